@@ -1,0 +1,67 @@
+import { messageOf } from "../kube/errors.ts";
+import { PingSource } from "../kube/knative.ts";
+import { timestamp } from "../model/values.ts";
+import { patch, removeUnchanged } from "../model/writes.ts";
+import { createAlarm, dueAt, moveAlarm, ringTime, scheduleFor, updateAlarm, WAKE_AT } from "../pass/alarms.ts";
+import type { Runtime } from "../runtime.ts";
+import { CATCH_UP } from "../settings.ts";
+import { isNewRevision } from "./lease.ts";
+import { SingleFlight } from "./single-flight.ts";
+
+export function catchUpNameOf(functionName: string): string {
+  return `${functionName}-catch-up`;
+}
+
+/** A sweep that an alarm asks for, when events may have been lost. */
+export class CatchUp {
+  readonly #runtime: Runtime;
+  readonly #name: string;
+  readonly #asking = new SingleFlight<void, unknown>(() => this.#ask());
+  #greeting: Promise<void> | undefined;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#name = catchUpNameOf(runtime.fn.name);
+  }
+
+  async ask(): Promise<void> {
+    await this.#asking.join("", undefined);
+  }
+
+  /** Asks if this revision is new. It never fails: the next call tries again, until one has succeeded. */
+  greet(): Promise<void> {
+    this.#greeting ??= isNewRevision(this.#runtime)
+      .then((isNew) => (isNew ? this.ask() : undefined))
+      .catch((error) => {
+        this.#greeting = undefined;
+        this.#runtime.log.warn({ error: messageOf(error) }, "could not ask for a catch-up");
+      });
+    return this.#greeting;
+  }
+
+  /** After a sweep: deletes the alarm if the sweep began late enough, or else sets it to ring again. */
+  async settle(sweepBegan: number): Promise<void> {
+    await updateAlarm(this.#runtime, this.#name, (alarm) => {
+      if (!alarm) return undefined;
+      if (dueAt(alarm) <= sweepBegan) return removeUnchanged(PingSource, alarm);
+      const now = new Date();
+      const at = ringTime(new Date(dueAt(alarm)), now);
+      return alarm.spec.schedule === scheduleFor(at, now) ? undefined : moveAlarm(alarm, at);
+    });
+  }
+
+  /** A further restart moves the due time but not the schedule, so a long series cannot put every sweep off. */
+  #ask(): Promise<unknown> {
+    const now = new Date();
+    const at = ringTime(new Date(now.getTime() + this.#runtime.settings.get(CATCH_UP)), now);
+    return updateAlarm(this.#runtime, this.#name, (alarm) => {
+      if (!alarm) return createAlarm(this.#runtime, this.#name, "catch-up", { sweep: true }, at);
+      if (dueAt(alarm) === at.getTime()) return undefined;
+      // One that is overdue was missed, and one that is further off was set under another setting.
+      if (dueAt(alarm) < now.getTime() || dueAt(alarm) > at.getTime() + 1000) return moveAlarm(alarm, at);
+      return dueAt(alarm) > at.getTime()
+        ? undefined
+        : patch(PingSource, alarm, { metadata: { annotations: { [WAKE_AT]: timestamp(at) } } });
+    });
+  }
+}

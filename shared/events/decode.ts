@@ -1,0 +1,58 @@
+import type { IncomingHttpHeaders } from "node:http";
+import { CloudEvent, ValidationError } from "cloudevents";
+import { BadRequest, parseJson } from "../http/problem.ts";
+import { messageOf } from "../kube/errors.ts";
+import { clip, isRecord } from "../model/values.ts";
+
+export interface Event {
+  id: string;
+  type: string;
+  /** Every context attribute, extensions included. */
+  attributes: Record<string, unknown>;
+  data: unknown;
+}
+
+const REQUIRED = ["specversion", "id", "source", "type"];
+
+/** Reads a CloudEvent 1.0 with JSON data, in binary or structured mode. */
+export function decodeEvent(headers: IncomingHttpHeaders, body: Buffer | undefined): Event {
+  const contentType = headers["content-type"]?.toLowerCase() ?? "";
+  if (contentType.startsWith("application/cloudevents-batch"))
+    throw new BadRequest("batched CloudEvents are not accepted");
+  const structured = contentType.startsWith("application/cloudevents");
+  const { data, ...attributes } = structured ? fromDocument(body) : fromHeaders(headers, body);
+
+  // The SDK would make up a missing id or version.
+  for (const name of REQUIRED) {
+    if (!attributes[name])
+      throw new BadRequest(`not a CloudEvent: ${structured ? `"${name}"` : `the header ce-${name}`} is missing`);
+  }
+  if (attributes.specversion !== "1.0") throw new BadRequest("not a CloudEvent 1.0: specversion must be 1.0");
+  try {
+    const { id, type } = new CloudEvent(attributes, true);
+    return { id: clip(id, 128), type, attributes, data };
+  } catch (error) {
+    const [fault] = error instanceof ValidationError ? (error.errors ?? []) : [];
+    const cause =
+      typeof fault === "object" && fault.instancePath
+        ? `${fault.instancePath.slice(1)} ${fault.message}`
+        : messageOf(error);
+    throw new BadRequest(`not a valid CloudEvent: ${cause.split("\n")[0]}`);
+  }
+}
+
+function fromHeaders(headers: IncomingHttpHeaders, body: Buffer | undefined): Record<string, unknown> {
+  const attributes = Object.entries(headers).flatMap(([name, value]) =>
+    name.startsWith("ce-") ? [[name.slice(3), value]] : [],
+  );
+  return { ...Object.fromEntries(attributes), data: body?.length ? parseJson(body, "the event's data") : undefined };
+}
+
+function fromDocument(body: Buffer | undefined): Record<string, unknown> {
+  const document = parseJson(body, "the event");
+  if (!isRecord(document)) throw new BadRequest("not a CloudEvent: the body is not a JSON object");
+  const { data_base64: encoded, ...event } = document;
+  return typeof encoded === "string"
+    ? { ...event, data: parseJson(Buffer.from(encoded, "base64"), "the event's data") }
+    : event;
+}

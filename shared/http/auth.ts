@@ -1,0 +1,44 @@
+import type { Request } from "express";
+import { SubjectAccessReview, TokenReview } from "../kube/kinds.ts";
+import { groupOf, type Kind, type Place } from "../kube/objects.ts";
+import { collectionPath } from "../kube/paths.ts";
+import type { Client } from "../runtime.ts";
+import { HOST, REQUIRE_TOKEN } from "../settings.ts";
+import { BadRequest } from "./problem.ts";
+
+export interface Access extends Partial<Place> {
+  verb: string;
+  kind: Kind<unknown>;
+}
+
+/** Throws a 403 unless the caller may do this in the cluster. */
+export type Authorize = (access: Access) => Promise<void>;
+
+/**
+ * Throws a 401 unless the request has a token that the API server knows. A server that was bound to loopback asks
+ * for none. The peer's address cannot tell: behind queue-proxy it is always loopback.
+ */
+export async function authenticate({ rest, settings }: Client, request: Request): Promise<Authorize> {
+  const loopback = /^(localhost|::1|127(\.\d+){3})$/.test(settings.get(HOST));
+  if (loopback && !settings.get(REQUIRE_TOKEN)) return async () => {};
+
+  const review = <T>(kind: Kind<T>, spec: object): Promise<T> =>
+    rest.call<T>({
+      method: "POST",
+      path: collectionPath(kind),
+      body: { apiVersion: kind.apiVersion, kind: kind.kind, spec },
+    });
+  const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+  if (!token) throw new BadRequest("this route needs a bearer token in the Authorization header", 401);
+  const { status } = await review(TokenReview, { token });
+  if (!status?.authenticated || !status.user)
+    throw new BadRequest("the API server does not accept this bearer token", 401);
+
+  const { username: user, uid, groups, extra } = status.user;
+  return async ({ verb, kind, namespace, name }) => {
+    const resourceAttributes = { verb, group: groupOf(kind), resource: kind.plural, namespace, name };
+    const answer = await review(SubjectAccessReview, { user, uid, groups, extra, resourceAttributes });
+    if (!answer.status?.allowed)
+      throw new BadRequest(`${user} may not ${verb} ${kind.plural}${namespace ? ` in ${namespace}` : ""}`, 403);
+  };
+}

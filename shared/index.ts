@@ -1,0 +1,31 @@
+/* All that a function may import. */
+
+export { type Static, Type } from "@sinclair/typebox";
+export {
+  type Api,
+  ageColumn,
+  type Column,
+  defineApi,
+  fixed,
+  type ObjectOf,
+  type OlderVersion,
+  readyColumn,
+  reasonColumn,
+} from "./api.ts";
+export { mapLimit, Slots } from "./concurrency.ts";
+export * from "./define.ts";
+export { SYSTEM_NAMESPACE } from "./install.ts";
+export { Forbidden, messageOf } from "./kube/errors.ts";
+export * from "./kube/kinds.ts";
+export * from "./kube/objects.ts";
+export type { Query, Reader } from "./kube/reader.ts";
+export * from "./model/conditions.ts";
+export * from "./model/names.ts";
+export * from "./model/owners.ts";
+export * from "./model/protected.ts";
+export * from "./model/schema.ts";
+export * from "./model/selectors.ts";
+export * from "./model/values.ts";
+export * from "./model/writes.ts";
+export { isCrdLeaving } from "./pass/finalizer.ts";
+export { defineSetting, listOf, namespaceList, type Setting, textThat } from "./settings.ts";

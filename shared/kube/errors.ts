@@ -1,0 +1,40 @@
+/** The API server answered with an error, or (code 0) did not answer. */
+export class ApiError extends Error {
+  constructor(
+    readonly code: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** A read was denied to an impersonated user. That is a fact to report, so `observe` catches it. */
+export class Forbidden extends ApiError {}
+
+/** Other writers kept winning. The broker's retry starts afresh. */
+export class Conflict extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
+  return error instanceof ApiError && codes.includes(error.code);
+}
+
+/** Whether a 403 was aimed at the impersonated user, and not at the function that borrows its name. */
+export function deniesImpersonated(error: ApiError): boolean {
+  return error.code === 403 && !error.message.includes("cannot impersonate resource");
+}
+
+const DENIED_BY_RBAC = /User "[^"]*" cannot \w+ resource|attempting to grant RBAC permissions/;
+const DENIED_BY_WEBHOOK = /admission webhook "[^"]*" denied the request/;
+const HOPELESS_500 = /request is too large|larger than max|failed to create typed (patch|live) object/;
+
+/** Whether the server judged the write itself, so that sending it again cannot help. */
+export function isRefusal(error: ApiError, impersonated: boolean): boolean {
+  if (DENIED_BY_WEBHOOK.test(error.message)) return true;
+  if (error.code === 403) return impersonated ? deniesImpersonated(error) : !DENIED_BY_RBAC.test(error.message);
+  if (error.code === 500) return HOPELESS_500.test(error.message);
+  return [400, 405, 413, 422].includes(error.code);
+}

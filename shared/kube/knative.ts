@@ -1,0 +1,95 @@
+import { namespacedKind } from "./kinds.ts";
+import type { Kind, Obj } from "./objects.ts";
+
+export interface Destination {
+  ref: { apiVersion: string; kind: string; name: string };
+  uri?: string;
+}
+
+export interface Delivery {
+  retry?: number;
+  backoffPolicy?: "exponential" | "linear";
+  backoffDelay?: string;
+  timeout?: string;
+  deadLetterSink?: Destination;
+}
+
+export interface Filter {
+  exact?: Record<string, string>;
+  prefix?: Record<string, string>;
+  suffix?: Record<string, string>;
+  all?: Filter[];
+  any?: Filter[];
+  not?: Filter;
+  cesql?: string;
+}
+
+export interface Broker extends Obj {
+  spec?: { delivery?: Delivery };
+  status?: { address?: { url?: string } };
+}
+
+export interface Trigger extends Obj {
+  spec: {
+    broker: string;
+    filter?: { attributes: Record<string, string> };
+    filters?: Filter[];
+    subscriber: Destination;
+    delivery?: Delivery;
+  };
+}
+
+export interface PingSource extends Obj {
+  spec: {
+    schedule: string;
+    timezone?: string;
+    contentType?: string;
+    data?: string;
+    ceOverrides?: { extensions: Record<string, string> };
+    sink: Destination;
+  };
+}
+
+export interface ApiServerSource extends Obj {
+  spec: {
+    mode: "Reference";
+    serviceAccountName: string;
+    namespaceSelector?: object;
+    resources: { apiVersion: string; kind: string }[];
+    sink: Destination;
+  };
+}
+
+export interface KnativeService extends Obj {
+  spec: {
+    template: {
+      metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+      spec: { serviceAccountName: string; containers: { args: string[]; env?: { name: string; value: string }[] }[] };
+    };
+  };
+}
+
+export const Broker: Kind<Broker> = namespacedKind("eventing.knative.dev/v1", "Broker", "brokers");
+export const Trigger: Kind<Trigger> = namespacedKind("eventing.knative.dev/v1", "Trigger", "triggers");
+export const PingSource: Kind<PingSource> = namespacedKind("sources.knative.dev/v1", "PingSource", "pingsources");
+export const ApiServerSource: Kind<ApiServerSource> = namespacedKind(
+  "sources.knative.dev/v1",
+  "ApiServerSource",
+  "apiserversources",
+);
+export const KnativeService: Kind<KnativeService> = namespacedKind("serving.knative.dev/v1", "Service", "services");
+
+export function destination({ apiVersion, kind }: Kind<unknown>, name: string): Destination {
+  return { ref: { apiVersion, kind, name } };
+}
+
+/** The plural that an ApiServerSource watches. It guesses, and never asks the API server. */
+export function guessedPlural(kind: string): string {
+  const name = kind.toLowerCase();
+  if (name.endsWith("s")) return `${name}es`;
+  return name.endsWith("y") ? `${name.slice(0, -1)}ies` : `${name}s`;
+}
+
+export function isWatchable(kind: Kind<unknown>): boolean {
+  return guessedPlural(kind.kind) === kind.plural;
+}

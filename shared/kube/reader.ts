@@ -1,0 +1,115 @@
+import type { Result, Write } from "../model/writes.ts";
+import type { Setting, Settings } from "../settings.ts";
+import { ApiError, deniesImpersonated, Forbidden, hasCode } from "./errors.ts";
+import type { Kind, Place } from "./objects.ts";
+import { collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
+import type { Call, Rest } from "./rest.ts";
+import { sendWrite } from "./writer.ts";
+
+export interface Query {
+  namespace?: string;
+  /** A label selector, as `selectorText` gives it. */
+  labels?: string;
+  /** A field selector, as `fieldSelector` gives it. */
+  fields?: string;
+  /** Items a page, 500 unless given. */
+  pageSize?: number;
+}
+
+/** All that a function may do to the cluster. No read is ever cached. */
+export interface Reader {
+  /** Undefined if there is no such object, or no object could have that name. */
+  find<T>(kind: Kind<T>, at: Place): Promise<T | undefined>;
+  /** Follows every page. `pick` shrinks each item on arrival, or drops it by returning undefined. */
+  list<T, R = T>(kind: Kind<T>, query?: Query, pick?: (item: T) => R | undefined): Promise<R[]>;
+  /** Reads as another user. Its 403 throws Forbidden. */
+  as(user: string): Reader;
+  discover(apiVersion: string, kind: string): Promise<Kind | undefined>;
+  /** Sends a write with `dryRun=All`. */
+  rehearse(write: Write): Promise<Result>;
+  setting<V>(setting: Setting<V>): V;
+}
+
+export interface ReaderOptions {
+  signal?: AbortSignal;
+  as?: string;
+}
+
+interface Page<T> {
+  metadata: { continue?: string };
+  items: T[] | null;
+}
+
+interface Discovery {
+  resources: { name: string; kind: string; namespaced: boolean }[];
+}
+
+export function acceptFor(kind: Kind<unknown>, suffix: "" | "List" = ""): string | undefined {
+  return kind.metadataOnly ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1` : undefined;
+}
+
+/** List items and metadata-only objects do not say what they are. */
+export function typed<T>({ apiVersion, kind }: Kind<T>, object: T): T {
+  return Object.assign(object as T & object, { apiVersion, kind });
+}
+
+export function createReader(rest: Rest, settings: Settings, options: ReaderOptions = {}): Reader {
+  async function get<T>(call: Pick<Call, "path" | "query" | "accept">): Promise<T> {
+    try {
+      return await rest.call<T>({ method: "GET", ...call, ...options });
+    } catch (error) {
+      const denied = options.as !== undefined && error instanceof ApiError && deniesImpersonated(error);
+      throw denied ? new Forbidden(403, error.message) : error;
+    }
+  }
+
+  async function getIfThere<T>(call: Pick<Call, "path" | "accept">): Promise<T | undefined> {
+    try {
+      return await get<T>(call);
+    } catch (error) {
+      if (hasCode(error, 404)) return undefined;
+      throw error;
+    }
+  }
+
+  return {
+    async find<T>(kind: Kind<T>, at: Place): Promise<T | undefined> {
+      if (!isPathSegment(at.name) || (kind.namespaced && !isPathSegment(at.namespace ?? ""))) return undefined;
+      const object = await getIfThere<T>({ path: objectPath(kind, at), accept: acceptFor(kind) });
+      return object && typed(kind, object);
+    },
+
+    async list<T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> {
+      if (kind.namespaced && query.namespace !== undefined && !isPathSegment(query.namespace)) return [];
+      const path = collectionPath(kind, query.namespace);
+      const search = { labelSelector: query.labels, fieldSelector: query.fields, limit: `${query.pageSize ?? 500}` };
+      const found: R[] = [];
+      let next: string | undefined;
+      do {
+        const page: Page<T> = await get({
+          path,
+          query: { ...search, continue: next },
+          accept: acceptFor(kind, "List"),
+        });
+        for (const item of page.items ?? []) {
+          const picked = pick ? pick(typed(kind, item)) : (typed(kind, item) as T & R);
+          if (picked !== undefined) found.push(picked);
+        }
+        next = page.metadata.continue;
+      } while (next);
+      return found;
+    },
+
+    async discover(apiVersion: string, kind: string): Promise<Kind | undefined> {
+      const parts = apiVersion.split("/");
+      if (parts.length > 2 || !parts.every(isPathSegment)) return undefined;
+      const served = await getIfThere<Discovery>({ path: groupVersionPath(apiVersion) });
+      const resource = served?.resources.find((each) => each.kind === kind && !each.name.includes("/"));
+      return resource && { apiVersion, kind, plural: resource.name, namespaced: resource.namespaced };
+    },
+
+    as: (user) => createReader(rest, settings, { ...options, as: user }),
+    rehearse: (write) => sendWrite(rest, { as: options.as, ...write }, { signal: options.signal, dryRun: true }),
+    setting: (setting) => settings.get(setting),
+  };
+}

@@ -1,0 +1,104 @@
+import type { Obj } from "../kube/objects.ts";
+import { clip, compareText, isRecord, timestamp } from "./values.ts";
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  observedGeneration?: number;
+  lastTransitionTime?: string;
+}
+
+export interface PlannedCondition extends Condition {
+  /** The message quotes the API server, so the stored one stays while the reason and the generation do. */
+  quoted?: boolean;
+}
+
+export interface PlannedStatus {
+  conditions: PlannedCondition[];
+  observedGeneration?: number;
+}
+
+export const PAUSED_MARK = "lull.dev/paused";
+const ALWAYS_OWNED = ["Ready", "Paused", "Reconciled"];
+const MAX_MESSAGE_BYTES = 2048;
+
+export function condition(
+  type: string,
+  status: boolean | "Unknown",
+  reason: string,
+  message: string,
+): PlannedCondition {
+  return { type, status: status === "Unknown" ? status : status ? "True" : "False", reason, message };
+}
+
+export function ready(message: string, reason = "Ready"): PlannedCondition {
+  return condition("Ready", true, reason, message);
+}
+
+export function notReady(reason: string, message: string): PlannedCondition {
+  return condition("Ready", false, reason, message);
+}
+
+export function invalidSpec(faults: string[]): PlannedCondition {
+  return notReady("InvalidSpec", faults.join("; "));
+}
+
+/** Marks a message as the API server's. Those vary from try to try, and each change would be a write and an echo. */
+export function quoted(planned: PlannedCondition): PlannedCondition {
+  return { ...planned, quoted: true };
+}
+
+export function conditionsOf({ status }: Obj): Condition[] {
+  return isRecord(status) && Array.isArray(status.conditions) ? status.conditions : [];
+}
+
+export function conditionOf(object: Obj, type: string): Condition | undefined {
+  return conditionsOf(object).find((each) => each.type === type);
+}
+
+export function isTrue(object: Obj, type: string): boolean {
+  return conditionOf(object, type)?.status === "True";
+}
+
+export function isPaused({ metadata }: Obj): boolean {
+  return metadata.annotations?.[PAUSED_MARK] === "true" || metadata.labels?.[PAUSED_MARK] === "true";
+}
+
+/**
+ * The status to store for a planned one. Other writers' conditions stay; Ready, Paused, Reconciled and those in `owned`
+ * leave unless planned. `observedGeneration` is the object's generation, unless the plan has that key.
+ */
+export function finishStatus<S extends PlannedStatus>(
+  object: Obj,
+  planned: S,
+  now: Date,
+  owned: string[] = [],
+): Omit<S, "conditions"> & { conditions: Condition[] } {
+  const conditions = mergeConditions(object, planned.conditions, now, [...ALWAYS_OWNED, ...owned]);
+  return { observedGeneration: object.metadata.generation, ...planned, conditions };
+}
+
+/** The stored status with one condition set, and all else as it is. */
+export function withCondition(object: Obj, planned: PlannedCondition, now: Date): object {
+  return { ...(isRecord(object.status) && object.status), conditions: mergeConditions(object, [planned], now, []) };
+}
+
+function mergeConditions(object: Obj, planned: PlannedCondition[], now: Date, owned: string[]): Condition[] {
+  const { generation } = object.metadata;
+  const mine = planned.map(({ quoted, ...next }): Condition => {
+    const old = conditionOf(object, next.type);
+    const same = old?.status === next.status ? old : undefined;
+    const keep = quoted && same && same.reason === next.reason && same.observedGeneration === generation;
+    return {
+      ...next,
+      message: keep ? same.message : clip(next.message ?? "", MAX_MESSAGE_BYTES),
+      observedGeneration: generation,
+      lastTransitionTime: same?.lastTransitionTime ?? timestamp(now),
+    };
+  });
+  const replaced = new Set([...owned, ...planned.map(({ type }) => type)]);
+  const others = conditionsOf(object).filter(({ type }) => !replaced.has(type));
+  return [...mine, ...others].sort((a, b) => compareText(a.type, b.type));
+}

@@ -1,0 +1,27 @@
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+const LABEL_NAME = /^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
+
+/** What a namespace may be called. */
+export function isDnsLabel(text: string): boolean {
+  return text.length <= 63 && DNS_LABEL.test(text);
+}
+
+/** What most objects may be called. */
+export function isDnsSubdomain(text: string): boolean {
+  return text.length <= 253 && text.split(".").every((part) => DNS_LABEL.test(part));
+}
+
+export function isLabelValue(text: string): boolean {
+  return text === "" || (text.length <= 63 && LABEL_NAME.test(text));
+}
+
+export function isLabelKey(text: string): boolean {
+  const slash = text.indexOf("/");
+  const name = text.slice(slash + 1);
+  return name !== "" && isLabelValue(name) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
+}
+
+/** A user's text, quoted and cut short, for a message. */
+export function quote(text: string): string {
+  return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}...` : text);
+}

@@ -1,0 +1,97 @@
+import { type Kind, type Obj, type Place, placeOf } from "../kube/objects.ts";
+
+/** A Kubernetes Event, on the root unless `on` names another object. */
+export interface Note {
+  type: "Normal" | "Warning";
+  reason: string;
+  message: string;
+  on?: Obj;
+}
+
+/** Tested on a fresh copy of the root just before the write. `path` is a JSON Pointer. */
+export interface Guard {
+  path: string;
+  equals: string;
+  until?: Date;
+}
+
+export type Write = {
+  kind: Kind<unknown>;
+  at: Place;
+  /** Writes of one lane run in order, and stop at the first that is not done. Lanes run side by side. */
+  lane?: string;
+  /** The user to impersonate. */
+  as?: string;
+  guard?: Guard;
+  /** Recorded once the write is done. */
+  event?: Note;
+} & (
+  | { op: "create"; body: Obj }
+  | { op: "apply"; body: Obj; resourceVersion?: string; uid?: string }
+  | { op: "patch" | "status"; body: object; resourceVersion: string }
+  | { op: "delete"; uid: string; resourceVersion?: string }
+);
+
+export type Result = { write: Write } & (
+  | { outcome: "done"; object?: Obj }
+  /** A 404, a 409 or a failed guard: the plan rested on something that has changed. */
+  | { outcome: "stale" }
+  | { outcome: "refused"; code: number; message: string }
+);
+
+export type Refusal = Extract<Result, { outcome: "refused" }>;
+
+/** No stored object has this version, so an apply under it can create but never overwrite. */
+const ABSENT = "1";
+
+export function create<T extends Obj>(kind: Kind<T>, body: T): Write {
+  return { op: "create", kind, at: placeOf(body), body };
+}
+
+/** A forced server-side apply over the object as it was `seen`. With none seen, it only creates. */
+export function apply<T extends Obj>(kind: Kind<T>, body: T, seen: Obj | undefined): Write {
+  const precondition = seen
+    ? { resourceVersion: stored(seen, "resourceVersion"), uid: stored(seen, "uid") }
+    : { resourceVersion: ABSENT };
+  return { op: "apply", kind, at: placeOf(body), body, ...precondition };
+}
+
+/** A merge patch, or a JSON Patch if `body` is an array. It is stale if the object has changed since it was `seen`. */
+export function patch(kind: Kind<unknown>, seen: Obj, body: object): Write {
+  return { op: "patch", kind, at: placeOf(seen), body, resourceVersion: stored(seen, "resourceVersion") };
+}
+
+/** Replaces the whole status, under the same precondition as `patch`. */
+export function setStatus(kind: Kind<unknown>, seen: Obj, status: object): Write {
+  return { op: "status", kind, at: placeOf(seen), body: status, resourceVersion: stored(seen, "resourceVersion") };
+}
+
+/** Deletes this very object, and not a later one of its name. */
+export function remove(kind: Kind<unknown>, seen: Obj): Write {
+  return { op: "delete", kind, at: placeOf(seen), uid: stored(seen, "uid") };
+}
+
+/** As `remove`, and stale if the object has changed: for when its owner or marks are the reason that it may go. */
+export function removeUnchanged(kind: Kind<unknown>, seen: Obj): Write {
+  return {
+    op: "delete",
+    kind,
+    at: placeOf(seen),
+    uid: stored(seen, "uid"),
+    resourceVersion: stored(seen, "resourceVersion"),
+  };
+}
+
+export function inLane(lane: string, writes: Write[]): Write[] {
+  return writes.map((write) => ({ ...write, lane }));
+}
+
+export function refusalsIn(results: Result[]): Refusal[] {
+  return results.filter((result) => result.outcome === "refused");
+}
+
+function stored({ kind, metadata }: Obj, field: "resourceVersion" | "uid"): string {
+  const value = metadata[field];
+  if (!value) throw new Error(`${kind} ${metadata.name} has no ${field}, so a write to it would have no precondition`);
+  return value;
+}

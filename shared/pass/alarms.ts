@@ -1,0 +1,111 @@
+import { FUNCTION_EXTENSION, FUNCTION_LABEL, inSystem, SYSTEM_NAMESPACE } from "../install.ts";
+import { Conflict } from "../kube/errors.ts";
+import { Broker, destination, PingSource } from "../kube/knative.ts";
+import { type Key, keyText } from "../kube/objects.ts";
+import type { Reader } from "../kube/reader.ts";
+import { writeOwn } from "../kube/writer.ts";
+import { sha256, timestamp } from "../model/values.ts";
+import { create, patch, removeUnchanged, type Write } from "../model/writes.ts";
+import type { Runtime } from "../runtime.ts";
+import { BROKER } from "../settings.ts";
+
+export const ALARM_LABEL = "lull.dev/alarm";
+export const WAKE_AT = "lull.dev/wake-at";
+const TRIES = 5;
+
+export function alarmNameOf(functionName: string, key: Key): string {
+  return `${functionName}-alarm-${sha256(keyText(key)).slice(0, 16)}`;
+}
+
+/** The whole second at which to ring: never early, and with time for Knative to register it. */
+export function ringTime(wakeAt: Date, now: Date): Date {
+  return new Date(Math.ceil(Math.max(wakeAt.getTime(), now.getTime() + 1000) / 1000) * 1000);
+}
+
+/** Knative skips a time that passed before it registered, so a near alarm repeats every minute until it is deleted. */
+export function scheduleFor(at: Date, now: Date): string {
+  if (at.getTime() - now.getTime() < 60_000) return `${at.getUTCSeconds()} * * * * *`;
+  return `${at.getUTCSeconds()} ${at.getUTCMinutes()} ${at.getUTCHours()} ${at.getUTCDate()} ${at.getUTCMonth() + 1} *`;
+}
+
+/** When an alarm is due. One that does not say is overdue. */
+export function dueAt(alarm: PingSource): number {
+  return Date.parse(alarm.metadata.annotations?.[WAKE_AT] ?? "") || 0;
+}
+
+/** A PingSource that sends `data` to one function. */
+export function pingSpec(functionName: string, broker: string, schedule: string, data: object): PingSource["spec"] {
+  return {
+    schedule,
+    timezone: "UTC",
+    contentType: "application/json",
+    data: JSON.stringify(data),
+    ceOverrides: { extensions: { [FUNCTION_EXTENSION]: functionName } },
+    sink: destination(Broker, broker),
+  };
+}
+
+export function createAlarm(
+  { fn, settings }: Runtime,
+  name: string,
+  role: "root" | "catch-up",
+  data: object,
+  at: Date,
+): Write {
+  const labels = { [FUNCTION_LABEL]: fn.name, [ALARM_LABEL]: role };
+  return create(PingSource, {
+    apiVersion: PingSource.apiVersion,
+    kind: PingSource.kind,
+    metadata: { ...inSystem(name), labels, annotations: { [WAKE_AT]: timestamp(at) } },
+    spec: pingSpec(fn.name, settings.get(BROKER), scheduleFor(at, new Date()), data),
+  });
+}
+
+export function moveAlarm(alarm: PingSource, at: Date): Write {
+  const metadata = { annotations: { [WAKE_AT]: timestamp(at) } };
+  return patch(PingSource, alarm, { metadata, spec: { schedule: scheduleFor(at, new Date()) } });
+}
+
+/** Reads an alarm and sends what `decide` makes of it, until no other writer gets in between. Resolves with what it replaced. */
+export async function updateAlarm(
+  { read, rest }: Runtime,
+  name: string,
+  decide: (alarm: PingSource | undefined) => Write | undefined,
+): Promise<PingSource | undefined> {
+  for (let tries = 0; tries < TRIES; tries++) {
+    const alarm = await read.find(PingSource, inSystem(name));
+    const write = decide(alarm);
+    if (!write) return undefined;
+    if (await writeOwn(rest, write)) return alarm;
+  }
+  throw new Conflict(`PingSource ${name} keeps changing, or Knative Eventing is not installed`);
+}
+
+/**
+ * Brings a root's alarm in line with its plan. Any pass may create it or move it earlier. Only one that `mayPutOff`
+ * deletes it or moves it later; another replica may just have relied on it, so true means: observe once more.
+ */
+export async function setAlarm(
+  runtime: Runtime,
+  key: Key,
+  wakeAt: Date | undefined,
+  mayPutOff: boolean,
+): Promise<boolean> {
+  if (!wakeAt && !mayPutOff) return false;
+  const name = alarmNameOf(runtime.fn.name, key);
+  const at = wakeAt && ringTime(wakeAt, new Date());
+  const replaced = await updateAlarm(runtime, name, (alarm) => {
+    if (!alarm) return at && createAlarm(runtime, name, "root", key, at);
+    if (!at) return removeUnchanged(PingSource, alarm);
+    const later = at.getTime() - dueAt(alarm);
+    return later < 0 || (later > 0 && mayPutOff) ? moveAlarm(alarm, at) : undefined;
+  });
+  return replaced !== undefined && (!at || at.getTime() > dueAt(replaced));
+}
+
+export function listAlarms(read: Reader, functionName: string): Promise<PingSource[]> {
+  return read.list(PingSource, {
+    namespace: SYSTEM_NAMESPACE,
+    labels: `${FUNCTION_LABEL}=${functionName},${ALARM_LABEL}=root`,
+  });
+}

@@ -1,0 +1,41 @@
+import { ApiError, messageOf } from "../kube/errors.ts";
+import { Event } from "../kube/kinds.ts";
+import type { Obj } from "../kube/objects.ts";
+import { sendWrite } from "../kube/writer.ts";
+import { clip, sha256, timestamp } from "../model/values.ts";
+import { create, type Note } from "../model/writes.ts";
+import type { Client } from "../runtime.ts";
+
+/**
+ * Records a Kubernetes Event. Its name comes from its content, so a repeat adds nothing. An Event is only advice:
+ * failing to record one fails no pass.
+ */
+export async function recordEvent(
+  { rest, log }: Client,
+  root: Obj,
+  { type, reason, message, on = root }: Note,
+): Promise<void> {
+  const { name, namespace, uid, generation } = on.metadata;
+  const now = timestamp(new Date());
+  const digest = sha256([uid, generation, reason, message].join("\n")).slice(0, 16);
+  const event: Event = {
+    apiVersion: Event.apiVersion,
+    kind: Event.kind,
+    metadata: { name: `${name.slice(0, 200).replace(/[^a-z0-9]+$/, "")}.${digest}`, namespace: namespace ?? "default" },
+    involvedObject: { apiVersion: on.apiVersion, kind: on.kind, name, namespace, uid },
+    type,
+    reason,
+    message: clip(message, 1024),
+    source: { component: rest.manager },
+    reportingComponent: rest.manager,
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+  try {
+    const result = await sendWrite(rest, create(Event, event));
+    if (result.outcome === "refused") throw new ApiError(result.code, result.message);
+  } catch (error) {
+    log.warn({ reason, error: messageOf(error) }, "could not record an Event");
+  }
+}

@@ -1,0 +1,26 @@
+import { createServer } from "node:http";
+import type { FunctionDef } from "./define.ts";
+import { Receiver } from "./events/receiver.ts";
+import { createApp } from "./http/app.ts";
+import { mountEventRoutes } from "./http/event-routes.ts";
+import { listen } from "./http/listen.ts";
+import { mountManualRoutes } from "./http/manual-routes.ts";
+import { createRuntime } from "./runtime.ts";
+
+/** Runs one function as this process, until a signal stops it. */
+export async function serve(fn: FunctionDef): Promise<void> {
+  const runtime = createRuntime(fn, process.env);
+  const receiver = new Receiver(runtime);
+  const greet = (): Promise<void> => receiver.catchUp.greet();
+  const app = createApp(runtime, (app) => {
+    // Any request, a probe too, is a chance to make up for a greeting that failed.
+    app.use((_request, _response, next) => {
+      void greet();
+      next();
+    });
+    mountEventRoutes(app, runtime, receiver);
+    mountManualRoutes(app, runtime, receiver.dispatcher);
+  });
+  await listen(runtime, createServer(app), greet);
+  await greet();
+}

@@ -1,0 +1,27 @@
+import { type Logger, pino } from "pino";
+import { messageOf } from "../kube/errors.ts";
+import { keyText } from "../kube/objects.ts";
+import type { Hooks } from "./hooks.ts";
+
+export type { Logger };
+
+/** JSON lines on standard output. */
+export function createLog(functionName: string, level: string): Logger {
+  return pino({
+    level,
+    base: { function: functionName },
+    timestamp: pino.stdTimeFunctions.isoTime,
+    formatters: { level: (label) => ({ level: label }) },
+  });
+}
+
+export function logHooks(log: Logger): Hooks {
+  return {
+    beforeReconcile: (key, { events }) => log.debug({ root: keyText(key), events }, "pass started"),
+    afterReconcile(key, error, { seconds, ...summary }) {
+      const fields = { root: keyText(key), ...summary, ms: Math.round(seconds * 1000) };
+      if (error === undefined) log.info(fields, "pass ended");
+      else log.warn({ ...fields, error: messageOf(error) }, "pass failed");
+    },
+  };
+}
