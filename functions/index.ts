@@ -1,0 +1,3 @@
+/* The registry: one line a function, whose folder has its name. */
+
+export { bundleState } from "./bundle-state/index.ts";
