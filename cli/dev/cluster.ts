@@ -1,0 +1,154 @@
+import { once, setMaxListeners } from "node:events";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { CustomResourceDefinition, ServiceAccount } from "../../shared/kube/kinds.ts";
+import { KnativeService, PingSource, Trigger } from "../../shared/kube/knative.ts";
+import type { Kind } from "../../shared/kube/objects.ts";
+import { sendWrite } from "../../shared/kube/writer.ts";
+import { remove } from "../../shared/model/writes.ts";
+import { type Environment, Settings } from "../../shared/settings.ts";
+import { installOf } from "../manifests/install.ts";
+import { type InstallOptions, settingsOf } from "../manifests/options.ts";
+import { Applier } from "./apply.ts";
+import { ControlPlane } from "./control-plane.ts";
+import { LocalBroker } from "./knative/broker.ts";
+import { KNATIVE_CRDS } from "./knative/crds.ts";
+import { runPingSources } from "./knative/ping.ts";
+import { Serving } from "./knative/serving.ts";
+import { Sources } from "./knative/source.ts";
+import { lockFolder } from "./lock.ts";
+import { until } from "./loopback.ts";
+import { controlPlanePrograms } from "./programs.ts";
+import { SIMULATORS } from "./simulate/index.ts";
+
+export interface DevOptions {
+  dir: string;
+  install: InstallOptions;
+  idleMs: number;
+  simulate: boolean;
+  /** What the functions' processes inherit. */
+  environment: Environment;
+  progress?(line: string): void;
+  controllerManagerArgs?: string[];
+  /** Another address of the API server for one process of a function, such as a proxy's. */
+  serverFor?(functionName: string, replica: number): string | undefined;
+}
+
+/** What the parts of a dev cluster share. They run until the signal aborts. */
+export interface DevContext {
+  options: DevOptions;
+  plane: ControlPlane;
+  applier: Applier;
+  signal: AbortSignal;
+}
+
+interface Parts extends DevContext {
+  serving: Serving;
+  broker: LocalBroker;
+  sources: Sources;
+}
+
+/** A control plane with lull installed, and the stand-in for Knative that those same manifests drive. */
+export class DevCluster implements DevContext {
+  readonly options: DevOptions;
+  readonly signal: AbortSignal;
+  /** Resolves when `end` is called, or a program of the control plane dies. */
+  readonly ended: Promise<unknown>;
+  failure: Error | undefined;
+  readonly #abort = new AbortController();
+  #parts: Parts | undefined;
+  #unlock: (() => void) | undefined;
+
+  constructor(options: DevOptions) {
+    this.options = options;
+    this.signal = this.#abort.signal;
+    setMaxListeners(0, this.signal);
+    this.ended = once(this.signal, "abort");
+  }
+
+  get plane(): ControlPlane {
+    return this.#started().plane;
+  }
+
+  get applier(): Applier {
+    return this.#started().applier;
+  }
+
+  get serving(): Serving {
+    return this.#started().serving;
+  }
+
+  get broker(): LocalBroker {
+    return this.#started().broker;
+  }
+
+  get sources(): Sources {
+    return this.#started().sources;
+  }
+
+  /** `beforeKnative` runs once the API server has the install, while nothing watches yet. */
+  async start(beforeKnative?: () => Promise<void> | undefined): Promise<void> {
+    const { options, signal } = this;
+    const { dir, install, environment, progress } = options;
+    new Settings(environment, install.functions.flatMap(settingsOf));
+    mkdirSync(join(dir, "logs"), { recursive: true, mode: 0o700 });
+    this.#unlock = lockFolder(dir);
+
+    const programs = await controlPlanePrograms({ progress, signal });
+    progress?.(`starting etcd, kube-apiserver and kube-controller-manager; logs are in ${join(dir, "logs")}`);
+    const plane = await ControlPlane.prepare({ dir, programs, signal, onFailure: (error) => this.end(error) });
+    const context = { options, plane, applier: new Applier(plane.admin, signal), signal };
+    const serving = new Serving(context);
+    const broker = new LocalBroker(context, serving);
+    const sources = new Sources(context, broker);
+    this.#parts = { ...context, serving, broker, sources };
+
+    plane.startEtcd();
+    await plane.startApiServer();
+    await this.#install();
+    await beforeKnative?.();
+    // At a first install the sources' pods come before the Triggers are ready, so their events are lost.
+    await sources.start();
+    await serving.start();
+    await broker.start();
+    await runPingSources(context, broker);
+    if (options.simulate) for (const simulate of SIMULATORS) await simulate(context);
+    const hasAccount = (): Promise<unknown> =>
+      this.applier.read.find(ServiceAccount, { namespace: "default", name: "default" });
+    await until("kube-controller-manager", hasAccount, signal);
+  }
+
+  end(failure?: Error): void {
+    if (!this.signal.aborted) this.failure = failure;
+    this.#abort.abort();
+  }
+
+  async stop(): Promise<void> {
+    this.end();
+    await this.#parts?.serving.stop();
+    await this.#parts?.plane.stop();
+    this.#unlock?.();
+  }
+
+  async #install(): Promise<void> {
+    const { applier, plane, options } = this;
+    const objects = installOf(options.install).flatMap((part) => part.objects);
+    const isCrd = ({ kind }: { kind: string }): boolean => kind === CustomResourceDefinition.kind;
+    await applier.apply([...KNATIVE_CRDS, ...objects.filter(isCrd)]);
+    plane.startControllerManager(options.controllerManagerArgs);
+    await applier.apply(objects.filter((object) => !isCrd(object)));
+
+    // An earlier run in this folder may have had more functions.
+    const labels = `${FUNCTION_LABEL},${FUNCTION_LABEL} notin (${options.install.functions.map(({ name }) => name).join(",")})`;
+    for (const kind of [Trigger, PingSource, KnativeService] as Kind[]) {
+      for (const object of await applier.read.list(kind, { namespace: SYSTEM_NAMESPACE, labels }))
+        await sendWrite(plane.admin, remove(kind, object));
+    }
+  }
+
+  #started(): Parts {
+    if (!this.#parts) throw new Error("the dev cluster has not started");
+    return this.#parts;
+  }
+}

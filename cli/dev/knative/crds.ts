@@ -1,0 +1,13 @@
+import { defineApi } from "../../../shared/api.ts";
+import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/kube/knative.ts";
+import type { Kind, Manifest } from "../../../shared/kube/objects.ts";
+import { openObject, optionalFields } from "../../../shared/model/schema.ts";
+import { crdFor } from "../../manifests/crds.ts";
+
+const schema = optionalFields({ spec: openObject(), status: openObject() });
+
+/** Just enough for the API server to store Knative's kinds. */
+export const KNATIVE_CRDS: Manifest[] = [ApiServerSource, Broker, PingSource, Trigger, KnativeService].map(
+  (kind: Kind) =>
+    crdFor(defineApi(kind, { schema, columns: [], shortNames: kind === KnativeService ? ["ksvc"] : undefined })),
+);

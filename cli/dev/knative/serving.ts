@@ -1,0 +1,50 @@
+import { EventEmitter } from "node:events";
+import type { IncomingHttpHeaders } from "node:http";
+import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { KnativeService } from "../../../shared/kube/knative.ts";
+import type { DevContext } from "../cluster.ts";
+import type { LogLine } from "../replica.ts";
+import { Activator } from "./activator.ts";
+import type { Envelope } from "./broker.ts";
+
+export interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+export interface ServingEvents {
+  wake: [name: string, cause: Envelope | undefined];
+  sleep: [name: string];
+  crash: [name: string, lastLine: string];
+  log: [name: string, line: LogLine];
+}
+
+/** The install's Knative Services. */
+export class Serving extends EventEmitter<ServingEvents> {
+  readonly #context: DevContext;
+  readonly #activators = new Map<string, Activator>();
+
+  constructor(context: DevContext) {
+    super();
+    this.#context = context;
+  }
+
+  get(name: string): Activator {
+    const activator = this.#activators.get(name);
+    if (!activator) throw new Error(`there is no Knative Service ${name}`);
+    return activator;
+  }
+
+  async start(): Promise<void> {
+    for (const service of await this.#context.applier.read.list(KnativeService, { namespace: SYSTEM_NAMESPACE })) {
+      const activator = new Activator(this.#context, service, this);
+      this.#activators.set(service.metadata.name, activator);
+      await activator.start();
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.#activators.values()].map((activator) => activator.stop()));
+  }
+}

@@ -1,0 +1,181 @@
+import { randomBytes } from "node:crypto";
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Change } from "../../../shared/define.ts";
+import { SOURCE_POD_PREFIX, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { loadKubeConfig } from "../../../shared/kube/config.ts";
+import { hasCode } from "../../../shared/kube/errors.ts";
+import { metadataOf, Namespace, Pod } from "../../../shared/kube/kinds.ts";
+import { ApiServerSource, guessedPlural } from "../../../shared/kube/knative.ts";
+import type { Kind, Obj } from "../../../shared/kube/objects.ts";
+import { collectionPath } from "../../../shared/kube/paths.ts";
+import { Rest } from "../../../shared/kube/rest.ts";
+import { manifest } from "../../manifests/manifest.ts";
+import { RESTRICTED } from "../../manifests/serving.ts";
+import type { DevContext } from "../cluster.ts";
+import { follow, snapshot, type Watched, watchFrom } from "../follow.ts";
+import { until } from "../loopback.ts";
+import { type Envelope, envelope, type LocalBroker } from "./broker.ts";
+
+/** How long a restart leaves an adapter deaf, beyond the time its lists take. */
+const DEAF_MS = 500;
+const SOURCE_LABEL = "eventing.knative.dev/sourceName";
+
+/** The adapters of the install's ApiServerSources. */
+export class Sources {
+  readonly #context: DevContext;
+  readonly #broker: LocalBroker;
+  readonly #adapters: Adapter[] = [];
+  #namespaces: ReadonlyMap<string, Obj> = new Map();
+
+  constructor(context: DevContext, broker: LocalBroker) {
+    this.#context = context;
+    this.#broker = broker;
+  }
+
+  /** Whether a change would give an event now, in general or in one namespace. */
+  isListening(namespace?: string): boolean {
+    const known = namespace === undefined || this.#namespaces.has(`Namespace/${namespace}`);
+    return known && this.#adapters.every(({ listening }) => listening);
+  }
+
+  async start(): Promise<void> {
+    const { plane, applier, signal } = this.#context;
+    this.#namespaces = await follow({ rest: plane.admin, kind: metadataOf(Namespace), signal }, (change) => {
+      if (change === "update") return;
+      for (const adapter of this.#adapters) if (adapter.source.spec.namespaceSelector) adapter.restart();
+    });
+    for (const source of await applier.read.list(ApiServerSource, { namespace: SYSTEM_NAMESPACE })) {
+      const kubeconfig = await plane.kubeconfigFor(
+        source.spec.serviceAccountName,
+        `source-${source.metadata.name}.kubeconfig`,
+      );
+      const adapter = new Adapter(
+        this.#context,
+        source,
+        new Rest(() => loadKubeConfig({ kubeconfig }), "apiserversource"),
+        this.#broker,
+      );
+      this.#adapters.push(adapter);
+      void adapter.run();
+      await until(
+        `the source ${source.metadata.name}`,
+        () => adapter.listening || (adapter.fault && Promise.reject(adapter.fault)),
+        signal,
+      );
+    }
+  }
+}
+
+class Adapter {
+  readonly source: ApiServerSource;
+  listening = false;
+  fault: unknown;
+  readonly #context: DevContext;
+  readonly #rest: Rest;
+  readonly #broker: LocalBroker;
+  #life = new AbortController();
+  #needsPod = true;
+
+  constructor(context: DevContext, source: ApiServerSource, rest: Rest, broker: LocalBroker) {
+    this.#context = context;
+    this.source = source;
+    this.#rest = rest;
+    this.#broker = broker;
+    context.signal.addEventListener("abort", () => {
+      this.#life.abort();
+      rest.close();
+    });
+  }
+
+  /** Knative replaces the pod of a source with a selector whenever a namespace comes or goes. */
+  restart(): void {
+    this.#needsPod = true;
+    this.listening = false;
+    this.#life.abort();
+  }
+
+  /** Each turn is one life of the adapter. What exists at its start, or changes between two, gives no event. */
+  async run(): Promise<void> {
+    while (!this.#context.signal.aborted) {
+      this.#life = new AbortController();
+      setMaxListeners(0, this.#life.signal);
+      try {
+        await this.#live(this.#life.signal);
+      } catch (error) {
+        this.fault = error;
+      }
+      this.listening = false;
+      this.#life.abort();
+      await sleep(DEAF_MS, undefined, { ref: false });
+    }
+  }
+
+  async #live(signal: AbortSignal): Promise<void> {
+    if (this.#needsPod) await this.#replacePod();
+    signal.throwIfAborted();
+    this.#needsPod = false;
+    const starts = await Promise.all(this.source.spec.resources.map((resource) => this.#open(resource, signal)));
+    signal.throwIfAborted();
+    this.listening = true;
+    await Promise.all(
+      starts.map(
+        (start) =>
+          start &&
+          watchFrom(start.watched, start.version, (change, object) =>
+            this.#broker.accept(this.#eventFor(change, object, start.watched.kind)),
+          ),
+      ),
+    );
+  }
+
+  /** A kind that is not served under its guessed plural is skipped. */
+  async #open(
+    { apiVersion, kind }: Pick<Obj, "apiVersion" | "kind">,
+    signal: AbortSignal,
+  ): Promise<{ watched: Watched<Obj>; version: string } | undefined> {
+    const served = await this.#context.applier.read.discover(apiVersion, kind);
+    if (!served) return undefined;
+    const namespace = this.source.spec.namespaceSelector ? undefined : this.source.metadata.namespace;
+    const watched = {
+      rest: this.#rest,
+      kind: metadataOf({ ...served, plural: guessedPlural(kind) }),
+      namespace,
+      signal,
+    };
+    try {
+      return { watched, version: (await snapshot(watched, "1")).version };
+    } catch (error) {
+      if (hasCode(error, 404) || served.plural !== watched.kind.plural) return undefined;
+      throw error;
+    }
+  }
+
+  async #replacePod(): Promise<void> {
+    const { plane, applier } = this.#context;
+    const { name } = this.source.metadata;
+    const query = { labelSelector: `${SOURCE_LABEL}=${name}` };
+    await plane.admin.call({ method: "DELETE", path: collectionPath(Pod, SYSTEM_NAMESPACE), query });
+    const metadata = {
+      name: `${SOURCE_POD_PREFIX}${name}-${randomBytes(4).toString("hex")}`,
+      labels: { [SOURCE_LABEL]: name },
+    };
+    const containers = [{ name: "receive-adapter", image: "stand-in", securityContext: RESTRICTED }];
+    await applier.apply([
+      manifest(Pod, metadata, { spec: { serviceAccountName: this.source.spec.serviceAccountName, containers } }),
+    ]);
+  }
+
+  #eventFor(change: Change, { metadata: { namespace, name } }: Obj, { apiVersion, kind, plural }: Kind): Envelope {
+    const attributes = {
+      type: `dev.knative.apiserver.ref.${change}`,
+      source: this.#context.plane.server,
+      subject: encodeURI(`/apis/${apiVersion}/namespaces/${namespace ?? ""}/${plural}/${name}`),
+      apiversion: apiVersion,
+      kind,
+      name,
+      namespace: namespace ?? "",
+    };
+    return envelope(attributes, JSON.stringify({ kind, namespace, name, apiVersion }));
+  }
+}

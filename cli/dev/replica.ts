@@ -1,0 +1,56 @@
+import { connect } from "node:net";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Environment } from "../../shared/settings.ts";
+import { LULL_BIN } from "../paths.ts";
+import { Child } from "./child.ts";
+import type { DevContext } from "./cluster.ts";
+import { freePort, LOOPBACK } from "./loopback.ts";
+
+export type LogLine = Record<string, unknown>;
+
+/** One process of `lull serve`, in place of a pod. */
+export interface Replica {
+  child: Child;
+  port: number;
+  /** Resolves once it takes connections, and rejects if it ends first. */
+  ready: Promise<void>;
+}
+
+export async function startReplica(
+  { options, plane }: DevContext,
+  name: string,
+  environment: Environment,
+  onLog: (line: LogLine) => void,
+): Promise<Replica> {
+  const port = Number(environment.PORT ?? (await freePort()));
+  const env = {
+    ...options.environment,
+    PATH: [dirname(plane.programs.helm), options.environment.PATH].join(delimiter),
+    K_SINK: undefined,
+    ...environment,
+    HOST: LOOPBACK,
+    PORT: String(port),
+  };
+  const onLine = (line: string): void =>
+    onLog(line.startsWith("{") && line.endsWith("}") ? JSON.parse(line) : { msg: line });
+  const child = new Child(process.execPath, [LULL_BIN, "serve", name], {
+    log: join(options.dir, "logs", `${name}.log`),
+    env,
+    onLine,
+  });
+  return { child, port, ready: awaitPort(child, name, port) };
+}
+
+async function awaitPort(child: Child, name: string, port: number): Promise<void> {
+  const isOpen = (): Promise<boolean> =>
+    new Promise((resolve) => {
+      const socket = connect(port, LOOPBACK, () => resolve(socket.destroy().destroyed)).on("error", () =>
+        resolve(false),
+      );
+    });
+  while (!(await isOpen())) {
+    if (!child.alive) throw new Error(`${name} did not start: ${child.lastLine}`);
+    await sleep(10);
+  }
+}

@@ -1,0 +1,5 @@
+import type { DevContext } from "../cluster.ts";
+import { simulateKubelet } from "./kubelet.ts";
+
+/** What makes things ready in a cluster that has no machines. */
+export const SIMULATORS: ((context: DevContext) => Promise<void>)[] = [simulateKubelet];

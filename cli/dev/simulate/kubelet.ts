@@ -1,0 +1,95 @@
+import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { metadataOf, Node, Pod } from "../../../shared/kube/kinds.ts";
+import { isTerminating, type Obj, placeOf } from "../../../shared/kube/objects.ts";
+import { objectPath } from "../../../shared/kube/paths.ts";
+import { sendWrite } from "../../../shared/kube/writer.ts";
+import { matches, type Requirement } from "../../../shared/model/selectors.ts";
+import { timestamp } from "../../../shared/model/values.ts";
+import { setStatus } from "../../../shared/model/writes.ts";
+import type { DevContext } from "../cluster.ts";
+import { follow } from "../follow.ts";
+import { tend } from "./tend.ts";
+
+/**
+ * A scheduler and a kubelet that run nothing. A Pod that asks for certain Nodes is bound to one, and waits until there
+ * is one; any other runs on no Node. It then turns Ready, or Succeeded if it is meant to end. Taints are ignored.
+ * Only a Pending Pod is touched, so a status that is set by hand stays.
+ */
+export async function simulateKubelet(context: DevContext): Promise<void> {
+  const rest = context.plane.admin;
+  let serial = 0;
+  let lookAgain = (): void => {};
+  const nodes = await follow({ rest, kind: metadataOf(Node), signal: context.signal }, () => lookAgain());
+
+  lookAgain = await tend(context, Pod, async (pod) => {
+    const { name, namespace, uid } = pod.metadata;
+    const path = objectPath(Pod, placeOf(pod));
+    if (isTerminating(pod)) {
+      return (
+        pod.spec?.nodeName &&
+        rest.call({ method: "DELETE", path, body: { gracePeriodSeconds: 0, preconditions: { uid } } })
+      );
+    }
+    if (namespace === SYSTEM_NAMESPACE || pod.status?.phase !== "Pending") return;
+    if (pod.spec?.nodeName || !asksForNodes(pod))
+      return sendWrite(rest, setStatus(Pod, pod, startedStatus(pod, ++serial)));
+    const fitting = [...nodes.values()].filter((node) => fits(pod, node));
+    const node = fitting[serial++ % fitting.length];
+    return (
+      node &&
+      rest.call({
+        method: "POST",
+        path: `${path}/binding`,
+        body: { metadata: { name, uid }, target: { kind: "Node", name: node.metadata.name } },
+      })
+    );
+  });
+}
+
+function termsOf({ spec }: Pod): { matchExpressions?: Requirement[]; matchFields?: Requirement[] }[] {
+  return spec?.affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [];
+}
+
+function asksForNodes(pod: Pod): boolean {
+  // Every Node would have the labels of a real kubelet, such as kubernetes.io/os.
+  return termsOf(pod).length > 0 || Object.keys(pod.spec?.nodeSelector ?? {}).some((key) => key !== "kubernetes.io/os");
+}
+
+function fits(pod: Pod, { metadata }: Obj): boolean {
+  const labels = { "kubernetes.io/os": "linux", ...metadata.labels };
+  const terms = termsOf(pod).map(
+    ({ matchExpressions, matchFields }) =>
+      matches({ matchExpressions }, labels) &&
+      matches({ matchExpressions: matchFields }, { "metadata.name": metadata.name }),
+  );
+  return matches({ matchLabels: pod.spec?.nodeSelector }, labels) && (terms.length === 0 || terms.includes(true));
+}
+
+function startedStatus({ spec, status }: Pod, serial: number): object {
+  const now = timestamp(new Date());
+  const ends = spec?.restartPolicy !== "Always";
+  const ip = `10.244.${(serial >> 7) & 255}.${(serial & 127) + 2}`;
+  const state = ends
+    ? { terminated: { exitCode: 0, reason: "Completed", startedAt: now, finishedAt: now } }
+    : { running: { startedAt: now } };
+  return {
+    ...status,
+    phase: ends ? "Succeeded" : "Running",
+    startTime: now,
+    podIP: ip,
+    podIPs: [{ ip }],
+    conditions: ["Ready", "ContainersReady"].map((type) => ({
+      type,
+      status: ends ? "False" : "True",
+      lastTransitionTime: now,
+    })),
+    containerStatuses: spec?.containers.map(({ name, image }) => ({
+      name,
+      image,
+      imageID: "",
+      ready: !ends,
+      restartCount: 0,
+      state,
+    })),
+  };
+}

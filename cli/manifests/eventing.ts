@@ -1,0 +1,107 @@
+import { isFixed } from "../../shared/api.ts";
+import type { FunctionDef } from "../../shared/define.ts";
+import { declaredKinds, rootKinds } from "../../shared/events/keys.ts";
+import {
+  FUNCTION_EXTENSION,
+  identityOf,
+  interestTriggerOf,
+  SOURCE_POD_PREFIX,
+  SYSTEM_NAMESPACE,
+  sweepSourceOf,
+} from "../../shared/install.ts";
+import { Lease, Pod } from "../../shared/kube/kinds.ts";
+import {
+  ApiServerSource,
+  Broker,
+  type Delivery,
+  destination,
+  type Filter,
+  isWatchable,
+  KnativeService,
+  PingSource,
+  Trigger,
+} from "../../shared/kube/knative.ts";
+import type { Kind, Manifest } from "../../shared/kube/objects.ts";
+import { compareText } from "../../shared/model/values.ts";
+import { pingSpec } from "../../shared/pass/alarms.ts";
+import { BROKER } from "../../shared/settings.ts";
+import { manifest } from "./manifest.ts";
+import { type InstallOptions, SWEEP, settingIn } from "./options.ts";
+import { accountWith } from "./rbac.ts";
+
+export const SOURCE_ACCOUNT = "lull-source";
+const DELIVERY: Delivery = { retry: 8, backoffPolicy: "exponential", backoffDelay: "PT0.5S", timeout: "PT60S" };
+
+function watchable(kinds: Kind<unknown>[]): Kind<unknown>[] {
+  const distinct = new Map(kinds.map((kind) => [`${kind.apiVersion} ${kind.kind}`, kind]));
+  return [...distinct]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, kind]) => kind)
+    .filter((kind) => !isFixed(kind) && isWatchable(kind));
+}
+
+function watchedKinds({ functions }: InstallOptions): Kind<unknown>[] {
+  return watchable(functions.flatMap(declaredKinds));
+}
+
+export function broker(options: InstallOptions): Manifest {
+  // Without this, one event under retry blocks all later ones. It counts only if it is there when the Broker is created.
+  const annotations = { "messaging.knative.dev/async-handler": "true" };
+  return manifest(Broker, { name: settingIn(options, BROKER), annotations }, { spec: { delivery: DELIVERY } });
+}
+
+export function sources(options: InstallOptions): Manifest[] {
+  const kinds = watchedKinds(options);
+  // Without this, each new namespace costs three access reviews for every kind in every namespace.
+  const annotations = { "features.knative.dev/apiserversource-skip-permissions-check": "true" };
+  const source = (name: string, watched: Kind<unknown>[], namespaceSelector?: object): Manifest =>
+    manifest(
+      ApiServerSource,
+      { name, annotations },
+      {
+        spec: {
+          mode: "Reference",
+          serviceAccountName: SOURCE_ACCOUNT,
+          namespaceSelector,
+          resources: watched.map(({ apiVersion, kind }) => ({ apiVersion, kind })),
+          sink: destination(Broker, settingIn(options, BROKER)),
+        },
+      },
+    );
+  const namespaced = kinds.filter((kind) => kind.namespaced);
+  return [
+    ...accountWith(
+      SOURCE_ACCOUNT,
+      [Pod, ...kinds].map((kind) => ({ kind, verbs: ["get", "list", "watch"] })),
+    ),
+    // With no selector this one stays up when a namespace comes or goes, and sees the other's pod restart.
+    source("cluster", [Pod, ...kinds.filter((kind) => !kind.namespaced)]),
+    ...(namespaced.length > 0 ? [source("namespaced", namespaced, {})] : []),
+  ];
+}
+
+/** A function's two Triggers, its sweep and the Lease that the sweep renews. */
+export function wiringOf(fn: FunctionDef, options: InstallOptions): Manifest[] {
+  const brokerName = settingIn(options, BROKER);
+  const subscriber = destination(KnativeService, fn.name);
+  const delivery = { ...DELIVERY, deadLetterSink: { ...subscriber, uri: "/dead-letter" } };
+  const trigger = (name: string, filter: object): Manifest =>
+    manifest(Trigger, { name }, { spec: { broker: brokerName, ...filter, subscriber, delivery } });
+  const passes: Filter[] = [
+    { exact: { [FUNCTION_EXTENSION]: fn.name } },
+    ...watchable(rootKinds(fn)).map(({ apiVersion, kind }) => ({ exact: { apiversion: apiVersion, kind } })),
+    { all: [{ exact: { kind: "Pod", namespace: SYSTEM_NAMESPACE } }, { prefix: { name: SOURCE_POD_PREFIX } }] },
+  ];
+  const { schedule, seconds } = settingIn(options, SWEEP);
+  return [
+    trigger(fn.name, { filters: [{ any: passes }] }),
+    // This matches nothing. The function owns `filters`, which overrides it, and which no later apply resets.
+    trigger(interestTriggerOf(fn.name), { filter: { attributes: { type: "dev.lull.none" } } }),
+    manifest(
+      PingSource,
+      { name: sweepSourceOf(fn.name) },
+      { spec: pingSpec(fn.name, brokerName, schedule, { sweep: true }) },
+    ),
+    manifest(Lease, { name: identityOf(fn.name) }, { spec: { leaseDurationSeconds: seconds } }),
+  ];
+}

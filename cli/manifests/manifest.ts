@@ -1,0 +1,22 @@
+import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import type { Kind, Manifest, Metadata } from "../../shared/kube/objects.ts";
+
+export const PART_OF = { "app.kubernetes.io/part-of": "lull" };
+
+/** An object of the install. One of a namespaced kind is in `lull-system`, unless it says otherwise. */
+export function manifest(
+  { apiVersion, kind, namespaced }: Kind<unknown>,
+  metadata: Metadata,
+  fields: object = {},
+): Manifest {
+  const { name, namespace = namespaced ? SYSTEM_NAMESPACE : undefined, labels, ...rest } = metadata;
+  return { apiVersion, kind, metadata: { name, namespace, labels: { ...PART_OF, ...labels }, ...rest }, ...fields };
+}
+
+/** Marks objects as one function's. */
+export function ofFunction(name: string, objects: Manifest[]): Manifest[] {
+  return objects.map((object) => ({
+    ...object,
+    metadata: { ...object.metadata, labels: { ...PART_OF, ...object.metadata.labels, [FUNCTION_LABEL]: name } },
+  }));
+}

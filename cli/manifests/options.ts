@@ -1,0 +1,74 @@
+import type { FunctionDef } from "../../shared/define.ts";
+import { VERSION } from "../../shared/install.ts";
+import { quote } from "../../shared/model/names.ts";
+import {
+  CATCH_UP,
+  defineSetting,
+  integerIn,
+  LOG_LEVEL,
+  parseDuration,
+  type Setting,
+  Settings,
+} from "../../shared/settings.ts";
+import { FUNCTIONS } from "../registry.ts";
+
+export interface InstallOptions {
+  functions: FunctionDef[];
+  image: string;
+  admission: boolean;
+  nodeEvents: boolean;
+  /** Settings by name, as text. */
+  settings: Record<string, string>;
+}
+
+export const DEFAULT_IMAGE = `lull:${VERSION}`;
+
+/** A cron schedule that fires at this interval. */
+export function scheduleEvery(text: string): string {
+  const seconds = parseDuration(text) / 1000;
+  const fits = (count: number, most: number): boolean => Number.isInteger(count) && count >= 1 && count <= most;
+  if (fits(seconds, 59)) return `*/${seconds} * * * * *`;
+  if (fits(seconds / 60, 59)) return `*/${seconds / 60} * * * *`;
+  if (fits(seconds / 3600, 24)) return `0 */${seconds / 3600} * * *`;
+  throw new Error(`${quote(text)} is not 1 to 59 seconds, 1 to 59 minutes or 1 to 24 hours`);
+}
+
+export const SWEEP = defineSetting("LULL_SWEEP", "10m", (text) => ({
+  schedule: scheduleEvery(text),
+  seconds: parseDuration(text) / 1000,
+}));
+export const IDLE_WINDOW = defineSetting("LULL_IDLE_WINDOW", "10s", (text) => {
+  const seconds = parseDuration(text) / 1000;
+  if (!Number.isInteger(seconds) || seconds < 6 || seconds > 3600)
+    throw new Error(`${quote(text)} is not from 6s to 1h, as Knative requires`);
+  return `${seconds}s`;
+});
+export const MAX_SCALE = defineSetting("LULL_MAX_SCALE", "1", integerIn(1, 1000));
+
+/** The settings that reach a function's container. */
+export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
+  return [CATCH_UP, LOG_LEVEL, ...(fn.settings ?? [])];
+}
+
+export function settingIn<V>({ settings }: InstallOptions, setting: Setting<V>): V {
+  return new Settings(settings).get(setting);
+}
+
+/** Fills in the defaults, and refuses a setting that is unknown or that a function would refuse at its start. */
+export function installOptions(given: Partial<InstallOptions> = {}): InstallOptions {
+  const options = {
+    functions: FUNCTIONS,
+    image: DEFAULT_IMAGE,
+    admission: true,
+    nodeEvents: true,
+    settings: {},
+    ...given,
+  };
+  if (!/^\S+$/.test(options.image)) throw new Error(`${quote(options.image)} is not an image reference`);
+  const known = [SWEEP, IDLE_WINDOW, MAX_SCALE, ...options.functions.flatMap(settingsOf)];
+  const names = new Set(known.map(({ name }) => name));
+  const unknown = Object.keys(options.settings).find((name) => !names.has(name));
+  if (unknown) throw new Error(`there is no setting ${quote(unknown)}: choose from ${[...names].sort().join(", ")}`);
+  for (const setting of known) settingIn(options, setting);
+  return options;
+}

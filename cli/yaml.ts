@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { parseAllDocuments, stringify } from "yaml";
+import type { Manifest } from "../shared/kube/objects.ts";
+import { isRecord } from "../shared/model/values.ts";
+
+/** One document an object. Text that YAML 1.1 would read as something else, such as `on`, is quoted. */
+export function toYaml(objects: object[]): string {
+  const options = { version: "1.1", lineWidth: 0, aliasDuplicateObjects: false } as const;
+  return objects.map((object) => stringify(JSON.parse(JSON.stringify(object)), options)).join("---\n");
+}
+
+/** Reads objects as kubectl does: YAML 1.1 or JSON, several documents, and the items of a `List`. */
+export function parseObjects(text: string, source: string): Manifest[] {
+  // kubectl keeps a date as text.
+  const documents = parseAllDocuments(text, {
+    version: "1.1",
+    customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !tag.tag.endsWith(":timestamp")),
+  });
+  return documents.flatMap((document, index) => {
+    const [fault] = document.errors;
+    // The parser's further lines quote the file, which may hold a Secret.
+    if (fault) throw new Error(`${source}: ${fault.message.split("\n")[0]?.replace(/:$/, "")}`);
+    return objectsIn(document.toJS(), `${source}: document ${index + 1}`);
+  });
+}
+
+export function readObjects(path: string): Manifest[] {
+  return parseObjects(new TextDecoder().decode(readFileSync(path)), path);
+}
+
+function objectsIn(value: unknown, where: string): Manifest[] {
+  if (value === null) return [];
+  if (!isRecord(value)) throw new Error(`${where} is not a Kubernetes object`);
+  if (String(value.kind).endsWith("List") && Array.isArray(value.items)) {
+    return value.items.flatMap((item, index) => objectsIn(item, `${where}, item ${index + 1}`));
+  }
+  const { apiVersion, kind, metadata } = value;
+  const required = { apiVersion, kind, "metadata.name": isRecord(metadata) ? metadata.name : undefined };
+  for (const [field, text] of Object.entries(required)) {
+    if (typeof text !== "string" || text === "") throw new Error(`${where} needs ${field}, as text`);
+  }
+  return [value as Manifest];
+}

@@ -1,0 +1,63 @@
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { type BuildOptions, build } from "esbuild";
+import { cachePathOf, loadBundle } from "../cli/bundle.ts";
+import { LULL_BIN, packagePath } from "../cli/paths.ts";
+import * as registry from "../functions/index.ts";
+import { leanKubeConfig } from "./lean-kube-config.ts";
+
+/** Written whole or not at all, because a running `lull dev` may start a function from it at any moment. */
+function replaceFile(path: string, contents: Uint8Array, mode = 0o644): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, contents, { mode });
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+async function bundle(outfile: string, options: BuildOptions, mode?: number): Promise<void> {
+  const { outputFiles } = await build({
+    absWorkingDir: packagePath(""),
+    bundle: true,
+    platform: "node",
+    target: "node20.19",
+    plugins: [leanKubeConfig],
+    logLevel: "warning",
+    ...options,
+    outfile,
+    write: false,
+  });
+  for (const { path, contents } of outputFiles) replaceFile(path, contents, mode);
+}
+
+/** One file for `lull serve NAME`, in the form that `loadBundle` runs, and its code cache. */
+async function bundleServer(name: string, entry: string): Promise<void> {
+  const outfile = packagePath(`dist/serve/${name}.js`);
+  await bundle(outfile, {
+    stdin: { contents: entry, resolveDir: packagePath(""), loader: "ts" },
+    format: "cjs",
+    minifyWhitespace: true,
+    minifySyntax: true,
+    legalComments: "eof",
+    supported: { "dynamic-import": false },
+    banner: { js: "(function (module, require) {" },
+    footer: { js: "})" },
+  });
+  replaceFile(cachePathOf(outfile), loadBundle(outfile).codeCache());
+}
+
+function functionEntry(exported: string, name: string): string {
+  return `import { ${exported} } from "./functions/${name}/index.ts";
+    import { serve } from "./shared/serve.ts";
+    export const main = () => serve(${exported});`;
+}
+
+await Promise.all([
+  bundle(LULL_BIN, { entryPoints: ["cli/launch.ts"], format: "cjs" }, 0o755),
+  bundle(packagePath("dist/cli.mjs"), {
+    entryPoints: ["cli/main.ts"],
+    format: "esm",
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  }),
+  ...Object.entries(registry).map(([exported, { name }]) => bundleServer(name, functionEntry(exported, name))),
+]);
