@@ -1,0 +1,45 @@
+import { readFileSync } from "node:fs";
+import { type ClusterOptions, TestCluster } from "../support/cluster.ts";
+
+export function percentile(values: number[], share: number) {
+  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))];
+}
+
+export const median = (values: number[]) => percentile(values, 0.5);
+
+/** Milliseconds that `work` took. */
+export async function timed(work: () => Promise<unknown>) {
+  const began = performance.now();
+  await work();
+  return performance.now() - began;
+}
+
+/** A process's resident memory now and at its peak, in MiB. Linux only. */
+export function memoryOf(pid: number | undefined) {
+  const status = readFileSync(`/proc/${pid}/status`, "utf8");
+  const field = (name: string) => Number(new RegExp(`${name}:\\s+(\\d+)`).exec(status)?.[1]) / 1024;
+  return { resident: field("VmRSS"), peak: field("VmHWM") };
+}
+
+export const pidOf = (cluster: TestCluster, name: string) => cluster.dev.serving.get(name).running.get(0)?.child.pid;
+
+/** The sum of a counter over its labels, since the function's process started. */
+export async function counterOf(cluster: TestCluster, name: string, metric: string) {
+  const lines = (await (await cluster.fetch(name, "/metrics")).text()).split("\n");
+  return lines
+    .filter((line) => line.startsWith(`${metric}{`))
+    .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+}
+
+export const apiCallsOf = (cluster: TestCluster, name: string) =>
+  counterOf(cluster, name, "rest_client_requests_total");
+
+/** A cluster whose functions talk straight to the API server. */
+export async function withCluster<T>(options: ClusterOptions, work: (cluster: TestCluster) => Promise<T>) {
+  const cluster = new TestCluster({ proxy: false, ...options });
+  try {
+    return await work(await cluster.start());
+  } finally {
+    await cluster.stop();
+  }
+}

@@ -1,0 +1,241 @@
+import { execFile } from "node:child_process";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { DevCluster } from "../../cli/dev/cluster.ts";
+import { follow, type OnChange } from "../../cli/dev/follow.ts";
+import { type Attempt, envelope, ordinaryTransit } from "../../cli/dev/knative/broker.ts";
+import { until } from "../../cli/dev/loopback.ts";
+import type { LogLine } from "../../cli/dev/replica.ts";
+import { type InstallOptions, installOptions } from "../../cli/manifests/options.ts";
+import { functionsIn } from "../../cli/registry.ts";
+import {
+  conditionOf,
+  type Kind,
+  Namespace,
+  type Obj,
+  type Place,
+  type Query,
+  ServiceAccount,
+} from "../../shared/index.ts";
+import { PING_EVENT } from "../../shared/install.ts";
+import { hasCode } from "../../shared/kube/errors.ts";
+import { objectPath } from "../../shared/kube/paths.ts";
+import { ApiProxy } from "./proxy.ts";
+
+export interface ClusterOptions {
+  /** As `--functions`. */
+  functions: string;
+  /** These three are off unless given. */
+  admission?: boolean;
+  simulate?: boolean;
+  catchUp?: string;
+  /** False connects the functions straight to the API server, as a benchmark needs. */
+  proxy?: boolean;
+  idleMs?: number;
+  /** The functions' settings. */
+  settings?: Record<string, string>;
+  install?: Partial<InstallOptions>;
+  controllerManagerArgs?: string[];
+}
+
+/** What `lull dev` runs, with handles for a test. No sweep happens unless the test asks for one. */
+export class TestCluster {
+  readonly dev: DevCluster;
+  readonly proxy = new ApiProxy();
+  /** What the broker has sent to the functions, and what they have logged. */
+  attempts: Attempt[] = [];
+  logs: LogLine[] = [];
+  readonly #options: ClusterOptions;
+  #namespaces = 0;
+
+  constructor(options: ClusterOptions) {
+    const { functions, admission = false, simulate = false, proxy = true, catchUp = "12h", idleMs = 600_000 } = options;
+    this.#options = options;
+    this.dev = new DevCluster({
+      dir: mkdtempSync(join(tmpdir(), "lull-test-")),
+      install: installOptions({ functions: functionsIn(functions), admission, ...options.install }),
+      idleMs,
+      simulate,
+      environment: { ...process.env, LULL_CATCH_UP: catchUp, ...options.settings },
+      controllerManagerArgs: options.controllerManagerArgs ?? ["--kube-api-qps=500", "--kube-api-burst=500"],
+      serverFor: (name, replica) => (proxy ? this.proxy.urlFor(name, replica) : undefined),
+    });
+  }
+
+  async start() {
+    await this.dev.start(async () => {
+      this.restoreTransit();
+      this.dev.broker.on("attempt", (attempt) => this.attempts.push(attempt));
+      this.dev.serving.on("log", (_, line) => this.logs.push(line));
+      if (this.#options.proxy !== false) await this.proxy.start(this.dev.plane);
+    });
+    return this;
+  }
+
+  async stop() {
+    await this.dev.stop();
+    this.proxy.stop();
+    rmSync(this.dev.options.dir, { recursive: true, force: true });
+  }
+
+  /** Undoes a test's change to `dev.broker.transit`. */
+  restoreTransit() {
+    this.dev.broker.transit = ({ attributes }) => (attributes.source?.endsWith("-sweep") ? [] : ordinaryTransit());
+  }
+
+  /** Polls until `probe` gives something truthy. */
+  until<T>(what: string, probe: () => T | Promise<T>, timeoutMs = 60_000) {
+    return until(what, probe, this.dev.signal, timeoutMs);
+  }
+
+  /** Makes a namespace, and waits until the source, which that restarts, listens again. */
+  async namespace(name = `test-${++this.#namespaces}`) {
+    await this.apply([{ apiVersion: "v1", kind: Namespace.kind, metadata: { name } }]);
+    await this.until(
+      `namespace ${name}`,
+      async () =>
+        (await this.find(ServiceAccount, { namespace: name, name: "default" })) && this.dev.sources.isListening(name),
+    );
+    return name;
+  }
+
+  /** A server-side apply as the administrator. It throws the server's message if it is refused. */
+  apply(objects: object[], namespace?: string) {
+    return this.dev.applier.apply(objects as Obj[], namespace);
+  }
+
+  find<T>(kind: Kind<T>, at: Place) {
+    return this.dev.applier.read.find(kind, at);
+  }
+
+  async get<T>(kind: Kind<T>, at: Place) {
+    const object = await this.find(kind, at);
+    if (!object) throw new Error(`${kind.kind} ${at.name} does not exist`);
+    return object;
+  }
+
+  list<T>(kind: Kind<T>, query?: Query) {
+    return this.dev.applier.read.list(kind, query);
+  }
+
+  /** A merge patch, or a JSON Patch if `body` is an array, with no precondition. */
+  patch<T>(kind: Kind<T>, at: Place, body: object, subresource?: string) {
+    const path = `${objectPath(kind, at)}${subresource ? `/${subresource}` : ""}`;
+    const contentType = `application/${Array.isArray(body) ? "json" : "merge"}-patch+json`;
+    return this.dev.plane.admin.call<T>({ method: "PATCH", path, body, contentType });
+  }
+
+  async delete(kind: Kind<unknown>, at: Place, options: object = {}) {
+    await this.dev.plane.admin.call({ method: "DELETE", path: objectPath(kind, at), body: options }).catch((error) => {
+      if (!hasCode(error, 404)) throw error;
+    });
+  }
+
+  /** Reports every change to a kind from now on. The copy that it resolves with stays current until `signal` aborts. */
+  watch<T extends Obj>(
+    kind: Kind<T>,
+    onChange: OnChange<T>,
+    { namespace, signal }: { namespace?: string; signal?: AbortSignal } = {},
+  ) {
+    return follow(
+      {
+        rest: this.dev.plane.admin,
+        kind,
+        namespace,
+        signal: AbortSignal.any([this.dev.signal, ...(signal ? [signal] : [])]),
+      },
+      onChange,
+    );
+  }
+
+  /** Waits until a condition is of the object's present generation and has this reason, or else is True. */
+  waitFor<T extends Obj>(kind: Kind<T>, at: Place, reason?: string, type = "Ready", timeoutMs?: number) {
+    return this.until(
+      `${kind.kind} ${at.name} to be ${reason ?? type}`,
+      async () => {
+        const object = await this.get(kind, at);
+        const found = conditionOf(object, type);
+        const current = (found?.observedGeneration ?? object.metadata.generation) === object.metadata.generation;
+        if (current && (reason ? found?.reason === reason : found?.status === "True")) return object;
+        throw new Error(JSON.stringify(found ?? `no ${type} condition`));
+      },
+      timeoutMs,
+    );
+  }
+
+  /** Waits until the source listens and the broker has had nothing to do for a moment. */
+  async settled(timeoutMs?: number) {
+    let seen: Attempt | undefined;
+    let quiet = 0;
+    await this.until(
+      "the broker to fall quiet",
+      () => {
+        const idle = this.dev.broker.pending === 0 && this.dev.sources.isListening() && seen === this.attempts.at(-1);
+        seen = this.attempts.at(-1);
+        quiet = idle ? quiet + 1 : 0;
+        return quiet >= 4;
+      },
+      timeoutMs,
+    );
+  }
+
+  /** A request to a function, which wakes it. */
+  fetch(name: string, path: string, init?: RequestInit) {
+    return fetch(`${this.dev.serving.get(name).url}${path}`, init);
+  }
+
+  /** Posts an event straight to a function. */
+  event(name: string, attributes: Record<string, string>, data?: unknown) {
+    const event = envelope({ source: "test", ...attributes }, "");
+    const headers = Object.fromEntries(
+      Object.entries(event.attributes).map(([key, value]) => [`ce-${key}`, value ?? ""]),
+    );
+    return this.fetch(name, "/", {
+      method: "POST",
+      headers: { ...headers, "content-type": "application/json" },
+      body: JSON.stringify(data),
+    });
+  }
+
+  /** Runs a sweep, and resolves with its counts. */
+  async sweep(name: string) {
+    return jsonOf(await this.event(name, { type: PING_EVENT, lullfunction: name }, { sweep: true }));
+  }
+
+  /** Runs a pass, or with `?dryRun=true` a dry run, of `Kind/namespace/name`. */
+  async reconcile(name: string, root: string) {
+    return jsonOf(await this.fetch(name, `/reconcile/${root}`, { method: "POST" }));
+  }
+
+  /** Kills one replica of a function, or all, with no chance to finish. */
+  async kill(name: string, replica?: number) {
+    const running = [...this.dev.serving.get(name).running].filter(([number]) => (replica ?? number) === number);
+    await Promise.all(running.map(([, { child }]) => child.stop(0)));
+  }
+
+  /** The passes that have ended, from the logs. */
+  passes(root?: string) {
+    return this.logs.filter(
+      (line) => (line.msg === "pass ended" || line.msg === "pass failed") && (root ?? line.root) === line.root,
+    );
+  }
+
+  /** Resolves with its output, and rejects with its error output. */
+  kubectl(args: string[], input = "") {
+    const { programs, kubeconfig } = this.dev.plane;
+    const flags = ["--kubeconfig", kubeconfig, "--cache-dir", join(this.dev.options.dir, "kubectl-cache")];
+    return new Promise<string>((resolve, reject) => {
+      const child = execFile(programs.kubectl, [...flags, ...args], { maxBuffer: 2 ** 26 }, (error, stdout, stderr) =>
+        error ? reject(new Error(stderr || error.message)) : resolve(stdout),
+      );
+      child.stdin?.on("error", () => {}).end(input);
+    });
+  }
+}
+
+async function jsonOf(response: Response) {
+  const text = await response.text();
+  if (!response.ok) throw new Error(`${response.status}: ${text}`);
+  return JSON.parse(text);
+}
