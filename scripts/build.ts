@@ -4,6 +4,7 @@ import { type BuildOptions, build } from "esbuild";
 import { cachePathOf, loadBundle } from "../cli/bundle.ts";
 import { LULL_BIN, packagePath } from "../cli/paths.ts";
 import * as registry from "../functions/index.ts";
+import { ADMISSION } from "../shared/admission/names.ts";
 import { leanKubeConfig } from "./lean-kube-config.ts";
 
 /** Written whole or not at all, because a running `lull dev` may start a function from it at any moment. */
@@ -50,7 +51,12 @@ function functionEntry(exported: string, name: string): string {
     export const main = () => serve(${exported});`;
 }
 
+const ADMISSION_ENTRY = `import * as registry from "./functions/index.ts";
+  import { serveAdmission } from "./shared/admission/serve.ts";
+  export const main = () => serveAdmission(Object.values(registry));`;
+
 await Promise.all([
+  bundleServer(ADMISSION, ADMISSION_ENTRY),
   bundle(LULL_BIN, { entryPoints: ["cli/launch.ts"], format: "cjs" }, 0o755),
   bundle(packagePath("dist/cli.mjs"), {
     entryPoints: ["cli/main.ts"],

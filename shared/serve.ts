@@ -1,7 +1,9 @@
 import { createServer } from "node:http";
+import { mountAdmissionRoutes } from "./admission/routes.ts";
 import type { FunctionDef } from "./define.ts";
 import { Receiver } from "./events/receiver.ts";
 import { createApp } from "./http/app.ts";
+import { authenticate } from "./http/auth.ts";
 import { mountEventRoutes } from "./http/event-routes.ts";
 import { listen } from "./http/listen.ts";
 import { mountManualRoutes } from "./http/manual-routes.ts";
@@ -20,6 +22,7 @@ export async function serve(fn: FunctionDef): Promise<void> {
     });
     mountEventRoutes(app, runtime, receiver);
     mountManualRoutes(app, runtime, receiver.dispatcher);
+    mountAdmissionRoutes(app, runtime, [fn], { authenticate: (request) => authenticate(runtime, request) });
   });
   await listen(runtime, createServer(app), greet);
   await greet();

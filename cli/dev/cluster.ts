@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { ADMISSION, ADMISSION_SETTINGS } from "../../shared/admission/names.ts";
 import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/install.ts";
 import { CustomResourceDefinition, ServiceAccount } from "../../shared/kube/kinds.ts";
 import { KnativeService, PingSource, Trigger } from "../../shared/kube/knative.ts";
@@ -8,8 +9,10 @@ import type { Kind } from "../../shared/kube/objects.ts";
 import { sendWrite } from "../../shared/kube/writer.ts";
 import { remove } from "../../shared/model/writes.ts";
 import { type Environment, Settings } from "../../shared/settings.ts";
+import { hasAdmission } from "../manifests/admission.ts";
 import { installOf } from "../manifests/install.ts";
 import { type InstallOptions, settingsOf } from "../manifests/options.ts";
+import { forgetAdmission, onThisMachine, startAdmission } from "./admission.ts";
 import { Applier } from "./apply.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { LocalBroker } from "./knative/broker.ts";
@@ -18,8 +21,9 @@ import { runPingSources } from "./knative/ping.ts";
 import { Serving } from "./knative/serving.ts";
 import { Sources } from "./knative/source.ts";
 import { lockFolder } from "./lock.ts";
-import { until } from "./loopback.ts";
+import { freePort, until } from "./loopback.ts";
 import { controlPlanePrograms } from "./programs.ts";
+import type { Replica } from "./replica.ts";
 import { SIMULATORS } from "./simulate/index.ts";
 
 export interface DevOptions {
@@ -56,6 +60,7 @@ export class DevCluster implements DevContext {
   /** Resolves when `end` is called, or a program of the control plane dies. */
   readonly ended: Promise<unknown>;
   failure: Error | undefined;
+  admission: Replica | undefined;
   readonly #abort = new AbortController();
   #parts: Parts | undefined;
   #unlock: (() => void) | undefined;
@@ -91,7 +96,7 @@ export class DevCluster implements DevContext {
   async start(beforeKnative?: () => Promise<void> | undefined): Promise<void> {
     const { options, signal } = this;
     const { dir, install, environment, progress } = options;
-    new Settings(environment, install.functions.flatMap(settingsOf));
+    new Settings(environment, [...ADMISSION_SETTINGS, ...install.functions.flatMap(settingsOf)]);
     mkdirSync(join(dir, "logs"), { recursive: true, mode: 0o700 });
     this.#unlock = lockFolder(dir);
 
@@ -106,7 +111,9 @@ export class DevCluster implements DevContext {
 
     plane.startEtcd();
     await plane.startApiServer();
-    await this.#install();
+    const admissionPort = await freePort();
+    await this.#install(admissionPort);
+    if (hasAdmission(install)) await this.startAdmission(admissionPort);
     await beforeKnative?.();
     // At a first install the sources' pods come before the Triggers are ready, so their events are lost.
     await sources.start();
@@ -119,6 +126,13 @@ export class DevCluster implements DevContext {
     await until("kube-controller-manager", hasAccount, signal);
   }
 
+  async startAdmission(port: number): Promise<void> {
+    this.admission = await startAdmission(this, port, (line) => this.serving.emit("log", ADMISSION, line));
+    const { child, ready } = this.admission;
+    void child.ended.then(() => child.stopping || this.end(new Error(`${ADMISSION} ended: ${child.lastLine}`)));
+    await Promise.race([ready, this.ended]);
+  }
+
   end(failure?: Error): void {
     if (!this.signal.aborted) this.failure = failure;
     this.#abort.abort();
@@ -126,14 +140,17 @@ export class DevCluster implements DevContext {
 
   async stop(): Promise<void> {
     this.end();
-    await this.#parts?.serving.stop();
+    await Promise.all([this.#parts?.serving.stop(), this.admission?.child.stop(0)]);
     await this.#parts?.plane.stop();
     this.#unlock?.();
   }
 
-  async #install(): Promise<void> {
+  async #install(admissionPort: number): Promise<void> {
     const { applier, plane, options } = this;
-    const objects = installOf(options.install).flatMap((part) => part.objects);
+    const objects = installOf({ ...options.install, admissionPort }).flatMap((part) =>
+      part.objects.flatMap(onThisMachine),
+    );
+    await forgetAdmission(this);
     const isCrd = ({ kind }: { kind: string }): boolean => kind === CustomResourceDefinition.kind;
     await applier.apply([...KNATIVE_CRDS, ...objects.filter(isCrd)]);
     plane.startControllerManager(options.controllerManagerArgs);

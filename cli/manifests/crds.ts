@@ -1,16 +1,15 @@
 import type { TObject } from "@sinclair/typebox";
-import { type Api, type Column, isApi } from "../../shared/api.ts";
-import type { FunctionDef } from "../../shared/define.ts";
-import { rootKinds } from "../../shared/events/keys.ts";
+import type { Api, Column } from "../../shared/api.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { crdNameOf, groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
 import { manifest } from "./manifest.ts";
+import type { InstallOptions } from "./options.ts";
+import { clientConfig } from "./webhooks.ts";
 
-export function apisOf(fn: FunctionDef): Api<unknown>[] {
-  return [...rootKinds(fn).filter(isApi), ...(fn.apis ?? [])];
-}
-
-export function crdFor(api: Api<unknown>): Manifest {
+/** Older versions are served only if the install has an admission server to convert them. */
+export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
+  const older = (options.admission && api.crd.older) || [];
+  const webhook = { conversionReviewVersions: ["v1"], clientConfig: clientConfig("/convert", options) };
   const { schema, columns, shortNames, annotations, subresources = { status: {} }, selectableFields } = api.crd;
   const version = (name: string, fields: TObject, shown: Column[]): object => ({
     name,
@@ -37,7 +36,11 @@ export function crdFor(api: Api<unknown>): Manifest {
         scope: api.namespaced ? "Namespaced" : "Cluster",
         // Stated, so that a CRD that was made through v1beta1 can be updated in place.
         preserveUnknownFields: false,
-        versions: [version(versionOf(api), schema, columns)],
+        versions: [
+          version(versionOf(api), schema, columns),
+          ...older.map((each) => version(each.version, each.schema, each.columns)),
+        ],
+        conversion: older.length > 0 ? { strategy: "Webhook", webhook } : undefined,
       },
     },
   );

@@ -1,3 +1,4 @@
+import { CERT_LIFETIME } from "../../shared/admission/names.ts";
 import type { FunctionDef } from "../../shared/define.ts";
 import { VERSION } from "../../shared/install.ts";
 import { quote } from "../../shared/model/names.ts";
@@ -16,6 +17,8 @@ export interface InstallOptions {
   functions: FunctionDef[];
   image: string;
   admission: boolean;
+  /** The port at which the API server calls the admission Service. */
+  admissionPort: number;
   nodeEvents: boolean;
   /** Settings by name, as text. */
   settings: Record<string, string>;
@@ -60,12 +63,13 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     functions: FUNCTIONS,
     image: DEFAULT_IMAGE,
     admission: true,
+    admissionPort: 443,
     nodeEvents: true,
     settings: {},
     ...given,
   };
   if (!/^\S+$/.test(options.image)) throw new Error(`${quote(options.image)} is not an image reference`);
-  const known = [SWEEP, IDLE_WINDOW, MAX_SCALE, ...options.functions.flatMap(settingsOf)];
+  const known = [SWEEP, IDLE_WINDOW, MAX_SCALE, CERT_LIFETIME, ...options.functions.flatMap(settingsOf)];
   const names = new Set(known.map(({ name }) => name));
   const unknown = Object.keys(options.settings).find((name) => !names.has(name));
   if (unknown) throw new Error(`there is no setting ${quote(unknown)}: choose from ${[...names].sort().join(", ")}`);

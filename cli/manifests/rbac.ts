@@ -26,14 +26,24 @@ export function rightsOf(fn: FunctionDef, options: InstallOptions): Right[] {
   return [
     ...fn.roots.flatMap(rootRights),
     ...(fn.rights ?? []),
+    ...ruleRights(fn),
     { kind: Event, verbs: ["create"] },
     { kind: TokenReview, verbs: ["create"] },
     { kind: SubjectAccessReview, verbs: ["create"] },
     { kind: Trigger, verbs: ["get", "patch"], namespace, names: [interestTriggerOf(fn.name)] },
     { kind: Lease, verbs: ["get", "patch"], namespace, names: [identityOf(fn.name)] },
-    { kind: Broker, verbs: ["get"], namespace, names: [settingIn(options, BROKER)] },
+    brokerRight(options),
     { kind: PingSource, verbs: ["get", "list", "create", "patch", "delete"], namespace },
   ];
+}
+
+export function ruleRights(fn: FunctionDef): Right[] {
+  return (fn.admission ?? []).flatMap(({ rights = [] }) => rights);
+}
+
+/** Whoever sends events looks up the Broker's address. */
+export function brokerRight(options: InstallOptions): Right {
+  return { kind: Broker, verbs: ["get"], namespace: SYSTEM_NAMESPACE, names: [settingIn(options, BROKER)] };
 }
 
 function rootRights({ kind, finalizer, inheritedFinalizers, finalize }: Root): Right[] {

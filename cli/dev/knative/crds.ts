@@ -3,11 +3,15 @@ import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "..
 import type { Kind, Manifest } from "../../../shared/kube/objects.ts";
 import { openObject, optionalFields } from "../../../shared/model/schema.ts";
 import { crdFor } from "../../manifests/crds.ts";
+import { installOptions } from "../../manifests/options.ts";
 
 const schema = optionalFields({ spec: openObject(), status: openObject() });
 
 /** Just enough for the API server to store Knative's kinds. */
 export const KNATIVE_CRDS: Manifest[] = [ApiServerSource, Broker, PingSource, Trigger, KnativeService].map(
   (kind: Kind) =>
-    crdFor(defineApi(kind, { schema, columns: [], shortNames: kind === KnativeService ? ["ksvc"] : undefined })),
+    crdFor(
+      defineApi(kind, { schema, columns: [], shortNames: kind === KnativeService ? ["ksvc"] : undefined }),
+      installOptions(),
+    ),
 );

@@ -1,0 +1,95 @@
+import { trustersOf } from "../../shared/admission/ca-bundles.ts";
+import { hooksOf } from "../../shared/admission/hooks.ts";
+import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS, TLS_SECRET } from "../../shared/admission/names.ts";
+import type { Right } from "../../shared/define.ts";
+import { identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { Deployment, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
+import type { Manifest } from "../../shared/kube/objects.ts";
+import { BROKER, LOG_LEVEL, PORT } from "../../shared/settings.ts";
+import { manifest, PART_OF } from "./manifest.ts";
+import type { InstallOptions } from "./options.ts";
+import { accountWith, brokerRight, ruleRights } from "./rbac.ts";
+import { containerFor } from "./serving.ts";
+
+export const ADMISSION_LABELS = { "app.kubernetes.io/name": identityOf(ADMISSION) };
+export const ADMISSION_POD_PORT = 8443;
+const PodDisruptionBudget = namespacedKind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets");
+
+/** Whether the install has an admission server: it was asked for, and some function has a use for it. */
+export function hasAdmission({ admission, functions }: InstallOptions): boolean {
+  return admission && trustersOf(functions).length > 0;
+}
+
+/** The admission server is a plain Deployment, because the API server needs TLS straight to a ClusterIP. */
+export function admissionServer(options: InstallOptions): Manifest[] {
+  const selector = { matchLabels: ADMISSION_LABELS };
+  return [
+    ...accountWith(identityOf(ADMISSION), rights(options)),
+    // Made here and filled by the server, which so needs no right to create Secrets.
+    manifest(Secret, { name: TLS_SECRET }),
+    manifest(
+      Service,
+      { name: ADMISSION, labels: ADMISSION_LABELS },
+      { spec: { selector: ADMISSION_LABELS, ports: [{ name: "https", port: 443, targetPort: ADMISSION_POD_PORT }] } },
+    ),
+    manifest(
+      Deployment,
+      { name: ADMISSION },
+      {
+        spec: {
+          replicas: 2,
+          selector,
+          template: {
+            metadata: { labels: { ...PART_OF, ...ADMISSION_LABELS } },
+            spec: {
+              serviceAccountName: identityOf(ADMISSION),
+              topologySpreadConstraints: [
+                {
+                  maxSkew: 1,
+                  topologyKey: "kubernetes.io/hostname",
+                  whenUnsatisfiable: "ScheduleAnyway",
+                  labelSelector: selector,
+                },
+              ],
+              containers: [container(options)],
+            },
+          },
+        },
+      },
+    ),
+    manifest(PodDisruptionBudget, { name: ADMISSION }, { spec: { maxUnavailable: 1, selector } }),
+  ];
+}
+
+function rights(options: InstallOptions): Right[] {
+  const { functions } = options;
+  return [
+    ...functions.flatMap(ruleRights),
+    ...trustersOf(functions).map(({ kind, name }) => ({ kind, verbs: ["get", "patch"], names: [name] })),
+    { kind: Secret, verbs: ["get", "patch"], namespace: SYSTEM_NAMESPACE, names: [TLS_SECRET] },
+    ...(hooksOf(functions).some(({ wakes }) => wakes) ? [brokerRight(options)] : []),
+  ];
+}
+
+function container(options: InstallOptions): object {
+  const { functions } = options;
+  const own = {
+    PORT: String(ADMISSION_POD_PORT),
+    [SERVED_FUNCTIONS.name]: functions.map(({ name }) => name).join(","),
+  };
+  const settings = [PORT, BROKER, LOG_LEVEL, ...ADMISSION_SETTINGS, ...functions.flatMap((fn) => fn.settings ?? [])];
+  const probe = (path: string): object => ({
+    httpGet: { path, port: ADMISSION_POD_PORT, scheme: "HTTPS" },
+    timeoutSeconds: 5,
+  });
+  return {
+    ...containerFor(ADMISSION, settings, { ...options, settings: { ...options.settings, ...own } }),
+    ports: [{ name: "https", containerPort: ADMISSION_POD_PORT }],
+    // It listens once it has a certificate, which may have to wait for the API server.
+    startupProbe: { ...probe("/health/liveness"), periodSeconds: 1, failureThreshold: 300 },
+    readinessProbe: probe("/health/readiness"),
+    livenessProbe: probe("/health/liveness"),
+    // Requests keep coming until every kube-proxy has heard that the pod is leaving.
+    lifecycle: { preStop: { sleep: { seconds: 5 } } },
+  };
+}

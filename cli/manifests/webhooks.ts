@@ -1,0 +1,54 @@
+import { CONFIGURATION_KINDS } from "../../shared/admission/ca-bundles.ts";
+import { type Hook, hooksOf } from "../../shared/admission/hooks.ts";
+import { ADMISSION, WEBHOOKS } from "../../shared/admission/names.ts";
+import { WEBHOOK_TIMEOUT_SECONDS } from "../../shared/admission/routes.ts";
+import { isApi } from "../../shared/api.ts";
+import { inSystem, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
+import { groupBy } from "../../shared/model/values.ts";
+import { manifest } from "./manifest.ts";
+import type { InstallOptions } from "./options.ts";
+
+/** Finalizers and labels then come and go while admission is down. */
+const SPEC_CHANGES = {
+  name: "spec-changes",
+  expression:
+    "request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec",
+};
+
+/** How the API server reaches a route of the admission server, which fills in the `caBundle` itself. */
+export function clientConfig(path: string, { admissionPort }: InstallOptions): object {
+  return { service: { ...inSystem(ADMISSION), path, port: admissionPort } };
+}
+
+export function webhookConfigurations(options: InstallOptions): Manifest[] {
+  return [...groupBy(hooksOf(options.functions), ({ phase }) => phase)].map(([phase, hooks]) =>
+    manifest(CONFIGURATION_KINDS[phase], { name: WEBHOOKS }, { webhooks: hooks.map((hook) => webhook(hook, options)) }),
+  );
+}
+
+function webhook({ name, phase, kind, on, rules, wakes }: Hook, options: InstallOptions): object {
+  return {
+    name,
+    admissionReviewVersions: ["v1"],
+    clientConfig: clientConfig(`/admission/${phase}/${name}`, options),
+    rules: [
+      {
+        apiGroups: [groupOf(kind)],
+        apiVersions: [versionOf(kind)],
+        resources: [kind.plural],
+        operations: on,
+        scope: kind.namespaced ? "Namespaced" : "Cluster",
+      },
+    ],
+    // lull must be able to start while its own admission is down.
+    namespaceSelector: {
+      matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values: [SYSTEM_NAMESPACE] }],
+    },
+    objectSelector: rules.length === 1 && !wakes ? rules[0]?.selector : undefined,
+    matchConditions: isApi(kind) && !wakes ? [SPEC_CHANGES] : undefined,
+    failurePolicy: rules.every(({ failOpen }) => failOpen) ? "Ignore" : "Fail",
+    sideEffects: wakes ? "NoneOnDryRun" : "None",
+    timeoutSeconds: WEBHOOK_TIMEOUT_SECONDS,
+  };
+}

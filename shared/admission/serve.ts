@@ -1,0 +1,34 @@
+import { createServer } from "node:https";
+import type { FunctionDef } from "../define.ts";
+import { createApp } from "../http/app.ts";
+import { listen } from "../http/listen.ts";
+import { quote } from "../model/names.ts";
+import { createClient } from "../runtime.ts";
+import { RUNTIME_SETTINGS, Settings } from "../settings.ts";
+import { trustersOf } from "./ca-bundles.ts";
+import { CertificateKeeper } from "./keeper.ts";
+import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS } from "./names.ts";
+import { mountAdmissionRoutes } from "./routes.ts";
+import { Waker } from "./wake.ts";
+
+/** Serves the installed functions' rules and conversions over TLS, until a signal stops it. */
+export async function serveAdmission(known: FunctionDef[]): Promise<void> {
+  const names = new Settings(process.env).get(SERVED_FUNCTIONS);
+  const unknown = names.find((name) => !known.some((fn) => fn.name === name));
+  if (unknown) throw new Error(`${SERVED_FUNCTIONS.name}: there is no function ${quote(unknown)}`);
+  const functions = known.filter(({ name }) => names.length === 0 || names.includes(name));
+  const settings = [...RUNTIME_SETTINGS, ...ADMISSION_SETTINGS, ...functions.flatMap((fn) => fn.settings ?? [])];
+  const client = createClient(ADMISSION, new Settings(process.env, settings));
+
+  const waker = new Waker(client);
+  const app = createApp(client, (app) =>
+    mountAdmissionRoutes(app, client, functions, { onAllowed: (hook, request) => waker.allowed(hook, request) }),
+  );
+  const pairs = new CertificateKeeper(client, trustersOf(functions)).pairs();
+  const server = createServer((await pairs.next()).value, app);
+  await listen(client, server, () => waker.drain());
+  for await (const pair of pairs) {
+    server.setSecureContext(pair);
+    client.log.info("serving a renewed certificate");
+  }
+}
