@@ -1,0 +1,27 @@
+import { Bundle } from "../../functions/bundle-state/api.ts";
+import { create, mapLimit, type Obj } from "../../shared/index.ts";
+import { writeOwn } from "../../shared/kube/writer.ts";
+import type { TestCluster } from "../support/cluster.ts";
+
+export const times = (count: number) => Array.from({ length: count }, (_, i) => i);
+
+export const aPod = (namespace: string, name: string, labels = {}) => ({
+  apiVersion: "v1",
+  kind: "Pod",
+  metadata: { namespace, name, labels },
+  spec: { containers: [{ name: "main", image: "nginx:1.27" }] },
+});
+
+/** It selects the label `app` with its own name. */
+export const aBundle = (namespace: string, name: string) => ({
+  apiVersion: Bundle.apiVersion,
+  kind: Bundle.kind,
+  metadata: { namespace, name },
+  spec: { selector: { matchLabels: { app: name } } },
+});
+
+/** Creates objects ten at a time. */
+export function createAll(cluster: TestCluster, objects: Obj[]) {
+  const { plane, applier } = cluster.dev;
+  return mapLimit(objects, 10, async (object) => writeOwn(plane.admin, create(await applier.kindOf(object), object)));
+}
