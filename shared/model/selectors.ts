@@ -55,7 +55,8 @@ export function selectorText({ matchLabels = {}, matchExpressions = [] }: Select
   const expressions = matchExpressions.map(({ key, operator, values = [] }) => {
     if (operator === "Exists") return key;
     if (operator === "DoesNotExist") return `!${key}`;
-    return `${key} ${operator.toLowerCase()} (${values.join(",")})`;
+    // The API server cannot parse a list that ends in two empty values.
+    return `${key} ${operator.toLowerCase()} (${[...new Set(values)].join(",")})`;
   });
   return [...equalities.sort(), ...expressions].join(",");
 }
