@@ -1,4 +1,4 @@
-import type { Express } from "express";
+import type { Express, RequestHandler } from "express";
 import { noteDeadLetter } from "../events/dead-letter.ts";
 import { decodeEvent } from "../events/decode.ts";
 import { hintOf } from "../events/hints.ts";
@@ -13,16 +13,22 @@ const MAX_EVENT_MIB = 4;
 export function mountEventRoutes(app: Express, runtime: Runtime, receiver: Receiver): void {
   const { fn, log, metrics } = runtime;
 
-  app.post("/", rawBody(MAX_EVENT_MIB), async (request, response) => {
+  // Ahead of the body's reader, so that an event that is too large is counted too.
+  const count: RequestHandler = (_request, response, next) => {
+    response.on("finish", () =>
+      metrics.events.inc({ type: response.locals.type ?? "invalid", code: response.statusCode }),
+    );
+    next();
+  };
+
+  app.post("/", count, rawBody(MAX_EVENT_MIB), async (request, response) => {
     // A broker takes any 2xx body for a reply, and one that is no CloudEvent for a failure.
     const fromBroker = /\breply\b/i.test(request.get("prefer") ?? "");
-    let type = "invalid";
-    response.on("finish", () => metrics.events.inc({ type, code: response.statusCode }));
     const event = decodeEvent(request.headers, request.body);
     response.locals.event = event.id;
     try {
       const hint = hintOf(event, fn);
-      type = hint.type;
+      response.locals.type = hint.type;
       const { failed, ...counts } = await receiver.receive(hint, event.id);
       if (fromBroker) response.status(204).end();
       else
@@ -34,7 +40,7 @@ export function mountEventRoutes(app: Express, runtime: Runtime, receiver: Recei
     } catch (error) {
       // A filter can outlive the revision that wrote it. To a broker that is nothing to do; to a person, a mistake.
       if (!(error instanceof NotMine && fromBroker)) throw error;
-      type = "ignored";
+      response.locals.type = "ignored";
       log.warn({ event: event.id, error: error.message }, "event ignored");
       response.status(204).end();
     }
