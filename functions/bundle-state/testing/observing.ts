@@ -1,0 +1,17 @@
+import type { Obj } from "../../../shared/index.ts";
+import { ALL_KINDS } from "../kinds.ts";
+import { type Observed, shrink } from "../observe.ts";
+import { aBundle } from "./builders.ts";
+
+/** What `observe` makes of these listed objects. */
+export function observing(members: Obj[], root = aBundle("shop", undefined, { generation: 1 })): Observed {
+  return {
+    root,
+    members: members.map((each) =>
+      shrink(
+        each,
+        ALL_KINDS.find(({ kind }) => kind === each.kind),
+      ),
+    ),
+  };
+}
