@@ -1,0 +1,254 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { Bundle } from "../../../functions/bundle-state/api.ts";
+import { aBundle, aConfigMap, aPod } from "../../../functions/bundle-state/testing/builders.ts";
+import { catchUpNameOf } from "../../../shared/events/catch-up.ts";
+import { LEASE_MARKS } from "../../../shared/events/lease.ts";
+import { ConfigMap, conditionOf, Event, Lease, PAUSED_MARK, Pod } from "../../../shared/index.ts";
+import {
+  identityOf,
+  inSystem,
+  interestTriggerOf,
+  PING_EVENT,
+  RECONCILE_EVENT,
+  VERSION,
+} from "../../../shared/install.ts";
+import { PingSource, Trigger } from "../../../shared/kube/knative.ts";
+import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
+import { failure } from "../../support/proxy.ts";
+import { useCluster } from "../../support/use-cluster.ts";
+
+const cluster = useCluster({ functions: FUNCTION });
+const { shows, answered, shopWith, mute } = bundlesIn(cluster);
+
+const interest = inSystem(interestTriggerOf(FUNCTION));
+const lease = inSystem(identityOf(FUNCTION));
+const activator = () => cluster.dev.serving.get(FUNCTION);
+const filter = async () => (await cluster.get(Trigger, interest)).spec.filters?.[0]?.cesql;
+const failJobsIn = (namespace: string) =>
+  cluster.proxy.intercept(async (call, forward) =>
+    call.namespace === namespace && call.resource === "jobs" ? failure(500, "etcd is unwell") : forward(),
+  );
+
+describe("the interest filter", () => {
+  it("is widened by a pass, and narrowed only by a sweep that saw every root", async () => {
+    expect(await filter()).toBeUndefined();
+    const [first, second] = [await shopWith([], "first"), await shopWith([], "second")];
+    await cluster.delete(Bundle, first);
+    await answered(first, "delete");
+    expect(await filter()).toContain("namespace IN ('first', 'second')");
+
+    const mend = cluster.proxy.intercept(async (call, forward) =>
+      call.resource === Bundle.plural ? failure(500, "etcd is unwell") : forward(),
+    );
+    await expect(cluster.sweep(FUNCTION)).rejects.toThrow("503");
+    expect(await filter()).toContain("'first'");
+    mend();
+
+    await cluster.sweep(FUNCTION);
+    expect(await filter()).toContain("namespace IN ('second')");
+    await cluster.delete(Bundle, second);
+    await cluster.sweep(FUNCTION);
+    expect(await filter()).toBeUndefined();
+  });
+
+  it("misses no member that came while a new filter did not work yet", async () => {
+    const at = { namespace: await cluster.namespace(), name: "shop" };
+    mute(({ attributes }) => !(attributes.kind === Bundle.kind && attributes.type?.endsWith("add")));
+    // As if the member came just after this list, and its event before the filter worked.
+    const hidden = { status: 200, headers: {}, body: JSON.stringify({ metadata: {}, items: [] }) };
+    let widened = 0;
+    cluster.proxy.intercept(async (call, forward) => {
+      if (call.resource === "configmaps" && Date.now() < widened + 500) return hidden;
+      const answer = await forward();
+      if (call.isWrite && call.resource === Trigger.plural) widened = Date.now();
+      return answer;
+    });
+
+    await cluster.apply([aConfigMap("early"), aBundle()], at.namespace);
+
+    await shows(at, { members: ["ConfigMap/early"] });
+  });
+
+  it("lets the function sleep through churn elsewhere, and wakes it for a member", async () => {
+    const busy = await cluster.namespace();
+    const shop = await shopWith([aConfigMap("page")]);
+    const { options, serving, broker } = cluster.dev;
+    const { idleMs } = options;
+    options.idleMs = 500;
+    const woke = vi.fn();
+    onTestFinished(() => {
+      options.idleMs = idleMs;
+      serving.off("wake", woke);
+    });
+    await cluster.fetch(FUNCTION, "/health/readiness");
+    await cluster.until("the function to fall asleep", () => activator().running.size === 0);
+    serving.on("wake", woke);
+    const transit = vi.spyOn(broker, "transit");
+
+    for (let i = 0; i < 50; i++) {
+      const [pod] = await cluster.apply([aPod(`churn-${i}`)], busy);
+      await cluster.delete(Pod, pod.metadata);
+    }
+    await cluster.until("the churn to reach the broker", () =>
+      transit.mock.calls.some(
+        ([{ attributes }]) => attributes.name === "churn-49" && attributes.type?.endsWith("delete"),
+      ),
+    );
+    await cluster.settled();
+    expect(woke).not.toHaveBeenCalled();
+
+    await cluster.delete(ConfigMap, { ...shop, name: "page" });
+    await shows(shop, { members: [] });
+    expect(woke.mock.calls[0]).toMatchObject([FUNCTION, { attributes: { kind: "ConfigMap", name: "page" } }]);
+  });
+});
+
+it("writes nothing but the Paused condition while a root is paused", async () => {
+  const shop = await shopWith([aConfigMap("old")]);
+  await cluster.patch(Bundle, shop, { metadata: { annotations: { [PAUSED_MARK]: "true" } } });
+  const paused = await cluster.waitFor(Bundle, shop, undefined, "Paused");
+
+  await cluster.apply([aConfigMap("new")], shop.namespace);
+  await answered({ ...shop, name: "new" }, "add");
+  await cluster.sweep(FUNCTION);
+  expect(await cluster.reconcile(FUNCTION, shop.key)).toMatchObject({ outcome: "paused", changes: 0 });
+  expect(await cluster.get(Bundle, shop)).toEqual(paused);
+
+  await cluster.patch(Bundle, shop, { metadata: { annotations: null } });
+  const resumed = await shows(shop, { members: ["ConfigMap/new", "ConfigMap/old"] });
+  expect(conditionOf(resumed, "Paused")).toBeUndefined();
+});
+
+describe("the sweep", () => {
+  it("alone converges while the source is mute, and renews the Lease", async () => {
+    const at = { namespace: await cluster.namespace(), name: "shop" };
+    const before = await cluster.get(Lease, lease);
+    const { lostFor } = mute();
+    await cluster.apply([aConfigMap("page"), aBundle()], at.namespace);
+    await lostFor(at.name);
+    expect((await cluster.get(Bundle, at)).status).toBeUndefined();
+
+    await cluster.sweep(FUNCTION);
+
+    await shows(at, { ready: true });
+    const { metadata, spec } = await cluster.get(Lease, lease);
+    expect(spec?.renewTime).not.toBe(before.spec?.renewTime);
+    expect(metadata.annotations).toEqual({
+      [LEASE_MARKS.version]: VERSION,
+      [LEASE_MARKS.roots]: String((await cluster.list(Bundle)).length),
+      [LEASE_MARKS.failing]: "[]",
+    });
+  });
+
+  it("hands a failing root to the broker, which retries it until it says Reconciled=False", async () => {
+    const [broken, sound] = [await shopWith([]), await shopWith([])];
+    const { lostFor } = mute();
+    await cluster.apply([aConfigMap("page")], sound.namespace);
+    await lostFor("page");
+    const mend = failJobsIn(broken.namespace);
+
+    expect(await cluster.sweep(FUNCTION)).toMatchObject({ outcome: "continued", failed: 1 });
+    await shows(sound, { ready: true });
+    expect((await cluster.get(Lease, lease)).metadata.annotations?.[LEASE_MARKS.failing]).toBe(`["${broken.key}"]`);
+
+    const failing = await cluster.waitFor(Bundle, broken, "PassFailed", "Reconciled");
+    expect(conditionOf(failing, "Reconciled")).toMatchObject({ status: "False", message: "etcd is unwell" });
+    expect(summaryOf(failing).reason).toBe("NoMembers");
+    expect(cluster.attempts).toContainEqual(
+      expect.objectContaining({
+        retry: 3,
+        status: 503,
+        event: expect.objectContaining({ attributes: expect.objectContaining({ type: RECONCILE_EVENT }) }),
+      }),
+    );
+
+    mend();
+    await cluster.sweep(FUNCTION);
+    expect(conditionOf(await cluster.get(Bundle, broken), "Reconciled")).toBeUndefined();
+    // Spares the next test the wait for the last retry.
+    cluster.dev.broker.restart();
+  });
+});
+
+describe("the catch-up", () => {
+  const alarm = inSystem(catchUpNameOf(FUNCTION));
+  const alarmGone = () => cluster.until("the alarm to go", async () => !(await cluster.find(PingSource, alarm)));
+
+  async function restartWithShortCatchUp() {
+    const { environment } = cluster.dev.options;
+    const { LULL_CATCH_UP } = environment;
+    environment.LULL_CATCH_UP = "3s";
+    await activator().scaleToZero();
+    onTestFinished(async () => {
+      environment.LULL_CATCH_UP = LULL_CATCH_UP;
+      await activator().scaleToZero();
+    });
+  }
+
+  it("finds a bundle that came with its namespace, while the source restarted", async () => {
+    await cluster.sweep(FUNCTION);
+    await restartWithShortCatchUp();
+    // The restart nearly always loses these. This makes it always.
+    mute(({ attributes }) => attributes.namespace === "together");
+
+    const namespace = { apiVersion: "v1", kind: "Namespace", metadata: { name: "together" } };
+    await cluster.apply([namespace, aConfigMap("page"), aBundle()], "together");
+
+    await shows({ namespace: "together", name: "shop" }, { ready: true }, 90_000);
+    await alarmGone();
+    await cluster.settled();
+    const pings = cluster.attempts.map(({ event }) => event.attributes).filter(({ type }) => type === PING_EVENT);
+    expect([...new Set(pings.map(({ source }) => source?.split("/").at(-1)))]).toEqual([alarm.name]);
+  });
+
+  it("follows the start of a revision that the Lease does not name", async () => {
+    await restartWithShortCatchUp();
+    await cluster.patch(Lease, lease, { spec: { holderIdentity: "an-older-revision" } });
+
+    await cluster.fetch(FUNCTION, "/health/readiness");
+
+    const holder = async () => (await cluster.get(Lease, lease)).spec?.holderIdentity;
+    await expect.poll(holder, { timeout: 90_000 }).toBe(`${FUNCTION}-00001`);
+    await alarmGone();
+  });
+});
+
+describe("the broker's retries", () => {
+  it("end at the dead-letter route, which warns on the root", async () => {
+    const { delivery } = (await cluster.get(Trigger, interest)).spec;
+    await cluster.patch(Trigger, interest, { spec: { delivery: { retry: 2, backoffDelay: "PT0.1S" } } });
+    onTestFinished(async () => void (await cluster.patch(Trigger, interest, { spec: { delivery } })));
+    const shop = await shopWith([]);
+    failJobsIn(shop.namespace);
+
+    await cluster.apply([aConfigMap("doomed")], shop.namespace);
+
+    const warnings = () => cluster.list(Event, { namespace: shop.namespace, fields: "reason=DeadLetter" });
+    await expect
+      .poll(warnings)
+      .toMatchObject([{ type: "Warning", involvedObject: { kind: Bundle.kind, name: "shop" } }]);
+    await expect
+      .poll(() => cluster.logs)
+      .toContainEqual(expect.objectContaining({ msg: "dead letter", code: 503, roots: [shop.key] }));
+    expect(Math.max(...cluster.attempts.filter(({ status }) => status === 503).map(({ retry }) => retry))).toBe(2);
+    expect(await (await cluster.fetch(FUNCTION, "/metrics")).text()).toMatch(/^lull_dead_letters_total [1-9]/m);
+  });
+
+  it("converge after the API server was down for 20 s", { timeout: 240_000 }, async () => {
+    const shop = await shopWith([]);
+    const { plane, broker } = cluster.dev;
+    const { lostFor } = mute();
+    await cluster.apply([aConfigMap("page")], shop.namespace);
+    const event = await lostFor("page");
+    cluster.restoreTransit();
+
+    await plane.stopApiServer();
+    broker.accept(event);
+    await Promise.all([answered({ ...shop, name: "page" }, "add", 503), sleep(20_000)]);
+    await plane.startApiServer();
+
+    await shows(shop, { members: ["ConfigMap/page"] }, 150_000);
+    expect((await answered({ ...shop, name: "page" }, "add")).retry).toBeGreaterThan(0);
+  });
+});
