@@ -41,6 +41,8 @@ export interface Right {
   names?: string[];
   /** A namespace that the install holds. Without it the right is cluster-wide. */
   namespace?: string;
+  /** In place of `namespace`: the one that this setting names. */
+  namespaceFrom?: Setting<string>;
 }
 
 export interface Route {
@@ -79,7 +81,7 @@ export interface Plan<T extends Obj = Obj> {
   writes: Write[];
   /** Replaces the stored status, after the last round. One that must land before a write is itself a write. */
   status?: Omit<Partial<NonNullable<T["status"]>>, "conditions"> & PlannedStatus;
-  /** Recorded after the last round, if the pass changed something. */
+  /** Recorded after the last round, if the pass changed something or the root is fixed. */
   events?: Note[];
   /** When to look again though nothing happens. */
   wakeAt?: Date;

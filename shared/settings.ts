@@ -45,6 +45,10 @@ export function oneOf(...choices: string[]): (text: string) => string {
   return textThat((text) => choices.includes(text), `one of ${choices.join(", ")}`);
 }
 
+function parseBoolean(text: string): boolean {
+  return oneOf("true", "false")(text) === "true";
+}
+
 /** A parser for comma-separated items. */
 export function listOf<V>(parse: (text: string) => V): (text: string) => V[] {
   return (text) =>
@@ -84,11 +88,9 @@ export const REVISION = defineSetting("K_REVISION", "", String);
 export const BROKER = defineSetting("LULL_BROKER", "lull", textThat(isDnsSubdomain, "a Broker's name"));
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
 export const LOG_LEVEL = defineSetting("LULL_LOG_LEVEL", "info", oneOf("debug", "info", "warn", "error", "silent"));
-export const REQUIRE_TOKEN = defineSetting(
-  "LULL_REQUIRE_TOKEN",
-  "false",
-  (text) => oneOf("true", "false")(text) === "true",
-);
+export const REQUIRE_TOKEN = defineSetting("LULL_REQUIRE_TOKEN", "false", parseBoolean);
+/** Declared by a function that can leave changes to Nodes to the sweep. `--no-node-events` turns it off. */
+export const NODE_EVENTS = defineSetting("LULL_NODE_EVENTS", "true", parseBoolean);
 
 /** What every function reads. */
 export const RUNTIME_SETTINGS: Setting<unknown>[] = [

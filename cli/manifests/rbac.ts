@@ -25,7 +25,9 @@ export function rightsOf(fn: FunctionDef, options: InstallOptions): Right[] {
   const namespace = SYSTEM_NAMESPACE;
   return [
     ...fn.roots.flatMap(rootRights),
-    ...(fn.rights ?? []),
+    ...(fn.rights ?? []).map((right) =>
+      right.namespaceFrom ? { ...right, namespace: settingIn(options, right.namespaceFrom) } : right,
+    ),
     ...ruleRights(fn),
     { kind: Event, verbs: ["create"] },
     { kind: TokenReview, verbs: ["create"] },

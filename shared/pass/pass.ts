@@ -1,5 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isFixed } from "../api.ts";
 import type { Cause, Pass, Root } from "../define.ts";
 import { ApiError, Conflict } from "../kube/errors.ts";
 import { type Key, keyText, type Obj } from "../kube/objects.ts";
@@ -127,7 +128,8 @@ class PassLoop {
     const stored = await this.#storeStatus(root, decision);
     if (!stored) return "conflict";
     if (active && stored !== root) await this.#widen(stored);
-    if (this.#writer.changes > 0) await this.#record(root, decision);
+    // A fixed root has no status, so its Events are all that can tell why nothing changed.
+    if (this.#writer.changes > 0 || isFixed(this.#def.kind)) await this.#record(root, decision);
     return {
       outcome: stage.is === "paused" ? "paused" : unfinished || decision.resume ? "continued" : "done",
       status: decision.status,
