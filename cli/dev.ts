@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
-import { messageOf } from "../shared/kube/errors.ts";
 import { parseDuration } from "../shared/settings.ts";
 import { DevCluster } from "./dev/cluster.ts";
 import { Demo } from "./dev/demo.ts";
 import { narrate } from "./dev/narrate.ts";
+import { flagValue } from "./flags.ts";
 import { installOptions, SWEEP, scheduleEvery } from "./manifests/options.ts";
 import { functionsIn } from "./registry.ts";
 
@@ -31,14 +31,6 @@ export function devCommand(): Command {
     .option("--idle <time>", "stop a function that has had no request for this long", "20s")
     .option("--sweep <time>", "the time between sweeps", SWEEP.fallback)
     .action(dev);
-}
-
-function flagValue<V>(flag: string, text: string, parse: (text: string) => V): V {
-  try {
-    return parse(text);
-  } catch (error) {
-    throw new Error(`${flag}: ${messageOf(error)}`);
-  }
 }
 
 async function dev(flags: Flags): Promise<void> {

@@ -1,6 +1,11 @@
-import { Command } from "commander";
-import { installOf } from "./manifests/install.ts";
-import { DEFAULT_IMAGE, installOptions } from "./manifests/options.ts";
+import { Command, Option } from "commander";
+import { TLS } from "../shared/admission/names.ts";
+import { CustomResourceDefinition } from "../shared/kube/kinds.ts";
+import { quote } from "../shared/model/names.ts";
+import { BROKER, integerIn } from "../shared/settings.ts";
+import { flagValue, repeated } from "./flags.ts";
+import { objectsOf } from "./manifests/install.ts";
+import { DEFAULT_IMAGE, type InstallOptions, installOptions } from "./manifests/options.ts";
 import { functionsIn } from "./registry.ts";
 import { toYaml } from "./yaml.ts";
 
@@ -8,8 +13,14 @@ interface Flags {
   functions?: string;
   image: string;
   set?: string[];
+  minScale?: string[];
+  pullSecret?: string[];
+  broker: string;
+  tls?: string;
   admission: boolean;
   nodeEvents: boolean;
+  crds: boolean;
+  crdsOnly?: boolean;
 }
 
 export function manifestsCommand(): Command {
@@ -17,21 +28,62 @@ export function manifestsCommand(): Command {
     .description("print the whole install as YAML, for kubectl apply -f -")
     .option("--functions <a,b>", "install only these functions")
     .option("--image <ref>", "the image to run", DEFAULT_IMAGE)
-    .option("--set <KEY=VALUE>", "a setting; may be repeated", (value, all: string[] = []) => [...all, value])
+    .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
+    .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
+    .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
+    .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
+    .addOption(
+      new Option("--tls <issuer>", "who issues the admission server's certificate (default: self)").choices([
+        "self",
+        "cert-manager",
+      ]),
+    )
     .option("--no-admission", "leave out the admission server and its webhooks")
     .option("--no-node-events", "let sites sleep through changes to Nodes, which then wait for the sweep")
-    .action(({ functions, set = [], ...flags }: Flags) => {
-      const options = installOptions({
-        ...flags,
-        functions: functionsIn(functions),
-        settings: Object.fromEntries(set.map(parsePair)),
-      });
-      process.stdout.write(toYaml(installOf(options).flatMap(({ objects }) => objects)));
+    .option("--no-crds", "leave out the CRDs")
+    .addOption(new Option("--crds-only", "print only the CRDs").conflicts("crds"))
+    .action(({ crds, crdsOnly, ...flags }: Flags) => {
+      const objects = objectsOf(optionsFrom(flags)).filter(({ kind }) =>
+        kind === CustomResourceDefinition.kind ? crds : !crdsOnly,
+      );
+      process.stdout.write(toYaml(objects));
     });
 }
 
-function parsePair(text: string): [string, string] {
-  const at = text.indexOf("=");
-  if (at < 1) throw new Error("--set takes KEY=VALUE");
-  return [text.slice(0, at), text.slice(at + 1)];
+function optionsFrom({
+  functions,
+  set,
+  minScale,
+  pullSecret = [],
+  broker,
+  tls,
+  ...flags
+}: Omit<Flags, "crds">): InstallOptions {
+  const existing = /^existing:(.+)$/.exec(broker)?.[1];
+  const kind = existing ? "existing" : (["memory", "kafka"] as const).find((each) => each === broker);
+  if (!kind) throw new Error(`--broker: ${quote(broker)} is not memory, kafka or existing:NAME`);
+  const scales = pairsOf("--min-scale", "FUNCTION=N", minScale).map(([name, count]) => [
+    name,
+    flagValue("--min-scale", count, integerIn(0, 1000)),
+  ]);
+  return installOptions({
+    ...flags,
+    functions: functionsIn(functions),
+    broker: kind,
+    minScale: Object.fromEntries(scales),
+    pullSecrets: pullSecret,
+    settings: {
+      ...Object.fromEntries(pairsOf("--set", "KEY=VALUE", set)),
+      ...(existing && { [BROKER.name]: existing }),
+      ...(tls && { [TLS.name]: tls }),
+    },
+  });
+}
+
+function pairsOf(flag: string, form: string, texts: string[] = []): [string, string][] {
+  return texts.map((text) => {
+    const at = text.indexOf("=");
+    if (at < 1) throw new Error(`${flag} takes ${form}`);
+    return [text.slice(0, at), text.slice(at + 1)];
+  });
 }

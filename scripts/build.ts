@@ -5,7 +5,7 @@ import { cachePathOf, loadBundle } from "../cli/bundle.ts";
 import { LULL_BIN, packagePath } from "../cli/paths.ts";
 import * as registry from "../functions/index.ts";
 import { ADMISSION } from "../shared/admission/names.ts";
-import { leanKubeConfig } from "./lean-kube-config.ts";
+import { RARE_ENTRY, trim } from "./trim.ts";
 
 /** Written whole or not at all, because a running `lull dev` may start a function from it at any moment. */
 function replaceFile(path: string, contents: Uint8Array, mode = 0o644): void {
@@ -20,7 +20,6 @@ async function bundle(outfile: string, options: BuildOptions, mode?: number): Pr
     bundle: true,
     platform: "node",
     target: "node20.19",
-    plugins: [leanKubeConfig],
     logLevel: "warning",
     ...options,
     outfile,
@@ -35,6 +34,7 @@ async function bundleServer(name: string, entry: string): Promise<void> {
   await bundle(outfile, {
     stdin: { contents: entry, resolveDir: packagePath(""), loader: "ts" },
     format: "cjs",
+    plugins: [trim("../rare.cjs")],
     minifyWhitespace: true,
     minifySyntax: true,
     legalComments: "eof",
@@ -56,11 +56,13 @@ const ADMISSION_ENTRY = `import * as registry from "./functions/index.ts";
   export const main = () => serveAdmission(Object.values(registry));`;
 
 await Promise.all([
+  bundle(packagePath("dist/rare.cjs"), { stdin: { contents: RARE_ENTRY, resolveDir: packagePath("") }, format: "cjs" }),
   bundleServer(ADMISSION, ADMISSION_ENTRY),
   bundle(LULL_BIN, { entryPoints: ["cli/launch.ts"], format: "cjs" }, 0o755),
   bundle(packagePath("dist/cli.mjs"), {
     entryPoints: ["cli/main.ts"],
     format: "esm",
+    plugins: [trim("./rare.cjs")],
     banner: {
       js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
     },

@@ -10,7 +10,7 @@ import { sendWrite } from "../../shared/kube/writer.ts";
 import { remove } from "../../shared/model/writes.ts";
 import { type Environment, Settings } from "../../shared/settings.ts";
 import { hasAdmission } from "../manifests/admission.ts";
-import { installOf } from "../manifests/install.ts";
+import { objectsOf } from "../manifests/install.ts";
 import { type InstallOptions, settingsOf } from "../manifests/options.ts";
 import { forgetAdmission, onThisMachine, startAdmission } from "./admission.ts";
 import { Applier } from "./apply.ts";
@@ -147,9 +147,7 @@ export class DevCluster implements DevContext {
 
   async #install(admissionPort: number): Promise<void> {
     const { applier, plane, options } = this;
-    const objects = installOf({ ...options.install, admissionPort }).flatMap((part) =>
-      part.objects.flatMap(onThisMachine),
-    );
+    const objects = objectsOf({ ...options.install, admissionPort }).flatMap(onThisMachine);
     await forgetAdmission(this);
     const isCrd = ({ kind }: { kind: string }): boolean => kind === CustomResourceDefinition.kind;
     await applier.apply([...KNATIVE_CRDS, ...objects.filter(isCrd)]);

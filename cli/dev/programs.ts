@@ -30,9 +30,13 @@ function onPath(program: string): string | undefined {
 
 export async function controlPlanePrograms(options: InstallProgress = {}): Promise<Programs> {
   const found: Record<string, string> = {};
-  for (const [program, spec] of Object.entries(PACKAGES))
-    found[program] = onPath(program) ?? (await cachedProgram(program, spec, options));
+  for (const program of Object.keys(PACKAGES) as (keyof Programs)[])
+    found[program] = await findProgram(program, options);
   return found as Programs;
+}
+
+export async function findProgram(program: keyof Programs, options: InstallProgress = {}): Promise<string> {
+  return onPath(program) ?? cachedProgram(program, PACKAGES[program], options);
 }
 
 /** A program from the cache folder, where its conda-forge package is installed the first time. */

@@ -3,13 +3,14 @@ import { hooksOf } from "../../shared/admission/hooks.ts";
 import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS, TLS_SECRET } from "../../shared/admission/names.ts";
 import type { Right } from "../../shared/define.ts";
 import { identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
-import { Deployment, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
+import { Deployment, NetworkPolicy, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { BROKER, LOG_LEVEL, PORT } from "../../shared/settings.ts";
 import { manifest, PART_OF } from "./manifest.ts";
-import type { InstallOptions } from "./options.ts";
+import { API_SERVER_CIDRS, type InstallOptions, settingIn } from "./options.ts";
 import { accountWith, brokerRight, ruleRights } from "./rbac.ts";
-import { containerFor } from "./serving.ts";
+import { containerFor, podSpecFor } from "./serving.ts";
+import { certificateSource, issuesItself } from "./tls.ts";
 
 export const ADMISSION_LABELS = { "app.kubernetes.io/name": identityOf(ADMISSION) };
 export const ADMISSION_POD_PORT = 8443;
@@ -23,10 +24,14 @@ export function hasAdmission({ admission, functions }: InstallOptions): boolean 
 /** The admission server is a plain Deployment, because the API server needs TLS straight to a ClusterIP. */
 export function admissionServer(options: InstallOptions): Manifest[] {
   const selector = { matchLabels: ADMISSION_LABELS };
+  // No label selects the API server. Unless its addresses are given, this one port is open to all.
+  const from = settingIn(options, API_SERVER_CIDRS).map((cidr) => ({ ipBlock: { cidr } }));
+  const ingress = [
+    { from: from.length > 0 ? from : undefined, ports: [{ protocol: "TCP", port: ADMISSION_POD_PORT }] },
+  ];
   return [
     ...accountWith(identityOf(ADMISSION), rights(options)),
-    // Made here and filled by the server, which so needs no right to create Secrets.
-    manifest(Secret, { name: TLS_SECRET }),
+    ...certificateSource(options),
     manifest(
       Service,
       { name: ADMISSION, labels: ADMISSION_LABELS },
@@ -42,7 +47,7 @@ export function admissionServer(options: InstallOptions): Manifest[] {
           template: {
             metadata: { labels: { ...PART_OF, ...ADMISSION_LABELS } },
             spec: {
-              serviceAccountName: identityOf(ADMISSION),
+              ...podSpecFor(ADMISSION, container(options), options),
               topologySpreadConstraints: [
                 {
                   maxSkew: 1,
@@ -51,22 +56,27 @@ export function admissionServer(options: InstallOptions): Manifest[] {
                   labelSelector: selector,
                 },
               ],
-              containers: [container(options)],
             },
           },
         },
       },
     ),
     manifest(PodDisruptionBudget, { name: ADMISSION }, { spec: { maxUnavailable: 1, selector } }),
+    manifest(
+      NetworkPolicy,
+      { name: "api-server" },
+      { spec: { podSelector: selector, policyTypes: ["Ingress"], ingress } },
+    ),
   ];
 }
 
 function rights(options: InstallOptions): Right[] {
   const { functions } = options;
+  const own = issuesItself(options);
   return [
     ...functions.flatMap(ruleRights),
-    ...trustersOf(functions).map(({ kind, name }) => ({ kind, verbs: ["get", "patch"], names: [name] })),
-    { kind: Secret, verbs: ["get", "patch"], namespace: SYSTEM_NAMESPACE, names: [TLS_SECRET] },
+    ...(own ? trustersOf(functions) : []).map(({ kind, name }) => ({ kind, verbs: ["get", "patch"], names: [name] })),
+    { kind: Secret, verbs: own ? ["get", "patch"] : ["get"], namespace: SYSTEM_NAMESPACE, names: [TLS_SECRET] },
     ...(hooksOf(functions).some(({ wakes }) => wakes) ? [brokerRight(options)] : []),
   ];
 }

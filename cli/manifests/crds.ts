@@ -4,7 +4,14 @@ import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { crdNameOf, groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
 import { manifest } from "./manifest.ts";
 import type { InstallOptions } from "./options.ts";
+import { caInjection } from "./tls.ts";
 import { clientConfig } from "./webhooks.ts";
+
+/** Deleting a CRD deletes its objects, and with Machines go the users' servers. */
+const NEVER_PRUNE = {
+  "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+  "kustomize.toolkit.fluxcd.io/prune": "disabled",
+};
 
 /** Older versions are served only if the install has an admission server to convert them. */
 export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
@@ -22,7 +29,10 @@ export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
   });
   return manifest(
     CustomResourceDefinition,
-    { name: crdNameOf(api), annotations },
+    {
+      name: crdNameOf(api),
+      annotations: { ...annotations, ...NEVER_PRUNE, ...(older.length > 0 && caInjection(options)) },
+    },
     {
       spec: {
         group: groupOf(api),

@@ -44,10 +44,25 @@ function watchedKinds({ functions }: InstallOptions): Kind<unknown>[] {
   return watchable(functions.flatMap(declaredKinds));
 }
 
-export function broker(options: InstallOptions): Manifest {
-  // Without this, one event under retry blocks all later ones. It counts only if it is there when the Broker is created.
-  const annotations = { "messaging.knative.dev/async-handler": "true" };
-  return manifest(Broker, { name: settingIn(options, BROKER), annotations }, { spec: { delivery: DELIVERY } });
+const BROKER_CLASSES = {
+  memory: {
+    config: "config-br-default-channel",
+    annotations: {
+      "eventing.knative.dev/broker.class": "MTChannelBasedBroker",
+      // Without this, one event under retry blocks all later ones. It counts only when the Broker is created.
+      "messaging.knative.dev/async-handler": "true",
+    },
+  },
+  kafka: { config: "kafka-broker-config", annotations: { "eventing.knative.dev/broker.class": "Kafka" } },
+};
+
+export function broker(options: InstallOptions): Manifest[] {
+  if (options.broker === "existing") return [];
+  const { annotations, config: name } = BROKER_CLASSES[options.broker];
+  const config = { apiVersion: "v1", kind: "ConfigMap", namespace: "knative-eventing", name };
+  return [
+    manifest(Broker, { name: settingIn(options, BROKER), annotations }, { spec: { config, delivery: DELIVERY } }),
+  ];
 }
 
 export function sources(options: InstallOptions): Manifest[] {

@@ -1,53 +1,57 @@
 import { apisOf } from "../../shared/admission/hooks.ts";
-import { identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
-import { Namespace } from "../../shared/kube/kinds.ts";
+import type { FunctionDef } from "../../shared/define.ts";
+import { identityOf } from "../../shared/install.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { admissionServer, hasAdmission } from "./admission.ts";
 import { crdFor } from "./crds.ts";
 import { broker, sources, wiringOf } from "./eventing.ts";
-import { manifest, ofFunction } from "./manifest.ts";
+import { ofFunction } from "./manifest.ts";
+import { systemNamespace } from "./namespace.ts";
 import type { InstallOptions } from "./options.ts";
+import { eventingPolicies } from "./policies.ts";
 import { accountWith, rightsOf } from "./rbac.ts";
 import { serviceOf } from "./serving.ts";
 import { webhookConfigurations } from "./webhooks.ts";
 
 /** Some of the install's objects, and their file under `knative/`. */
 export interface Part {
-  path: string;
+  folder: string;
+  file: string;
   objects: Manifest[];
 }
 
 /** The whole install, in an order that one `kubectl apply` accepts. */
 export function installOf(options: InstallOptions): Part[] {
   const { functions } = options;
-  return [
-    ...functions.map((fn) => ({
-      path: `${fn.name}/crds.yaml`,
-      objects: ofFunction(
-        fn.name,
+  const admission = hasAdmission(options);
+  const parts = [
+    ...functions.map((fn) =>
+      partOf(
+        fn,
+        "crds",
         apisOf(fn).map((api) => crdFor(api, options)),
       ),
-    })),
-    { path: "core/namespace.yaml", objects: [manifest(Namespace, { name: SYSTEM_NAMESPACE })] },
-    { path: "core/broker.yaml", objects: [broker(options)] },
-    ...functions.flatMap((fn) => {
-      const part = (file: string, objects: Manifest[]): Part => ({
-        path: `${fn.name}/${file}.yaml`,
-        objects: ofFunction(fn.name, objects),
-      });
-      return [
-        part("rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rightsOf(fn, options))]),
-        part("eventing", wiringOf(fn, options)),
-        part("service", [serviceOf(fn, options)]),
-      ];
-    }),
-    ...(hasAdmission(options)
-      ? [
-          { path: "admission/server.yaml", objects: admissionServer(options) },
-          { path: "admission/webhooks.yaml", objects: webhookConfigurations(options) },
-        ]
-      : []),
+    ),
+    { folder: "core", file: "namespace", objects: systemNamespace(options) },
+    { folder: "core", file: "policies", objects: eventingPolicies(options) },
+    { folder: "broker", file: "broker", objects: broker(options) },
+    ...functions.flatMap((fn) => [
+      partOf(fn, "rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rightsOf(fn, options))]),
+      partOf(fn, "eventing", wiringOf(fn, options)),
+      partOf(fn, "service", [serviceOf(fn, options)]),
+    ]),
+    { folder: "admission", file: "server", objects: admission ? admissionServer(options) : [] },
+    { folder: "admission", file: "webhooks", objects: admission ? webhookConfigurations(options) : [] },
     // Last, because an adapter skips a kind whose CRD is not there when it starts.
-    { path: "core/sources.yaml", objects: sources(options) },
+    { folder: "sources", file: "sources", objects: sources(options) },
   ];
+  return parts.filter(({ objects }) => objects.length > 0);
+}
+
+export function objectsOf(options: InstallOptions): Manifest[] {
+  return installOf(options).flatMap(({ objects }) => objects);
+}
+
+function partOf({ name }: FunctionDef, file: string, objects: Manifest[]): Part {
+  return { folder: name, file, objects: ofFunction(name, objects) };
 }

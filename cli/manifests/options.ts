@@ -1,21 +1,29 @@
-import { CERT_LIFETIME } from "../../shared/admission/names.ts";
+import { CERT_LIFETIME, TLS } from "../../shared/admission/names.ts";
 import type { FunctionDef } from "../../shared/define.ts";
 import { VERSION } from "../../shared/install.ts";
-import { quote } from "../../shared/model/names.ts";
+import { isCidr, isDnsLabel, isDnsSubdomain, quote } from "../../shared/model/names.ts";
 import {
+  BROKER,
   CATCH_UP,
   defineSetting,
   integerIn,
   LOG_LEVEL,
+  listOf,
   parseDuration,
   type Setting,
   Settings,
+  textThat,
 } from "../../shared/settings.ts";
 import { FUNCTIONS } from "../registry.ts";
 
 export interface InstallOptions {
   functions: FunctionDef[];
   image: string;
+  pullSecrets: string[];
+  /** With `existing`, the install has no Broker of its own. */
+  broker: "memory" | "kafka" | "existing";
+  /** Pods that stay awake, by function. */
+  minScale: Record<string, number>;
   admission: boolean;
   /** The port at which the API server calls the admission Service. */
   admissionPort: number;
@@ -47,10 +55,16 @@ export const IDLE_WINDOW = defineSetting("LULL_IDLE_WINDOW", "10s", (text) => {
   return `${seconds}s`;
 });
 export const MAX_SCALE = defineSetting("LULL_MAX_SCALE", "1", integerIn(1, 1000));
+export const MONITORING_NAMESPACE = defineSetting(
+  "LULL_MONITORING_NAMESPACE",
+  "monitoring",
+  textThat(isDnsLabel, "a namespace name"),
+);
+export const API_SERVER_CIDRS = defineSetting("LULL_API_SERVER_CIDRS", "", listOf(textThat(isCidr, "a CIDR")));
 
 /** The settings that reach a function's container. */
 export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
-  return [CATCH_UP, LOG_LEVEL, ...(fn.settings ?? [])];
+  return [BROKER, CATCH_UP, LOG_LEVEL, ...(fn.settings ?? [])];
 }
 
 export function settingIn<V>({ settings }: InstallOptions, setting: Setting<V>): V {
@@ -59,9 +73,12 @@ export function settingIn<V>({ settings }: InstallOptions, setting: Setting<V>):
 
 /** Fills in the defaults, and refuses a setting that is unknown or that a function would refuse at its start. */
 export function installOptions(given: Partial<InstallOptions> = {}): InstallOptions {
-  const options = {
+  const options: InstallOptions = {
     functions: FUNCTIONS,
     image: DEFAULT_IMAGE,
+    pullSecrets: [],
+    broker: "memory",
+    minScale: {},
     admission: true,
     admissionPort: 443,
     nodeEvents: true,
@@ -69,7 +86,20 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     ...given,
   };
   if (!/^\S+$/.test(options.image)) throw new Error(`${quote(options.image)} is not an image reference`);
-  const known = [SWEEP, IDLE_WINDOW, MAX_SCALE, CERT_LIFETIME, ...options.functions.flatMap(settingsOf)];
+  const badSecret = options.pullSecrets.find((name) => !isDnsSubdomain(name));
+  if (badSecret !== undefined) throw new Error(`${quote(badSecret)} is not a Secret's name`);
+  const stranger = Object.keys(options.minScale).find((name) => !options.functions.some((fn) => fn.name === name));
+  if (stranger) throw new Error(`--min-scale: ${quote(stranger)} is not a function of this install`);
+  const known = [
+    SWEEP,
+    IDLE_WINDOW,
+    MAX_SCALE,
+    MONITORING_NAMESPACE,
+    API_SERVER_CIDRS,
+    CERT_LIFETIME,
+    TLS,
+    ...options.functions.flatMap(settingsOf),
+  ];
   const names = new Set(known.map(({ name }) => name));
   const unknown = Object.keys(options.settings).find((name) => !names.has(name));
   if (unknown) throw new Error(`there is no setting ${quote(unknown)}: choose from ${[...names].sort().join(", ")}`);

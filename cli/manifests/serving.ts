@@ -36,11 +36,21 @@ export function containerFor(
   };
 }
 
+export function podSpecFor(name: string, container: object, { pullSecrets }: InstallOptions): object {
+  const imagePullSecrets = pullSecrets.length > 0 ? pullSecrets.map((each) => ({ name: each })) : undefined;
+  return { serviceAccountName: identityOf(name), imagePullSecrets, containers: [container] };
+}
+
 export function serviceOf(fn: FunctionDef, options: InstallOptions): Manifest {
+  const minScale = options.minScale[fn.name] ?? 0;
+  const labels = { "networking.knative.dev/visibility": "cluster-local", "app.kubernetes.io/component": "function" };
   const annotations = {
     "autoscaling.knative.dev/window": settingIn(options, IDLE_WINDOW),
     // An economy, and no lock: two pods can overlap.
-    "autoscaling.knative.dev/max-scale": String(settingIn(options, MAX_SCALE)),
+    "autoscaling.knative.dev/max-scale": String(Math.max(settingIn(options, MAX_SCALE), minScale)),
+    "autoscaling.knative.dev/min-scale": minScale > 0 ? String(minScale) : undefined,
+    // Requests then always come through the activator, so the NetworkPolicy need not know the cluster's ingress.
+    "autoscaling.knative.dev/target-burst-capacity": "-1",
   };
   const container = {
     ...containerFor(fn.name, settingsOf(fn), options, fn.memory),
@@ -49,12 +59,12 @@ export function serviceOf(fn: FunctionDef, options: InstallOptions): Manifest {
   };
   return manifest(
     KnativeService,
-    { name: fn.name, labels: { "networking.knative.dev/visibility": "cluster-local" } },
+    { name: fn.name, labels },
     {
       spec: {
         template: {
           metadata: { labels: { ...PART_OF, [FUNCTION_LABEL]: fn.name }, annotations },
-          spec: { serviceAccountName: identityOf(fn.name), timeoutSeconds: 60, containers: [container] },
+          spec: { ...podSpecFor(fn.name, container, options), timeoutSeconds: 60 },
         },
       },
     },

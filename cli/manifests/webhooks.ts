@@ -8,6 +8,7 @@ import { groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts"
 import { groupBy } from "../../shared/model/values.ts";
 import { manifest } from "./manifest.ts";
 import type { InstallOptions } from "./options.ts";
+import { caInjection } from "./tls.ts";
 
 /** Finalizers and labels then come and go while admission is down. */
 const SPEC_CHANGES = {
@@ -23,7 +24,11 @@ export function clientConfig(path: string, { admissionPort }: InstallOptions): o
 
 export function webhookConfigurations(options: InstallOptions): Manifest[] {
   return [...groupBy(hooksOf(options.functions), ({ phase }) => phase)].map(([phase, hooks]) =>
-    manifest(CONFIGURATION_KINDS[phase], { name: WEBHOOKS }, { webhooks: hooks.map((hook) => webhook(hook, options)) }),
+    manifest(
+      CONFIGURATION_KINDS[phase],
+      { name: WEBHOOKS, annotations: caInjection(options) },
+      { webhooks: hooks.map((hook) => webhook(hook, options)) },
+    ),
   );
 }
 

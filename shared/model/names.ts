@@ -1,3 +1,5 @@
+import { isIP } from "node:net";
+
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const LABEL_NAME = /^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
 
@@ -19,6 +21,11 @@ export function isLabelKey(text: string): boolean {
   const slash = text.indexOf("/");
   const name = text.slice(slash + 1);
   return name !== "" && isLabelValue(name) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
+}
+
+export function isCidr(text: string): boolean {
+  const [, address = "", bits] = /^([\da-fA-F.:]+)\/(0|[1-9]\d*)$/.exec(text) ?? [];
+  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
 }
 
 /** A user's text, quoted and cut short, for a message. */

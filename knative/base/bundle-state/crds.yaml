@@ -6,6 +6,9 @@ metadata:
   labels:
     app.kubernetes.io/part-of: lull
     lull.dev/function: bundle-state
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: k8splugin.io
   names:

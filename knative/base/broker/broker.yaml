@@ -7,8 +7,14 @@ metadata:
   labels:
     app.kubernetes.io/part-of: lull
   annotations:
+    eventing.knative.dev/broker.class: MTChannelBasedBroker
     messaging.knative.dev/async-handler: "true"
 spec:
+  config:
+    apiVersion: v1
+    kind: ConfigMap
+    namespace: knative-eventing
+    name: config-br-default-channel
   delivery:
     retry: 8
     backoffPolicy: exponential

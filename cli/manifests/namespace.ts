@@ -1,0 +1,26 @@
+import { SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { LimitRange, Namespace, NetworkPolicy } from "../../shared/kube/kinds.ts";
+import type { Manifest } from "../../shared/kube/objects.ts";
+import { manifest } from "./manifest.ts";
+import { type InstallOptions, MONITORING_NAMESPACE, settingIn } from "./options.ts";
+
+/** `lull-system`, with the rules for every pod in it. */
+export function systemNamespace(options: InstallOptions): Manifest[] {
+  const values = ["knative-eventing", "knative-serving", settingIn(options, MONITORING_NAMESPACE)];
+  const from = [
+    { namespaceSelector: { matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "In", values }] } },
+  ];
+  // For the containers that Knative adds: queue-proxy, and the adapters, which list whole objects as they start.
+  const limits = [
+    { type: "Container", defaultRequest: { cpu: "25m", memory: "48Mi" }, default: { cpu: "1", memory: "1Gi" } },
+  ];
+  return [
+    manifest(Namespace, { name: SYSTEM_NAMESPACE, labels: { "pod-security.kubernetes.io/enforce": "restricted" } }),
+    manifest(LimitRange, { name: "defaults" }, { spec: { limits } }),
+    manifest(
+      NetworkPolicy,
+      { name: "knative-and-monitoring" },
+      { spec: { podSelector: {}, policyTypes: ["Ingress"], ingress: [{ from }] } },
+    ),
+  ];
+}

@@ -1,0 +1,24 @@
+import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { rootCertificates } from "node:tls";
+import { findProgram } from "../cli/dev/programs.ts";
+import { packagePath } from "../cli/paths.ts";
+
+/* Lays out, in the folder that it is given, every file that the image adds to Node's own. */
+
+const [folder] = process.argv.slice(2);
+if (!folder) throw new Error("usage: npm run stage -- FOLDER");
+
+function place(path: string): string {
+  const file = join(resolve(folder ?? ""), path);
+  mkdirSync(dirname(file), { recursive: true });
+  return file;
+}
+
+cpSync(packagePath("dist"), place("opt/lull/dist"), { recursive: true });
+cpSync(packagePath("LICENSE"), place("opt/lull/LICENSE"));
+symlinkSync("../../../opt/lull/dist/lull.cjs", place("usr/local/bin/lull"));
+cpSync(await findProgram("helm", { progress: console.log }), place("usr/local/bin/helm"), { dereference: true });
+// helm trusts the system's CAs, and Node's slim image has none.
+writeFileSync(place("etc/ssl/certs/ca-certificates.crt"), `${rootCertificates.join("\n")}\n`);
+mkdirSync(place("charts"));

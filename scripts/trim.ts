@@ -1,0 +1,73 @@
+import type { Plugin } from "esbuild";
+
+/* Most of a cold start would go to code that lull's packages import and lull never runs. */
+
+interface Cut {
+  /** The files whose import is replaced. */
+  importer: RegExp;
+  path: string;
+  /** What `module.exports` is instead. */
+  exports: string;
+}
+
+const KUBE_CONFIG = /client-node\/dist\/(config|\w+_auth)\.js$/;
+
+/** What KubeConfig needs for proxies and login methods that a pod never has. These move to a file of their own. */
+const RARE: Record<string, string[]> = {
+  "socks-proxy-agent": ["SocksProxyAgent"],
+  hpagent: ["HttpProxyAgent", "HttpsProxyAgent"],
+  "jsonpath-plus": ["JSONPath"],
+  "openid-client": ["discovery", "refreshTokenGrant"],
+};
+
+const MIME_TYPES = {
+  "application/json": { charset: "UTF-8", extensions: ["json"] },
+  "application/octet-stream": { extensions: ["bin"] },
+  "text/html": { extensions: ["html"] },
+  "text/plain": { extensions: ["txt"] },
+};
+
+const CUTS: Cut[] = [
+  // The generated API clients.
+  { importer: KUBE_CONFIG, path: "./gen/index.js", exports: "{}" },
+  { importer: KUBE_CONFIG, path: "node-fetch", exports: "{}" },
+  // Bodies are read as bytes, and answers are JSON or text.
+  { importer: /\/(body-parser|raw-body)\//, path: "iconv-lite", exports: "{}" },
+  { importer: /\/mime-types\//, path: "mime-db", exports: JSON.stringify(MIME_TYPES) },
+  // Deprecation warnings, which take a stack trace for each package as it loads.
+  {
+    importer: /\/node_modules\//,
+    path: "depd",
+    exports: "() => Object.assign(() => {}, { function: (f) => f, property() {} })",
+  },
+  // Exemplars, and the SDK's own parsing of bodies.
+  { importer: /\/prom-client\//, path: "@opentelemetry/api", exports: "{}" },
+  { importer: /\/cloudevents\//, path: "json-bigint", exports: "{}" },
+];
+
+/** The entry of the file that holds the rare imports. */
+export const RARE_ENTRY: string = Object.entries(RARE)
+  .map(([path, names]) => `export { ${names.join(", ")} } from "${path}";`)
+  .join("\n");
+
+/** `rareFile` is the path from the bundle to the file that was built from RARE_ENTRY. */
+export function trim(rareFile: string): Plugin {
+  const lazy = Object.entries(RARE).map(([path, names]): Cut => {
+    const getters = names.map((name) => `get ${name}() { return require("${rareFile}").${name}; }`);
+    return { importer: KUBE_CONFIG, path, exports: `{ ${getters.join(", ")} }` };
+  });
+  const cuts = [...CUTS, ...lazy];
+  return {
+    name: "trim",
+    setup(build) {
+      build.onResolve({ filter: /./, namespace: "trimmed" }, ({ path }) => ({ path, external: true }));
+      build.onResolve({ filter: new RegExp(`^(${cuts.map(({ path }) => path).join("|")})$`) }, ({ path, importer }) => {
+        const cut = cuts.find((each) => each.path === path && each.importer.test(importer));
+        return cut && { path, namespace: "trimmed", pluginData: cut.exports };
+      });
+      build.onLoad({ filter: /./, namespace: "trimmed" }, ({ pluginData }) => ({
+        contents: `module.exports = ${pluginData};`,
+      }));
+    },
+  };
+}
