@@ -11,6 +11,7 @@ export {
   type OlderVersion,
   readyColumn,
   reasonColumn,
+  schemaFaults,
 } from "./api.ts";
 export { mapLimit, Slots } from "./concurrency.ts";
 export * from "./define.ts";

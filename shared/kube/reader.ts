@@ -4,6 +4,7 @@ import { ApiError, deniesImpersonated, Forbidden, hasCode } from "./errors.ts";
 import type { Kind, Place } from "./objects.ts";
 import { collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
 import type { Call, Rest } from "./rest.ts";
+import { SharedReads } from "./sharing.ts";
 import { sendWrite } from "./writer.ts";
 
 export interface Query {
@@ -14,6 +15,11 @@ export interface Query {
   fields?: string;
   /** Items a page, 500 unless given. */
   pageSize?: number;
+  /**
+   * Callers with the same query and the very same `pick` share a list that starts after each of them asked, so it is
+   * as fresh as their own. They share the result too, and must not change it.
+   */
+  shared?: boolean;
 }
 
 /** All that a function may do to the cluster. No read is ever cached. */
@@ -53,7 +59,12 @@ export function typed<T>({ apiVersion, kind }: Kind<T>, object: T): T {
   return Object.assign(object as T & object, { apiVersion, kind });
 }
 
+const sharedReads = new WeakMap<Rest, SharedReads>();
+
 export function createReader(rest: Rest, settings: Settings, options: ReaderOptions = {}): Reader {
+  const shared = sharedReads.get(rest) ?? new SharedReads();
+  sharedReads.set(rest, shared);
+
   async function get<T>(call: Pick<Call, "path" | "query" | "accept">): Promise<T> {
     try {
       return await rest.call<T>({ method: "GET", ...call, ...options });
@@ -82,6 +93,12 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
     async list<T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> {
       if (kind.namespaced && query.namespace !== undefined && !isPathSegment(query.namespace)) return [];
       const path = collectionPath(kind, query.namespace);
+      if (query.shared) {
+        const alone = { ...query, shared: false };
+        const list = (): Promise<R[]> => createReader(rest, settings, { as: options.as }).list(kind, alone, pick);
+        const id = `${path} ${JSON.stringify([kind.metadataOnly, query.labels, query.fields, options.as])}`;
+        return shared.join(pick ?? kind, id, list, options.signal);
+      }
       const search = { labelSelector: query.labels, fieldSelector: query.fields, limit: `${query.pageSize ?? 500}` };
       const found: R[] = [];
       let next: string | undefined;

@@ -8,7 +8,10 @@ export interface Note {
   on?: Obj;
 }
 
-/** Tested on a fresh copy of the root just before the write. `path` is a JSON Pointer. */
+/**
+ * Tested on a fresh copy of the root just before the write. `path` is a JSON Pointer. Any guard also fails if the root
+ * is gone, terminating or paused, or if its spec has changed since the plan.
+ */
 export interface Guard {
   path: string;
   equals: string;

@@ -94,6 +94,7 @@ function fingerprint(write: Write): string {
 
 function holds({ path, equals, until }: Guard, planned: Obj, fresh: Obj | undefined): boolean {
   if (!fresh || fresh.metadata.uid !== planned.metadata.uid || isTerminating(fresh) || isPaused(fresh)) return false;
+  if (fresh.metadata.generation !== planned.metadata.generation) return false;
   if (until && new Date() >= until) return false;
   const steps = path
     .split("/")
