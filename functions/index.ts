@@ -1,3 +1,4 @@
 /* The registry: one line a function, whose folder has its name. */
 
 export { bundleState } from "./bundle-state/index.ts";
+export { machineDeployment } from "./machine-deployment/index.ts";

@@ -18,6 +18,7 @@ rules:
       - ""
     resources:
       - configmaps
+      - nodes
       - pods
       - secrets
       - services
@@ -47,6 +48,16 @@ rules:
       - certificates.k8s.io
     resources:
       - certificatesigningrequests
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - cluster.k8s.io
+    resources:
+      - machinedeployments
+      - machines
+      - machinesets
     verbs:
       - get
       - list
@@ -100,6 +111,8 @@ spec:
       kind: Pod
     - apiVersion: certificates.k8s.io/v1
       kind: CertificateSigningRequest
+    - apiVersion: v1
+      kind: Node
   sink:
     ref:
       apiVersion: eventing.knative.dev/v1
@@ -128,6 +141,12 @@ spec:
       kind: StatefulSet
     - apiVersion: batch/v1
       kind: Job
+    - apiVersion: cluster.k8s.io/v1alpha1
+      kind: Machine
+    - apiVersion: cluster.k8s.io/v1alpha1
+      kind: MachineDeployment
+    - apiVersion: cluster.k8s.io/v1alpha1
+      kind: MachineSet
     - apiVersion: k8splugin.io/v1alpha1
       kind: ResourceBundleState
     - apiVersion: networking.k8s.io/v1

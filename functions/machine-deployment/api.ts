@@ -1,0 +1,204 @@
+import {
+  ageColumn,
+  type Column,
+  defineApi,
+  enumOf,
+  int32,
+  intOrString,
+  namespacedKind,
+  type ObjectOf,
+  openObject,
+  optionalFields,
+  readyColumn,
+  type Static,
+  selectorSchema,
+  statusSchema,
+  Type,
+} from "../../shared/index.ts";
+
+export const API_VERSION = "cluster.k8s.io/v1alpha1";
+export const HASH_LABEL = "machine-template-hash";
+export const DELETE_MARK = "cluster.k8s.io/delete-machine";
+/** On a Machine: the id of a claim that named it for deletion, and may no longer delete it. */
+export const SPARED = "lull.dev/spared-from-claim";
+export const ROLLBACK_TO = "lull.dev/rollback-to";
+export const BOOKKEEPING = "machinedeployment.clusters.k8s.io/";
+export const REVISION = `${BOOKKEEPING}revision`;
+export const REVISION_HISTORY = `${BOOKKEEPING}revision-history`;
+export const DESIRED_REPLICAS = `${BOOKKEEPING}desired-replicas`;
+export const MAX_REPLICAS = `${BOOKKEEPING}max-replicas`;
+export const FOREGROUND = "foregroundDeletion";
+
+export const DEFAULTS = { replicas: 1, minReadySeconds: 0, revisionHistoryLimit: 1, progressDeadlineSeconds: 600 };
+
+export interface Template {
+  metadata?: { labels?: Record<string, string> | null; annotations?: Record<string, string> | null } | null;
+  spec?: Record<string, unknown> | null;
+}
+
+const text = Type.String();
+const deletePolicies = ["Random", "Newest", "Oldest"] as const;
+export type DeletePolicy = (typeof deletePolicies)[number];
+
+const claim = Type.Object(
+  {
+    id: text,
+    at: Type.String({ format: "date-time" }),
+    create: Type.Array(Type.Object({ name: text, setUid: text })),
+    delete: Type.Array(Type.Object({ name: text, uid: text })),
+  },
+  { description: "The Machines that lull is about to create and delete." },
+);
+export type Claim = Static<typeof claim>;
+
+const commonSpec = {
+  replicas: Type.Optional(int32({ minimum: 0, default: DEFAULTS.replicas })),
+  minReadySeconds: Type.Optional(
+    int32({
+      minimum: 0,
+      default: DEFAULTS.minReadySeconds,
+      description: "How long a Machine's Node must be Ready before the Machine is available.",
+    }),
+  ),
+  selector: selectorSchema({ "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "is immutable" }] }),
+  template: openObject<Template>({ description: "The labels, annotations and spec of each Machine." }),
+};
+
+const commonStatus = {
+  replicas: int32(),
+  readyReplicas: int32(),
+  availableReplicas: int32(),
+  terminatingReplicas: int32(),
+  labelSelector: text,
+  awaitingNodes: Type.Boolean({ description: "Whether changes to Nodes wake the controller." }),
+  claim,
+};
+
+const annotations = { "api-approved.kubernetes.io": "unapproved, legacy API" };
+const subresources = {
+  status: {},
+  scale: {
+    specReplicasPath: ".spec.replicas",
+    statusReplicasPath: ".status.replicas",
+    labelSelectorPath: ".status.labelSelector",
+  },
+};
+
+const column = (name: string, jsonPath: string): Column => ({ name, type: "string", jsonPath });
+const kubeletColumn = (spec: string): Column => column("Kubelet", `${spec}.versions.kubelet`);
+const providerColumns = (spec: string): Column[] => [
+  column("Provider", `${spec}.providerSpec.value.cloudProvider`),
+  column("OS", `${spec}.providerSpec.value.operatingSystem`),
+];
+const poolColumns: Column[] = [
+  { name: "Replicas", type: "integer", jsonPath: ".spec.replicas" },
+  { name: "Available-Replicas", type: "integer", jsonPath: ".status.availableReplicas" },
+  ...providerColumns(".spec.template.spec"),
+];
+const timeColumns: Column[] = [
+  ageColumn,
+  { name: "Deleted", type: "date", jsonPath: ".metadata.deletionTimestamp", priority: 1 },
+];
+
+const deploymentSchema = Type.Object({
+  spec: Type.Object({
+    ...commonSpec,
+    strategy: Type.Optional(
+      optionalFields({
+        type: enumOf(["RollingUpdate", "Recreate", "OnDelete"], { description: "RollingUpdate unless given." }),
+        rollingUpdate: optionalFields({
+          maxSurge: intOrString({ description: "Machines above replicas, or a percent of it. 1 unless given." }),
+          maxUnavailable: intOrString({ description: "Machines below replicas, or a percent of it. 0 unless given." }),
+          deletePolicy: enumOf(deletePolicies, { description: "Copied to every MachineSet." }),
+        }),
+      }),
+    ),
+    revisionHistoryLimit: Type.Optional(int32({ minimum: 0, default: DEFAULTS.revisionHistoryLimit })),
+    progressDeadlineSeconds: Type.Optional(int32({ minimum: 0, default: DEFAULTS.progressDeadlineSeconds })),
+    paused: Type.Optional(Type.Boolean({ default: false, description: "Stops rollouts, but not scaling." })),
+  }),
+  status: Type.Optional(
+    statusSchema({
+      ...commonStatus,
+      updatedReplicas: int32(),
+      unavailableReplicas: int32(),
+      lastProgressTime: Type.String({ format: "date-time" }),
+    }),
+  ),
+});
+
+export type MachineDeployment = ObjectOf<typeof deploymentSchema>;
+export const MachineDeployment = defineApi(namespacedKind(API_VERSION, "MachineDeployment", "machinedeployments"), {
+  schema: deploymentSchema,
+  shortNames: ["md"],
+  annotations,
+  subresources,
+  columns: [...poolColumns, kubeletColumn(".spec.template.spec"), readyColumn, ...timeColumns],
+});
+
+const setSchema = Type.Object({
+  spec: Type.Object({ ...commonSpec, deletePolicy: Type.Optional(enumOf(deletePolicies, { default: "Random" })) }),
+  status: Type.Optional(
+    statusSchema({ ...commonStatus, fullyLabeledReplicas: int32(), errorReason: text, errorMessage: text }),
+  ),
+});
+
+export type MachineSet = ObjectOf<typeof setSchema>;
+export const MachineSet = defineApi(namespacedKind(API_VERSION, "MachineSet", "machinesets"), {
+  schema: setSchema,
+  shortNames: ["ms"],
+  annotations,
+  subresources,
+  columns: [
+    ...poolColumns,
+    column("MachineDeployment", ".metadata.ownerReferences[0].name"),
+    kubeletColumn(".spec.template.spec"),
+    ...timeColumns,
+  ],
+});
+
+/** What a pass reconciles. */
+export type Owner = MachineDeployment | MachineSet;
+
+interface MachineStatus {
+  nodeRef?: { name?: string };
+  errorReason?: string;
+  errorMessage?: string;
+}
+
+// A Machine's fields belong to its provider, which also writes the status with the object.
+const machineSchema = optionalFields(
+  { spec: openObject(), status: openObject<MachineStatus>() },
+  { "x-kubernetes-preserve-unknown-fields": true },
+);
+
+export type Machine = ObjectOf<typeof machineSchema>;
+export const Machine = defineApi(namespacedKind(API_VERSION, "Machine", "machines"), {
+  schema: machineSchema,
+  shortNames: ["ma"],
+  annotations,
+  subresources: {},
+  columns: [
+    ...providerColumns(".spec"),
+    column("Node", ".status.nodeRef.name"),
+    kubeletColumn(".spec"),
+    column("Address", ".status.addresses[0].address"),
+    ...timeColumns,
+  ],
+});
+
+export function replicasOf({ spec }: Owner): number {
+  return spec.replicas ?? DEFAULTS.replicas;
+}
+
+export function minReadySecondsOf({ spec }: Owner): number {
+  return spec.minReadySeconds ?? DEFAULTS.minReadySeconds;
+}
+
+export function deadlineSecondsOf({ spec }: MachineDeployment): number {
+  return spec.progressDeadlineSeconds ?? DEFAULTS.progressDeadlineSeconds;
+}
+
+export function labelsOf({ metadata }: Template): Record<string, string> {
+  return metadata?.labels ?? {};
+}

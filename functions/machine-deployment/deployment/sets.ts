@@ -1,0 +1,103 @@
+import { controllerReference, create, own, patch, sha256, type Write } from "../../../shared/index.ts";
+import {
+  BOOKKEEPING,
+  DESIRED_REPLICAS,
+  HASH_LABEL,
+  labelsOf,
+  MAX_REPLICAS,
+  type MachineDeployment,
+  MachineSet,
+  minReadySecondsOf,
+} from "../api.ts";
+import { finalizersWithoutUpstream, newOwnersOf, whileAlive } from "../machines/ownership.ts";
+import type { Pool } from "../machines/pool.ts";
+import type { ObservedDeployment } from "../observe.ts";
+import { boundsOf, strategyOf } from "./bounds.ts";
+import { type Fleet, setPrefixOf } from "./fleet.ts";
+import { revisionAnnotations } from "./revisions.ts";
+import { normalForm, withLabels } from "./template.ts";
+
+/* The writes to a MachineDeployment's sets. */
+
+const NOT_COPIED = ["lull.dev/", BOOKKEEPING, "kubectl.kubernetes.io/last-applied-configuration"];
+
+interface Settings {
+  annotations: Record<string, string>;
+  spec: Partial<Pick<MachineSet["spec"], "replicas" | "minReadySeconds" | "deletePolicy">>;
+}
+
+export function setOwnershipWrites({ root, sets }: ObservedDeployment): Write[] {
+  return sets.flatMap((set) => {
+    const ownerReferences = newOwnersOf(set, [root]);
+    if (!ownerReferences) return [];
+    const metadata = { ownerReferences, finalizers: finalizersWithoutUpstream(set) };
+    return [whileAlive(root, patch(MachineSet, set, { metadata }))];
+  });
+}
+
+/** The name comes from the template, so that two passes that both create the set create one. */
+export function createSet({ root, sets }: ObservedDeployment, fleet: Fleet, size: number): Write {
+  const { selector, template } = root.spec;
+  const hash = freeHash(root, new Set(sets.map(({ metadata }) => metadata.name)));
+  const labels = { ...labelsOf(template), [HASH_LABEL]: hash };
+  const { annotations, spec } = settingsOfCurrent(root, fleet, size);
+  return create(MachineSet, {
+    apiVersion: MachineSet.apiVersion,
+    kind: MachineSet.kind,
+    metadata: {
+      name: setPrefixOf(root) + hash,
+      namespace: root.metadata.namespace,
+      labels,
+      annotations,
+      ownerReferences: [controllerReference(root)],
+    },
+    spec: {
+      ...spec,
+      selector: { ...selector, matchLabels: { ...selector.matchLabels, [HASH_LABEL]: hash } },
+      template: withLabels(template, labels),
+    },
+  });
+}
+
+/** The patch that gives a set its size and all that goes with it, unless it has them. */
+export function updateSet(root: MachineDeployment, fleet: Fleet, { set, size }: Pool): Write[] {
+  const wanted = set === fleet.current?.set ? settingsOfCurrent(root, fleet, size) : settingsOf(root, size);
+  const annotations = differing(wanted.annotations, set.metadata.annotations);
+  const spec = differing(wanted.spec, set.spec);
+  const finalizers = finalizersWithoutUpstream(set);
+  return annotations || spec || finalizers
+    ? [patch(MachineSet, set, { metadata: { annotations, finalizers }, spec })]
+    : [];
+}
+
+function freeHash(root: MachineDeployment, taken: Set<string>): string {
+  const seed = `${root.metadata.name}\n${normalForm(root.spec.template)}`;
+  for (let counter = 0; ; counter++) {
+    const hash = sha256(`${seed}\n${counter}`).slice(0, 10);
+    if (!taken.has(setPrefixOf(root) + hash)) return hash;
+  }
+}
+
+function settingsOf(root: MachineDeployment, size: number): Settings {
+  const { replicas, ceiling } = boundsOf(root);
+  return {
+    annotations: size > 0 ? { [DESIRED_REPLICAS]: `${replicas}`, [MAX_REPLICAS]: `${ceiling}` } : {},
+    spec: { replicas: size, deletePolicy: strategyOf(root).deletePolicy },
+  };
+}
+
+function settingsOfCurrent(root: MachineDeployment, fleet: Fleet, size: number): Settings {
+  const { annotations, spec } = settingsOf(root, size);
+  const copied = Object.entries(root.metadata.annotations ?? {}).filter(
+    ([key]) => !NOT_COPIED.some((prefix) => key.startsWith(prefix)),
+  );
+  return {
+    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(fleet), ...annotations },
+    spec: { ...spec, minReadySeconds: minReadySecondsOf(root) },
+  };
+}
+
+function differing(wanted: object, stored: Record<string, unknown> | undefined): object | undefined {
+  const entries = Object.entries(wanted).filter(([key, value]) => value !== undefined && value !== own(stored, key));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}

@@ -1,0 +1,37 @@
+import { defineFunction, defineRoot, type Interest, Node } from "../../shared/index.ts";
+import { Machine, MachineDeployment, MachineSet, type Owner } from "./api.ts";
+import { planDeployment } from "./deployment/plan.ts";
+import { REPLICA_FAILURE } from "./machines/status.ts";
+import { deploymentOf, rootsAwaitingNodes, rootsOfMachines, rootsOfSets } from "./members.ts";
+import { observeDeployment, observeSet } from "./observe.ts";
+import { planSet } from "./set/plan.ts";
+import { deploymentFaults, ruleFor, setFaults } from "./validate.ts";
+
+function interest({ metadata: { namespace }, status }: Owner): Interest[] {
+  return [{ kind: Machine, namespace }, ...(status?.awaitingNodes ? [{ kind: Node }] : [])];
+}
+
+const conditions = [REPLICA_FAILURE];
+
+export const machineDeployment = defineFunction({
+  name: "machine-deployment",
+  roots: [
+    defineRoot({ kind: MachineDeployment, interest, observe: observeDeployment, plan: planDeployment, conditions }),
+    defineRoot({ kind: MachineSet, delegate: deploymentOf, interest, observe: observeSet, plan: planSet, conditions }),
+  ],
+  members: [
+    { kinds: [MachineSet], toRoots: rootsOfSets },
+    { kinds: [Machine], toRoots: rootsOfMachines },
+    { kinds: [Node], toRoots: rootsAwaitingNodes, minGapMs: 500 },
+  ],
+  apis: [Machine],
+  rights: [
+    { kind: MachineDeployment, verbs: ["patch"] },
+    { kind: MachineSet, verbs: ["create", "patch", "delete"] },
+    { kind: Machine, verbs: ["get", "list", "create", "patch", "delete"] },
+    { kind: Node, verbs: ["get", "list"] },
+    { kind: MachineDeployment, subresource: "finalizers", verbs: ["update"] },
+    { kind: MachineSet, subresource: "finalizers", verbs: ["update"] },
+  ],
+  admission: [ruleFor(MachineDeployment, deploymentFaults), ruleFor(MachineSet, setFaults)],
+});

@@ -1,0 +1,95 @@
+import {
+  condition,
+  conditionOf,
+  earliest,
+  invalidSpec,
+  matches,
+  notReady,
+  type Plan,
+  type PlannedCondition,
+  quoted,
+  ready,
+  refusalsIn,
+  selectorText,
+} from "../../../shared/index.ts";
+import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
+import type { Observed } from "../observe.ts";
+import { type Pool, sum } from "./pool.ts";
+
+export const REPLICA_FAILURE = "ReplicaFailure";
+/** A Machine that is not ready by then is no longer worth waking for at every change to a Node. */
+const BOOTING_MS = 600_000;
+const RETRY_MS = 60_000;
+
+export type StatusOf<T extends Owner> = NonNullable<Plan<T>["status"]>;
+
+interface Counts {
+  replicas: number;
+  readyReplicas: number;
+  availableReplicas: number;
+  terminatingReplicas: number;
+  labelSelector: string;
+  awaitingNodes: boolean;
+}
+
+export function countsOf(owner: Owner, pools: Pool[], now: Date): Counts {
+  const live = pools.flatMap((pool) => pool.live);
+  const unready = live.filter((each) => !each.ready).map(({ machine }) => machine.metadata);
+  return {
+    replicas: live.length,
+    readyReplicas: live.length - unready.length,
+    availableReplicas: sum(pools, (pool) => pool.available),
+    terminatingReplicas: sum(pools, (pool) => pool.terminating),
+    labelSelector: selectorText(owner.spec.selector),
+    awaitingNodes: unready.some(
+      ({ creationTimestamp = "" }) => now.getTime() - Date.parse(creationTimestamp) < BOOTING_MS,
+    ),
+  };
+}
+
+export function statusOfSet(pool: Pool, now: Date): StatusOf<MachineSet> {
+  const { set, size, live, available } = pool;
+  const matchLabels = labelsOf(set.spec.template);
+  const message = `${available} of ${live.length} Machines are available, and ${size} are wanted`;
+  return {
+    ...countsOf(set, [pool], now),
+    fullyLabeledReplicas: live.filter(({ machine }) => matches({ matchLabels }, machine.metadata.labels)).length,
+    conditions: [live.length === size && available === size ? ready(message) : notReady("NotComplete", message)],
+  };
+}
+
+/** All else stays as stored: above all the claim, which another pass may still be working on. */
+export function invalidStatus<T extends Owner>(root: T, faults: string[]): T["status"] & StatusOf<Owner> {
+  return {
+    ...root.status,
+    observedGeneration: root.metadata.generation,
+    awaitingNodes: false,
+    conditions: [invalidSpec(faults)],
+  };
+}
+
+export function invalidSetStatus(set: MachineSet, faults: string[]): StatusOf<MachineSet> {
+  return { ...invalidStatus(set, faults), errorReason: "InvalidConfiguration", errorMessage: faults.join("; ") };
+}
+
+/** A refused create stays in the status between two tries, until one succeeds or none is needed. */
+export function failureOf({ root, results }: Observed<Owner>, pools: Pool[]): PlannedCondition[] {
+  const [refusal] = refusalsIn(results);
+  if (refusal) {
+    const { op } = refusal.write;
+    const reason = op === "create" ? "FailedCreate" : op === "delete" ? "FailedDelete" : "FailedUpdate";
+    return [quoted(condition(REPLICA_FAILURE, true, reason, refusal.message))];
+  }
+  const stored = conditionOf(root, REPLICA_FAILURE);
+  const created = results.some(
+    ({ write, outcome }) => write.kind === Machine && write.op === "create" && outcome === "done",
+  );
+  const needed = pools.some(({ size, live }) => live.length < size);
+  return stored?.reason === "FailedCreate" && needed && !created ? [stored] : [];
+}
+
+/** When a Machine turns available, or a refused write is worth another try. No event tells of either. */
+export function nextLook({ results }: Observed<Owner>, pools: Pool[], now: Date): Date | undefined {
+  const retry = refusalsIn(results).length > 0 ? new Date(now.getTime() + RETRY_MS) : undefined;
+  return earliest([retry, ...pools.flatMap(({ live }) => live.map(({ availableAt }) => availableAt))]);
+}

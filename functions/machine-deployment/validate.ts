@@ -1,0 +1,86 @@
+import {
+  defineRule,
+  isEmptySelector,
+  isRecord,
+  type Kind,
+  labelFaults,
+  matches,
+  quote,
+  type Rule,
+  sameJson,
+  selectorFaults,
+} from "../../shared/index.ts";
+import {
+  deadlineSecondsOf,
+  HASH_LABEL,
+  labelsOf,
+  type MachineDeployment,
+  minReadySecondsOf,
+  type Owner,
+  type Template,
+} from "./api.ts";
+import { amountOf, strategyOf } from "./deployment/bounds.ts";
+
+/* What the CRDs cannot check. Admission and every pass use the same functions. */
+
+const LABELS = "spec.template.metadata.labels";
+const ROLLING = "spec.strategy.rollingUpdate";
+
+export function setFaults({ spec: { selector, template } }: Owner): string[] {
+  const malformed = [...selectorFaults(selector, "spec.selector"), ...templateFaults(template)];
+  if (malformed.length > 0) return malformed;
+  if (isEmptySelector(selector)) return ["spec.selector: must not be empty, or it would select every Machine"];
+  return matches(selector, labelsOf(template)) ? [] : [`${LABELS}: must match spec.selector`];
+}
+
+export function deploymentFaults(root: MachineDeployment): string[] {
+  const faults = [...setFaults(root), ...strategyFaults(root)];
+  const { matchLabels = {}, matchExpressions = [] } = root.spec.selector;
+  if (HASH_LABEL in matchLabels || matchExpressions.some(({ key }) => key === HASH_LABEL))
+    faults.push(`spec.selector: must not use ${HASH_LABEL}, which differs for each MachineSet`);
+  if (deadlineSecondsOf(root) <= minReadySecondsOf(root))
+    faults.push("spec.progressDeadlineSeconds: must be greater than spec.minReadySeconds");
+  return faults;
+}
+
+/** The CRD stores a template as it is sent, so even its types are unchecked. */
+function templateFaults(template: Template): string[] {
+  const { metadata, spec } = template;
+  const maps = { [LABELS]: metadata?.labels, "spec.template.metadata.annotations": metadata?.annotations };
+  const notObjects = Object.entries({ "spec.template.metadata": metadata, "spec.template.spec": spec, ...maps })
+    .filter(([, value]) => !isRecord(value ?? {}))
+    .map(([path]) => `${path}: must be an object`);
+  if (notObjects.length > 0) return notObjects;
+  const notText = Object.entries(maps).flatMap(([path, map]) =>
+    Object.entries(map ?? {})
+      .filter(([, value]) => typeof value !== "string")
+      .map(([key]) => `${path}: the value of ${quote(key)} must be a string`),
+  );
+  return notText.length > 0 ? notText : labelFaults(labelsOf(template), LABELS);
+}
+
+function strategyFaults(root: MachineDeployment): string[] {
+  const { type, maxSurge, maxUnavailable } = strategyOf(root);
+  const malformed = Object.entries({ maxSurge, maxUnavailable })
+    .filter(([, value]) => !(amountOf(value) >= 0))
+    .map(([field]) => `${ROLLING}.${field}: must be a number from 0 up, or a percent such as "25%"`);
+  if (malformed.length > 0) return malformed;
+  if (typeof maxUnavailable === "string" && amountOf(maxUnavailable) > 100)
+    return [`${ROLLING}.maxUnavailable: must not be over 100%`];
+  if (type === "RollingUpdate" && amountOf(maxSurge) + amountOf(maxUnavailable) === 0)
+    return [`${ROLLING}.maxUnavailable: must not be 0 when maxSurge is 0`];
+  return [];
+}
+
+/** Every pass validates again, so nothing needs to wait while admission is down. */
+export function ruleFor<T extends Owner>(kind: Kind<T>, faultsOf: (object: T) => string[]): Rule {
+  return defineRule({
+    kind,
+    on: ["CREATE", "UPDATE"],
+    failOpen: true,
+    // An invalid object that is already stored must still be able to lose its finalizers.
+    validate: async ({ object, old }) => ({
+      faults: object && !sameJson(object.spec, old?.spec) ? faultsOf(object) : [],
+    }),
+  });
+}

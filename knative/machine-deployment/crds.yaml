@@ -1,0 +1,548 @@
+# Generated from the functions' declarations by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machinedeployments.cluster.k8s.io
+  labels:
+    app.kubernetes.io/part-of: lull
+    lull.dev/function: machine-deployment
+  annotations:
+    api-approved.kubernetes.io: unapproved, legacy API
+spec:
+  group: cluster.k8s.io
+  names:
+    kind: MachineDeployment
+    listKind: MachineDeploymentList
+    plural: machinedeployments
+    singular: machinedeployment
+    shortNames:
+      - md
+  scope: Namespaced
+  preserveUnknownFields: false
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.replicas
+          labelSelectorPath: .status.labelSelector
+      additionalPrinterColumns:
+        - name: Replicas
+          type: integer
+          jsonPath: .spec.replicas
+        - name: Available-Replicas
+          type: integer
+          jsonPath: .status.availableReplicas
+        - name: Provider
+          type: string
+          jsonPath: .spec.template.spec.providerSpec.value.cloudProvider
+        - name: OS
+          type: string
+          jsonPath: .spec.template.spec.providerSpec.value.operatingSystem
+        - name: Kubelet
+          type: string
+          jsonPath: .spec.template.spec.versions.kubelet
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Deleted
+          type: date
+          jsonPath: .metadata.deletionTimestamp
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - selector
+                - template
+              properties:
+                replicas:
+                  format: int32
+                  minimum: 0
+                  default: 1
+                  type: integer
+                minReadySeconds:
+                  format: int32
+                  minimum: 0
+                  default: 0
+                  description: How long a Machine's Node must be Ready before the Machine is available.
+                  type: integer
+                selector:
+                  type: object
+                  properties:
+                    matchLabels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            type: array
+                            items:
+                              type: string
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                template:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  description: The labels, annotations and spec of each Machine.
+                strategy:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - RollingUpdate
+                        - Recreate
+                        - OnDelete
+                      description: RollingUpdate unless given.
+                    rollingUpdate:
+                      type: object
+                      properties:
+                        maxSurge:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          description: Machines above replicas, or a percent of it. 1 unless given.
+                        maxUnavailable:
+                          anyOf:
+                            - type: integer
+                            - type: string
+                          x-kubernetes-int-or-string: true
+                          description: Machines below replicas, or a percent of it. 0 unless given.
+                        deletePolicy:
+                          type: string
+                          enum:
+                            - Random
+                            - Newest
+                            - Oldest
+                          description: Copied to every MachineSet.
+                revisionHistoryLimit:
+                  format: int32
+                  minimum: 0
+                  default: 1
+                  type: integer
+                progressDeadlineSeconds:
+                  format: int32
+                  minimum: 0
+                  default: 600
+                  type: integer
+                paused:
+                  default: false
+                  description: Stops rollouts, but not scaling.
+                  type: boolean
+            status:
+              type: object
+              properties:
+                replicas:
+                  format: int32
+                  type: integer
+                readyReplicas:
+                  format: int32
+                  type: integer
+                availableReplicas:
+                  format: int32
+                  type: integer
+                terminatingReplicas:
+                  format: int32
+                  type: integer
+                labelSelector:
+                  type: string
+                awaitingNodes:
+                  description: Whether changes to Nodes wake the controller.
+                  type: boolean
+                claim:
+                  description: The Machines that lull is about to create and delete.
+                  type: object
+                  required:
+                    - id
+                    - at
+                    - create
+                    - delete
+                  properties:
+                    id:
+                      type: string
+                    at:
+                      format: date-time
+                      type: string
+                    create:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - setUid
+                        properties:
+                          name:
+                            type: string
+                          setUid:
+                            type: string
+                    delete:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - uid
+                        properties:
+                          name:
+                            type: string
+                          uid:
+                            type: string
+                updatedReplicas:
+                  format: int32
+                  type: integer
+                unavailableReplicas:
+                  format: int32
+                  type: integer
+                lastProgressTime:
+                  format: date-time
+                  type: string
+                observedGeneration:
+                  format: int64
+                  type: integer
+                conditions:
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        format: int64
+                        type: integer
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machinesets.cluster.k8s.io
+  labels:
+    app.kubernetes.io/part-of: lull
+    lull.dev/function: machine-deployment
+  annotations:
+    api-approved.kubernetes.io: unapproved, legacy API
+spec:
+  group: cluster.k8s.io
+  names:
+    kind: MachineSet
+    listKind: MachineSetList
+    plural: machinesets
+    singular: machineset
+    shortNames:
+      - ms
+  scope: Namespaced
+  preserveUnknownFields: false
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+        scale:
+          specReplicasPath: .spec.replicas
+          statusReplicasPath: .status.replicas
+          labelSelectorPath: .status.labelSelector
+      additionalPrinterColumns:
+        - name: Replicas
+          type: integer
+          jsonPath: .spec.replicas
+        - name: Available-Replicas
+          type: integer
+          jsonPath: .status.availableReplicas
+        - name: Provider
+          type: string
+          jsonPath: .spec.template.spec.providerSpec.value.cloudProvider
+        - name: OS
+          type: string
+          jsonPath: .spec.template.spec.providerSpec.value.operatingSystem
+        - name: MachineDeployment
+          type: string
+          jsonPath: .metadata.ownerReferences[0].name
+        - name: Kubelet
+          type: string
+          jsonPath: .spec.template.spec.versions.kubelet
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Deleted
+          type: date
+          jsonPath: .metadata.deletionTimestamp
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - selector
+                - template
+              properties:
+                replicas:
+                  format: int32
+                  minimum: 0
+                  default: 1
+                  type: integer
+                minReadySeconds:
+                  format: int32
+                  minimum: 0
+                  default: 0
+                  description: How long a Machine's Node must be Ready before the Machine is available.
+                  type: integer
+                selector:
+                  type: object
+                  properties:
+                    matchLabels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            type: array
+                            items:
+                              type: string
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: is immutable
+                template:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  description: The labels, annotations and spec of each Machine.
+                deletePolicy:
+                  type: string
+                  enum:
+                    - Random
+                    - Newest
+                    - Oldest
+                  default: Random
+            status:
+              type: object
+              properties:
+                replicas:
+                  format: int32
+                  type: integer
+                readyReplicas:
+                  format: int32
+                  type: integer
+                availableReplicas:
+                  format: int32
+                  type: integer
+                terminatingReplicas:
+                  format: int32
+                  type: integer
+                labelSelector:
+                  type: string
+                awaitingNodes:
+                  description: Whether changes to Nodes wake the controller.
+                  type: boolean
+                claim:
+                  description: The Machines that lull is about to create and delete.
+                  type: object
+                  required:
+                    - id
+                    - at
+                    - create
+                    - delete
+                  properties:
+                    id:
+                      type: string
+                    at:
+                      format: date-time
+                      type: string
+                    create:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - setUid
+                        properties:
+                          name:
+                            type: string
+                          setUid:
+                            type: string
+                    delete:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - uid
+                        properties:
+                          name:
+                            type: string
+                          uid:
+                            type: string
+                fullyLabeledReplicas:
+                  format: int32
+                  type: integer
+                errorReason:
+                  type: string
+                errorMessage:
+                  type: string
+                observedGeneration:
+                  format: int64
+                  type: integer
+                conditions:
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        format: int64
+                        type: integer
+                      lastTransitionTime:
+                        format: date-time
+                        type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: machines.cluster.k8s.io
+  labels:
+    app.kubernetes.io/part-of: lull
+    lull.dev/function: machine-deployment
+  annotations:
+    api-approved.kubernetes.io: unapproved, legacy API
+spec:
+  group: cluster.k8s.io
+  names:
+    kind: Machine
+    listKind: MachineList
+    plural: machines
+    singular: machine
+    shortNames:
+      - ma
+  scope: Namespaced
+  preserveUnknownFields: false
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Provider
+          type: string
+          jsonPath: .spec.providerSpec.value.cloudProvider
+        - name: OS
+          type: string
+          jsonPath: .spec.providerSpec.value.operatingSystem
+        - name: Node
+          type: string
+          jsonPath: .status.nodeRef.name
+        - name: Kubelet
+          type: string
+          jsonPath: .spec.versions.kubelet
+        - name: Address
+          type: string
+          jsonPath: .status.addresses[0].address
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Deleted
+          type: date
+          jsonPath: .metadata.deletionTimestamp
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          x-kubernetes-preserve-unknown-fields: true
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
