@@ -16,6 +16,7 @@ export {
 export { mapLimit, Slots } from "./concurrency.ts";
 export * from "./define.ts";
 export { SYSTEM_NAMESPACE } from "./install.ts";
+export type { ClusterAccess } from "./kube/config.ts";
 export { Forbidden, messageOf } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";
 export * from "./kube/objects.ts";
@@ -30,3 +31,6 @@ export * from "./model/values.ts";
 export * from "./model/writes.ts";
 export { isCrdLeaving } from "./pass/finalizer.ts";
 export { defineSetting, listOf, namespaceList, type Setting, textThat } from "./settings.ts";
+
+/** On demand, since loading the parser would slow every function's start. */
+export const loadYaml = (): Promise<typeof import("./yaml.ts")> => import("./yaml.ts");

@@ -31,7 +31,7 @@ export interface Runtime extends Client {
 const MAX_PASSES = 16;
 
 export function createClient(name: string, settings: Settings, cluster: ClusterChoice = {}): Client {
-  const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name));
+  const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name), cluster);
   const metrics = createMetrics();
   rest.observers.push(metrics.observeCall);
   return { rest, read: createReader(rest, settings), settings, log: createLog(name, settings.get(LOG_LEVEL)), metrics };

@@ -6,6 +6,8 @@ export interface Setting<V> {
   name: string;
   fallback: string;
   parse(text: string): V;
+  /** A path inside the package, which `lull dev` gives in place of the fallback. */
+  devPath?: string;
 }
 
 export type Environment = Record<string, string | undefined>;

@@ -1,8 +1,9 @@
 import { connect } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { FunctionDef } from "../../shared/define.ts";
 import type { Environment } from "../../shared/settings.ts";
-import { LULL_BIN } from "../paths.ts";
+import { LULL_BIN, packagePath } from "../paths.ts";
 import { Child } from "./child.ts";
 import type { DevContext } from "./cluster.ts";
 import { freePort, LOOPBACK } from "./loopback.ts";
@@ -25,6 +26,7 @@ export async function startReplica(
 ): Promise<Replica> {
   const port = Number(environment.PORT ?? (await freePort()));
   const env = {
+    ...devDefaults(options.install.functions),
     ...options.environment,
     PATH: [dirname(plane.programs.helm), options.environment.PATH].join(delimiter),
     K_SINK: undefined,
@@ -40,6 +42,11 @@ export async function startReplica(
     onLine,
   });
   return { child, port, ready: awaitPort(child, name, port) };
+}
+
+function devDefaults(functions: FunctionDef[]): Environment {
+  const settings = functions.flatMap((fn) => fn.settings ?? []);
+  return Object.fromEntries(settings.flatMap(({ name, devPath }) => (devPath ? [[name, packagePath(devPath)]] : [])));
 }
 
 async function awaitPort(child: Child, name: string, port: number): Promise<void> {

@@ -26,7 +26,6 @@ it.each([
   [404, 'pods "a" not found'],
   [409, "the object has been modified"],
   [429, "Too many requests"],
-  [500, 'failed calling webhook "policy.example.com": connection refused'],
   [504, "Timeout"],
 ])("leaves %i %j to another try", (code, message) => {
   const error = new ApiError(code, message);
@@ -36,6 +35,12 @@ it.each([
 
 it.each([RBAC, ESCALATION])("takes a missing right for a verdict only on an impersonated user: %s", (message) => {
   const error = new ApiError(403, message);
+
+  expect([isRefusal(error, false), isRefusal(error, true)]).toEqual([false, true]);
+});
+
+it("takes a broken webhook for a verdict only on an impersonated user's write", () => {
+  const error = new ApiError(500, 'failed calling webhook "policy.example.com": connection refused');
 
   expect([isRefusal(error, false), isRefusal(error, true)]).toEqual([false, true]);
 });

@@ -35,6 +35,8 @@ const HOPELESS_500 = /request is too large|larger than max|failed to create type
 export function isRefusal(error: ApiError, impersonated: boolean): boolean {
   if (DENIED_BY_WEBHOOK.test(error.message)) return true;
   if (error.code === 403) return impersonated ? deniesImpersonated(error) : !DENIED_BY_RBAC.test(error.message);
+  // A borrowed user writes whatever a tenant wishes, so one broken webhook must not fail the pass for the rest.
+  if (impersonated && error.message.includes("failed calling webhook")) return true;
   if (error.code === 500) return HOPELESS_500.test(error.message);
   return [400, 405, 413, 422].includes(error.code);
 }

@@ -1,5 +1,6 @@
 import type { Result, Write } from "../model/writes.ts";
 import type { Setting, Settings } from "../settings.ts";
+import type { ClusterAccess } from "./config.ts";
 import { ApiError, deniesImpersonated, Forbidden, hasCode } from "./errors.ts";
 import type { Kind, Place } from "./objects.ts";
 import { collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
@@ -34,6 +35,8 @@ export interface Reader {
   /** Sends a write with `dryRun=All`. */
   rehearse(write: Write): Promise<Result>;
   setting<V>(setting: Setting<V>): V;
+  /** For a program that the function runs. It does not carry the user of `as`. */
+  cluster(): ClusterAccess;
 }
 
 export interface ReaderOptions {
@@ -127,6 +130,7 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
 
     as: (user) => createReader(rest, settings, { ...options, as: user }),
     rehearse: (write) => sendWrite(rest, { as: options.as, ...write }, { signal: options.signal, dryRun: true }),
+    cluster: () => rest.access(),
     setting: (setting) => settings.get(setting),
   };
 }

@@ -2,6 +2,7 @@ import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { urlToHttpOptions } from "node:url";
 import type { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { accessOf, type ClusterAccess, type ClusterChoice } from "./config.ts";
 import { ApiError, messageOf } from "./errors.ts";
 
 export interface Call {
@@ -37,6 +38,8 @@ export class Rest {
     load: () => KubeConfig,
     /** The user agent, and the field manager of every write. */
     readonly manager: string,
+    /** What `load` was told to load, if not the default. */
+    readonly choice: ClusterChoice = {},
   ) {
     this.#load = load;
     this.#config = load();
@@ -66,6 +69,10 @@ export class Rest {
     const response = await this.#send(call);
     if (response.statusCode === 200) return response;
     throw this.#failure(response.statusCode ?? 0, await textOf(response));
+  }
+
+  access(): ClusterAccess {
+    return accessOf(this.#config ?? this.#load(), this.choice);
   }
 
   close(): void {

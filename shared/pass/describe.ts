@@ -13,10 +13,14 @@ export interface ShownWrite {
   body?: object;
 }
 
-/** The body of a write to a Secret is left out whole: its annotations can hold the data too. */
+/** A Secret's annotations can hold its data too, and so can any object that is written for a borrowed user. */
+function mayHoldSecrets({ kind, as }: Write): boolean {
+  return kind.kind === "Secret" || as !== undefined;
+}
+
 export function showWrite(write: Write): ShownWrite {
   const { apiVersion, kind } = write.kind;
-  const body = write.op === "delete" || kind === "Secret" ? undefined : write.body;
+  const body = write.op === "delete" || mayHoldSecrets(write) ? undefined : write.body;
   return { op: write.op, apiVersion, kind, ...write.at, as: write.as, body };
 }
 
@@ -26,7 +30,7 @@ export function showReport(key: Key, { outcome, delegate, changes, results, stat
     // A status is shown once, below.
     ...(result.write.op === "status" && { body: undefined }),
     outcome: result.outcome,
-    message: result.outcome === "refused" && result.write.kind.kind !== "Secret" ? result.message : undefined,
+    message: result.outcome === "refused" && !mayHoldSecrets(result.write) ? result.message : undefined,
   }));
   return { root: keyText(delegate ?? key), outcome, changes, writes, status, wakeAt };
 }
