@@ -42,9 +42,12 @@ function policy(name: string, kind: Kind<unknown>, operations: string[], rules: 
   const spec = {
     failurePolicy: "Fail",
     matchConstraints: {
+      // These two are defaults, stated so that a second apply finds nothing to change.
+      matchPolicy: "Equivalent",
+      objectSelector: {},
       namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": SYSTEM_NAMESPACE } },
       resourceRules: [
-        { apiGroups: [groupOf(kind)], apiVersions: [versionOf(kind)], resources: [kind.plural], operations },
+        { apiGroups: [groupOf(kind)], apiVersions: [versionOf(kind)], resources: [kind.plural], operations, scope: "Namespaced" },
       ],
     },
     matchConditions: [
