@@ -3,6 +3,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - bundle-state
+  - machine-deployment
   - core
   - broker
+  - admission
   - sources

@@ -8,6 +8,8 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    objectSelector: {}
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: lull-system
@@ -20,6 +22,7 @@ spec:
           - triggers
         operations:
           - UPDATE
+        scope: Namespaced
   matchConditions:
     - name: from-a-function
       expression: request.userInfo.username.startsWith('system:serviceaccount:lull-system:lull-')
@@ -50,6 +53,8 @@ metadata:
 spec:
   failurePolicy: Fail
   matchConstraints:
+    matchPolicy: Equivalent
+    objectSelector: {}
     namespaceSelector:
       matchLabels:
         kubernetes.io/metadata.name: lull-system
@@ -64,6 +69,7 @@ spec:
           - CREATE
           - UPDATE
           - DELETE
+        scope: Namespaced
   matchConditions:
     - name: from-a-function
       expression: request.userInfo.username.startsWith('system:serviceaccount:lull-system:lull-')

@@ -5,4 +5,4 @@ resources:
   - ../../base/bundle-state
   - ../../base/core
   - ../../base/broker
-  - ../../base/sources
+  - sources

@@ -3,6 +3,8 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - ../../base/bundle-state
+  - ../../base/machine-deployment
   - ../../base/core
   - broker
+  - ../../base/admission
   - ../../base/sources

@@ -116,13 +116,6 @@ spec:
         app.kubernetes.io/name: lull-admission
     spec:
       serviceAccountName: lull-admission
-      topologySpreadConstraints:
-        - maxSkew: 1
-          topologyKey: kubernetes.io/hostname
-          whenUnsatisfiable: ScheduleAnyway
-          labelSelector:
-            matchLabels:
-              app.kubernetes.io/name: lull-admission
       containers:
         - name: lull
           image: lull:0.1.0
@@ -131,7 +124,7 @@ spec:
             - admission
           env:
             - name: LULL_FUNCTIONS
-              value: bundle-state,machine-deployment
+              value: machine-deployment
             - name: PORT
               value: "8443"
           resources:
@@ -176,6 +169,13 @@ spec:
             preStop:
               sleep:
                 seconds: 5
+      topologySpreadConstraints:
+        - maxSkew: 1
+          topologyKey: kubernetes.io/hostname
+          whenUnsatisfiable: ScheduleAnyway
+          labelSelector:
+            matchLabels:
+              app.kubernetes.io/name: lull-admission
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
@@ -189,3 +189,21 @@ spec:
   selector:
     matchLabels:
       app.kubernetes.io/name: lull-admission
+---
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: api-server
+  namespace: lull-system
+  labels:
+    app.kubernetes.io/part-of: lull
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: lull-admission
+  policyTypes:
+    - Ingress
+  ingress:
+    - ports:
+        - protocol: TCP
+          port: 8443

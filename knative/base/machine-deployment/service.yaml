@@ -7,6 +7,7 @@ metadata:
   labels:
     app.kubernetes.io/part-of: lull
     networking.knative.dev/visibility: cluster-local
+    app.kubernetes.io/component: function
     lull.dev/function: machine-deployment
 spec:
   template:
@@ -17,9 +18,9 @@ spec:
       annotations:
         autoscaling.knative.dev/window: 10s
         autoscaling.knative.dev/max-scale: "1"
+        autoscaling.knative.dev/target-burst-capacity: "-1"
     spec:
       serviceAccountName: lull-machine-deployment
-      timeoutSeconds: 60
       containers:
         - name: lull
           image: lull:0.1.0
@@ -48,3 +49,4 @@ spec:
             httpGet:
               path: /health/liveness
             timeoutSeconds: 5
+      timeoutSeconds: 60

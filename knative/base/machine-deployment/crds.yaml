@@ -8,6 +8,8 @@ metadata:
     lull.dev/function: machine-deployment
   annotations:
     api-approved.kubernetes.io: unapproved, legacy API
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: cluster.k8s.io
   names:
@@ -270,6 +272,8 @@ metadata:
     lull.dev/function: machine-deployment
   annotations:
     api-approved.kubernetes.io: unapproved, legacy API
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: cluster.k8s.io
   names:
@@ -491,6 +495,8 @@ metadata:
     lull.dev/function: machine-deployment
   annotations:
     api-approved.kubernetes.io: unapproved, legacy API
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
 spec:
   group: cluster.k8s.io
   names:
