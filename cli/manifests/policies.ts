@@ -47,7 +47,13 @@ function policy(name: string, kind: Kind<unknown>, operations: string[], rules: 
       objectSelector: {},
       namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": SYSTEM_NAMESPACE } },
       resourceRules: [
-        { apiGroups: [groupOf(kind)], apiVersions: [versionOf(kind)], resources: [kind.plural], operations, scope: "Namespaced" },
+        {
+          apiGroups: [groupOf(kind)],
+          apiVersions: [versionOf(kind)],
+          resources: [kind.plural],
+          operations,
+          scope: "Namespaced",
+        },
       ],
     },
     matchConditions: [
