@@ -25,6 +25,7 @@ export * from "./model/conditions.ts";
 export * from "./model/names.ts";
 export * from "./model/owners.ts";
 export * from "./model/protected.ts";
+export * from "./model/quantity.ts";
 export * from "./model/schema.ts";
 export * from "./model/selectors.ts";
 export * from "./model/values.ts";
