@@ -2,3 +2,4 @@
 
 export { bundleState } from "./bundle-state/index.ts";
 export { machineDeployment } from "./machine-deployment/index.ts";
+export { tenantQuota } from "./tenant-quota/index.ts";

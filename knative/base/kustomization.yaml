@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - bundle-state
   - machine-deployment
+  - tenant-quota
   - core
   - broker
   - admission

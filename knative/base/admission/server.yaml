@@ -15,14 +15,59 @@ metadata:
     app.kubernetes.io/part-of: lull
 rules:
   - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - list
+  - apiGroups:
       - admissionregistration.k8s.io
     resources:
+      - mutatingwebhookconfigurations
       - validatingwebhookconfigurations
     resourceNames:
       - lull
     verbs:
       - get
       - patch
+  - apiGroups:
+      - gems.kubegems.io
+    resources:
+      - environments
+      - tenantresourcequotas
+    verbs:
+      - get
+      - list
+  - apiGroups:
+      - gems.kubegems.io
+    resources:
+      - tenants
+    verbs:
+      - get
+  - apiGroups:
+      - gems.kubegems.io
+    resources:
+      - tenantgateways
+    verbs:
+      - list
+  - apiGroups:
+      - networking.k8s.io
+    resources:
+      - ingressclasses
+    verbs:
+      - get
+  - apiGroups:
+      - networking.k8s.io
+    resources:
+      - ingresses
+    verbs:
+      - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -56,6 +101,14 @@ rules:
     verbs:
       - get
       - patch
+  - apiGroups:
+      - eventing.knative.dev
+    resources:
+      - brokers
+    resourceNames:
+      - lull
+    verbs:
+      - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -124,7 +177,7 @@ spec:
             - admission
           env:
             - name: LULL_FUNCTIONS
-              value: bundle-state,machine-deployment
+              value: bundle-state,machine-deployment,tenant-quota
             - name: PORT
               value: "8443"
           resources:

@@ -1,5 +1,170 @@
 # Generated from the functions' declarations by `npm run generate`. Do not edit.
 apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: lull
+  labels:
+    app.kubernetes.io/part-of: lull
+webhooks:
+  - name: tenantresourcequotas.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/mutate/tenantresourcequotas.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenantresourcequotas
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: environments.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/mutate/environments.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - environments
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: tenantnetworkpolicies.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/mutate/tenantnetworkpolicies.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenantnetworkpolicies
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: tenantgateways.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/mutate/tenantgateways.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenantgateways
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: ingresses.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/mutate/ingresses.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - networking.k8s.io
+        apiVersions:
+          - v1
+        resources:
+          - ingresses
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 10
+---
+apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
 metadata:
   name: lull
@@ -67,6 +232,195 @@ webhooks:
     matchConditions:
       - name: spec-changes
         expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: tenantgateways.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/tenantgateways.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenantgateways
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    failurePolicy: Fail
+    sideEffects: NoneOnDryRun
+    timeoutSeconds: 10
+  - name: tenantresourcequotas.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/tenantresourcequotas.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenantresourcequotas
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: environments.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/environments.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - environments
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: namespaces.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/namespaces.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - ""
+        apiVersions:
+          - v1
+        resources:
+          - namespaces
+        operations:
+          - DELETE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    objectSelector:
+      matchExpressions:
+        - key: gems.kubegems.io/environment
+          operator: Exists
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: tenantnetworkpolicies.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/tenantnetworkpolicies.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenantnetworkpolicies
+        operations:
+          - CREATE
+          - UPDATE
+          - DELETE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Fail
+    sideEffects: None
+    timeoutSeconds: 10
+  - name: ingresses.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/ingresses.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - networking.k8s.io
+        apiVersions:
+          - v1
+        resources:
+          - ingresses
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Namespaced
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
     failurePolicy: Ignore
     sideEffects: None
     timeoutSeconds: 10

@@ -18,9 +18,13 @@ rules:
       - ""
     resources:
       - configmaps
+      - limitranges
+      - namespaces
       - nodes
       - pods
+      - resourcequotas
       - secrets
+      - serviceaccounts
       - services
     verbs:
       - get
@@ -63,6 +67,17 @@ rules:
       - list
       - watch
   - apiGroups:
+      - gems.kubegems.io
+    resources:
+      - environments
+      - tenantnetworkpolicies
+      - tenantresourcequotas
+      - tenants
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - k8splugin.io
     resources:
       - resourcebundlestates
@@ -74,6 +89,7 @@ rules:
       - networking.k8s.io
     resources:
       - ingresses
+      - networkpolicies
     verbs:
       - get
       - list
@@ -111,6 +127,16 @@ spec:
       kind: Pod
     - apiVersion: certificates.k8s.io/v1
       kind: CertificateSigningRequest
+    - apiVersion: gems.kubegems.io/v1beta1
+      kind: Environment
+    - apiVersion: gems.kubegems.io/v1beta1
+      kind: Tenant
+    - apiVersion: gems.kubegems.io/v1beta1
+      kind: TenantNetworkPolicy
+    - apiVersion: gems.kubegems.io/v1beta1
+      kind: TenantResourceQuota
+    - apiVersion: v1
+      kind: Namespace
     - apiVersion: v1
       kind: Node
   sink:
@@ -151,14 +177,22 @@ spec:
       kind: ResourceBundleState
     - apiVersion: networking.k8s.io/v1
       kind: Ingress
+    - apiVersion: networking.k8s.io/v1
+      kind: NetworkPolicy
     - apiVersion: v1
       kind: ConfigMap
     - apiVersion: v1
+      kind: LimitRange
+    - apiVersion: v1
       kind: Pod
+    - apiVersion: v1
+      kind: ResourceQuota
     - apiVersion: v1
       kind: Secret
     - apiVersion: v1
       kind: Service
+    - apiVersion: v1
+      kind: ServiceAccount
   sink:
     ref:
       apiVersion: eventing.knative.dev/v1

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - ../../base/bundle-state
   - ../../base/machine-deployment
+  - ../../base/tenant-quota
   - ../../base/core
   - broker
   - ../../base/admission

@@ -1,0 +1,7 @@
+import { defineRoot } from "../../../shared/index.ts";
+import { UPSTREAM_FINALIZERS } from "../marks.ts";
+import { Budget } from "./api.ts";
+import { observe } from "./observe.ts";
+import { plan } from "./plan.ts";
+
+export const budgetRoot = defineRoot({ kind: Budget, observe, plan, inheritedFinalizers: UPSTREAM_FINALIZERS });

@@ -1,0 +1,138 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { finishStatus } from "../../../shared/index.ts";
+import { deepFreeze } from "../../../test/support/data.ts";
+import {
+  aBudget,
+  aGrant,
+  anEnvironment,
+  aQuota,
+  aTenant,
+  CPU,
+  deleted,
+  now,
+  paused,
+  readyOf,
+} from "../testing/builders.ts";
+import { plan } from "./plan.ts";
+
+const planned = (root, holders, tenant = aTenant()) => plan(deepFreeze({ root, tenant, holders }), now);
+const sizesIn = ({ status }) => status.grants.map(({ resources }) => Number(resources[CPU]));
+
+interface Row {
+  asks: number | string;
+  grant?: number;
+  enforces?: number;
+  stamp?: number;
+  spec?: object;
+  metadata?: object;
+}
+
+/** A budget and its holders, whose Environments are at generation 2 and whose grants are of generation 1. */
+function world(hard: number, rows: Row[]) {
+  const holders = rows.map(({ asks, enforces, stamp, spec, metadata }, i) => {
+    const environment = anEnvironment(`e${i}`, asks, spec, { generation: 2, ...metadata });
+    return { environment, quotas: enforces === undefined ? [] : [aQuota(environment, enforces, stamp)] };
+  });
+  const grants = rows.flatMap(({ grant }, i) => (grant === undefined ? [] : aGrant(holders[i].environment, grant, 1)));
+  return [aBudget(hard, grants), holders] as const;
+}
+
+const fresh = (asks: number | string, more = {}): Row => ({ asks, enforces: 0, ...more });
+const settled = (size: number, more = {}): Row => ({ asks: size, grant: size, enforces: size, ...more });
+const born = (day: number) => ({ metadata: { creationTimestamp: `2029-01-0${day}T00:00:00Z` } });
+const withMemory = (size: number) => ({ spec: { resourceQuota: { [CPU]: size, "limits.memory": "1Gi" } } });
+
+it.each<[string, Row[], number[], string?]>([
+  ["grants all that fit at once", [fresh(6), fresh(5), fresh(4)], [6, 0, 4]],
+  ["serves the oldest first", [fresh(6, born(2)), fresh(6, born(1))], [0, 6]],
+  ["grants nothing before there is a ResourceQuota", [{ asks: 1 }], []],
+  ["keeps a grant whose ResourceQuota was deleted", [{ asks: 2, grant: 6 }], [6]],
+  ["keeps what is held when a rise does not fit", [settled(6, { asks: 8 }), settled(4)], [6, 4]],
+  ["grants no rise if another key's does not fit", [fresh(1, withMemory(1))], [0]],
+  ["lowers one key though another's rise does not fit", [settled(6, { enforces: 1, ...withMemory(1) })], [1]],
+  ["hands on what is seen to be given up", [settled(6, { asks: 8 }), settled(2, { grant: 4 })], [8, 2]],
+  ["does not lower while the quota is high", [settled(6, { asks: 2 })], [6]],
+  ["does not lower under an old stamp", [settled(2, { grant: 6, stamp: 1 })], [6]],
+  ["does not follow a quota that was raised by hand", [settled(2, { enforces: 9 })], [2]],
+  ["takes enforced quotas as grants", [fresh(6, { enforces: 6 }), fresh(6, { enforces: 6 })], [6, 6], "Overcommitted"],
+  ["lets no newcomer in ahead of a takeover", [fresh(6), fresh(6, { enforces: 6 })], [0, 6]],
+  ["raises nothing for a paused Environment", [fresh(1, { metadata: paused })], [0]],
+  ["raises nothing for one that is being deleted", [fresh(1, { metadata: deleted })], [0]],
+  ["lets an invalid one keep its grant, and block no other", [settled(3, { asks: "1e999" }), fresh(7)], [3, 7]],
+])("%s", (_, rows, sizes, reason = "Ready") => {
+  const result = planned(...world(10, rows));
+
+  expect(sizesIn(result)).toEqual(sizes);
+  expect(result.status.grants.every(({ generation }) => generation === 2)).toBe(true);
+  expect(readyOf(result).reason).toBe(reason);
+});
+
+it("rounds a request up to 1m, as the API server will", () => {
+  const { grants } = planned(...world(10, [fresh("1u"), fresh("9999.5m")])).status;
+  expect(grants.map(({ resources }) => resources[CPU])).toEqual(["1m", "0"]);
+});
+
+it("drops the grant of an earlier Environment of the same name", () => {
+  const environment = anEnvironment("dev", 10);
+  const root = aBudget(10, [{ ...aGrant(environment, 10), uid: "earlier" }]);
+
+  expect(planned(root, [{ environment, quotas: [aQuota(environment, 0)] }]).status.grants).toEqual([
+    aGrant(environment, 10),
+  ]);
+});
+
+it("raises nothing for a Tenant that is being deleted", () => {
+  const result = planned(...world(10, [fresh(1)]), aTenant(deleted));
+  expect([sizesIn(result), readyOf(result).reason]).toEqual([[0], "TenantNotFound"]);
+});
+
+it("keeps the grants while its own spec is invalid", () => {
+  const [{ status }, holders] = world(10, [settled(4)]);
+  const result = planned(aBudget("-1", status.grants), holders);
+  expect([result.status.grants, readyOf(result).reason]).toEqual([status.grants, "InvalidSpec"]);
+});
+
+it("counts keys with the names of built-in properties, and never limits.storage", () => {
+  const hard = JSON.parse('{"__proto__": "1", "constructor": "1", "limits.storage": "1"}');
+  const environment = anEnvironment("dev", 0, { resourceQuota: { ...hard, "limits.storage": "9" } });
+  const root = { ...aBudget(0), spec: { hard } };
+
+  const [{ resources }] = planned(root, [{ environment, quotas: [aQuota(environment, 0)] }]).status.grants;
+  expect(Object.entries(resources).filter(([, value]) => value !== "0")).toEqual([
+    ["__proto__", "1"],
+    ["constructor", "1"],
+  ]);
+});
+
+const size = fc.nat(8);
+const rows = fc.array(
+  fc.record({ asks: size, grant: size, enforces: size, stamp: fc.constantFrom(1, 2) }, { requiredKeys: ["asks"] }),
+  { maxLength: 6 },
+);
+
+it("never raises the total above the budget, nor lowers a grant below what is enforced or asked", () => {
+  const safe = fc.property(fc.nat(20), rows, (hard, rows) => {
+    const holding = rows.filter(({ grant, enforces }) => (grant ?? enforces) !== undefined);
+    const before = holding.map(({ grant, enforces }) => grant ?? enforces);
+    const after = sizesIn(planned(...world(hard, rows)));
+
+    if (after.some((size, i) => size > before[i])) expect(after.reduce((a, b) => a + b)).toBeLessThanOrEqual(hard);
+    for (const [i, { asks, enforces = Number.POSITIVE_INFINITY }] of holding.entries())
+      expect(after[i]).toBeGreaterThanOrEqual(Math.min(before[i], Math.max(asks, enforces)));
+  });
+  fc.assert(safe, { seed: 4, numRuns: 300 });
+});
+
+it("changes nothing in a second pass, not even lastUpdateTime", () => {
+  const steady = fc.property(fc.nat(20), rows, (hard, rows) => {
+    const [root, holders] = world(hard, rows);
+    const once = { ...root, status: finishStatus(root, planned(root, holders).status, now) };
+    const later = new Date(now.getTime() + 60_000);
+
+    expect(finishStatus(once, plan({ root: once, tenant: aTenant(), holders }, later).status, later)).toEqual(
+      once.status,
+    );
+  });
+  fc.assert(steady, { seed: 4, numRuns: 100 });
+});

@@ -1,0 +1,88 @@
+import {
+  create,
+  isProtectedNamespace,
+  metadataOf,
+  Namespace,
+  type Obj,
+  type OwnerReference,
+  patch,
+  type Reader,
+  type Write,
+} from "../../../shared/index.ts";
+import { hasLabels } from "../children.ts";
+import {
+  API_VERSION,
+  CLAIM,
+  DELETABLE,
+  ENVIRONMENT_LABEL,
+  GATEWAY_NAMESPACE,
+  MEMBERSHIP_LABELS,
+  PLUGINS_LABEL,
+} from "../marks.ts";
+import { Environment, labelsOf } from "./api.ts";
+
+/* How an Environment claims a Namespace: by an annotation, written by compare-and-swap, and never by owning it. */
+
+function isEnvironment({ apiVersion, kind }: OwnerReference): boolean {
+  return apiVersion === API_VERSION && kind === Environment.kind;
+}
+
+/** The uid of the Environment that claims it. KubeGems made its claim with an ownerReference. */
+export function claimOn({ metadata }: Obj): string | undefined {
+  return metadata.annotations?.[CLAIM] ?? metadata.ownerReferences?.find(isEnvironment)?.uid;
+}
+
+export function isClaimedBy(namespace: Obj, environment: Obj): boolean {
+  const uid = claimOn(namespace);
+  return uid !== undefined && uid === environment.metadata.uid;
+}
+
+/** The Environment that claims a namespace, if it still exists. The label is only a short cut to it. */
+export async function claimantOf(namespace: Obj, read: Reader): Promise<Environment | undefined> {
+  if (!claimOn(namespace)) return undefined;
+  const labelled = await read.find(Environment, { name: namespace.metadata.labels?.[ENVIRONMENT_LABEL] ?? "" });
+  if (labelled && isClaimedBy(namespace, labelled)) return labelled;
+  const [found] = await read.list(Environment, {}, (each) => (isClaimedBy(namespace, each) ? each : undefined));
+  return found;
+}
+
+export function findNamespace(read: Reader, name: string): Promise<Obj | undefined> {
+  return read.find(metadataOf(Namespace), { name });
+}
+
+/** `listed` is the value of PROTECTED_NAMESPACES. */
+export function isProtected(name: string, namespace: Obj | undefined, listed: string[]): boolean {
+  return (
+    isProtectedNamespace(name, ["default", GATEWAY_NAMESPACE, ...listed]) ||
+    namespace?.metadata.labels?.[PLUGINS_LABEL] !== undefined
+  );
+}
+
+export function claim(environment: Environment, seen: Obj | undefined): Write[] {
+  const { uid = "" } = environment.metadata;
+  const labels = labelsOf(environment);
+  // Nobody would take back a claim that lands after its Environment has gone.
+  const guard = { path: "/metadata/uid", equals: uid };
+  if (!seen) {
+    const metadata = { name: environment.spec.namespace, labels, annotations: { [CLAIM]: uid, [DELETABLE]: "true" } };
+    return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), guard }];
+  }
+  const previous = claimOn(seen);
+  if (previous === uid && hasLabels(seen, labels)) return [];
+  // Leave to delete that was given to an earlier Environment does not pass to this one.
+  const annotations = { [CLAIM]: uid, ...(previous && previous !== uid && { [DELETABLE]: null }) };
+  return [{ ...patch(Namespace, seen, { metadata: { labels, annotations } }), guard }];
+}
+
+export function unclaim(seen: Obj): Write {
+  const labels = Object.fromEntries(MEMBERSHIP_LABELS.map((label) => [label, null]));
+  return patch(Namespace, seen, { metadata: { labels, annotations: { [CLAIM]: null, [DELETABLE]: null } } });
+}
+
+/** Turns KubeGems' ownerReference into a claim, so that garbage collection cannot take the namespace. */
+export function disown(seen: Obj): Write[] {
+  const { ownerReferences = [] } = seen.metadata;
+  if (!ownerReferences.some(isEnvironment)) return [];
+  const others = ownerReferences.filter((reference) => !isEnvironment(reference));
+  return [patch(Namespace, seen, { metadata: { ownerReferences: others, annotations: { [CLAIM]: claimOn(seen) } } })];
+}

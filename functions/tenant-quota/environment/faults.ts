@@ -1,0 +1,34 @@
+import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, quote } from "../../../shared/index.ts";
+import { amount, keysAbove, resourceFaults, resourcesOf } from "../resources.ts";
+import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
+
+/** What is wrong with an Environment, whatever else is in the cluster. */
+export function environmentFaults(environment: Environment): string[] {
+  const spec = specOf(environment);
+  const check = (path: string, text: string, test: (text: string) => boolean, expected: string): string[] =>
+    text && test(text) ? [] : [`${path}: ${quote(text ?? "")} is not ${expected}`];
+  return [
+    ...check("metadata.name", environment.metadata.name, isLabelValue, "a label value"),
+    ...check("spec.tenant", spec.tenant, isLabelValue, "a label value"),
+    ...check("spec.project", spec.project, isLabelValue, "a label value"),
+    ...check("spec.namespace", spec.namespace, isDnsLabel, "a namespace name"),
+    ...check("spec.deletePolicy", spec.deletePolicy, isDeletePolicy, "delNamespace or delLabels"),
+    ...check("spec.resourceQuotaName", spec.resourceQuotaName, isDnsSubdomain, "an object name"),
+    ...check("spec.limitRangeName", spec.limitRangeName, isDnsSubdomain, "an object name"),
+    ...resourceFaults(spec.resourceQuota, "spec.resourceQuota"),
+    ...spec.limitRange.flatMap((limit, i) => limitFaults(limit, `spec.limitRange[${i}]`)),
+  ];
+}
+
+function isDeletePolicy(text: string): boolean {
+  return text === "delNamespace" || text === "delLabels";
+}
+
+function limitFaults(limit: Limit, path: string): string[] {
+  const faults = LIMIT_FIELDS.flatMap((field) => resourceFaults(limit[field], `${path}.${field}`));
+  if (faults.length > 0) return faults;
+  const defaults = resourcesOf(limit.default);
+  return keysAbove(resourcesOf(limit.defaultRequest), defaults)
+    .filter((key) => defaults.has(key))
+    .map((key) => `${path}.defaultRequest.${key}: is above the default, ${formatQuantity(amount(defaults, key))}`);
+}

@@ -1,0 +1,109 @@
+import {
+  isCrdLeaving,
+  isLabelValue,
+  isTerminating,
+  LimitRange,
+  metadataOf,
+  Namespace,
+  NetworkPolicy,
+  type Obj,
+  type Pass,
+  PROTECTED_NAMESPACES,
+  type Reader,
+  type Refusal,
+  ResourceQuota,
+  refusalsIn,
+  ServiceAccount,
+  selectorText,
+} from "../../../shared/index.ts";
+import { Budget } from "../budget/api.ts";
+import { POLICY_NAME } from "../isolation/api.ts";
+import { ENVIRONMENT_LABEL } from "../marks.ts";
+import { findAll, listIn } from "../reads.ts";
+import { Tenant } from "../tenant/api.ts";
+import { Environment, namespacesOf, specOf } from "./api.ts";
+import { claimantOf, isClaimedBy } from "./claim.ts";
+import { pullSecretsOf } from "./pull-secrets.ts";
+
+export interface Observed {
+  root: Environment;
+  /** The Environment changed while its ResourceQuotas were read. */
+  outdated: boolean;
+  tenant?: Obj;
+  budget?: Budget;
+  /** The one that the spec names, whoever claims it. */
+  namespace?: Obj;
+  /** Another Environment, which claims that one. */
+  rival?: Obj;
+  /** All that this Environment claims. */
+  claimed: Obj[];
+  /** In the claimed namespaces and the named one, whoever owns them. */
+  quotas: ResourceQuota[];
+  limitRanges: LimitRange[];
+  /** In the namespaces that it is leaving. */
+  policies: Obj[];
+  /** Those that an annotation names. */
+  accounts: ServiceAccount[];
+  protectedNames: string[];
+  /** Read only for an Environment that is being deleted. */
+  tenantCrdLeaving: boolean;
+  refusals: Refusal[];
+}
+
+export async function observe(root: Environment, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+  const spec = specOf(root);
+  const terminating = isTerminating(root);
+  const namespaces = await namespacesAround(root, read);
+  const namespace = namespaces.find(({ metadata }) => metadata.name === spec.namespace);
+  const claimed = namespaces.filter((each) => isClaimedBy(each, root));
+  const leaving = claimed.filter((each) => terminating || each !== namespace);
+  const names = namespaces.map(({ metadata }) => metadata.name);
+  const accountNames = namespace && !terminating ? [...pullSecretsOf(root).keys()] : [];
+
+  const [quotas, limitRanges, policies, accounts, rival, tenant, tenantCrdLeaving] = await Promise.all([
+    listIn(read, ResourceQuota, names),
+    listIn(read, LimitRange, names),
+    allThere(leaving, ({ metadata }) =>
+      read.find(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
+    ),
+    allThere(accountNames, (name) => read.find(ServiceAccount, { namespace: spec.namespace, name })),
+    namespace && !claimed.includes(namespace) ? claimantOf(namespace, read) : undefined,
+    terminating ? undefined : read.find(metadataOf(Tenant), { name: spec.tenant }),
+    terminating && isCrdLeaving(read, Tenant),
+  ]);
+  // After the ResourceQuota, so that a write over the version that was seen rests on no older spec or grant.
+  const [fresh, budget] = await Promise.all([
+    quotas.length > 0 ? read.find(metadataOf(Environment), root.metadata) : root,
+    terminating ? undefined : read.find(Budget, { name: spec.tenant }),
+  ]);
+  return {
+    root,
+    outdated: fresh?.metadata.uid !== root.metadata.uid || fresh?.metadata.generation !== root.metadata.generation,
+    tenant,
+    budget,
+    namespace,
+    rival,
+    claimed,
+    quotas,
+    limitRanges,
+    policies,
+    accounts,
+    protectedNames: read.setting(PROTECTED_NAMESPACES),
+    tenantCrdLeaving,
+    refusals: refusalsIn(results),
+  };
+}
+
+/** The namespaces that it names or is named by. A pass may have died between a claim and the status that tells of it. */
+async function namespacesAround(root: Environment, read: Reader): Promise<Obj[]> {
+  const { name, generation = 1 } = root.metadata;
+  const mayHaveMoved = generation > 1 && isLabelValue(name);
+  const labels = selectorText({ matchLabels: { [ENVIRONMENT_LABEL]: name } });
+  const labelled = mayHaveMoved ? await read.list(metadataOf(Namespace), { labels }) : [];
+  const missing = namespacesOf(root).filter((each) => !labelled.some(({ metadata }) => metadata.name === each));
+  return [...labelled, ...(await findAll(read, metadataOf(Namespace), missing))];
+}
+
+async function allThere<K, T>(keys: K[], find: (key: K) => Promise<T | undefined>): Promise<T[]> {
+  return (await Promise.all(keys.map(find))).filter((found) => found !== undefined);
+}

@@ -1,0 +1,204 @@
+import { describe, expect, it } from "vitest";
+import { deepFreeze } from "../../../test/support/data.ts";
+import { Ledger, requestOf } from "../budget/ledger.ts";
+import { CLAIM, DELETABLE, PLUGINS_LABEL } from "../marks.ts";
+import { wouldChange } from "../members.ts";
+import { toList } from "../resources.ts";
+import {
+  aBudget,
+  aGrant,
+  aNamespaceOf,
+  anEnvironment,
+  aQuota,
+  aTenant,
+  CPU,
+  deleted,
+  now,
+  outline,
+  ownedBy,
+  paused,
+  readyOf,
+  stored,
+} from "../testing/builders.ts";
+import { labelsOf, specOf } from "./api.ts";
+import { isClaimedBy } from "./claim.ts";
+import { environmentFaults } from "./faults.ts";
+import { plan } from "./plan.ts";
+import { finalize } from "./release.ts";
+
+const root = anEnvironment("dev", 4, {}, { generation: 2 });
+const other = anEnvironment("other", 8);
+const quotaOf = (size: number | string, stamp?: number) => aQuota(root, size, stamp, toList(requestOf(root)));
+const inDev = (kind: string, fields: object, metadata = {}) =>
+  stored(kind, "default", fields, { namespace: "dev", ...metadata });
+const limits = inDev(
+  "LimitRange",
+  { spec: { limits: specOf(root).limitRange } },
+  { labels: labelsOf(root), ...ownedBy(root) },
+);
+const empty = { quotas: [], limitRanges: [] };
+const upstream = stored("Namespace", "dev", {}, ownedBy(root));
+
+/** A settled Environment, but for `changes`. */
+function observed(changes = {}) {
+  const world = {
+    root,
+    outdated: false,
+    tenant: aTenant(),
+    budget: aBudget(10, [aGrant(root, 4)]),
+    namespace: aNamespaceOf(root),
+    quotas: [quotaOf(4)],
+    limitRanges: [limits],
+    policies: [],
+    accounts: [],
+    protectedNames: [],
+    tenantCrdLeaving: false,
+    refusals: [],
+    ...changes,
+  };
+  return deepFreeze({ claimed: [world.namespace].filter((each) => each && isClaimedBy(each, root)), ...world });
+}
+
+it.each([
+  ["writes nothing once settled", {}, [], "Ready"],
+  ["compares quantities by value", { quotas: [quotaOf("4000m")] }, [], "Ready"],
+  ["makes nothing without a Tenant", { tenant: undefined, namespace: undefined }, [], "TenantNotFound"],
+  ["makes nothing without a budget", { budget: undefined, namespace: undefined }, [], "TenantNotFound"],
+  ["makes a missing namespace", { namespace: undefined, ...empty }, ["create Namespace dev"], "Claiming"],
+  ["adopts a free one", { namespace: stored("Namespace", "dev"), ...empty }, ["patch Namespace dev"], "Claiming"],
+  ["leaves another's", { namespace: stored("Namespace", "dev"), rival: other }, [], "NamespaceConflict"],
+  ["waits for one that is going", { namespace: aNamespaceOf(root, {}, deleted) }, [], "NamespaceTerminating"],
+  [
+    "leaves one of the platform",
+    { namespace: stored("Namespace", "dev", {}, { labels: { [PLUGINS_LABEL]: "" } }) },
+    [],
+    "NamespaceProtected",
+  ],
+  [
+    "disowns a namespace though no Tenant exists",
+    { namespace: upstream, tenant: undefined },
+    ["patch Namespace dev"],
+    "Claiming",
+  ],
+  [
+    "fills a claimed one",
+    { ...empty, budget: aBudget(10) },
+    ["create ResourceQuota dev/default", "create LimitRange dev/default"],
+    "AwaitingGrant",
+  ],
+  ["leaves a foreign ResourceQuota", { quotas: [inDev("ResourceQuota", {})] }, [], "Conflict"],
+  [
+    "enforces its quota beside a foreign LimitRange",
+    { quotas: [quotaOf(9)], limitRanges: [inDev("LimitRange", {})] },
+    ["patch ResourceQuota dev/default"],
+    "Conflict",
+  ],
+  [
+    "keeps its namespace while the new one is protected",
+    {
+      root: { ...root, spec: { ...root.spec, namespace: "default" } },
+      namespace: undefined,
+      claimed: [aNamespaceOf(root)],
+    },
+    [],
+    "NamespaceProtected",
+  ],
+])("%s", (_, changes, writes, reason) => {
+  const result = plan(observed(changes), now);
+  expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
+});
+
+it("starts over if the Environment changed during the reads", () => {
+  expect(plan(observed({ outdated: true, quotas: [quotaOf(0)] }), now)).toEqual({ writes: [], more: true });
+});
+
+it("creates a ResourceQuota at 0, even with a grant", () => {
+  const { writes } = plan(observed({ quotas: [] }), now);
+  expect(writes).toMatchObject([{ op: "create", body: { spec: { hard: { [CPU]: "0", pods: "5120" } } } }]);
+});
+
+it("does not inherit leave to delete from an Environment that is gone", () => {
+  const namespace = aNamespaceOf(root, { [CLAIM]: "earlier", [DELETABLE]: "true" });
+  const [{ body }] = plan(observed({ namespace }), now).writes;
+  expect(body.metadata.annotations).toEqual({ [CLAIM]: root.metadata.uid, [DELETABLE]: null });
+});
+
+describe("the quota of an Environment that asks for 4", () => {
+  it.each([
+    ["rises to a present grant", 0, aBudget(10, [aGrant(root, 4)]), "4", "Ready"],
+    ["does not rise under an older grant", 1, aBudget(10, [aGrant(root, 4, 1)]), "1", "AwaitingGrant"],
+    ["falls without waiting for the ledger", 8, aBudget(10, [aGrant(root, 8, 1)]), "4", "Ready"],
+    ["falls back to a smaller grant", 9, aBudget(10, [aGrant(root, 2), aGrant(other, 8)]), "2", "QuotaExceeded"],
+    ["stays as enforced before any grant", 4, aBudget(0), "4", "Ready"],
+    ["does not rise under a paused budget", 1, aBudget(10, [aGrant(root, 1)], paused), "1", "QuotaExceeded"],
+  ])("%s", (_, enforced, budget, size, reason) => {
+    const result = plan(observed({ budget, quotas: [quotaOf(enforced, 1)] }), now);
+    const written = result.writes[0].body.find(({ path }) => path === "/spec")?.value.hard[CPU] ?? String(enforced);
+
+    expect([written, result.status.granted[CPU], readyOf(result).reason]).toEqual([size, size, reason]);
+    expect(wouldChange({ ...root, status: result.status }, new Ledger(budget))).toBe(false);
+  });
+
+  it("is looked at again only if the ledger now says something else", () => {
+    const ledgerWith = (othersSize: number) => aBudget(10, [aGrant(root, 0), aGrant(other, othersSize)]);
+    const { status } = plan(observed({ budget: ledgerWith(8), quotas: [quotaOf(0)] }), now);
+
+    expect(status.conditions[0].message).toBe("limits.cpu: need 4, tenant has 2 left");
+    expect([8, 7].map((size) => wouldChange({ ...root, status }, new Ledger(ledgerWith(size))))).toEqual([false, true]);
+  });
+});
+
+it.each([
+  ["a, b,,a", undefined, [{ imagePullSecrets: [{ name: "a" }, { name: "b" }] }]],
+  ["", [{ name: "a" }], [{ imagePullSecrets: [] }]],
+  ["a", [{ name: "a" }], []],
+])("sets pull secrets from %j", (list, imagePullSecrets, bodies) => {
+  const annotations = { "application.kubegems.io/imagePullSecrets-default": list };
+  const changes = {
+    root: { ...root, metadata: { ...root.metadata, annotations } },
+    accounts: [inDev("ServiceAccount", { imagePullSecrets })],
+  };
+  expect(plan(observed(changes), now).writes.map(({ body }) => body)).toEqual(bodies);
+});
+
+describe("deletion with delNamespace", () => {
+  const leaving = anEnvironment("dev", 4, { deletePolicy: "delNamespace" }, deleted);
+  const deletable = aNamespaceOf(root, { [DELETABLE]: "true" });
+  const released = ["delete ResourceQuota dev/default", "delete LimitRange dev/default", "patch Namespace dev"];
+
+  it.each([
+    ["deletes a namespace that may go", { namespace: deletable }, ["delete Namespace dev"]],
+    ["waits for it", { namespace: aNamespaceOf(root, { [DELETABLE]: "true" }, deleted) }, []],
+    ["keeps one that did not opt in", {}, released],
+    ["keeps one that has become protected", { namespace: deletable, protectedNames: ["dev"] }, released],
+    ["keeps one while the Tenant CRD goes", { namespace: deletable, tenantCrdLeaving: true }, released],
+    ["first disowns one of KubeGems", { namespace: upstream }, ["patch Namespace dev"]],
+    [
+      "leaves foreign objects",
+      { quotas: [], limitRanges: [], policies: [inDev("NetworkPolicy", {})] },
+      ["patch Namespace dev"],
+    ],
+  ])("%s", (_, changes, writes) => {
+    const result = finalize(observed({ root: leaving, ...changes }), now);
+
+    expect([outline(result.writes), result.release]).toEqual([writes, false]);
+    for (const write of result.writes) expect(write.resourceVersion).toBe("7");
+  });
+
+  it("lets go, and writes nothing, if another claims the namespace", () => {
+    const namespace = aNamespaceOf(root, { [CLAIM]: "another", [DELETABLE]: "true" });
+    expect(finalize(observed({ root: leaving, namespace }), now)).toMatchObject({ writes: [], release: true });
+  });
+});
+
+it.each([
+  [{ project: "a b" }, 'spec.project: "a b" is not a label value'],
+  [{ namespace: "../x" }, 'spec.namespace: "../x" is not a namespace name'],
+  [{ limitRange: [{ type: "Pod", max: { cpu: "-1" } }] }, 'spec.limitRange[0].max.cpu: "-1" is negative'],
+  [
+    { limitRange: [{ type: "Container", default: { cpu: "500m" }, defaultRequest: { cpu: 1, memory: "1Gi" } }] },
+    "spec.limitRange[0].defaultRequest.cpu: is above the default, 500m",
+  ],
+])("faults %j", (spec, fault) => {
+  expect(environmentFaults(anEnvironment("dev", 1, spec))).toEqual([fault]);
+});

@@ -1,0 +1,22 @@
+import { type Obj, patch, ServiceAccount, sameJson, type Write } from "../../../shared/index.ts";
+
+const PREFIX = "application.kubegems.io/imagePullSecrets-";
+
+/** The Secrets that an Environment's annotations name, by ServiceAccount. */
+export function pullSecretsOf({ metadata }: Obj): Map<string, string[]> {
+  return new Map(
+    Object.entries(metadata.annotations ?? {})
+      .filter(([key]) => key.startsWith(PREFIX))
+      .map(([key, list]) => [key.slice(PREFIX.length), list.split(",").flatMap((name) => name.trim() || [])]),
+  );
+}
+
+export function pullSecretWrites(environment: Obj, accounts: ServiceAccount[]): Write[] {
+  const wanted = pullSecretsOf(environment);
+  return accounts.flatMap((account) => {
+    const imagePullSecrets = [...new Set(wanted.get(account.metadata.name))].map((name) => ({ name }));
+    return sameJson(account.imagePullSecrets ?? [], imagePullSecrets)
+      ? []
+      : [{ ...patch(ServiceAccount, account, { imagePullSecrets }), lane: `account ${account.metadata.name}` }];
+  });
+}

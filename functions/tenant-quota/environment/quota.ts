@@ -1,0 +1,45 @@
+import { notReady, type PlannedCondition, ResourceQuota, ready } from "../../../shared/index.ts";
+import { type Ledger, requestOf } from "../budget/ledger.ts";
+import type { Child } from "../children.ts";
+import { STAMP } from "../marks.ts";
+import { amount, forKeys, hasResources, keysAbove, least, type Resources, toList } from "../resources.ts";
+import { type Environment, labelsOf, specOf } from "./api.ts";
+
+export const QUOTA_EXCEEDED = "QuotaExceeded";
+export const AWAITING_GRANT = "AwaitingGrant";
+
+export interface Share {
+  /** What its ResourceQuota is to allow of each counted key. */
+  allowed: Resources;
+  condition: PlannedCondition;
+}
+
+/** What the ledger lets an Environment have, given what its ResourceQuota enforces now. */
+export function shareOf(environment: Environment, ledger: Ledger, enforced: Resources): Share {
+  const request = ledger.counted(requestOf(environment));
+  const held = ledger.heldBy(environment, enforced);
+  // A stalled pass may yet lower a grant of an older generation, so under one nothing rises.
+  const ceiling = ledger.isCurrent(environment) ? held : enforced;
+  const allowed = forKeys(request, (key) => [request, held, ceiling].map((each) => amount(each, key)).reduce(least));
+  if (keysAbove(request, allowed).length === 0)
+    return { allowed, condition: ready(`Namespace ${environment.spec.namespace} has the quota that was asked for`) };
+
+  const shortfalls = ledger.shortfalls(environment, held);
+  const condition =
+    shortfalls.length > 0
+      ? notReady(QUOTA_EXCEEDED, shortfalls.join("; "))
+      : notReady(AWAITING_GRANT, `Waiting for TenantResourceQuota ${environment.spec.tenant} to record the grant`);
+  return { allowed, condition };
+}
+
+export function quotaChild(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Child {
+  const { namespace, resourceQuotaName: name } = specOf(environment);
+  const annotations = { [STAMP]: String(environment.metadata.generation) };
+  return {
+    kind: ResourceQuota,
+    metadata: { name, namespace, labels: labelsOf(environment), annotations },
+    content: { spec: { hard: toList(hard) } },
+    seen,
+    intact: hasResources(seen?.spec?.hard, hard) && !seen?.spec?.scopes && !seen?.spec?.scopeSelector,
+  };
+}

@@ -1,0 +1,95 @@
+import {
+  ageColumn,
+  clusterKind,
+  defineApi,
+  defineSetting,
+  enumOf,
+  fieldSelector,
+  int32,
+  intOrString,
+  listOf,
+  type ObjectOf,
+  optionalFields,
+  type Reader,
+  readyColumn,
+  reasonColumn,
+  statusSchema,
+  Type,
+  textMap,
+} from "../../../shared/index.ts";
+import { API_VERSION } from "../marks.ts";
+import { resourceList } from "../resources.ts";
+
+/** A gateway of this tenant needs no Tenant. */
+export const NO_TENANT = "notenant";
+const DEFAULT_REPOSITORY = "kubegems/ingress-nginx-controller";
+/** A gateway reads every Secret, so only these repositories may run as one. */
+export const GATEWAY_IMAGES = defineSetting("LULL_GATEWAY_IMAGES", DEFAULT_REPOSITORY, listOf(String));
+
+const text = Type.String();
+const port = Type.Object({
+  port: int32(),
+  ...optionalFields({ name: text, protocol: text, appProtocol: text, nodePort: int32(), targetPort: intOrString() })
+    .properties,
+});
+
+const schema = Type.Object({
+  spec: Type.Object({
+    tenant: text,
+    ...optionalFields({
+      type: Type.String({ description: "The Service's type: NodePort or LoadBalancer." }),
+      replicas: int32(),
+      ingressClass: text,
+      baseDomain: text,
+      image: optionalFields({ repository: text, tag: text, pullPolicy: enumOf(["Never", "Always", "IfNotPresent"]) }),
+      service: optionalFields({ extraLabels: textMap() }),
+      workload: optionalFields({
+        extraLabels: textMap(),
+        resources: optionalFields({ limits: resourceList, requests: resourceList }),
+      }),
+      configMapData: textMap(),
+    }).properties,
+  }),
+  status: Type.Optional(statusSchema({ availableReplicas: int32(), ports: Type.Array(port) })),
+});
+
+export type Gateway = ObjectOf<typeof schema>;
+export const Gateway = defineApi(clusterKind(API_VERSION, "TenantGateway", "tenantgateways"), {
+  schema,
+  shortNames: ["tgw"],
+  selectableFields: [".spec.tenant"],
+  columns: [
+    { name: "Tenant", type: "string", jsonPath: ".spec.tenant" },
+    { name: "Class", type: "string", jsonPath: ".spec.ingressClass" },
+    { name: "Available", type: "integer", jsonPath: ".status.availableReplicas" },
+    readyColumn,
+    reasonColumn,
+    ageColumn,
+  ],
+});
+
+type Spec = Gateway["spec"];
+export type GatewaySpec = Spec &
+  Required<Pick<Spec, "type" | "replicas" | "ingressClass" | "baseDomain">> & {
+    image: Required<NonNullable<Spec["image"]>>;
+  };
+
+/** The spec with its defaults. One stored under another CRD may have none. */
+export function specOf({ metadata, spec }: Gateway): GatewaySpec {
+  return {
+    ...spec,
+    type: spec?.type || "NodePort",
+    replicas: Math.max(1, spec?.replicas ?? 1),
+    ingressClass: spec?.ingressClass || `${metadata.name}-${spec?.tenant}`,
+    baseDomain: spec?.baseDomain || "*.kubegems.io",
+    image: {
+      repository: spec?.image?.repository || DEFAULT_REPOSITORY,
+      tag: spec?.image?.tag || "v1.3.0",
+      pullPolicy: spec?.image?.pullPolicy || "IfNotPresent",
+    },
+  };
+}
+
+export function gatewaysOf(read: Reader, tenant: string): Promise<Gateway[]> {
+  return read.list(Gateway, { fields: fieldSelector("spec.tenant", tenant) });
+}

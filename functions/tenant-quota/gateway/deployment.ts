@@ -1,0 +1,97 @@
+import { type Deployment, isRecord, own } from "../../../shared/index.ts";
+import { type ResourceList, resourcesOf, toList } from "../resources.ts";
+import { type Gateway, specOf } from "./api.ts";
+
+const METRICS_PORT = 10254;
+
+/** Fields that the API server fills in. Any other that was not asked for is drift. */
+const DEFAULTED = new Set([
+  "apiVersion",
+  "creationTimestamp",
+  "dnsPolicy",
+  "periodSeconds",
+  "progressDeadlineSeconds",
+  "protocol",
+  "restartPolicy",
+  "revisionHistoryLimit",
+  "schedulerName",
+  "scheme",
+  "serviceAccount",
+  "strategy",
+  "successThreshold",
+  "terminationGracePeriodSeconds",
+  "terminationMessagePath",
+  "terminationMessagePolicy",
+  "timeoutSeconds",
+]);
+
+export function controllerOfClass(ingressClass: string): string {
+  return `kubegems.io/ingress-nginx-${ingressClass}`;
+}
+
+export function deploymentSpec(gateway: Gateway, labels: Record<string, string>, seen: Deployment | undefined): object {
+  const { name } = gateway.metadata;
+  // `kubectl rollout restart` writes one of these.
+  const annotations = seen?.spec?.template.metadata?.annotations;
+  return {
+    replicas: specOf(gateway).replicas,
+    selector: { matchLabels: { app: name } },
+    template: {
+      metadata: { labels: { ...labels, app: name }, annotations },
+      spec: { serviceAccountName: name, containers: [containerOf(gateway)] },
+    },
+  };
+}
+
+function containerOf(gateway: Gateway): object {
+  const { name } = gateway.metadata;
+  const { image, ingressClass, workload } = specOf(gateway);
+  const probe = { httpGet: { path: "/healthz", port: METRICS_PORT }, initialDelaySeconds: 10 };
+  return {
+    name,
+    image: `${image.repository}:${image.tag}`,
+    imagePullPolicy: image.pullPolicy,
+    args: [
+      "/nginx-ingress-controller",
+      `--publish-service=$(POD_NAMESPACE)/${name}`,
+      `--configmap=$(POD_NAMESPACE)/${name}`,
+      `--election-id=${name}-lock`,
+      `--ingress-class=${ingressClass}`,
+      `--controller-class=${controllerOfClass(ingressClass)}`,
+    ],
+    ports: [
+      { name: "http", containerPort: 80 },
+      { name: "https", containerPort: 443 },
+      { name: "metrics", containerPort: METRICS_PORT },
+    ],
+    env: [
+      { name: "POD_NAMESPACE", valueFrom: { fieldRef: { fieldPath: "metadata.namespace" } } },
+      { name: "POD_NAME", valueFrom: { fieldRef: { fieldPath: "metadata.name" } } },
+      { name: "LD_PRELOAD", value: "/usr/local/lib/libmimalloc.so" },
+    ],
+    resources: { requests: asStored(workload?.resources?.requests), limits: asStored(workload?.resources?.limits) },
+    securityContext: {
+      runAsUser: 101,
+      allowPrivilegeEscalation: true,
+      capabilities: { drop: ["ALL"], add: ["NET_BIND_SERVICE"] },
+    },
+    lifecycle: { preStop: { exec: { command: ["/wait-shutdown"] } } },
+    livenessProbe: { ...probe, failureThreshold: 5 },
+    readinessProbe: { ...probe, failureThreshold: 3 },
+  };
+}
+
+function asStored(list: ResourceList | undefined): ResourceList | undefined {
+  const resources = resourcesOf(list);
+  return resources.size > 0 ? toList(resources) : undefined;
+}
+
+/** Whether `stored` is `wanted`, but for what the API server fills in. */
+export function isAsWanted(stored: unknown, wanted: unknown): boolean {
+  if (Array.isArray(stored) && Array.isArray(wanted))
+    return stored.length === wanted.length && wanted.every((item, i) => isAsWanted(stored[i], item));
+  if (!isRecord(stored) || !(isRecord(wanted) || wanted === undefined)) return stored === wanted;
+  return Object.keys({ ...stored, ...wanted }).every(
+    (key) => (own(wanted, key) === undefined && DEFAULTED.has(key)) || isAsWanted(own(stored, key), own(wanted, key)),
+  );
+}

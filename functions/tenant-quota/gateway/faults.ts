@@ -1,0 +1,38 @@
+import { isDnsLabel, isDnsSubdomain, isLabelValue, labelFaults, quote } from "../../../shared/index.ts";
+import { resourceFaults } from "../resources.ts";
+import { GATEWAY_IMAGES, type Gateway, specOf } from "./api.ts";
+
+/** With a slash in it, a tag would turn the repository into a registry's host and port. */
+const TAG = /^\w[\w.-]{0,127}(@sha256:[0-9a-f]{64})?$/;
+const IMPLIED_HOST = /^(index\.)?docker\.io\//;
+
+/** What is wrong with a gateway, whatever else is in the cluster. `images` is the value of GATEWAY_IMAGES. */
+export function gatewayFaults(gateway: Gateway, images: string[]): string[] {
+  const { name } = gateway.metadata;
+  const { tenant, type, ingressClass, baseDomain, image, service, workload, configMapData } = specOf(gateway);
+  const check = (path: string, text: string, holds: boolean, expected: string): string[] =>
+    holds ? [] : [`${path}: ${quote(text)} is not ${expected}`];
+  const isListed = images.some((each) => each.replace(IMPLIED_HOST, "") === image.repository.replace(IMPLIED_HOST, ""));
+  const isClassName = isDnsSubdomain(ingressClass) && isLabelValue(ingressClass);
+  return [
+    ...check("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
+    ...check("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
+    ...check("spec.type", type, type === "NodePort" || type === "LoadBalancer", "NodePort or LoadBalancer"),
+    ...check("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
+    ...check("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
+    ...check("spec.image.repository", image.repository, isListed, `in the setting ${GATEWAY_IMAGES.name}`),
+    ...check("spec.image.tag", image.tag, TAG.test(image.tag), "an image tag"),
+    ...labelFaults(service?.extraLabels, "spec.service.extraLabels"),
+    ...labelFaults(workload?.extraLabels, "spec.workload.extraLabels"),
+    ...resourceFaults(workload?.resources?.limits, "spec.workload.resources.limits"),
+    ...resourceFaults(workload?.resources?.requests, "spec.workload.resources.requests"),
+    ...Object.keys(configMapData ?? {})
+      // nginx's controller reads its keys in any case.
+      .filter((key) => /-snippet$/iu.test(key))
+      .map((key) => `spec.configMapData.${key}: snippets are not allowed, since a gateway reads every Secret`),
+  ];
+}
+
+function isWildcardDomain(domain: string): boolean {
+  return domain.split(".").includes("*") && isDnsSubdomain(domain.replaceAll("*", "x"));
+}

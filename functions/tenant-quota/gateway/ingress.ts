@@ -1,0 +1,82 @@
+import { randomInt } from "node:crypto";
+import {
+  defineRule,
+  Ingress,
+  IngressClass,
+  isOwnedBy,
+  Namespace,
+  type Reader,
+  sameJson,
+} from "../../../shared/index.ts";
+import { findNamespace } from "../environment/claim.ts";
+import { CLASS_LABEL, MEMBERSHIP_LABELS } from "../marks.ts";
+import { Gateway, specOf } from "./api.ts";
+
+const GRPC = "nginx.org/grpc-services";
+
+export function classOf({ metadata, spec }: Ingress): string | undefined {
+  return spec?.ingressClassName ?? metadata.annotations?.["kubernetes.io/ingress.class"];
+}
+
+export function needsHttp2({ metadata }: Ingress): boolean {
+  return metadata.annotations?.[GRPC] !== undefined;
+}
+
+export function hasHttp2({ spec }: Gateway): boolean {
+  return ["1", "t", "T", "true", "True", "TRUE"].includes(spec.configMapData?.http2 ?? "");
+}
+
+export const ingressRule = defineRule({
+  kind: Ingress,
+  on: ["CREATE", "UPDATE"],
+  failOpen: true,
+  rights: [
+    { kind: Gateway, verbs: ["list"] },
+    { kind: IngressClass, verbs: ["get"] },
+    { kind: Namespace, verbs: ["get"] },
+  ],
+  async mutate(ingress, read) {
+    const gateway = await gatewayOf(ingress, read);
+    if (!gateway) return ingress;
+    const { ingressClass, baseDomain } = specOf(gateway);
+    const namespace = await findNamespace(read, ingress.metadata.namespace ?? "");
+    const membership = Object.entries(namespace?.metadata.labels ?? {}).filter(([key]) =>
+      MEMBERSHIP_LABELS.includes(key),
+    );
+    const labels = { ...ingress.metadata.labels, ...Object.fromEntries(membership), [CLASS_LABEL]: ingressClass };
+    const rules = ingress.spec?.rules?.map((rule) => ({ ...rule, host: rule.host || randomHost(baseDomain) }));
+    return {
+      ...ingress,
+      metadata: { ...ingress.metadata, labels },
+      spec: { ...ingress.spec, ...(rules && { rules }) },
+    };
+  },
+  async validate({ object, old }, read) {
+    const judged = (ingress: Ingress): unknown[] => [ingress.spec, classOf(ingress), needsHttp2(ingress)];
+    if (!object || (old && sameJson(judged(object), judged(old)))) return { faults: [] };
+    const gateway = await gatewayOf(object, read);
+    return { faults: gateway ? ingressFaults(object, gateway) : [] };
+  },
+});
+
+export function ingressFaults(ingress: Ingress, gateway: Gateway): string[] {
+  const faults = (ingress.spec?.tls ?? []).flatMap(({ hosts }, i) =>
+    hosts?.length ? [] : [`spec.tls[${i}].hosts: needs at least one host`],
+  );
+  if (needsHttp2(ingress) && !hasHttp2(gateway))
+    faults.push(`metadata.annotations.${GRPC}: needs configMapData.http2 "true" on gateway ${gateway.metadata.name}`);
+  return faults;
+}
+
+/** Of several that name the class, the one that has it. */
+async function gatewayOf(ingress: Ingress, read: Reader): Promise<Gateway | undefined> {
+  const name = classOf(ingress);
+  if (!name) return undefined;
+  const gateways = await read.list(Gateway, {}, (each) => (specOf(each).ingressClass === name ? each : undefined));
+  const ingressClass = gateways.length > 0 ? await read.find(IngressClass, { name }) : undefined;
+  return ingressClass?.metadata.ownerReferences ? gateways.find((each) => isOwnedBy(ingressClass, each)) : gateways[0];
+}
+
+function randomHost(baseDomain: string): string {
+  return baseDomain.replaceAll("*", () => String.fromCharCode(...Array.from({ length: 5 }, () => randomInt(97, 123))));
+}

@@ -1,0 +1,121 @@
+import { describe, expect, it } from "vitest";
+import { deepFreeze, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
+import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../marks.ts";
+import { aTenant, now, outline, readyOf, stored } from "../testing/builders.ts";
+import { GATEWAY_IMAGES, specOf } from "./api.ts";
+import { isAsWanted } from "./deployment.ts";
+import { gatewayFaults } from "./faults.ts";
+import { ingressFaults } from "./ingress.ts";
+import { plan } from "./plan.ts";
+
+const images = GATEWAY_IMAGES.parse(GATEWAY_IMAGES.fallback);
+const labels = { [TENANT_LABEL]: "acme", [CLASS_LABEL]: "edge-acme" };
+const aGateway = (spec = {}, name = "edge") =>
+  stored("TenantGateway", name, { spec: { tenant: "acme", ...spec } }, { labels });
+const planned = (changes = {}) =>
+  plan(
+    deepFreeze({
+      root: aGateway(),
+      tenant: aTenant(),
+      namespace: stored("Namespace", GATEWAY_NAMESPACE, {}, { labels: { [PLUGINS_LABEL]: "other" } }),
+      seen: {},
+      formerClasses: [],
+      images,
+      refusals: [],
+      ...changes,
+    }),
+    now,
+  );
+
+/** The children that a gateway would make, as if stored. */
+function childrenFor(root) {
+  const fields = ["ingressClass", "account", "clusterBinding", "binding", "configMap", "deployment", "service"];
+  const bodies = planned({ root }).writes.map(({ body }) => body);
+  return Object.fromEntries(
+    bodies.map((body, i) => [fields[i], { ...body, metadata: { ...body.metadata, uid: "u", resourceVersion: "7" } }]),
+  );
+}
+
+const seen = childrenFor(aGateway());
+const available = { ...seen, deployment: { ...seen.deployment, status: { availableReplicas: 1 } } };
+const extras = {
+  workload: { extraLabels: { a: "b" } },
+  service: { extraLabels: { a: "b" } },
+  configMapData: { a: "b" },
+};
+
+it.each([
+  ["writes nothing once settled", { seen: available }, [], "Ready"],
+  ["waits for its replicas", { seen }, [], "Progressing"],
+  ["makes nothing without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
+  ["binds no foreign ServiceAccount", { seen: { account: stored("ServiceAccount", "edge") } }, [], "Conflict"],
+  [
+    "leaves another controller's class",
+    { seen: { ingressClass: stored("IngressClass", "edge-acme", { spec: { controller: "example.com/other" } }) } },
+    [],
+    "Conflict",
+  ],
+  [
+    "removes labels and keys that are no longer wanted",
+    { seen: childrenFor(aGateway(extras)) },
+    ["ConfigMap", "Deployment", "Service"].map((kind) => `patch ${kind} ${GATEWAY_NAMESPACE}/edge`),
+    "Progressing",
+  ],
+])("%s", (_, changes, writes, reason) => {
+  const result = planned(changes);
+  expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
+});
+
+it("lets lull's labels and the snippet switch win", () => {
+  const extraLabels = { app: "victim", [TENANT_LABEL]: "victim" };
+  const { deployment, service, configMap } = childrenFor(
+    aGateway({
+      workload: { extraLabels },
+      service: { extraLabels },
+      configMapData: { "allow-snippet-annotations": "true" },
+    }),
+  );
+
+  expect(deployment.spec.template.metadata.labels).toMatchObject({ app: "edge", [TENANT_LABEL]: "acme" });
+  expect(service.metadata.labels[TENANT_LABEL]).toBe("acme");
+  expect(configMap.data).toEqual({ "allow-snippet-annotations": "false" });
+});
+
+it.each([
+  ["metadata.name", aGateway({}, "9lives")],
+  ["spec.type", aGateway({ type: "ClusterIP" })],
+  ["spec.baseDomain", aGateway({ baseDomain: "a*.example.com" })],
+  ["spec.ingressClass", aGateway({ ingressClass: "$(POD_NAME)" })],
+  ["spec.image.tag", aGateway({ image: { tag: "5000/other" } })],
+  ["spec.configMapData.Main-Snippet", aGateway({ configMapData: { "Main-Snippet": "" } })],
+  ["spec.workload.resources.limits.cpu", aGateway({ workload: { resources: { limits: { cpu: "1e999999999" } } } })],
+])("faults %s", (path, gateway) => {
+  expect(gatewayFaults(gateway, images).map((fault) => fault.split(":")[0])).toEqual([path]);
+});
+
+it("runs one replica for a count of 0 or less", () => {
+  expect([0, -1].map((replicas) => specOf(aGateway({ replicas })).replicas)).toEqual([1, 1]);
+});
+
+it.each([
+  [{ a: 1, dnsPolicy: "ClusterFirst", securityContext: {} }, true],
+  [{ a: 1, hostPID: true }, false],
+  [{ a: 1, securityContext: { runAsUser: 0 } }, false],
+  [{}, false],
+])("takes %j for what was wanted: %s", (storedSpec, verdict) => {
+  expect(isAsWanted(storedSpec, { a: 1 })).toBe(verdict);
+});
+
+describe.skipIf(!hasUpstream)("KubeGems' own cases", () => {
+  it.each(upstreamJson("tenant-quota/vectors/grpc.json", { cases: [] }).cases)(
+    "judges gRPC under $configMapData",
+    ({ configMapData, ingressAnnotations: annotations, refused }) => {
+      const ingress = stored("Ingress", "api", {}, { annotations });
+      expect(ingressFaults(ingress, aGateway({ configMapData }))).toHaveLength(refused ? 1 : 0);
+    },
+  );
+
+  it("has its defaults", () => {
+    expect(specOf(aGateway())).toMatchObject(upstreamJson("tenant-quota/defaults.json").TenantGateway);
+  });
+});

@@ -1,0 +1,55 @@
+import {
+  fieldSelector,
+  isOwnedBy,
+  metadataOf,
+  Namespace,
+  NetworkPolicy,
+  Node,
+  type Obj,
+  type Pass,
+  type Reader,
+  type Refusal,
+  refusalsIn,
+} from "../../../shared/index.ts";
+import { type Environment, namespacesOf } from "../environment/api.ts";
+import { environmentsOf, findAll } from "../reads.ts";
+import { Tenant } from "../tenant/api.ts";
+import { type Isolation, isolatesAnything, POD_CIDRS, POLICY_NAME } from "./api.ts";
+
+export interface NodeRanges {
+  created?: string;
+  podCIDRs: string[];
+}
+
+export interface Observed {
+  root: Isolation;
+  tenant?: Obj;
+  /** These three are empty if the spec isolates nothing. */
+  environments: Environment[];
+  namespaces: Obj[];
+  nodes: NodeRanges[];
+  /** Those that it owns anywhere, and any under that name in its Environments' namespaces. */
+  policies: NetworkPolicy[];
+  settingCIDRs: string[];
+  refusals: Refusal[];
+}
+
+export async function observe(root: Isolation, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+  const { name } = root.metadata;
+  const environments = isolatesAnything(root) ? await environmentsOf(read, name) : [];
+  const names = new Set(environments.flatMap(namespacesOf));
+  const [tenant, namespaces, nodes, policies] = await Promise.all([
+    read.find(metadataOf(Tenant), { name }),
+    findAll(read, metadataOf(Namespace), [...names]),
+    names.size > 0 ? read.list(Node, {}, rangesOf) : [],
+    read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, (policy) =>
+      isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? "") ? policy : undefined,
+    ),
+  ]);
+  const settingCIDRs = read.setting(POD_CIDRS);
+  return { root, tenant, environments, namespaces, nodes, policies, settingCIDRs, refusals: refusalsIn(results) };
+}
+
+function rangesOf({ metadata, spec }: Node): NodeRanges {
+  return { created: metadata.creationTimestamp, podCIDRs: spec?.podCIDRs ?? [] };
+}

@@ -1,0 +1,90 @@
+import { expect, it } from "vitest";
+import { deepFreeze } from "../../../test/support/data.ts";
+import { labelsOf } from "../environment/api.ts";
+import { CLAIM } from "../marks.ts";
+import {
+  aNamespaceOf,
+  anEnvironment,
+  aTenant,
+  deleted,
+  now,
+  outline,
+  ownedBy,
+  readyOf,
+  stored,
+} from "../testing/builders.ts";
+import { POD_CIDRS } from "./api.ts";
+import { plan } from "./plan.ts";
+
+const rootWith = (spec: object) => stored("TenantNetworkPolicy", "acme", { spec });
+const root = rootWith({ tenantIsolated: true });
+const dev = anEnvironment("dev", 1);
+const planned = (changes = {}) =>
+  plan(
+    deepFreeze({
+      root,
+      tenant: aTenant(),
+      environments: [dev],
+      namespaces: [aNamespaceOf(dev)],
+      nodes: [{ podCIDRs: ["10.1.0.0/24"] }],
+      policies: [],
+      settingCIDRs: [],
+      refusals: [],
+      ...changes,
+    }),
+    now,
+  );
+const specFor = (changes = {}) => planned(changes).writes[0].body.spec;
+const policyWith = (metadata: object) =>
+  stored("NetworkPolicy", "default", { spec: specFor() }, { namespace: "dev", ...metadata });
+const ours = [policyWith({ labels: labelsOf(dev), ...ownedBy(root) })];
+const [CREATE, PATCH, DELETE] = ["create", "patch", "delete"].map((op) => [`${op} NetworkPolicy dev/default`]);
+
+it.each([
+  ["isolates a claimed namespace", {}, CREATE, "Ready"],
+  ["writes nothing once settled", { policies: ours }, [], "Ready"],
+  ["follows the pod CIDRs", { policies: ours, nodes: [] }, PATCH, "NoPodCIDRs"],
+  ["adopts KubeGems' policy", { policies: [policyWith({ labels: labelsOf(dev) })] }, PATCH, "Ready"],
+  ["leaves a foreign one", { policies: [policyWith({})] }, [], "Conflict"],
+  ["skips a namespace that another claims", { namespaces: [aNamespaceOf(dev, { [CLAIM]: "x" })] }, [], "Ready"],
+  ["makes none in a namespace that is going", { namespaces: [aNamespaceOf(dev, {}, deleted)] }, [], "Ready"],
+  ["keeps one there", { policies: ours, namespaces: [aNamespaceOf(dev, {}, deleted)] }, [], "Ready"],
+  ["removes one that is not wanted", { policies: ours, root: rootWith({}) }, DELETE, "Ready"],
+  ["removes none for an invalid spec", { policies: ours, root: rootWith({ tenant: "x" }) }, [], "InvalidSpec"],
+  ["makes none without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
+])("%s", (_, changes, writes, reason) => {
+  const result = planned(changes);
+  expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
+});
+
+it.each([
+  [{ tenantIsolated: true }, ["acme"]],
+  [{ projectNetworkPolicies: [{ name: "shop" }] }, ["acme", "shop"]],
+  [{ environmentNetworkPolicies: [{ name: "dev" }] }, ["acme", "dev"]],
+  [
+    { projectNetworkPolicies: [{ name: "shop" }], environmentNetworkPolicies: [{ name: "dev" }] },
+    ["acme", "shop", "dev"],
+  ],
+])("under %j admits only namespaces labelled %j", (spec, labelValues) => {
+  const { matchExpressions } = specFor({ root: rootWith(spec) }).ingress[2].from[0].namespaceSelector;
+  expect(matchExpressions.flatMap(({ values }) => values)).toEqual(labelValues);
+});
+
+it("joins the setting's CIDRs with the Nodes'", () => {
+  const settingCIDRs = POD_CIDRS.parse("10.1.0.0/24, fd00::/48, 10.0.0.0/16");
+  expect(specFor({ settingCIDRs }).ingress[0].from).toEqual([
+    { ipBlock: { cidr: "0.0.0.0/0", except: ["10.0.0.0/16", "10.1.0.0/24"] } },
+    { ipBlock: { cidr: "::/0", except: ["fd00::/48"] } },
+  ]);
+});
+
+it.each(["10.0.0.0", "10.0.0.0/33", "0.0.0.0/0", "pods/8"])("refuses %s as a setting", (text) => {
+  expect(() => POD_CIDRS.parse(text)).toThrow("is not a CIDR");
+});
+
+it.each([
+  ["2030-01-01T11:56:00Z", new Date("2030-01-01T12:00:10Z")],
+  ["2030-01-01T11:55:00Z", undefined],
+])("for a Node of %s with no CIDR, wakes at %s", (created, wakeAt) => {
+  expect(planned({ nodes: [{ created, podCIDRs: [] }] }).wakeAt).toEqual(wakeAt);
+});

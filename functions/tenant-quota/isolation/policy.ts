@@ -1,0 +1,37 @@
+import type { NetworkPolicy } from "../../../shared/index.ts";
+import { type Environment, labelsOf } from "../environment/api.ts";
+import { ENVIRONMENT_LABEL, PLUGINS_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
+import type { Isolation } from "./api.ts";
+
+/** The labels that a namespace must share with this Environment's to reach it. Undefined if it is not isolated. */
+export function boundaryOf({ spec }: Isolation, environment: Environment): string[] | undefined {
+  const listed = [
+    ...(spec?.projectNetworkPolicies?.some(({ name }) => name === environment.spec.project) ? [PROJECT_LABEL] : []),
+    ...(spec?.environmentNetworkPolicies?.some(({ name }) => name === environment.metadata.name)
+      ? [ENVIRONMENT_LABEL]
+      : []),
+  ];
+  return spec?.tenantIsolated || listed.length > 0 ? [TENANT_LABEL, ...listed] : undefined;
+}
+
+/** Admits all that is not a pod, the platform's namespaces, and the namespaces within the boundary. */
+export function policySpec(environment: Environment, boundary: string[], podCIDRs: string[]): NetworkPolicy["spec"] {
+  const v4 = podCIDRs.filter((cidr) => !cidr.includes(":"));
+  const v6 = podCIDRs.filter((cidr) => cidr.includes(":"));
+  const outside = [
+    { ipBlock: { cidr: "0.0.0.0/0", except: v4.length > 0 ? v4 : undefined } },
+    ...(v6.length > 0 ? [{ ipBlock: { cidr: "::/0", except: v6 } }] : []),
+  ];
+  const within = Object.entries(labelsOf(environment))
+    .filter(([key]) => boundary.includes(key))
+    .map(([key, value]) => ({ key, operator: "In", values: [value] }));
+  return {
+    podSelector: {},
+    policyTypes: ["Ingress"],
+    ingress: [
+      { from: outside },
+      { from: [{ namespaceSelector: { matchExpressions: [{ key: PLUGINS_LABEL, operator: "Exists" }] } }] },
+      { from: [{ namespaceSelector: { matchExpressions: within } }] },
+    ],
+  };
+}

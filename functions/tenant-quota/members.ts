@@ -1,0 +1,144 @@
+import {
+  conditionOf,
+  Deployment,
+  isOwnedBy,
+  isTerminating,
+  type Key,
+  type Kind,
+  keyOf,
+  LimitRange,
+  type Members,
+  mapLimit,
+  metadataOf,
+  Namespace,
+  NetworkPolicy,
+  Node,
+  type Obj,
+  type Reader,
+  ResourceQuota,
+  Service,
+  ServiceAccount,
+} from "../../shared/index.ts";
+import { Budget } from "./budget/api.ts";
+import { Ledger } from "./budget/ledger.ts";
+import { Environment, namespacesOf } from "./environment/api.ts";
+import { claimantOf, findNamespace } from "./environment/claim.ts";
+import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./environment/quota.ts";
+import { Gateway, gatewaysOf } from "./gateway/api.ts";
+import { Isolation, isolatesAnything } from "./isolation/api.ts";
+import { GATEWAY_NAMESPACE } from "./marks.ts";
+import { environmentsOf, findAll } from "./reads.ts";
+import { hasResources, resourcesOf } from "./resources.ts";
+import { TENANT_NOT_FOUND } from "./status.ts";
+import { Tenant } from "./tenant/api.ts";
+
+/*
+ * Several of these pick roots by their stored status. That misses none whose pass is under way, since the status that
+ * it then writes is an event of its own.
+ */
+export const MEMBERS: Members[] = [
+  { kinds: [Environment], toRoots: aroundEnvironments },
+  { kinds: [Budget], toRoots: forEach(aroundBudget) },
+  { kinds: [Tenant], toRoots: forEach(aroundTenant) },
+  { kinds: [Isolation], toRoots: async (changed) => keysOf(Tenant, namesIn(changed)) },
+  { kinds: [Namespace], toRoots: async (changed, read) => (await naming(namesIn(changed), read)).map(keyOf) },
+  { kinds: [ResourceQuota, LimitRange, NetworkPolicy, ServiceAccount], toRoots: aroundChildren },
+  {
+    kinds: [Node],
+    toRoots: (_, read) => read.list(Isolation, {}, (each) => (isolatesAnything(each) ? keyOf(each) : undefined)),
+  },
+  {
+    kinds: [Deployment, Service],
+    toRoots: async (changed) => keysOf(Gateway, changed[0]?.namespace === GATEWAY_NAMESPACE ? namesIn(changed) : []),
+  },
+];
+
+function namesIn(keys: Key[]): string[] {
+  return keys.map(({ name }) => name);
+}
+
+function keysOf({ kind }: Kind<unknown>, names: string[]): Key[] {
+  return names.map((name) => ({ kind, name }));
+}
+
+function forEach(toRoots: (name: string, read: Reader) => Promise<Key[]>): Members["toRoots"] {
+  return async (changed, read) => (await mapLimit(changed, 4, ({ name }) => toRoots(name, read))).flat();
+}
+
+function tenantsOf(environments: Environment[]): string[] {
+  return environments.flatMap(({ spec }) => spec?.tenant || []);
+}
+
+/** Their tenants, and those that still list one: it may be gone, or made anew for another tenant. */
+async function aroundEnvironments(changed: Key[], read: Reader): Promise<Key[]> {
+  const names = new Set(namesIn(changed));
+  const [present, listing] = await Promise.all([
+    findAll(read, Environment, [...names]),
+    read.list(Tenant, {}, ({ metadata, status }) =>
+      status?.environments?.some((name) => names.has(name)) ? metadata.name : undefined,
+    ),
+  ]);
+  const granting =
+    present.length < names.size
+      ? await read.list(Budget, {}, ({ metadata, status }) =>
+          status?.grants?.some(({ environment }) => names.has(environment)) ? metadata.name : undefined,
+        )
+      : [];
+  const tenants = [...tenantsOf(present), ...listing, ...granting];
+  return [Budget, Isolation, Tenant].flatMap((kind) => keysOf(kind, tenants));
+}
+
+async function aroundBudget(name: string, read: Reader): Promise<Key[]> {
+  const [budget, environments] = await Promise.all([read.find(Budget, { name }), environmentsOf(read, name)]);
+  const ledger = budget && new Ledger(budget);
+  const concerned = environments.filter((each) => !isTerminating(each) && (!ledger || wouldChange(each, ledger)));
+  return [{ kind: Tenant.kind, name }, ...concerned.map(keyOf)];
+}
+
+/** Whether the ledger now gives an Environment another quota or another Ready condition. */
+export function wouldChange(environment: Environment, ledger: Ledger): boolean {
+  const { reason = "", message } = conditionOf(environment, "Ready") ?? {};
+  const granted = environment.status?.granted;
+  if (reason === TENANT_NOT_FOUND) return true;
+  if (!granted) return false;
+  const { allowed, condition } = shareOf(environment, ledger, resourcesOf(granted));
+  const isAboutQuota = ["Ready", QUOTA_EXCEEDED, AWAITING_GRANT].includes(reason);
+  return !hasResources(granted, allowed) || (isAboutQuota && condition.message !== message);
+}
+
+/** The roots that wait for a Tenant or, once it is gone, all that had it. */
+async function aroundTenant(name: string, read: Reader): Promise<Key[]> {
+  const [tenant, budget, isolation, gateways] = await Promise.all([
+    read.find(metadataOf(Tenant), { name }),
+    read.find(Budget, { name }),
+    read.find(Isolation, { name }),
+    gatewaysOf(read, name),
+  ]);
+  // Owning the budget was a change to it, which has woken the Environments already.
+  const environments = tenant && budget && isOwnedBy(budget, tenant) ? [] : await environmentsOf(read, name);
+  const waits = (root: Obj): boolean => (conditionOf(root, "Ready")?.reason ?? TENANT_NOT_FOUND) === TENANT_NOT_FOUND;
+  return [budget, isolation, ...gateways, ...environments].flatMap((root) =>
+    root && (!tenant || waits(root)) ? keyOf(root) : [],
+  );
+}
+
+function naming(namespaces: string[], read: Reader): Promise<Environment[]> {
+  const names = new Set(namespaces);
+  return read.list(Environment, { pageSize: 1000 }, (each) =>
+    namespacesOf(each).some((name) => names.has(name)) ? each : undefined,
+  );
+}
+
+async function aroundChildren(changed: Key[], read: Reader): Promise<Key[]> {
+  const name = changed[0]?.namespace ?? "";
+  const namespace = await findNamespace(read, name);
+  if (!namespace) return [];
+  const claimant = await claimantOf(namespace, read);
+  const environments = claimant ? [claimant] : await naming([name], read);
+  const has = ({ kind }: Kind<unknown>): boolean => changed.some((key) => key.kind === kind);
+  return [
+    ...(changed.some(({ kind }) => kind !== NetworkPolicy.kind) ? environments.map(keyOf) : []),
+    ...(has(ResourceQuota) ? keysOf(Budget, tenantsOf(environments)) : []),
+    ...(has(NetworkPolicy) ? keysOf(Isolation, tenantsOf(environments)) : []),
+  ];
+}

@@ -1,0 +1,49 @@
+import {
+  ClusterRole,
+  ClusterRoleBinding,
+  ConfigMap,
+  CustomResourceDefinition,
+  crdNameOf,
+  Deployment,
+  IngressClass,
+  LimitRange,
+  Namespace,
+  NetworkPolicy,
+  Node,
+  ResourceQuota,
+  type Right,
+  RoleBinding,
+  Service,
+  ServiceAccount,
+} from "../../shared/index.ts";
+import { Budget } from "./budget/api.ts";
+import { Environment } from "./environment/api.ts";
+import { Gateway } from "./gateway/api.ts";
+import { GATEWAY_ROLE, LEADER_ROLE } from "./gateway/install.ts";
+import { Isolation } from "./isolation/api.ts";
+import { GATEWAY_NAMESPACE } from "./marks.ts";
+import { Tenant } from "./tenant/api.ts";
+
+/** Adopting an object changes its ownerReferences, and that takes the right to delete it. */
+const WRITE = ["create", "patch", "delete"];
+
+export const RIGHTS: Right[] = [
+  ...[Tenant, Environment, Isolation, Gateway].map((kind) => ({ kind, subresource: "finalizers", verbs: ["update"] })),
+  ...[Budget, Isolation].map((kind) => ({ kind, verbs: WRITE })),
+  ...[Environment, Gateway].map((kind) => ({ kind, verbs: ["patch", "delete"] })),
+  { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(Gateway)] },
+
+  ...[Namespace, NetworkPolicy].map((kind) => ({ kind, verbs: ["get", "list", ...WRITE] })),
+  ...[ResourceQuota, LimitRange, IngressClass].map((kind) => ({ kind, verbs: ["list", ...WRITE] })),
+  { kind: ServiceAccount, verbs: ["get", "patch"] },
+  { kind: Node, verbs: ["list"] },
+
+  ...[ServiceAccount, RoleBinding, ConfigMap, Deployment, Service].map((kind) => ({
+    kind,
+    verbs: ["get", ...WRITE],
+    namespace: GATEWAY_NAMESPACE,
+  })),
+  { kind: ClusterRoleBinding, verbs: ["get", ...WRITE] },
+  { kind: ClusterRole, verbs: ["bind"], names: [GATEWAY_ROLE] },
+  { kind: ClusterRole, verbs: ["bind"], names: [LEADER_ROLE], namespace: GATEWAY_NAMESPACE },
+];

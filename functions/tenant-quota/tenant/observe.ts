@@ -1,0 +1,43 @@
+import {
+  isCrdLeaving,
+  isTerminating,
+  metadataOf,
+  type Obj,
+  type Pass,
+  type Reader,
+  type Refusal,
+  refusalsIn,
+} from "../../../shared/index.ts";
+import { Budget } from "../budget/api.ts";
+import { Environment } from "../environment/api.ts";
+import { Gateway, gatewaysOf } from "../gateway/api.ts";
+import { Isolation } from "../isolation/api.ts";
+import { environmentsOf } from "../reads.ts";
+import type { Tenant } from "./api.ts";
+
+export interface Observed {
+  root: Tenant;
+  budget?: Obj;
+  isolation?: Obj;
+  environments: Environment[];
+  /** Read only for a Tenant that is being deleted. */
+  gateways: Gateway[];
+  refusals: Refusal[];
+}
+
+export async function observe(root: Tenant, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+  const { name } = root.metadata;
+  const refusals = refusalsIn(results);
+  if (isTerminating(root)) {
+    // A kind that is no longer served cannot be listed, and must not keep the Tenant for good.
+    const environments = (await isCrdLeaving(read, Environment)) ? [] : await environmentsOf(read, name);
+    const gateways = (await isCrdLeaving(read, Gateway)) ? [] : await gatewaysOf(read, name);
+    return { root, environments, gateways, refusals };
+  }
+  const [budget, isolation, environments] = await Promise.all([
+    read.find(metadataOf(Budget), { name }),
+    read.find(metadataOf(Isolation), { name }),
+    environmentsOf(read, name),
+  ]);
+  return { root, budget, isolation, environments, gateways: [], refusals };
+}

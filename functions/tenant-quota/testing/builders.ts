@@ -1,0 +1,64 @@
+import { controllerReference, type Obj, type Plan, type Write } from "../../../shared/index.ts";
+import { labelsOf } from "../environment/api.ts";
+import { API_VERSION, CLAIM, STAMP } from "../marks.ts";
+
+/* Objects as they are stored, all of tenant `acme`. A size is an amount of `limits.cpu`. */
+
+export const now = new Date("2030-01-01T12:00:00Z");
+export const CPU = "limits.cpu";
+export const deleted = { deletionTimestamp: "2030-01-01T11:00:00Z" };
+export const paused = { annotations: { "lull.dev/paused": "true" } };
+
+export function stored(kind: string, name: string, fields = {}, metadata = {}) {
+  const identity = { name, uid: `${kind}-${name}`, resourceVersion: "7", generation: 1 };
+  return { apiVersion: API_VERSION, kind, metadata: { ...identity, ...metadata }, ...fields };
+}
+
+export const ownedBy = (owner: Obj) => ({ ownerReferences: [controllerReference(owner)] });
+
+export const aTenant = (metadata = {}) => stored("Tenant", "acme", { spec: { admin: [] } }, metadata);
+
+export function anEnvironment(name: string, size: number | string, spec = {}, metadata = {}) {
+  const base = { tenant: "acme", project: "shop", namespace: name, deletePolicy: "delLabels" };
+  const environment = stored("Environment", name, { spec: { ...base, resourceQuota: { [CPU]: size }, ...spec } });
+  return { ...environment, metadata: { ...environment.metadata, labels: labelsOf(environment), ...metadata } };
+}
+
+/** Of the Environment's present generation, unless another is given. */
+export const aGrant = ({ metadata }: Obj, size: number, generation = metadata.generation) => ({
+  environment: metadata.name,
+  uid: metadata.uid,
+  generation,
+  resources: { [CPU]: String(size), "limits.memory": "0", "requests.storage": "0" },
+});
+
+export const aBudget = (size: number | string, grants = [], metadata = {}) =>
+  stored("TenantResourceQuota", "acme", { spec: { hard: { [CPU]: size } }, status: { grants } }, metadata);
+
+/** Stamped with the Environment's present generation, unless another is given. */
+export const aQuota = (environment, size: number | string, stamp = environment.metadata.generation, hard = {}) =>
+  stored(
+    "ResourceQuota",
+    "default",
+    { spec: { hard: { ...hard, [CPU]: String(size) } } },
+    {
+      namespace: environment.spec.namespace,
+      labels: labelsOf(environment),
+      annotations: { [STAMP]: String(stamp) },
+      ...ownedBy(environment),
+    },
+  );
+
+export const aNamespaceOf = (environment, annotations = {}, metadata = {}) =>
+  stored(
+    "Namespace",
+    environment.spec.namespace,
+    {},
+    { labels: labelsOf(environment), annotations: { [CLAIM]: environment.metadata.uid, ...annotations }, ...metadata },
+  );
+
+export const readyOf = ({ status }: Plan) => status?.conditions.find(({ type }) => type === "Ready");
+
+/** Each write as `op Kind namespace/name`. */
+export const outline = (writes: Write[]) =>
+  writes.map(({ op, kind, at }) => `${op} ${kind.kind} ${at.namespace ? `${at.namespace}/` : ""}${at.name}`);
