@@ -37,7 +37,12 @@ async function dev(flags: Flags): Promise<void> {
   const idleMs = flagValue("--idle", flags.idle, parseDuration);
   flagValue("--sweep", flags.sweep, scheduleEvery);
   const functions = functionsIn(flags.functions);
-  const install = installOptions({ functions, admission: flags.admission, settings: { [SWEEP.name]: flags.sweep } });
+  // The install needs these too, since a right can follow a setting.
+  const given = functions.flatMap(({ settings = [] }) =>
+    settings.flatMap(({ name }) => (process.env[name] ? [[name, process.env[name]]] : [])),
+  );
+  const settings = { ...Object.fromEntries(given), [SWEEP.name]: flags.sweep };
+  const install = installOptions({ functions, admission: flags.admission, settings });
   const dir = flags.dir ? resolve(flags.dir) : mkdtempSync(join(tmpdir(), "lull-"));
   const cluster = new DevCluster({
     dir,

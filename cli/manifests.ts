@@ -39,7 +39,7 @@ export function manifestsCommand(): Command {
       ]),
     )
     .option("--no-admission", "leave out the admission server and its webhooks")
-    .option("--no-node-events", "let sites sleep through changes to Nodes, which then wait for the sweep")
+    .option("--no-node-events", "let a function that can leave changes to Nodes to the sweep sleep through them")
     .option("--no-crds", "leave out the CRDs")
     .addOption(new Option("--crds-only", "print only the CRDs").conflicts("crds"))
     .action(({ crds, crdsOnly, ...flags }: Flags) => {

@@ -24,6 +24,7 @@ export interface Crd<S extends TObject = TObject> {
   schema: S;
   columns: Column[];
   shortNames?: string[];
+  categories?: string[];
   annotations?: Record<string, string>;
   /** `{ status: {} }` unless given. */
   subresources?: object;

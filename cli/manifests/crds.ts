@@ -42,6 +42,7 @@ export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
           plural: api.plural,
           singular: api.kind.toLowerCase(),
           shortNames,
+          categories: api.crd.categories,
         },
         scope: api.namespaced ? "Namespaced" : "Cluster",
         // Stated, so that a CRD that was made through v1beta1 can be updated in place.

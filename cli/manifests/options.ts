@@ -9,6 +9,7 @@ import {
   integerIn,
   LOG_LEVEL,
   listOf,
+  NODE_EVENTS,
   parseDuration,
   type Setting,
   Settings,
@@ -27,6 +28,7 @@ export interface InstallOptions {
   admission: boolean;
   /** The port at which the API server calls the admission Service. */
   admissionPort: number;
+  /** False turns the setting off for the functions that declare it. */
   nodeEvents: boolean;
   /** Settings by name, as text. */
   settings: Record<string, string>;
@@ -104,5 +106,6 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
   const unknown = Object.keys(options.settings).find((name) => !names.has(name));
   if (unknown) throw new Error(`there is no setting ${quote(unknown)}: choose from ${[...names].sort().join(", ")}`);
   for (const setting of known) settingIn(options, setting);
-  return options;
+  const deaf = !options.nodeEvents && names.has(NODE_EVENTS.name);
+  return deaf ? { ...options, settings: { ...options.settings, [NODE_EVENTS.name]: "false" } } : options;
 }
