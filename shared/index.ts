@@ -31,7 +31,7 @@ export * from "./model/selectors.ts";
 export * from "./model/values.ts";
 export * from "./model/writes.ts";
 export { isCrdLeaving } from "./pass/finalizer.ts";
-export { defineSetting, listOf, namespaceList, type Setting, textThat } from "./settings.ts";
+export { defineSetting, listOf, NODE_EVENTS, namespaceList, type Setting, textThat } from "./settings.ts";
 
 /** On demand, since loading the parser would slow every function's start. */
 export const loadYaml = (): Promise<typeof import("./yaml.ts")> => import("./yaml.ts");

@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - bundle-state
   - machine-deployment
+  - sites
   - tenant-quota
   - core
   - broker

@@ -37,6 +37,24 @@ rules:
       - get
       - patch
   - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    resourceNames:
+      - nodegroups.site.superedge.io
+    verbs:
+      - get
+      - patch
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    resourceNames:
+      - nodeunits.site.superedge.io
+    verbs:
+      - get
+      - patch
+  - apiGroups:
       - gems.kubegems.io
     resources:
       - environments
@@ -177,7 +195,7 @@ spec:
             - admission
           env:
             - name: LULL_FUNCTIONS
-              value: bundle-state,machine-deployment,tenant-quota
+              value: bundle-state,machine-deployment,sites,tenant-quota
             - name: PORT
               value: "8443"
           resources:

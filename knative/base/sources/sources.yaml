@@ -41,6 +41,14 @@ rules:
       - list
       - watch
   - apiGroups:
+      - apps.superedge.io
+    resources:
+      - edeployments
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - batch
     resources:
       - jobs
@@ -94,6 +102,15 @@ rules:
       - get
       - list
       - watch
+  - apiGroups:
+      - site.superedge.io
+    resources:
+      - nodegroups
+      - nodeunits
+    verbs:
+      - get
+      - list
+      - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -135,6 +152,10 @@ spec:
       kind: TenantNetworkPolicy
     - apiVersion: gems.kubegems.io/v1beta1
       kind: TenantResourceQuota
+    - apiVersion: site.superedge.io/v1alpha2
+      kind: NodeGroup
+    - apiVersion: site.superedge.io/v1alpha2
+      kind: NodeUnit
     - apiVersion: v1
       kind: Namespace
     - apiVersion: v1
@@ -159,6 +180,8 @@ spec:
   serviceAccountName: lull-source
   namespaceSelector: {}
   resources:
+    - apiVersion: apps.superedge.io/v1
+      kind: EDeployment
     - apiVersion: apps/v1
       kind: DaemonSet
     - apiVersion: apps/v1

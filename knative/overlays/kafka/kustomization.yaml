@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - ../../base/bundle-state
   - ../../base/machine-deployment
+  - ../../base/sites
   - ../../base/tenant-quota
   - ../../base/core
   - broker

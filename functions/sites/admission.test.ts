@@ -1,0 +1,66 @@
+import { expect, it } from "vitest";
+import { sites } from "./index.ts";
+import { aGroup, anEDeployment, aUnit } from "./testing/objects.ts";
+
+const validate = (object, old?) =>
+  sites.admission.find(({ kind }) => kind.kind === object.kind).validate({ object, old });
+const setting = (setNode: object) => aUnit("east", { setNode });
+const taint = { key: "site", effect: "NoSchedule" };
+const long = "a".repeat(64);
+const images = { targets: ["east"], images: { sidecar: "nginx:1.28" } };
+
+it.each([
+  [aUnit(long), "metadata.name: is longer than 63 characters"],
+  [aGroup(long), "metadata.name: is longer than 63 characters"],
+  [anEDeployment(long, { selector: { matchLabels: { a: "b" } } }), "metadata.name: is longer than 63 characters"],
+  [aUnit("east", { selector: { matchLabels: { "a,b": "c" } } }), 'spec.selector.matchLabels: "a,b" is not a label key'],
+  [aUnit("east", { autonomyLevel: "L6" }), 'spec.autonomyLevel: "L6" is not one of L1, L2, L3, L4, L5'],
+  [setting({ labels: { a: "b c" } }), 'spec.setNode.labels: "b c" is not a label value'],
+  [setting({ labels: { east: "x" } }), "is the membership label"],
+  [setting({ labels: { "lull.dev/paused": "true" } }), "is under lull.dev/"],
+  [setting({ annotations: { "lull.dev/sites": "{}" } }), "is under lull.dev/"],
+  [setting({ annotations: { "a:b": "" } }), '"a:b" is not an annotation key'],
+  [setting({ annotations: { a: "x".repeat(40_000) } }), "are larger than 32 KiB"],
+  [setting({ taints: [{ ...taint, effect: "Never" }] }), 'spec.setNode.taints[0].effect: "Never" is not one of'],
+  [setting({ taints: [{ ...taint, key: "node.kubernetes.io/not-ready" }] }), "is under node.kubernetes.io/"],
+  [setting({ taints: [taint, { ...taint, value: "x" }] }), "taints[1]: an earlier taint has the same key and effect"],
+  [aGroup("shops", { autoFindNodeKeys: ["!zone"] }), 'spec.autoFindNodeKeys[0]: "!zone" is not a label key'],
+  [anEDeployment("web", { selector: {} }), "spec.selector: must not be empty"],
+  [anEDeployment("web", { selector: { matchLabels: { app: "other" } } }), "spec.selector: does not match"],
+  [anEDeployment("web", { replicas: -1 }), "spec.replicas: must not be negative"],
+  [anEDeployment("web", { overrides: [{ replicas: -1 }] }), "spec.overrides[0].replicas: must not be negative"],
+  [anEDeployment("web", { overrides: [images] }), 'spec.overrides[0].images: the template has no container "sidecar"'],
+  [
+    anEDeployment("web", { template: { spec: { nodeSelector: { a: "b,c" } } } }),
+    'spec.template.spec.nodeSelector: "b,c"',
+  ],
+])("refuses %#: $1", async (object, fault) => {
+  expect((await validate(object)).faults).toEqual([expect.stringContaining(fault)]);
+});
+
+it.each([
+  { ...aUnit("bare"), spec: undefined },
+  aUnit("constructor", { setNode: { labels: {}, taints: [taint, { ...taint, effect: "NoExecute" }] } }),
+  aGroup("all", { selector: {} }),
+  anEDeployment("patched", {
+    overrides: [
+      { targets: ["east"], patch: [{ op: "add", path: "/spec/containers/-", value: { name: "sidecar" } }] },
+      images,
+    ],
+  }),
+])("allows $metadata.name", async (object) => {
+  expect(await validate(object)).toEqual({ faults: [], warnings: [] });
+});
+
+it("warns of L4", async () => {
+  expect(await validate(aUnit("east", { autonomyLevel: "L4" }))).toEqual({
+    faults: [],
+    warnings: [expect.stringContaining("works as L3")],
+  });
+});
+
+it("lets a stored fault pass, and no new one", async () => {
+  const old = aUnit("east", { autonomyLevel: "L6" });
+  expect((await validate({ ...old, spec: { ...old.spec, nodes: ["n"] } }, old)).faults).toEqual([]);
+  expect((await validate(aUnit("east", { autonomyLevel: "L7" }), old)).faults).toHaveLength(1);
+});

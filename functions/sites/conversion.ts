@@ -1,0 +1,81 @@
+import { canonicalJson, isRecord, type Obj, type OlderVersion, own } from "../../shared/index.ts";
+import { SITE_GROUP } from "./schema.ts";
+
+/** Holds, as JSON, the fields that the object's version has no place for. */
+export const CONVERSION_ANNOTATION = "lull.dev/conversion";
+
+const SECTIONS = ["spec", "status"] as const;
+type Section = (typeof SECTIONS)[number];
+type Fields = Partial<Record<Section, string[]>>;
+
+export interface Differences {
+  /** Fields of the spec and the status that v1alpha1 spells in lower case. */
+  lowered: string[];
+  onlyStored?: Fields;
+  onlyOlder?: Fields;
+}
+
+interface Direction {
+  version: string;
+  spelling: Map<string, string>;
+  stow: Fields;
+  restore: Fields;
+}
+
+/** Converts between v1alpha2 and v1alpha1, and loses nothing either way. */
+export function converters(differences: Differences): Pick<OlderVersion, "toStored" | "fromStored"> {
+  const { lowered, onlyStored = {}, onlyOlder = {} } = differences;
+  const down = new Map(lowered.map((field) => [field, field.toLowerCase()]));
+  const up = new Map(lowered.map((field) => [field.toLowerCase(), field]));
+  return {
+    toStored: (object) => convert(object, { version: "v1alpha2", spelling: up, stow: onlyOlder, restore: onlyStored }),
+    fromStored: (object) =>
+      convert(object, { version: "v1alpha1", spelling: down, stow: onlyStored, restore: onlyOlder }),
+  };
+}
+
+function convert(object: Obj, { version, spelling, stow, restore }: Direction): Obj {
+  const { annotations: { [CONVERSION_ANNOTATION]: carried, ...annotations } = {}, ...metadata } = object.metadata;
+  const stowedBefore = parse(carried);
+  const stowed: Partial<Record<Section, object>> = {};
+  const converted: Obj = { ...object, apiVersion: `${SITE_GROUP}/${version}`, metadata };
+
+  for (const section of SECTIONS) {
+    const fields = object[section];
+    if (!isRecord(fields)) continue;
+    const leaving = only(fields, (field) => stow[section]?.includes(field));
+    const staying = only(fields, (field) => !stow[section]?.includes(field));
+    // Anyone may write the annotation, so it can bring back only what this version lacks.
+    const returning = only(own(stowedBefore, section), (field) => restore[section]?.includes(field));
+    converted[section] = { ...respell(staying, spelling), ...returning };
+    if (Object.keys(leaving).length > 0) stowed[section] = leaving;
+  }
+
+  if (Object.keys(stowed).length > 0) annotations[CONVERSION_ANNOTATION] = canonicalJson(stowed);
+  if (Object.keys(annotations).length > 0) converted.metadata = { ...metadata, annotations };
+  return converted;
+}
+
+function only(fields: unknown, test: (field: string) => boolean | undefined): Record<string, unknown> {
+  return isRecord(fields) ? Object.fromEntries(Object.entries(fields).filter(([field]) => test(field))) : {};
+}
+
+/** Goes into the items of a list that is itself respelled, and never into a map, whose keys are users' text. */
+function respell(fields: Record<string, unknown>, spelling: Map<string, string>): Record<string, unknown> {
+  const item = (value: unknown): unknown => (isRecord(value) ? respell(value, spelling) : value);
+  return Object.fromEntries(
+    Object.entries(fields).map(([field, value]) => [
+      spelling.get(field) ?? field,
+      spelling.has(field) && Array.isArray(value) ? value.map(item) : value,
+    ]),
+  );
+}
+
+function parse(json = "{}"): Record<string, unknown> {
+  try {
+    const value: unknown = JSON.parse(json);
+    return isRecord(value) ? value : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,41 @@
+import { conditionOf, fieldSelector, isPaused, type Key, keyOf, matches, type Reader } from "../../../shared/index.ts";
+import type { NodeGroup } from "../group/api.ts";
+import { nameOf } from "../names.ts";
+import type { NodeChanges } from "../node/changes.ts";
+import { EDeployment, type Mode } from "./api.ts";
+import { unitsNamed } from "./observe.ts";
+
+/** The EDeployments of a mode that pass `test`. One with no mode yet has a pass coming, by its own status write. */
+export function edeploymentsWhere(read: Reader, mode: Mode, test: (root: EDeployment) => boolean): Promise<Key[]> {
+  return read.list(EDeployment, { fields: fieldSelector("status.mode", mode) }, (root) =>
+    !isPaused(root) && reasonOf(root) !== "InvalidSpec" && test(root) ? keyOf(root) : undefined,
+  );
+}
+
+function reasonOf(root: EDeployment): string | undefined {
+  return conditionOf(root, "Ready")?.reason;
+}
+
+function targetsOf({ status }: EDeployment): Set<string> {
+  return new Set(status?.targets?.map(({ name }) => name));
+}
+
+export function isAffectedByNodes(root: EDeployment, { nodes, gone }: NodeChanges): boolean {
+  // Its status cannot list the targets, so every heartbeat would look like a new one.
+  if (reasonOf(root) === "TooManyTargets") return gone.length > 0;
+  const targets = targetsOf(root);
+  const selector = { matchLabels: root.spec.template.spec?.nodeSelector };
+  return (
+    gone.some((name) => targets.has(name)) ||
+    nodes.some((node) => matches(selector, node.metadata.labels) !== targets.has(nameOf(node)))
+  );
+}
+
+export function isAffectedByUnits(root: EDeployment, present: string[], gone: string[], groups: NodeGroup[]): boolean {
+  const targets = targetsOf(root);
+  const named = new Set(unitsNamed(root.spec.placement, groups));
+  return (
+    gone.some((name) => targets.has(name) || named.has(name)) ||
+    present.some((name) => named.has(name) !== targets.has(name))
+  );
+}

@@ -1,0 +1,18 @@
+import { isLabelKey, quote, selectorFaults } from "../../../shared/index.ts";
+import { nameFaults } from "../names.ts";
+import type { NodeGroup } from "./api.ts";
+
+/** They go into a list's selector. */
+const MAX_AUTO_KEYS = 12;
+
+export function faultsOf(group: NodeGroup): string[] {
+  const { selector = {}, autoFindNodeKeys: keys = [] } = group.spec ?? {};
+  return [
+    ...nameFaults(group),
+    ...selectorFaults(selector, "spec.selector"),
+    ...keys.flatMap((key, i) =>
+      isLabelKey(key) ? [] : [`spec.autoFindNodeKeys[${i}]: ${quote(key)} is not a label key`],
+    ),
+    ...(keys.length > MAX_AUTO_KEYS ? [`spec.autoFindNodeKeys: has more than ${MAX_AUTO_KEYS} keys`] : []),
+  ];
+}

@@ -1,0 +1,27 @@
+import {
+  defineSetting,
+  fixed,
+  isDnsLabel,
+  isDnsSubdomain,
+  type Key,
+  SYSTEM_NAMESPACE,
+  textThat,
+} from "../../../shared/index.ts";
+
+export const Hosts = fixed("hosts");
+export const HOSTS_KEY: Key = { kind: Hosts.kind, name: Hosts.kind };
+
+export const HOSTS_NAMESPACE = defineSetting(
+  "LULL_SITES_HOSTS_NAMESPACE",
+  SYSTEM_NAMESPACE,
+  textThat(isDnsLabel, "a namespace name"),
+);
+export const CLUSTER_DOMAIN = defineSetting(
+  "LULL_CLUSTER_DOMAIN",
+  "cluster.local",
+  textThat(isDnsSubdomain, "a domain name"),
+);
+
+export function configMapNameOf(unit: string): string {
+  return `hosts-${unit}`;
+}

@@ -1,0 +1,67 @@
+import { compareText, groupBy } from "../../../shared/index.ts";
+
+/** A ConfigMap holds 1 MiB. */
+export const MAX_FILE_BYTES = 900 * 1024;
+
+export interface Host {
+  ip: string;
+  name: string;
+}
+
+/** A Pod that a published Service selects. */
+export interface Endpoint {
+  namespace: string;
+  service: string;
+  node: string;
+  ips: string[];
+  /** Whether it answers to the Service's own name. */
+  serving: boolean;
+  /** Set if its subdomain is the Service. */
+  hostname?: string;
+}
+
+/** Every name ends in the Service's own name and namespace, so no tenant can claim another's. */
+export function hostsOf(
+  { namespace, service, ips, serving, hostname }: Endpoint,
+  unit: string,
+  domain: string,
+): Host[] {
+  const serviceName = `${service}.${namespace}.svc.${domain}`;
+  const alias = hostname && siteFreeName(hostname, unit);
+  const names = [...(serving ? [serviceName] : []), ...(alias ? [`${alias}.${serviceName}`] : [])];
+  return names.flatMap((name) => ips.map((ip) => ({ ip, name })));
+}
+
+/** `db-east-0` is `db-0` in the unit `east`, so that a peer has the same name at every site. */
+function siteFreeName(hostname: string, unit: string): string | undefined {
+  const [, stem = "", ordinal] = /^(.+)-(\d+)$/.exec(hostname) ?? [];
+  return stem.endsWith(`-${unit}`) ? `${stem.slice(0, -unit.length)}${ordinal}` : undefined;
+}
+
+export function render(hosts: Host[]): string {
+  const sorted = hosts.toSorted((a, b) => compareText(a.name, b.name) || compareText(a.ip, b.ip));
+  return [...new Set(sorted.map(({ ip, name }) => `${ip} ${name}\n`))].join("");
+}
+
+export function parse(file: string): Host[] {
+  return [...file.matchAll(/^(\S+) (\S+)$/gm)].map(([, ip = "", name = ""]) => ({ ip, name }));
+}
+
+/** A unit's file. If it is too large, the largest namespaces are left out, so that one tenant cannot break the rest. */
+export function fileFor(unit: string, endpoints: Endpoint[], domain: string): { text: string; dropped: string[] } {
+  const parts = [...groupBy(endpoints, ({ namespace }) => namespace)]
+    .map(([namespace, own]) => {
+      const hosts = own.flatMap((endpoint) => hostsOf(endpoint, unit, domain));
+      return { namespace, hosts, bytes: render(hosts).length };
+    })
+    .sort((a, b) => a.bytes - b.bytes || compareText(a.namespace, b.namespace));
+  let total = 0;
+  const kept = parts.filter(({ bytes }) => {
+    total += bytes;
+    return total <= MAX_FILE_BYTES;
+  });
+  return {
+    text: render(kept.flatMap(({ hosts }) => hosts)),
+    dropped: parts.slice(kept.length).map(({ namespace }) => namespace),
+  };
+}

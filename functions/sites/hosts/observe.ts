@@ -1,0 +1,90 @@
+import {
+  ConfigMap,
+  type Interest,
+  isPaused,
+  isTerminating,
+  isTrue,
+  mapLimit,
+  metadataOf,
+  type Obj,
+  type Pass,
+  Pod,
+  type Reader,
+  Service,
+  selectorText,
+  sha256,
+} from "../../../shared/index.ts";
+import { type Progress, progressOf } from "../batch.ts";
+import { nameOf } from "../names.ts";
+import { identityOf } from "../read.ts";
+import { NodeUnit, nodesOf } from "../unit/api.ts";
+import { CLUSTER_DOMAIN, configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
+import type { Endpoint } from "./file.ts";
+
+/** Either label publishes a Service. The second selector leaves out what the first finds. */
+const PUBLISHING = ["lull.dev/site-hosts=true", "superedge.io/grid-uniq-key,lull.dev/site-hosts!=true"];
+const LISTS_AT_ONCE = 4;
+
+export interface Observed {
+  namespace: string;
+  domain: string;
+  units: (Obj & { nodes: string[] })[];
+  endpoints: Endpoint[];
+  /** The ConfigMaps that have the name of a unit's, with the SHA-256 of their file. */
+  stored: (Obj & { digest?: string })[];
+  progress: Progress;
+}
+
+export async function interest(_: Obj, read: Reader): Promise<Interest[]> {
+  if ((await read.list(metadataOf(NodeUnit), {}, nameOf)).length === 0) return [];
+  const published = await publishedServices(read);
+  return [{ kind: Service }, ...published.map(({ metadata }) => ({ kind: Pod, namespace: metadata.namespace }))];
+}
+
+export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+  const namespace = read.setting(HOSTS_NAMESPACE);
+  const given = { namespace, domain: read.setting(CLUSTER_DOMAIN), progress: progressOf(results, ConfigMap) };
+  const units = await read.list(NodeUnit, {}, (unit) =>
+    isPaused(unit) || isTerminating(unit) ? undefined : { ...identityOf(unit), nodes: nodesOf(unit) },
+  );
+  if (units.length === 0) return { ...given, units, endpoints: [], stored: [] };
+
+  // Read before what goes into them, so that a replica with older Pods cannot overwrite a newer file.
+  const names = new Set(units.map((unit) => configMapNameOf(nameOf(unit))));
+  const stored = await read.list(ConfigMap, { namespace, pageSize: 50 }, (map) => {
+    const file = map.data?.hosts;
+    return names.has(nameOf(map))
+      ? { ...identityOf(map), digest: file === undefined ? file : sha256(file) }
+      : undefined;
+  });
+  const endpoints = await mapLimit(await publishedServices(read), LISTS_AT_ONCE, (service) => {
+    const labels = selectorText({ matchLabels: service.spec?.selector });
+    return read.list(Pod, { namespace: service.metadata.namespace, labels }, (pod) => endpointOf(service, pod));
+  });
+  return { ...given, units, stored, endpoints: endpoints.flat() };
+}
+
+async function publishedServices(read: Reader): Promise<Service[]> {
+  const pick = (service: Service): Service | undefined => {
+    const { clusterIP, selector = {}, publishNotReadyAddresses } = service.spec ?? {};
+    // The limit keeps one tenant's endless selector from failing the list, and with it everyone's file.
+    const length = selectorText({ matchLabels: selector }).length;
+    if (clusterIP !== "None" || length === 0 || length > 4096) return undefined;
+    return { ...identityOf(service), spec: { selector, publishNotReadyAddresses }, status: undefined };
+  };
+  return (await Promise.all(PUBLISHING.map((labels) => read.list(Service, { labels }, pick)))).flat();
+}
+
+export function endpointOf(service: Service, pod: Pod): Endpoint | undefined {
+  const { nodeName, hostname, subdomain } = pod.spec ?? {};
+  const { phase, podIPs = [] } = pod.status ?? {};
+  if (!nodeName || isTerminating(pod) || phase === "Succeeded" || phase === "Failed") return undefined;
+  return {
+    namespace: service.metadata.namespace ?? "",
+    service: nameOf(service),
+    node: nodeName,
+    ips: podIPs.map(({ ip }) => ip),
+    serving: isTrue(pod, "Ready") || service.spec?.publishNotReadyAddresses === true,
+    hostname: subdomain === nameOf(service) ? hostname : undefined,
+  };
+}

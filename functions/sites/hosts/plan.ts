@@ -1,0 +1,62 @@
+import {
+  apply,
+  ConfigMap,
+  controllerOf,
+  controllerReference,
+  groupBy,
+  isOwnedBy,
+  type Note,
+  type Obj,
+  type Plan,
+  sha256,
+  type Write,
+} from "../../../shared/index.ts";
+import { batchOf } from "../batch.ts";
+import { nameOf, some } from "../names.ts";
+import { configMapNameOf } from "./api.ts";
+import { fileFor, MAX_FILE_BYTES } from "./file.ts";
+import type { Observed } from "./observe.ts";
+
+const COLLECTOR_MS = 5000;
+
+export function plan({ namespace, domain, units, endpoints, stored, progress }: Observed, now: Date): Plan {
+  const onNode = groupBy(endpoints, ({ node }) => node);
+  const maps = new Map(stored.map((map) => [nameOf(map), map]));
+  const needed: Write[] = [];
+  const events: Note[] = [];
+  let wakeAt: Date | undefined;
+
+  for (const unit of units) {
+    const name = configMapNameOf(nameOf(unit));
+    const seen = maps.get(name);
+    const warn = (reason: string, message: string): unknown =>
+      events.push({ type: "Warning", reason, message, on: unit });
+    if (seen && !isOwnedBy(seen, unit)) {
+      // The garbage collector is about to delete a predecessor's, and that gives no event.
+      if (controllerOf(seen)?.kind === unit.kind) wakeAt = new Date(now.getTime() + COLLECTOR_MS);
+      else warn("HostsNameTaken", `ConfigMap ${namespace}/${name} belongs to someone else; delete it`);
+      continue;
+    }
+
+    const local = unit.nodes.flatMap((node) => onNode.get(node) ?? []);
+    const { text, dropped } = fileFor(nameOf(unit), local, domain);
+    if (dropped.length > 0)
+      warn("HostsTooLarge", `To fit in ${MAX_FILE_BYTES / 1024} KiB, the hosts file leaves out ${some(dropped, ", ")}`);
+    if (seen?.digest === sha256(text)) continue;
+    const refusal = progress.refused.get(name);
+    if (refusal !== undefined)
+      warn("HostsRefused", `The API server refused ConfigMap ${namespace}/${name}: ${refusal}`);
+    needed.push(apply(ConfigMap, configMapFor(unit, namespace, text), seen));
+  }
+  const { writes, resume } = batchOf(needed, progress);
+  return { writes, resume, events, wakeAt };
+}
+
+function configMapFor(unit: Obj, namespace: string, hosts: string): ConfigMap {
+  return {
+    apiVersion: ConfigMap.apiVersion,
+    kind: ConfigMap.kind,
+    metadata: { namespace, name: configMapNameOf(nameOf(unit)), ownerReferences: [controllerReference(unit)] },
+    data: { hosts },
+  };
+}

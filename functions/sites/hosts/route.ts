@@ -1,0 +1,44 @@
+import {
+  byName,
+  ConfigMap,
+  groupBy,
+  isOwnedBy,
+  mapLimit,
+  metadataOf,
+  Node,
+  type Route,
+} from "../../../shared/index.ts";
+import { nameOf } from "../names.ts";
+import { identityOf } from "../read.ts";
+import { NodeUnit, nodesOf } from "../unit/api.ts";
+import { configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
+import { type Host, parse, render } from "./file.ts";
+
+/** One file from several. For each name, the first file that has it wins. */
+export function merge(files: string[]): string {
+  const winners = new Map<string, Host[]>();
+  for (const file of files)
+    for (const [name, hosts] of groupBy(parse(file), (host) => host.name))
+      if (!winners.has(name)) winners.set(name, hosts);
+  return render([...winners.values()].flat());
+}
+
+/** A Node's hosts file: those of its units, the smallest unit first. */
+export const hostsRoute: Route = {
+  path: "/hosts/:node",
+  needs: { verb: "list", kind: NodeUnit },
+  async get({ node = "" }, read) {
+    if (!(await read.find(metadataOf(Node), { name: node }))) return undefined;
+    const units = await read.list(NodeUnit, {}, (unit) => {
+      const nodes = nodesOf(unit);
+      return nodes.includes(node) ? { ...identityOf(unit), size: nodes.length } : undefined;
+    });
+    units.sort((a, b) => a.size - b.size || byName(a, b));
+    const namespace = read.setting(HOSTS_NAMESPACE);
+    const files = await mapLimit(units, 4, async (unit) => {
+      const map = await read.find(ConfigMap, { namespace, name: configMapNameOf(nameOf(unit)) });
+      return (map && isOwnedBy(map, unit) && map.data?.hosts) || "";
+    });
+    return merge(files);
+  },
+};

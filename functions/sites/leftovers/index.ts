@@ -1,0 +1,9 @@
+import { defineRoot, fixed, type Key } from "../../../shared/index.ts";
+import { observe } from "./observe.ts";
+import { plan } from "./plan.ts";
+
+const Leftovers = fixed("leftovers");
+export const LEFTOVERS_KEY: Key = { kind: Leftovers.kind, name: Leftovers.kind };
+
+/** Tidies up after a unit that went without its finalizer. */
+export const leftoversRoot = defineRoot({ kind: Leftovers, observe, plan });

@@ -1,0 +1,36 @@
+import { isDnsSubdomain, Node, type Plan, patch, sortedUnique, type Write } from "../../../shared/index.ts";
+import { batchOf } from "../batch.ts";
+import { some, UNIT_MARK } from "../names.ts";
+import { Draft } from "../node/draft.ts";
+import { type ItemId, labelId, valueOn } from "../node/items.ts";
+import { idsHeldBy, unitsIn } from "../node/record.ts";
+import type { NodeView } from "../node/view.ts";
+import type { Observed } from "./observe.ts";
+
+export function plan({ nodes, units, progress }: Observed): Plan {
+  const { writes, resume } = batchOf(
+    nodes.flatMap((node) => forget(node, units)),
+    progress,
+  );
+  return { writes, resume };
+}
+
+/** With the unit went the status that tells a true entry from a forged one, so only the membership label is removed. */
+function forget(node: NodeView, units: ReadonlySet<string>): Write[] {
+  const gone = unitsIn(node.record).filter((unit) => !units.has(unit));
+  const draft = new Draft(node);
+  const left: ItemId[] = [];
+  for (const unit of gone) {
+    for (const id of idsHeldBy(node.record, unit)) {
+      draft.leave(id, unit);
+      if (draft.record.has(id)) continue;
+      if (id === labelId(unit) && isDnsSubdomain(unit) && valueOn(node, id) === UNIT_MARK) draft.remove(id);
+      else left.push(id);
+    }
+  }
+  const body = draft.toPatch();
+  if (!body) return [];
+  const message = `NodeUnit ${some(gone, ", ")} is gone. Remove by hand what it left: ${sortedUnique(left).join(", ")}`;
+  const event = left.length > 0 ? ({ type: "Warning", reason: "ItemsLeft", message, on: node } as const) : undefined;
+  return [{ ...patch(Node, node, body), event }];
+}

@@ -1,0 +1,16 @@
+import { optionalFields, type Selector, selectorSchema, Type, textMap } from "../../shared/index.ts";
+
+/* What the schemas of units and groups share. */
+
+export const SITE_GROUP = "site.superedge.io";
+
+export const text = Type.String();
+export const texts = Type.Array(text);
+
+export type SiteSelector = Selector & { annotations?: Record<string, string> };
+
+export function siteSelector(description: string) {
+  const { properties } = selectorSchema();
+  const annotations = textMap({ description: "Ignored." });
+  return Type.Unsafe<SiteSelector>(optionalFields({ ...properties, annotations }, { description }));
+}

@@ -1,0 +1,246 @@
+import { describe, expect, it } from "vitest";
+import { deepFreeze } from "../../../test/support/data.ts";
+import { GROUP_MARK, UNIT_MARK } from "../names.ts";
+import { RECORD_ANNOTATION } from "../node/record.ts";
+import { viewOf } from "../node/view.ts";
+import { aNode, aUnit } from "../testing/objects.ts";
+import { mergePatch, now, observed, stored, World } from "../testing/world.ts";
+import { isAffectedByNodes } from "./affected.ts";
+import { finalize, plan } from "./plan.ts";
+
+const entry = (value: string, ...units: string[]) => ({ value, units });
+const membership = { "label:east": entry(UNIT_MARK, "east") };
+const applied = ["label:east", "label:tier"];
+const east = (spec: object = {}, status: object = { applied }) => ({
+  ...aUnit("east", { nodes: ["n"], ...spec }),
+  status,
+});
+const wanting = (tier?: string) => east({ setNode: { labels: tier ? { tier } : {} } });
+const readyOf = ({ status }) => status.conditions.find(({ type }) => type === "Ready");
+
+function member(tier?: string, recorded?: object, name = "n") {
+  const node = aNode(name, { east: UNIT_MARK, ...(tier && { tier }) });
+  node.metadata.annotations = { [RECORD_ANNOTATION]: JSON.stringify({ ...membership, "label:tier": recorded }) };
+  return node;
+}
+
+describe("one item on one Node", () => {
+  it.each([
+    { name: "absent and wanted", wants: "shop", ends: "shop", record: entry("shop", "east") },
+    {
+      name: "absent, recorded for another",
+      was: entry("shop", "west"),
+      wants: "shop",
+      ends: "shop",
+      record: entry("shop", "east", "west"),
+    },
+    { name: "absent and not wanted", was: entry("shop", "east") },
+    {
+      name: "settled",
+      has: "shop",
+      was: entry("shop", "east"),
+      wants: "shop",
+      ends: "shop",
+      record: entry("shop", "east"),
+      writes: 0,
+    },
+    {
+      name: "another's, and the same",
+      has: "shop",
+      was: entry("shop", "west"),
+      wants: "shop",
+      ends: "shop",
+      record: entry("shop", "east", "west"),
+    },
+    {
+      name: "its own, with a new value",
+      has: "shop",
+      was: entry("shop", "east"),
+      wants: "gold",
+      ends: "gold",
+      record: entry("gold", "east"),
+    },
+    {
+      name: "shared, with a new value",
+      has: "shop",
+      was: entry("shop", "east", "west"),
+      wants: "gold",
+      ends: "shop",
+      record: entry("shop", "west"),
+      conflict: true,
+    },
+    {
+      name: "another's, and different",
+      has: "shop",
+      was: entry("shop", "west"),
+      wants: "gold",
+      ends: "shop",
+      record: entry("shop", "west"),
+      conflict: true,
+      writes: 0,
+    },
+    { name: "its own, and not wanted", has: "shop", was: entry("shop", "east") },
+    {
+      name: "shared, and not wanted",
+      has: "shop",
+      was: entry("shop", "east", "west"),
+      ends: "shop",
+      record: entry("shop", "west"),
+    },
+    {
+      name: "changed by hand, and wanted",
+      has: "gold",
+      was: entry("shop", "east"),
+      wants: "shop",
+      ends: "gold",
+      conflict: true,
+    },
+    { name: "changed by hand, and not wanted", has: "gold", was: entry("shop", "east"), ends: "gold" },
+    { name: "there first, and equal", has: "shop", wants: "shop", ends: "shop", writes: 0 },
+    { name: "there first, and different", has: "gold", wants: "shop", ends: "gold", conflict: true, writes: 0 },
+  ])("$name", ({ has, was, wants, ends, record, conflict = false, writes = 1 }) => {
+    const node = member(has, was);
+    const planned = plan(deepFreeze(observed(wanting(wants), [node])), now);
+    const after = viewOf(mergePatch(node, planned.writes[0]?.body ?? {}));
+
+    expect(planned.writes.map(({ op }) => op)).toEqual(Array(writes).fill("patch"));
+    expect(after.metadata.labels.tier).toBe(ends);
+    expect(after.record.get("label:tier")).toEqual(record);
+    expect(planned.status.conflictNodes).toEqual(conflict ? ["n"] : []);
+  });
+});
+
+describe("status.applied", () => {
+  it("gains an id before any Node does", () => {
+    const { writes } = plan(observed(east({}, {}), [aNode("n")]), now);
+    expect(writes).toMatchObject([{ op: "status", body: { applied: ["label:east"] } }]);
+  });
+
+  it("keeps an id until the last Node has lost it", () => {
+    expect(plan(observed(east(), [member("shop", entry("shop", "east"))]), now).status.applied).toEqual(applied);
+    expect(plan(observed(east(), [member()]), now).status.applied).toEqual(["label:east"]);
+  });
+
+  it("decides whether an entry may change a value", () => {
+    const node = member("gold", entry("gold", "east"));
+    const { writes } = plan(observed({ ...wanting("shop"), status: { applied: ["label:east"] } }, [node]), now);
+    expect(writes.map(({ body }) => body)).toEqual([
+      { metadata: { annotations: { [RECORD_ANNOTATION]: expect.not.stringContaining("tier") } } },
+    ]);
+  });
+
+  it("takes back an id that another replica dropped while this pass patched", () => {
+    const root = east({}, { applied: ["label:east"] });
+    const { writes } = plan(observed(root, [member("shop", entry("shop", "east"))], { applied }), now);
+    expect(writes).toMatchObject([{ op: "status", body: { applied } }]);
+  });
+
+  it("outlasts an invalid spec", () => {
+    const planned = plan(observed(east({ autonomyLevel: "L9" }), [aNode("n")]), now);
+    expect(planned).toMatchObject({ writes: [], status: { applied } });
+    expect(readyOf(planned).reason).toBe("InvalidSpec");
+  });
+});
+
+describe("members", () => {
+  function settled(nodes, ...units) {
+    const world = new World(nodes);
+    for (const unit of units) world.units.set(unit.metadata.name, unit);
+    world.settle();
+    return world;
+  }
+  const labelsIn = (world: World) => world.nodes.get("n").metadata.labels;
+
+  it("are none for an empty selector", () => {
+    expect(labelsIn(settled([aNode("n")], aUnit("east", { selector: {} })))).toEqual({});
+  });
+
+  it("may be chosen by an older unit's labels, and not by a younger one's", () => {
+    const setter = (name: string) => aUnit(name, { nodes: ["n"], setNode: { labels: { x: "1" } } });
+    const chooser = aUnit("m", { selector: { matchLabels: { x: "1" } } });
+    expect(labelsIn(settled([aNode("n")], setter("a"), chooser))).toHaveProperty("m");
+    expect(labelsIn(settled([aNode("n")], setter("z"), chooser))).not.toHaveProperty("m");
+  });
+
+  it("get the membership label before a group's, and a group's before setNode's", () => {
+    const unit = aUnit(
+      "east",
+      { nodes: ["n"], setNode: { labels: { shops: "x", constructor: "y" } } },
+      { east: GROUP_MARK, shops: GROUP_MARK },
+    );
+    expect(labelsIn(settled([aNode("n")], unit))).toEqual({ east: UNIT_MARK, shops: "east", constructor: "y" });
+  });
+
+  it.each(["{", "null", '"text"', '{"label:x":{"value":1}}', '{"__proto__":{"value":"","units":["east"]}}'])(
+    "read the record %s as empty",
+    (text) => {
+      const node = aNode("n");
+      node.metadata.annotations = { [RECORD_ANNOTATION]: text };
+      expect(Object.fromEntries(viewOf(settled([node], east({}, {})).nodes.get("n")).record)).toEqual(membership);
+    },
+  );
+
+  it("that SuperEdge left behind are cleaned up, even by a unit that is already being deleted", () => {
+    const unit = aUnit("east", {
+      selector: { matchLabels: { zone: "east" } },
+      setNode: { labels: { tier: "shop", zone: "east" } },
+    });
+    unit.metadata.deletionTimestamp = "2030-01-01T00:00:00Z";
+    const world = settled([aNode("n", { zone: "east", east: UNIT_MARK, tier: "shop" })], unit);
+    expect([labelsIn(world), world.units.size]).toEqual([{ zone: "east" }, 0]);
+  });
+});
+
+describe("a large unit", () => {
+  const nodes = Array.from({ length: 1200 }, (_, i) => aNode(`n${1000 + i}`, { zone: "east" }));
+  const root = east({ selector: { matchLabels: { zone: "east" } } });
+  const planWith = (room: number, refused = new Map()) =>
+    plan(observed(root, nodes, { progress: { room, refused } }), now);
+
+  it("patches 500 Nodes, each in its own lane, and then resumes", () => {
+    expect(new Set(planWith(500).writes.map(({ lane }) => lane)).size).toBe(500);
+    expect(planWith(0)).toMatchObject({ writes: [], resume: true });
+    expect(readyOf(planWith(0)).reason).toBe("Progressing");
+  });
+
+  it("gets past 500 Nodes that refuse", () => {
+    const refused = new Map(nodes.slice(0, 500).map(({ metadata }) => [metadata.name, "no"]));
+    expect(planWith(500, refused).writes[0].at.name).toBe("n1500");
+  });
+});
+
+it("holds its finalizer while a Node refuses to give its items back", () => {
+  const root = stored(east(), { deletionTimestamp: "2030-01-01T00:00:00Z" });
+  const planned = finalize(
+    observed(root, [member()], { progress: { room: 500, refused: new Map([["n", "no"]]) } }),
+    now,
+  );
+  expect([planned.release, readyOf(planned).reason]).toEqual([false, "NodeError"]);
+});
+
+describe("a Node's event", () => {
+  const status = { applied, notReadyNodes: ["n"] };
+  const ready = { ...member(), status: { conditions: [{ type: "Ready", status: "True" }] } };
+  const paused = stored(east({}, status), { annotations: { "lull.dev/paused": "true" } });
+
+  it.each([
+    { name: "a settled member", nodes: [member()], runs: false },
+    { name: "a stranger", nodes: [aNode("other")], runs: false },
+    { name: "a member that lost its label", nodes: [aNode("n")], runs: true },
+    { name: "a member that turned Ready", nodes: [ready], runs: true },
+    { name: "a former member", nodes: [member(undefined, undefined, "former")], runs: true },
+    { name: "a new conflict", unit: { ...wanting("shop"), status }, nodes: [member("gold")], runs: true },
+    {
+      name: "a known conflict",
+      unit: { ...wanting("shop"), status: { ...status, conflictNodes: ["n"] } },
+      nodes: [member("gold")],
+      runs: false,
+    },
+    { name: "a deleted member", gone: ["n"], runs: true },
+    { name: "a deleted stranger", gone: ["other"], runs: false },
+    { name: "a paused unit's member", unit: paused, nodes: [aNode("n")], runs: false },
+    { name: "an invalid unit's member", unit: east({ autonomyLevel: "L9" }, status), nodes: [member()], runs: false },
+  ])("for $name runs the unit: $runs", ({ unit = east({}, status), nodes = [], gone = [], runs }) => {
+    expect(isAffectedByNodes(unit, { nodes: nodes.map(viewOf), gone }, new Map())).toBe(runs);
+  });
+});

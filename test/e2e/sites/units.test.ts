@@ -1,0 +1,318 @@
+import { describe, expect, it } from "vitest";
+import { NodeGroup } from "../../../functions/sites/group/api.ts";
+import { NodeUnit } from "../../../functions/sites/unit/api.ts";
+import { conditionOf, Event, Node } from "../../../shared/index.ts";
+import { dataObjects } from "../../support/data.ts";
+import { failure } from "../../support/proxy.ts";
+import { useCluster } from "../../support/use-cluster.ts";
+import { addNodes, aGroup, aNode, at, aUnit, deleteRoot, hostsFiles, marksOf, readyStatus, SITES } from "./objects.ts";
+import { useShops } from "./use-shops.ts";
+
+const cluster = useCluster(SITES);
+
+const MARK = "nodeunits.superedge.io";
+const RECORD = "lull.dev/sites";
+const eastTaint = { key: "site", value: "east", effect: "PreferNoSchedule" };
+const marks = async (name: string) => marksOf(await cluster.get(Node, at(name)));
+const labels = async (name: string) => (await marks(name)).labels;
+const rate = async (name: string) => (await cluster.get(NodeUnit, at(name))).status?.readyRate;
+const label = (name: string, labels: object) => cluster.patch(Node, at(name), { metadata: { labels } });
+const writes = () =>
+  cluster.proxy.calls.filter(({ isWrite }) => isWrite).map(({ method, path }) => `${method} ${path}`);
+
+async function changeEast(spec: object) {
+  await cluster.patch(NodeUnit, at("east"), { spec });
+  return cluster.waitFor(NodeUnit, at("east"));
+}
+
+describe("two shops", () => {
+  const shops = useShops(cluster);
+  const bare = (name: string) => marksOf(shops.bareNodes.find(({ metadata }) => metadata.name === name));
+
+  it("1: a unit puts its items on its Nodes, and a second pass writes nothing", async () => {
+    expect(await rate("east")).toBe("2/2");
+    expect(await marks("edge1")).toMatchObject({
+      labels: { east: MARK, shops: "east", tier: "shop" },
+      annotations: { "example.com/contact": "east-ops" },
+      spec: { taints: [eastTaint] },
+    });
+    const group = await cluster.get(NodeGroup, at("shops"));
+    expect(group.status).toMatchObject({ nodeUnits: ["east", "west"], unitNumber: 2 });
+    const roots = [group, ...(await cluster.list(NodeUnit))];
+    expect(roots.map(({ metadata }) => metadata.generation)).toEqual([1, 1, 1]);
+
+    await cluster.settled();
+    cluster.proxy.reset();
+    for (const root of ["NodeUnit/east", "NodeUnit/west", "NodeGroup/shops", "hosts", "leftovers"])
+      await cluster.reconcile("sites", root);
+    expect(writes()).toEqual([]);
+  });
+
+  it("2: deleting the units leaves each Node as it was found, and the hosts files go", async () => {
+    await expect
+      .poll(async () => [...(await hostsFiles(cluster))])
+      .toEqual([
+        ["hosts-east", ""],
+        ["hosts-west", ""],
+      ]);
+    for (const name of ["east", "west"]) await deleteRoot(cluster, NodeUnit, name);
+
+    expect((await cluster.list(Node)).map(marksOf)).toEqual(shops.bareNodes.map(marksOf));
+    await expect.poll(async () => (await hostsFiles(cluster)).size).toBe(0);
+  });
+
+  it("3: what leaves setNode leaves the Nodes", async () => {
+    const { status } = await changeEast({ setNode: null });
+
+    expect(status?.applied).toEqual(["label:east", "label:shops"]);
+    for (const name of ["edge1", "edge2"]) {
+      expect(await marks(name)).toEqual({
+        ...bare(name),
+        labels: { ...bare(name).labels, east: MARK, shops: "east" },
+        annotations: { [RECORD]: expect.any(String) },
+      });
+    }
+  });
+
+  it("4: a unit follows its Nodes' labels, health and deletion", async () => {
+    await label("edge2", { zone: "west" });
+    await expect.poll(() => rate("east")).toBe("1/1");
+    await expect
+      .poll(() => marks("edge2"))
+      .toEqual({ ...bare("edge2"), labels: { ...bare("edge2").labels, zone: "west" } });
+
+    await cluster.patch(Node, at("edge1"), { status: readyStatus("False") }, "status");
+    await expect.poll(() => rate("east")).toBe("0/1");
+    await cluster.waitFor(NodeUnit, at("east"));
+
+    await cluster.delete(Node, at("edge1"));
+    await expect.poll(() => rate("east")).toBe("0/0");
+    await cluster.reconcile("sites", "NodeUnit/east");
+    expect(await cluster.find(Node, at("edge1"))).toBeUndefined();
+  });
+
+  it("5: a value that was there first is neither overwritten nor removed", async () => {
+    await addNodes(cluster, [
+      aNode("gold", { zone: "east", tier: "gold" }),
+      aNode("same", { zone: "east", tier: "shop" }),
+    ]);
+    await expect.poll(async () => (await labels("same")).east).toBe(MARK);
+    const east = await cluster.waitFor(NodeUnit, at("east"), "Conflict");
+
+    expect(east.status?.conflictNodes).toEqual(["gold"]);
+    expect(conditionOf(east, "Ready")?.message).toContain("gold (label:tier)");
+    expect(await marks("gold")).toMatchObject({ labels: { tier: "gold", east: MARK }, spec: { taints: [eastTaint] } });
+
+    await deleteRoot(cluster, NodeUnit, "east");
+    expect(await labels("gold")).toEqual({ zone: "east", tier: "gold" });
+    expect(await labels("same")).toEqual({ zone: "east", tier: "shop" });
+  });
+
+  it("6: a label that two units want returns if it is removed, and stays until both are gone", async () => {
+    await cluster.apply([aUnit("second", { nodes: ["edge1"], setNode: { labels: { tier: "shop" } } })]);
+    await cluster.waitFor(NodeUnit, at("second"));
+    await label("edge1", { tier: null });
+    await expect.poll(async () => (await labels("edge1")).tier).toBe("shop");
+
+    await deleteRoot(cluster, NodeUnit, "east");
+    expect((await labels("edge1")).tier).toBe("shop");
+    await deleteRoot(cluster, NodeUnit, "second");
+    expect(await marks("edge1")).toEqual(bare("edge1"));
+  });
+
+  it("7: another client's taints survive a unit that keeps changing its own", async () => {
+    const theirs = Array.from({ length: 20 }, (_, i) => ({ key: `other-${i}`, effect: "NoSchedule" }));
+    const addTheirs = async () => {
+      for (const value of theirs)
+        await cluster.patch(Node, at("edge1"), [{ op: "add", path: "/spec/taints/-", value }]);
+    };
+    const changeOurs = async () => {
+      for (let i = 1; i <= 20; i++)
+        await cluster.patch(NodeUnit, at("east"), {
+          spec: { setNode: { taints: [{ ...eastTaint, value: `v${i}` }] } },
+        });
+    };
+    await Promise.all([addTheirs(), changeOurs()]);
+    await cluster.waitFor(NodeUnit, at("east"));
+
+    expect((await marks("edge1")).spec.taints).toEqual([{ ...eastTaint, value: "v20" }, ...theirs]);
+  });
+
+  it("7: a patch that lost a race for the taints is planned again", async () => {
+    const theirs = { key: "late", effect: "NoSchedule" };
+    const stall = cluster.proxy.stall(({ isWrite, name }) => isWrite && name === "edge1");
+    const changed = changeEast({ setNode: { taints: null } });
+    await stall.reached;
+    await cluster.patch(Node, at("edge1"), [{ op: "add", path: "/spec/taints/-", value: theirs }]);
+    stall.release();
+    await changed;
+
+    expect((await marks("edge1")).spec.taints).toEqual([theirs]);
+  });
+
+  it("8: a unit lifts only its own cordon", async () => {
+    const cordons = () => Promise.all(["edge1", "edge2"].map(async (name) => (await marks(name)).spec.unschedulable));
+    await cluster.kubectl(["cordon", "edge1"]);
+
+    await changeEast({ unschedulable: true });
+    expect(await cordons()).toEqual([true, true]);
+    await changeEast({ unschedulable: false });
+    expect(await cordons()).toEqual([true, undefined]);
+  });
+
+  it("9: a group finds a unit by a Node's label, and leaves it behind", async () => {
+    await cluster.apply([aGroup("disks", { autoFindNodeKeys: ["disk"] })]);
+    await cluster.waitFor(NodeGroup, at("disks"));
+    await label("edge1", { disk: "ssd" });
+
+    await expect.poll(() => labels("edge1")).toMatchObject({ ssd: MARK, disks: "ssd" });
+    expect(await cluster.get(NodeUnit, at("ssd"))).toMatchObject({
+      metadata: { annotations: { disk: "ssd" } },
+      spec: { type: "edge", selector: { matchLabels: { disk: "ssd" } } },
+    });
+    await expect.poll(async () => (await cluster.get(NodeGroup, at("disks"))).status?.nodeUnits).toEqual(["ssd"]);
+
+    await deleteRoot(cluster, NodeGroup, "disks");
+    expect((await cluster.get(NodeUnit, at("ssd"))).metadata.labels).not.toHaveProperty("disks");
+    await expect.poll(() => labels("edge1")).not.toHaveProperty("disks");
+    expect((await labels("edge1")).ssd).toBe(MARK);
+  });
+
+  it("15: a heartbeat costs four reads, no write and no pass, also on a Node with a conflict", async () => {
+    await label("edge1", { tier: "gold" });
+    await cluster.waitFor(NodeUnit, at("east"), "Conflict");
+    const isHeartbeat = ({ attributes }) => attributes.kind === "Node" && attributes.name === "edge1";
+    const marker = { annotations: { "example.com/marker": "set" } };
+    // Events come in order from one watch, so once this one is answered no earlier one is on its way.
+    await cluster.patch(Node, at("edge3"), { metadata: marker });
+    await cluster.settled();
+    cluster.dev.broker.transit = (event) => (isHeartbeat(event) ? [0] : []);
+    await cluster.settled();
+    cluster.proxy.reset();
+    cluster.attempts = [];
+
+    const conditions = [{ type: "Ready", status: "True", lastHeartbeatTime: new Date().toISOString() }];
+    await cluster.patch(Node, at("edge1"), { status: { conditions } }, "status");
+    await cluster.until("the heartbeat's answer", () => cluster.attempts.length > 0);
+
+    expect(cluster.attempts.map(({ status }) => status)).toEqual([204]);
+    expect(cluster.proxy.calls.map(({ method, resource }) => `${method} ${resource}`).sort()).toEqual([
+      "GET edeployments",
+      "GET nodegroups",
+      "GET nodes",
+      "GET nodeunits",
+    ]);
+  });
+
+  it("17: a Node that SuperEdge labelled is adopted, and keeps what selected it", async () => {
+    await changeEast({ setNode: { labels: { zone: "east" } } });
+    const inherited = aNode("old", { zone: "east", east: MARK, shops: "east", tier: "shop" });
+    inherited.metadata.annotations = { "example.com/contact": "east-ops" };
+    await addNodes(cluster, [{ ...inherited, spec: { taints: [eastTaint] } }]);
+    await expect.poll(async () => (await marks("old")).annotations).toHaveProperty([RECORD]);
+
+    await deleteRoot(cluster, NodeUnit, "east");
+    expect(await marks("old")).toEqual({ name: "old", labels: { zone: "east" }, annotations: {}, spec: {} });
+  });
+
+  it("18: a forged record lifts no taint", async () => {
+    const quarantine = { key: "quarantine", effect: "NoSchedule" };
+    const honest = (await marks("edge3")).annotations[RECORD];
+    const forged = { ...JSON.parse(honest), "taint:quarantine:NoSchedule": { value: "", units: ["west"] } };
+    await cluster.patch(Node, at("edge3"), {
+      metadata: { annotations: { [RECORD]: JSON.stringify(forged) } },
+      spec: { taints: [quarantine] },
+    });
+    await expect.poll(async () => (await marks("edge3")).annotations[RECORD]).toBe(honest);
+
+    await deleteRoot(cluster, NodeUnit, "west");
+    expect((await marks("edge3")).spec.taints).toEqual([quarantine]);
+  });
+
+  it("takes only the membership label off after a unit that went without its finalizer, and says what is left", async () => {
+    await cluster.patch(NodeUnit, at("east"), { metadata: { annotations: { "lull.dev/paused": "true" } } });
+    await cluster.waitFor(NodeUnit, at("east"), "Paused", "Paused");
+    await cluster.delete(NodeUnit, at("east"));
+    await cluster.patch(NodeUnit, at("east"), { metadata: { finalizers: null } });
+
+    await expect
+      .poll(() => marks("edge1"))
+      .toEqual({
+        name: "edge1",
+        labels: { ...bare("edge1").labels, shops: "east", tier: "shop" },
+        annotations: { "example.com/contact": "east-ops" },
+        spec: { taints: [eastTaint] },
+      });
+    await expect
+      .poll(() => cluster.list(Event, { fields: "reason=ItemsLeft,involvedObject.name=edge1" }))
+      .toMatchObject([{ type: "Warning", message: expect.stringContaining("taint:site:PreferNoSchedule") }]);
+  });
+
+  it("leaves the Nodes alone while a spec is invalid, and still cleans up after it", async () => {
+    const before = await marks("edge1");
+    await cluster.patch(NodeUnit, at("east"), { spec: { setNode: { labels: { tier: null, "no good": "x" } } } });
+    const east = await cluster.waitFor(NodeUnit, at("east"), "InvalidSpec");
+
+    expect(conditionOf(east, "Ready")?.message).toBe('spec.setNode.labels: "no good" is not a label key');
+    expect(await marks("edge1")).toEqual(before);
+    await deleteRoot(cluster, NodeUnit, "east");
+    expect(await marks("edge1")).toEqual(bare("edge1"));
+  });
+
+  it("names a Node whose patch is refused, and serves the others", async () => {
+    const allow = cluster.proxy.intercept(async ({ isWrite, name }, forward) =>
+      isWrite && name === "edge1" ? failure(403, 'admission webhook "policy" denied the request') : forward(),
+    );
+    await cluster.patch(NodeUnit, at("east"), { spec: { setNode: { labels: { tier: "outlet" } } } });
+    const east = await cluster.waitFor(NodeUnit, at("east"), "NodeError");
+
+    expect(conditionOf(east, "Ready")?.message).toContain("edge1: admission webhook");
+    expect((await labels("edge2")).tier).toBe("outlet");
+    allow();
+    await cluster.sweep("sites");
+    await cluster.waitFor(NodeUnit, at("east"));
+    expect((await labels("edge1")).tier).toBe("outlet");
+  });
+
+  it("takes the group label that SuperEdge wrote out of a unit that leaves the group", async () => {
+    await changeEast({ setNode: { labels: { shops: "east" } } });
+    await cluster.patch(NodeGroup, at("shops"), { spec: { nodeUnits: ["west"] } });
+
+    await expect.poll(() => labels("edge1")).not.toHaveProperty("shops");
+    const [original] = dataObjects("sites/sites.yaml");
+    expect((await cluster.get(NodeUnit, at("east"))).spec?.setNode).toEqual(original.spec.setNode);
+  });
+});
+
+it("16: a unit of 1,200 Nodes survives a crash, and patches each Node once", { timeout: 300_000 }, async () => {
+  const names = Array.from({ length: 1200 }, (_, i) => `big-${i}`);
+  // Their events are of no use to a unit that does not exist yet.
+  cluster.dev.broker.transit = () => [];
+  await addNodes(
+    cluster,
+    names.map((name) => aNode(name, { fleet: "big" })),
+  );
+  await cluster.settled();
+  cluster.restoreTransit();
+  const patched = () =>
+    cluster.proxy.calls.filter(({ resource, isWrite, status }) => resource === "nodes" && isWrite && status === 200);
+  const midway = cluster.proxy.stall(
+    ({ resource, isWrite }) => resource === "nodes" && isWrite && patched().length >= 600,
+    "after",
+  );
+
+  await cluster.apply([aUnit("big", { selector: { matchLabels: { fleet: "big" } } })]);
+  await midway.reached;
+  await cluster.kill("sites");
+  midway.release();
+  const big = await cluster.waitFor(NodeUnit, at("big"), undefined, "Ready", 240_000);
+
+  expect(big.status?.readyRate).toBe("1200/1200");
+  expect(
+    patched()
+      .map(({ name }) => name)
+      .sort(),
+  ).toEqual(names.sort());
+  // The broker gives up on an answer after 60 s. Only the crash may have cost one.
+  expect(cluster.attempts.filter(({ status, ms }) => status === 0 && ms >= 59_000)).toEqual([]);
+});
