@@ -18,7 +18,6 @@ import {
 } from "../../../shared/index.ts";
 import { text, texts } from "../schema.ts";
 
-export const MAX_TARGETS = 1000;
 const MAX_PATCH_STEPS = 100;
 
 export type Template = NonNullable<Deployment["spec"]>["template"];

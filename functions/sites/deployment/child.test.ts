@@ -88,6 +88,6 @@ describe("a patch", () => {
 
   it("cannot blow the template up", () => {
     const steps = Array.from({ length: 60 }, (_, i) => ({ op: "copy", from: "/spec", path: `/spec/copy${i}` }));
-    expect(() => patched(...steps)).toThrow("grows past 256 KiB");
+    expect(() => patched(...steps)).toThrow("may copy 16 KiB");
   });
 });

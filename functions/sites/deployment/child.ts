@@ -8,7 +8,7 @@ import {
 } from "../../../shared/index.ts";
 import { MAX_NAME, nameOf, sha1, UNIT_MARK } from "../names.ts";
 import type { EDeployment, Template } from "./api.ts";
-import { applyOverride } from "./overrides.ts";
+import { applyOverrides } from "./overrides.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
 export const TARGET_LABEL = "lull.dev/target";
@@ -24,8 +24,7 @@ export function childNameOf(owner: string, target: string): string {
 export function childFor(root: EDeployment, target: string): Deployment {
   const { placement, overrides = [], ...common } = root.spec;
   const spec = structuredClone(common);
-  for (const [index, override] of overrides.entries())
-    if (override.targets?.includes(target)) applyOverride(spec, override, `spec.overrides[${index}]`);
+  applyOverrides(spec, overrides, target);
 
   const labels = { [OWNER_LABEL]: nameOf(root), [TARGET_LABEL]: target.length > MAX_NAME ? sha1(target) : target };
   const { metadata } = spec.template;

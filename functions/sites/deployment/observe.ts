@@ -15,9 +15,10 @@ import { NodeGroup } from "../group/api.ts";
 import { nameOf } from "../names.ts";
 import { findAll, identityOf } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
-import { type EDeployment, MAX_TARGETS, modeOf } from "./api.ts";
+import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf, HASH_ANNOTATION, OWNER_LABEL } from "./child.ts";
 import { faultsOf } from "./faults.ts";
+import { excessOf } from "./size.ts";
 
 export const COUNTS = [
   "replicas",
@@ -56,7 +57,7 @@ export async function observe(root: EDeployment, read: Reader, { results }: Pass
   const groups = await findAll(read, NodeGroup, { names: root.spec.placement?.nodeGroups ?? [] }, (group) => group);
   const targets = (await readTargets(root, groups, read)).sort();
   const silentGroups = groups.filter(({ status }) => !status?.nodeUnits).map(nameOf);
-  const deployments = await readDeployments(root, targets.length > MAX_TARGETS ? [] : targets, read);
+  const deployments = await readDeployments(root, excessOf(root, targets) ? [] : targets, read);
   return { ...sofar, targets, silentGroups, deployments };
 }
 

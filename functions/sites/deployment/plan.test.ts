@@ -79,6 +79,12 @@ it.each([
     reason: "TooManyTargets",
   },
   {
+    name: "changes no child past 16 MiB of specs",
+    root: { ...root, spec: { ...root.spec, template: { metadata: { annotations: { a: "x".repeat(2 ** 20) } } } } },
+    targets: Array.from({ length: 16 }, (_, i) => `t${i}`),
+    reason: "TooManyTargets",
+  },
+  {
     name: "changes no child for an invalid spec",
     root: { ...root, spec: { ...root.spec, replicas: -1 } },
     targets: [],

@@ -18,10 +18,11 @@ import {
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
 import { nameOf, some } from "../names.ts";
-import { type EDeployment, MAX_TARGETS, modeOf, type TargetStatus } from "./api.ts";
+import { type EDeployment, modeOf, type TargetStatus } from "./api.ts";
 import { childFor, childNameOf, HASH_ANNOTATION } from "./child.ts";
 import { faultsOf } from "./faults.ts";
 import { countsOf, type DeploymentView, type Observed } from "./observe.ts";
+import { excessOf } from "./size.ts";
 
 export const AVAILABLE = "Available";
 const REFUSED = "the API server refused the Deployment: ";
@@ -42,11 +43,9 @@ export function plan(observed: Observed): Plan<EDeployment> {
 
   const children = deployments.filter((each) => isOwnedBy(each, root));
   const counts = countsOf((field) => children.reduce((sum, child) => sum + child.counts[field], 0));
-  if (targets.length > MAX_TARGETS) {
-    const tooMany = notReady(
-      "TooManyTargets",
-      `There are more than ${MAX_TARGETS} targets, so no Deployment is changed`,
-    );
+  const excess = excessOf(root, targets);
+  if (excess) {
+    const tooMany = notReady("TooManyTargets", `${excess}, so no Deployment is changed`);
     return { writes: [], status: { ...stored, ...counts, mode, conditions: [tooMany, availableCondition(children)] } };
   }
 

@@ -6,6 +6,7 @@ import { fresh, now, stored } from "../testing/world.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import { endpointOf } from "./observe.ts";
 import { plan } from "./plan.ts";
+import { withinLimits } from "./published.ts";
 import { merge } from "./route.ts";
 
 const domain = "cluster.local";
@@ -66,7 +67,16 @@ const mapOf = (text: string, owner = east) => ({
 });
 const planFor = (rest: object) =>
   plan(
-    { namespace: "lull-system", domain, units: [east], endpoints: [small], stored: [], progress: fresh, ...rest },
+    {
+      namespace: "lull-system",
+      domain,
+      units: [east],
+      endpoints: [small],
+      warnings: [],
+      stored: [],
+      progress: fresh,
+      ...rest,
+    },
     now,
   );
 
@@ -91,4 +101,19 @@ it("drops the largest namespace from a file that is too large, and warns", () =>
 
   expect(writes[0].body.data.hosts).toBe(`10.0.0.1 ${db}\n`);
   expect(events).toMatchObject([{ reason: "HostsTooLarge", message: expect.stringContaining("hog") }]);
+});
+
+it("publishes no more of a namespace than its share, and no selector that a list would choke on", () => {
+  const selecting = (name: string, namespace: string, selector: object = { app: "x" }) =>
+    aService(name, namespace, { selector });
+  const many = Array.from({ length: 150 }, (_, i) => selecting(`s${100 + i}`, "hog"));
+  const endless = selecting(
+    "endless",
+    "shop",
+    Object.fromEntries(Array.from({ length: 1000 }, (_, i) => [`key${i}`, "x"])),
+  );
+  const { published, warnings } = withinLimits([...many.toReversed(), endless, selecting("db", "shop")]);
+
+  expect(published).toEqual([...many.slice(0, 100), selecting("db", "shop")]);
+  expect(warnings.map(({ on }) => on)).toEqual([many[100], endless]);
 });

@@ -6,6 +6,7 @@ import {
   isTrue,
   mapLimit,
   metadataOf,
+  type Note,
   type Obj,
   type Pass,
   Pod,
@@ -20,9 +21,8 @@ import { identityOf } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { CLUSTER_DOMAIN, configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
 import type { Endpoint } from "./file.ts";
+import { listAsking, withinLimits } from "./published.ts";
 
-/** Either label publishes a Service. The second selector leaves out what the first finds. */
-const PUBLISHING = ["lull.dev/site-hosts=true", "superedge.io/grid-uniq-key,lull.dev/site-hosts!=true"];
 const LISTS_AT_ONCE = 4;
 
 export interface Observed {
@@ -30,6 +30,8 @@ export interface Observed {
   domain: string;
   units: (Obj & { nodes: string[] })[];
   endpoints: Endpoint[];
+  /** For Services that are left out. */
+  warnings: Note[];
   /** The ConfigMaps that have the name of a unit's, with the SHA-256 of their file. */
   stored: (Obj & { digest?: string })[];
   progress: Progress;
@@ -37,7 +39,7 @@ export interface Observed {
 
 export async function interest(_: Obj, read: Reader): Promise<Interest[]> {
   if ((await read.list(metadataOf(NodeUnit), {}, nameOf)).length === 0) return [];
-  const published = await publishedServices(read);
+  const { published } = withinLimits(await listAsking(read));
   return [{ kind: Service }, ...published.map(({ metadata }) => ({ kind: Pod, namespace: metadata.namespace }))];
 }
 
@@ -47,7 +49,7 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   const units = await read.list(NodeUnit, {}, (unit) =>
     isPaused(unit) || isTerminating(unit) ? undefined : { ...identityOf(unit), nodes: nodesOf(unit) },
   );
-  if (units.length === 0) return { ...given, units, endpoints: [], stored: [] };
+  if (units.length === 0) return { ...given, units, endpoints: [], stored: [], warnings: [] };
 
   // Read before what goes into them, so that a replica with older Pods cannot overwrite a newer file.
   const names = new Set(units.map((unit) => configMapNameOf(nameOf(unit))));
@@ -57,22 +59,12 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
       ? { ...identityOf(map), digest: file === undefined ? file : sha256(file) }
       : undefined;
   });
-  const endpoints = await mapLimit(await publishedServices(read), LISTS_AT_ONCE, (service) => {
+  const { published, warnings } = withinLimits(await listAsking(read));
+  const endpoints = await mapLimit(published, LISTS_AT_ONCE, (service) => {
     const labels = selectorText({ matchLabels: service.spec?.selector });
     return read.list(Pod, { namespace: service.metadata.namespace, labels }, (pod) => endpointOf(service, pod));
   });
-  return { ...given, units, stored, endpoints: endpoints.flat() };
-}
-
-async function publishedServices(read: Reader): Promise<Service[]> {
-  const pick = (service: Service): Service | undefined => {
-    const { clusterIP, selector = {}, publishNotReadyAddresses } = service.spec ?? {};
-    // The limit keeps one tenant's endless selector from failing the list, and with it everyone's file.
-    const length = selectorText({ matchLabels: selector }).length;
-    if (clusterIP !== "None" || length === 0 || length > 4096) return undefined;
-    return { ...identityOf(service), spec: { selector, publishNotReadyAddresses }, status: undefined };
-  };
-  return (await Promise.all(PUBLISHING.map((labels) => read.list(Service, { labels }, pick)))).flat();
+  return { ...given, units, stored, warnings, endpoints: endpoints.flat() };
 }
 
 export function endpointOf(service: Service, pod: Pod): Endpoint | undefined {

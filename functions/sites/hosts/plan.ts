@@ -19,11 +19,11 @@ import type { Observed } from "./observe.ts";
 
 const COLLECTOR_MS = 5000;
 
-export function plan({ namespace, domain, units, endpoints, stored, progress }: Observed, now: Date): Plan {
+export function plan({ namespace, domain, units, endpoints, warnings, stored, progress }: Observed, now: Date): Plan {
   const onNode = groupBy(endpoints, ({ node }) => node);
   const maps = new Map(stored.map((map) => [nameOf(map), map]));
   const needed: Write[] = [];
-  const events: Note[] = [];
+  const events: Note[] = [...warnings];
   let wakeAt: Date | undefined;
 
   for (const unit of units) {

@@ -33,7 +33,7 @@ export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>
   const { last, results } = pass;
   const progress = progressOf(results, Node);
   // With its writes spent, the pass only has to say that work is left.
-  if (progress.room === 0 && last?.root.metadata.resourceVersion === root.metadata.resourceVersion && last)
+  if (last && progress.room === 0 && last.root.metadata.resourceVersion === root.metadata.resourceVersion)
     return { ...last, progress };
 
   const valid = faultsOf(root).length === 0;

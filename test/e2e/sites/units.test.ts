@@ -41,8 +41,9 @@ describe("two shops", () => {
     const roots = [group, ...(await cluster.list(NodeUnit))];
     expect(roots.map(({ metadata }) => metadata.generation)).toEqual([1, 1, 1]);
 
+    await expect.poll(async () => (await hostsFiles(cluster)).size).toBe(2);
     await cluster.settled();
-    cluster.proxy.reset();
+    cluster.proxy.calls = [];
     for (const root of ["NodeUnit/east", "NodeUnit/west", "NodeGroup/shops", "hosts", "leftovers"])
       await cluster.reconcile("sites", root);
     expect(writes()).toEqual([]);
@@ -182,13 +183,15 @@ describe("two shops", () => {
     await label("edge1", { tier: "gold" });
     await cluster.waitFor(NodeUnit, at("east"), "Conflict");
     const isHeartbeat = ({ attributes }) => attributes.kind === "Node" && attributes.name === "edge1";
-    const marker = { annotations: { "example.com/marker": "set" } };
-    // Events come in order from one watch, so once this one is answered no earlier one is on its way.
-    await cluster.patch(Node, at("edge3"), { metadata: marker });
+    // Nodes' events come in order from one watch, so once this one is answered no earlier one is still to come.
+    await addNodes(cluster, [aNode("marker")]);
+    await cluster.until("the marker's event", () =>
+      cluster.attempts.some(({ event }) => event.attributes.name === "marker"),
+    );
     await cluster.settled();
     cluster.dev.broker.transit = (event) => (isHeartbeat(event) ? [0] : []);
     await cluster.settled();
-    cluster.proxy.reset();
+    cluster.proxy.calls = [];
     cluster.attempts = [];
 
     const conditions = [{ type: "Ready", status: "True", lastHeartbeatTime: new Date().toISOString() }];
