@@ -1,0 +1,106 @@
+import { Machine, MachineDeployment } from "../../functions/machine-deployment/api.ts";
+import { Deployment, type Kind, mapLimit, metadataOf, type Obj, Pod } from "../../shared/index.ts";
+import { collectionPath } from "../../shared/kube/paths.ts";
+import { aDeployment, FUNCTION } from "../e2e/machine-deployment/objects.ts";
+import type { TestCluster } from "../support/cluster.ts";
+import { apiCallsOf, median, memoryOf, pidOf, withCluster } from "./measure.ts";
+import type { Report } from "./report.ts";
+
+/* lull and kube-controller-manager do the same job on the same API server. Nothing makes Machines or Pods ready. */
+
+const LIFTED = ["--kube-api-qps=5000", "--kube-api-burst=5000"];
+const REPLICAS = 10;
+const [WARM_UPS, SAMPLES] = [15, 25];
+
+interface Side {
+  root: Kind<Obj>;
+  child: Kind<Obj>;
+  build(name: string, replicas: number): object;
+}
+
+const lull: Side = {
+  root: MachineDeployment,
+  child: Machine,
+  build: (name, replicas) => aDeployment(name, { replicas }),
+};
+
+const kubernetes: Side = {
+  root: Deployment,
+  child: Pod,
+  build: (name, replicas) => ({
+    apiVersion: Deployment.apiVersion,
+    kind: Deployment.kind,
+    metadata: { name },
+    spec: {
+      replicas,
+      selector: { matchLabels: { pool: name } },
+      template: { metadata: { labels: { pool: name } }, spec: { containers: [{ name: "web", image: "nginx:1.27" }] } },
+    },
+  }),
+};
+
+/** Gives a way to create roots in a new namespace, which resolves with the time until a watch has seen all their children. */
+async function arena(cluster: TestCluster, side: Side) {
+  const namespace = await cluster.namespace();
+  const path = collectionPath(side.root, namespace);
+  let onChild = () => {};
+  let serial = 0;
+  await cluster.watch(metadataOf(side.child), (change) => change === "add" && onChild(), { namespace });
+
+  return async (roots: number, replicas: number) => {
+    let missing = roots * replicas;
+    const seen = new Promise<number>((resolve) => {
+      onChild = () => --missing === 0 && resolve(performance.now());
+    });
+    const bodies = Array.from({ length: roots }, () => side.build(`pool-${serial++}`, replicas));
+    const began = performance.now();
+    await mapLimit(bodies, 10, (body) => cluster.dev.plane.admin.call({ method: "POST", path, body }));
+    const ms = (await seen) - began;
+    await cluster.settled(240_000);
+    return ms;
+  };
+}
+
+async function firstChild(cluster: TestCluster) {
+  const [mine, theirs] = [await arena(cluster, lull), await arena(cluster, kubernetes)];
+  const pairs = [];
+  for (let i = 0; i < WARM_UPS + SAMPLES; i++) pairs.push([await mine(1, 1), await theirs(1, 1)]);
+  return [0, 1].map((side) => median(pairs.slice(WARM_UPS).map((pair) => pair[side])));
+}
+
+/** The calls count until all has fallen quiet, so the echoes of lull's own writes are among them. */
+async function fleet(cluster: TestCluster, side: Side, roots: number) {
+  const create = await arena(cluster, side);
+  await create(1, 1);
+  const before = await apiCallsOf(cluster, FUNCTION);
+  const seconds = (await create(roots, REPLICAS)) / 1000;
+  return { seconds, calls: ((await apiCallsOf(cluster, FUNCTION)) - before) / (roots * REPLICAS) };
+}
+
+export default async function run(report: Report) {
+  const ours = await withCluster({ functions: FUNCTION, controllerManagerArgs: LIFTED }, async (cluster) => {
+    const [machine, pod] = await firstChild(cluster);
+    report.figure("a new MachineDeployment to its first Machine, median", machine, "ms");
+    report.figure("a new Deployment to its first Pod, median", pod, "ms");
+    report.figure("first Machine against first Pod", machine / pod, "×", { atMost: 3 });
+
+    const few = await fleet(cluster, lull, 10);
+    const many = await fleet(cluster, lull, 100);
+    report.figure("API calls per Machine, 10 MachineDeployments of 10", few.calls, "");
+    report.figure("API calls per Machine, 100 MachineDeployments of 10", many.calls, "");
+    report.figure("calls per Machine, 100 against 10", many.calls / few.calls, "×", { atMost: 1.2 });
+    report.figure("peak memory of the function", memoryOf(pidOf(cluster, FUNCTION)).peak, "MiB", { atMost: 256 });
+    report.figure("100 MachineDeployments of 10, to the last Machine", many.seconds, "s");
+
+    const { seconds } = await fleet(cluster, kubernetes, 100);
+    report.figure("100 Deployments of 10, kube-controller-manager's rate limit lifted", seconds, "s");
+    report.figure("lull's time against that", many.seconds / seconds, "×", { atMost: 2 });
+    return many.seconds;
+  });
+
+  await withCluster({ functions: FUNCTION, controllerManagerArgs: [] }, async (cluster) => {
+    const { seconds } = await fleet(cluster, kubernetes, 100);
+    report.figure("100 Deployments of 10, stock kube-controller-manager", seconds, "s");
+    report.figure("lull's speed against that", seconds / ours, "×", { atLeast: 5 });
+  });
+}
