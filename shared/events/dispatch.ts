@@ -1,6 +1,7 @@
 import { mapLimit } from "../concurrency.ts";
 import type { Cause, Members } from "../define.ts";
 import { type Key, keyText, uniqueKeys } from "../kube/objects.ts";
+import { forFindingRoots } from "../kube/reader.ts";
 import { Failures } from "../pass/failures.ts";
 import { type Job, type PassReport, runPass } from "../pass/pass.ts";
 import type { Runtime } from "../runtime.ts";
@@ -113,7 +114,7 @@ export class Dispatcher {
   async #map(members: Members, asked: Asked<Key>[]): Promise<Mapped> {
     const began = Date.now();
     const changed = uniqueKeys(asked.map(({ item }) => item));
-    const roots = uniqueKeys(await members.toRoots(changed, this.#runtime.read));
+    const roots = uniqueKeys(await members.toRoots(changed, forFindingRoots(this.#runtime.read)));
     return {
       passes: this.runAll(
         roots.map((key) => ({ key, causes: changed })),

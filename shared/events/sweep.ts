@@ -3,6 +3,7 @@ import { mapLimit } from "../concurrency.ts";
 import type { Root } from "../define.ts";
 import { messageOf } from "../kube/errors.ts";
 import { type Key, keyOf, keyText, type Obj } from "../kube/objects.ts";
+import { forFindingRoots } from "../kube/reader.ts";
 import { conditionOf } from "../model/conditions.ts";
 import { listAlarms } from "../pass/alarms.ts";
 import { fixedRoot, stageOf } from "../pass/decide.ts";
@@ -53,7 +54,7 @@ async function eachRoot<R>({ fn, read }: Runtime, pick: (def: Root, root: Obj) =
   const lists = await mapLimit(fn.roots, 1, async (def) =>
     isFixed(def.kind)
       ? [pick(def, fixedRoot(def))]
-      : read.list(def.kind, { pageSize: PAGE_SIZE }, (root) => pick(def, root)),
+      : forFindingRoots(read).list(def.kind, { pageSize: PAGE_SIZE }, (root) => pick(def, root)),
   );
   return lists.flat();
 }

@@ -134,3 +134,15 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
     setting: (setting) => settings.get(setting),
   };
 }
+
+/** Lists a kind whose CRD has been deleted as empty. For finding roots only: no plan may rest on such a list. */
+export function forFindingRoots(read: Reader): Reader {
+  return {
+    ...read,
+    list: (kind, query, pick) =>
+      read.list(kind, query, pick).catch((error) => {
+        if (hasCode(error, 404)) return [];
+        throw error;
+      }),
+  };
+}
