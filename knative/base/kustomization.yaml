@@ -5,6 +5,7 @@ resources:
   - bundle-state
   - machine-deployment
   - sites
+  - tenancy
   - tenant-quota
   - core
   - broker

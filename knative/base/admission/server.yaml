@@ -195,7 +195,7 @@ spec:
             - admission
           env:
             - name: LULL_FUNCTIONS
-              value: bundle-state,machine-deployment,sites,tenant-quota
+              value: bundle-state,machine-deployment,sites,tenancy,tenant-quota
             - name: PORT
               value: "8443"
           resources:

@@ -94,6 +94,14 @@ rules:
       - list
       - watch
   - apiGroups:
+      - multitenancy.dev
+    resources:
+      - controllers
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
       - networking.k8s.io
     resources:
       - ingresses
@@ -198,6 +206,8 @@ spec:
       kind: MachineSet
     - apiVersion: k8splugin.io/v1alpha1
       kind: ResourceBundleState
+    - apiVersion: multitenancy.dev/v1alpha1
+      kind: Controller
     - apiVersion: networking.k8s.io/v1
       kind: Ingress
     - apiVersion: networking.k8s.io/v1

@@ -5,6 +5,7 @@ resources:
   - ../../base/bundle-state
   - ../../base/machine-deployment
   - ../../base/sites
+  - ../../base/tenancy
   - ../../base/tenant-quota
   - ../../base/core
   - broker

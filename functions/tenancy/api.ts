@@ -1,0 +1,110 @@
+import {
+  ageColumn,
+  defineApi,
+  enumOf,
+  int32,
+  namespacedKind,
+  type ObjectOf,
+  openObject,
+  readyColumn,
+  reasonColumn,
+  type Static,
+  statusSchema,
+  Type,
+  textMap,
+} from "../../shared/index.ts";
+
+/** The ServiceAccount, beside a Controller, in whose name everything is done for it. */
+export const APPLIER = "lull-applier";
+
+export const FAILURES = [
+  "Invalid",
+  "SourceError",
+  "RenderFailed",
+  "Forbidden",
+  "Conflict",
+  "ApplyFailed",
+  "HookFailed",
+] as const;
+export type FailureState = (typeof FAILURES)[number];
+export type State = FailureState | "Progressing" | "Applied" | "Removing";
+
+const text = Type.String();
+const policy = (description: string) => Type.Optional(enumOf(["Delete", "Orphan"], { description }));
+
+const source = Type.Object(
+  {
+    configMap: Type.Optional(Type.Object({ name: text })),
+    repository: Type.Optional(Type.Object({ url: text, version: text })),
+  },
+  { description: "Where the chart is. Without it, the directory chartName under CHART_HOME." },
+);
+
+const chart = Type.Object({
+  chartName: text,
+  releaseName: Type.Optional(Type.String({ description: "The tenancy's namespace, unless given." })),
+  settings: Type.Optional(
+    Type.Array(Type.Object({ key: text, value: text }), {
+      description: "Each is a --set-string. They override values.",
+    }),
+  ),
+  values: Type.Optional(openObject()),
+  source: Type.Optional(source),
+});
+
+const chartMessage = Type.Object({
+  chartName: text,
+  settingMap: textMap(),
+  errorMessage: Type.Optional(text),
+  revision: Type.Optional(int32()),
+  state: Type.Optional(enumOf<State>(["Progressing", "Applied", "Removing", ...FAILURES])),
+});
+const workloadStatus = Type.Object({ replicationControllerName: text, apiVersion: text, kind: text, ready: text });
+const podStatus = Type.Object({ podName: text, phase: text });
+const tenancyStatus = Type.Object({
+  namespace: text,
+  ready: Type.Optional(Type.Boolean()),
+  truncated: Type.Optional(Type.Boolean()),
+  chartMessages: Type.Array(chartMessage),
+  replicationControllerStatus: Type.Array(workloadStatus),
+  podStatus: Type.Array(podStatus),
+});
+
+const schema = Type.Object({
+  spec: Type.Optional(
+    Type.Object({
+      tenancies: Type.Array(Type.Object({ namespace: text, charts: Type.Array(chart) })),
+      deletionPolicy: policy("What deleting the Controller does to its releases. Delete, unless given."),
+      namespaceDeletionPolicy: policy(
+        "What removing a tenancy does to a namespace that it made. Orphan, unless given.",
+      ),
+      adoptExisting: Type.Optional(Type.Boolean({ description: "Take over objects that no Controller holds." })),
+    }),
+  ),
+  status: Type.Optional(statusSchema({ cursor: text, updatedTenancies: Type.Array(tenancyStatus) })),
+});
+
+export type ChartSpec = Static<typeof chart>;
+export type ChartMessage = Static<typeof chartMessage>;
+export type WorkloadStatus = Static<typeof workloadStatus>;
+export type PodStatus = Static<typeof podStatus>;
+export type TenancyStatus = Static<typeof tenancyStatus>;
+
+export type Controller = ObjectOf<typeof schema>;
+export const Controller = defineApi(namespacedKind("multitenancy.dev/v1alpha1", "Controller", "controllers"), {
+  schema,
+  columns: [readyColumn, reasonColumn, ageColumn],
+});
+
+export function applierOf({ metadata }: Controller): string {
+  return `system:serviceaccount:${metadata.namespace}:${APPLIER}`;
+}
+
+export function generationOf({ metadata }: Controller): number {
+  return metadata.generation ?? 0;
+}
+
+/** The stored status entries, by namespace. */
+export function entriesOf({ status }: Controller): Map<string, TenancyStatus> {
+  return new Map(status?.updatedTenancies?.map((entry) => [entry.namespace, entry]));
+}

@@ -1,0 +1,32 @@
+import { Forbidden, type Refusal } from "../../shared/index.ts";
+import { FAILURES, type FailureState, type State } from "./api.ts";
+
+/** What went wrong with one release. It goes to the status, and fails no pass. */
+export interface Failure {
+  state: FailureState;
+  message: string;
+}
+
+export class ReleaseError extends Error {
+  constructor(
+    readonly state: FailureState,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function isFailure(state: State | undefined): state is FailureState {
+  return FAILURES.some((each) => each === state);
+}
+
+/** Throws again whatever a retry of the pass could mend. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof ReleaseError) return { state: error.state, message: error.message };
+  if (error instanceof Forbidden) return { state: "Forbidden", message: error.message };
+  throw error;
+}
+
+export function refused({ write, code, message }: Refusal, otherwise: FailureState = "ApplyFailed"): Failure {
+  return { state: code === 403 ? "Forbidden" : otherwise, message: `${write.kind.kind} ${write.at.name}: ${message}` };
+}

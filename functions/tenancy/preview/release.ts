@@ -1,0 +1,108 @@
+import { compareText, type Reader, type Write } from "../../../shared/index.ts";
+import type { State } from "../api.ts";
+import { type Failure, refused } from "../failure.ts";
+import { hooksOf, isDue, runHooks } from "../release/hooks.ts";
+import {
+  applyWrite,
+  firstConflict,
+  leaving,
+  leftOver,
+  needsApply,
+  pruneWrites,
+  started,
+} from "../release/lifecycle.ts";
+import { isOurs } from "../release/marks.ts";
+import type { SeenRelease } from "../release/observe.ts";
+import { chartFailure, type Site } from "../release/plan.ts";
+import type { ReleaseRecord } from "../release/record.ts";
+import { type Item, type Ref, safeError } from "../release/render.ts";
+import { liveOf } from "../release/step.ts";
+import { isWorkload } from "../workloads.ts";
+import { type Change, changesBetween } from "./changes.ts";
+
+interface ObjectPreview {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  action: "create" | "update" | "adopt" | "delete" | "none";
+  /** Whether the API server has judged the write. */
+  checked: boolean;
+  changes: Change[];
+}
+
+export interface ReleasePreview {
+  namespace: string;
+  chartName: string;
+  state: State;
+  errorMessage?: string;
+  revision?: number;
+  hooks: { event: string; kind: string; name: string }[];
+  objects: ObjectPreview[];
+}
+
+type Tried = { shown: ObjectPreview; failure?: Failure };
+
+/** `applier` impersonates. */
+export async function previewRelease(seen: SeenRelease, site: Site, applier: Reader): Promise<ReleasePreview> {
+  const { id, wanted, stored, chart } = seen;
+  const base = chart?.is === "rendered" ? chart.next : stored?.record;
+  const outcome = (state: State, failure: Failure | undefined) => ({
+    namespace: id.namespace,
+    chartName: id.label,
+    state: failure?.state ?? state,
+    errorMessage: failure && safeError(failure.message, [base?.render, stored?.record.render]),
+    revision: base?.revision,
+  });
+  const stopped = wanted?.faults.length
+    ? chartFailure(seen)
+    : (seen.unreadable ?? (wanted && (chartFailure(seen) ?? (base && firstConflict(base, seen)))));
+  if (stopped || !base) return { ...outcome("Removing", stopped), hooks: [], objects: [] };
+
+  const record = wanted ? started(base, seen) : leaving(base, seen, site === "open");
+  const tried: Tried[] = [];
+  for (const item of wanted ? record.render.objects : []) tried.push(await tryApply(item, record, seen, site, applier));
+  for (const write of pruneWrites(wanted ? leftOver(record) : record.inventory, seen))
+    tried.push(await tryDelete(write, applier));
+
+  const hooks = hooksOf(record).filter((hook) => isDue(hook, record));
+  const failure =
+    (runHooks("pre", record, seen) ?? runHooks("post", record, seen))?.failure ??
+    tried.find((each) => each.failure)?.failure;
+  return {
+    ...outcome(wanted ? (hooks.length > 0 ? "Progressing" : "Applied") : "Removing", failure),
+    hooks: hooks.map(({ event, kind, name }) => ({ event, kind: kind.kind, name })),
+    objects: tried.map(({ shown }) => shown).sort((a, b) => compareText(a.kind, b.kind) || compareText(a.name, b.name)),
+  };
+}
+
+async function tryApply(
+  item: Item,
+  record: ReleaseRecord,
+  seen: SeenRelease,
+  site: Site,
+  applier: Reader,
+): Promise<Tried> {
+  if (!needsApply(item, record, seen)) return { shown: shownAs(item, "none") };
+  const live = liveOf(seen, item);
+  const action = !live ? "create" : isOurs(live, seen) ? "update" : "adopt";
+  if (site !== "open" && item.kind.namespaced) return { shown: { ...shownAs(item, action), checked: false } };
+
+  let result = await applier.rehearse(applyWrite(item, record, seen));
+  // A workload's status moves all the time, and a rehearsal needs no precondition.
+  if (result.outcome === "stale" && result.write.op === "apply")
+    result = await applier.rehearse({ ...result.write, resourceVersion: undefined, uid: undefined });
+  if (result.outcome === "refused") return { shown: shownAs(item, action), failure: refused(result) };
+  if (result.outcome === "stale") return { shown: { ...shownAs(item, action), checked: false } };
+  const changes = live && result.object ? changesBetween(live, result.object, isWorkload(item)) : [];
+  return { shown: { ...shownAs(item, action === "update" && changes.length === 0 ? "none" : action), changes } };
+}
+
+async function tryDelete(write: Write, applier: Reader): Promise<Tried> {
+  const result = await applier.rehearse({ ...write, resourceVersion: undefined } as Write);
+  const shown = shownAs({ kind: write.kind as Ref["kind"], name: write.at.name }, "delete");
+  return { shown, failure: result.outcome === "refused" ? refused(result) : undefined };
+}
+
+function shownAs({ kind: { apiVersion, kind }, name }: Ref, action: ObjectPreview["action"]): ObjectPreview {
+  return { apiVersion, kind, name, action, checked: true, changes: [] };
+}

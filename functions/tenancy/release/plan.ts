@@ -1,0 +1,101 @@
+import { groupBy, refusalsIn, removeUnchanged, Secret, type Write } from "../../../shared/index.ts";
+import { applierOf, type State } from "../api.ts";
+import { type Failure, isFailure, refused } from "../failure.ts";
+import { hashesIn } from "./drift.ts";
+import { converge, dismantle, leaving } from "./lifecycle.ts";
+import { isAhead, type SeenRelease } from "./observe.ts";
+import { isSaved, type Stored, save } from "./record.ts";
+import type { Step } from "./step.ts";
+
+/** `open` takes writes; `shut` is missing or terminating; `protected` is never written to. */
+export type Site = "open" | "shut" | "protected";
+
+export interface ReleasePlan {
+  writes: Write[];
+  /** `Gone` leaves the status. */
+  state: State | "Gone";
+  message?: string;
+  /** It waits for something that gives no event. */
+  polls?: boolean;
+}
+
+const MAX_STALE_WRITES = 4;
+/** Failures that only a look at the chart can clear. */
+const OF_THE_CHART: State[] = ["SourceError", "RenderFailed", "Forbidden"];
+
+export function planRelease(seen: SeenRelease, site: Site): ReleasePlan {
+  const plan = seen.wanted ? planWanted(seen, site) : planRemoved(seen, site);
+  return { ...plan, writes: plan.writes.map((write) => ({ ...write, lane: seen.name, as: applierOf(seen.root) })) };
+}
+
+/** A failure of the chart leaves the last revision in force: it is still repaired, but the failure is what shows. */
+export function chartFailure({ wanted, chart, said }: SeenRelease): Failure | undefined {
+  if (wanted && wanted.faults.length > 0) return { state: "Invalid", message: wanted.faults.join("; ") };
+  if (chart?.is === "failed") return chart.failure;
+  const stands = (!chart || chart.is === "deferred") && isFailure(said?.state) && OF_THE_CHART.includes(said.state);
+  return stands && isFailure(said.state) ? { state: said.state, message: said.errorMessage ?? "" } : undefined;
+}
+
+function planWanted(seen: SeenRelease, site: Site): ReleasePlan {
+  const { root, id, stored, chart } = seen;
+  const ofChart = chartFailure(seen);
+  const stopped = seen.unreadable ?? recordFailure(seen);
+  if (stopped) return failed(ofChart?.state === "Invalid" ? ofChart : stopped);
+  if (chart?.is === "rendered") return { writes: [save(root, id, stored, chart.next)], state: "Progressing" };
+  if (!stored || stored.record.operation === "delete" || site !== "open" || isAhead(seen))
+    return ofChart ? failed(ofChart) : { writes: [], state: "Progressing" };
+
+  const hashes = hashesIn(seen.results, stored.record);
+  const record = { ...stored.record, hashes: { ...stored.record.hashes, ...hashes } };
+  const failure = writeFailure(seen);
+  const step = failure ? { record, failure } : converge(record, seen, Object.keys(hashes));
+  const writes = writesOf(step, seen, stored);
+  const shown = failure ?? ofChart ?? step.failure;
+  if (shown) return { ...failed(shown), writes };
+  return { writes, state: step.done && writes.length === 0 ? "Applied" : "Progressing", polls: step.polls };
+}
+
+function planRemoved(seen: SeenRelease, site: Site): ReleasePlan {
+  const { stored, unreadable, said } = seen;
+  // With no revision it never had a record, so a failure to read that is no reason to stay.
+  const hadRecord = stored !== undefined || said === undefined || said.revision !== undefined;
+  const failure = (hadRecord ? unreadable : undefined) ?? recordFailure(seen) ?? writeFailure(seen);
+  if (failure) return failed(failure);
+  if (!stored) return { writes: [], state: "Gone" };
+  if (isAhead(seen)) return { writes: [], state: "Removing" };
+
+  const step = dismantle(leaving(stored.record, seen, site === "open"), seen);
+  if (step.done || site === "protected") return { writes: [removeUnchanged(Secret, stored.secret)], state: "Removing" };
+  const writes = writesOf(step, seen, stored);
+  return step.failure ? { ...failed(step.failure), writes } : { writes, state: "Removing", polls: step.polls };
+}
+
+/** The record goes first even if it is unchanged: if another replica has moved it on, the lane stops there. */
+function writesOf({ record, writes = [] }: Step, { root, id }: SeenRelease, stored: Stored): Write[] {
+  return writes.length === 0 && isSaved(root, stored, record) ? [] : [save(root, id, stored, record), ...writes];
+}
+
+function isRecordWrite({ kind, at }: Write, { name }: SeenRelease): boolean {
+  return kind.kind === Secret.kind && at.name === name;
+}
+
+function recordFailure(seen: SeenRelease): Failure | undefined {
+  const refusal = refusalsIn(seen.results).find(({ write }) => isRecordWrite(write, seen));
+  return refusal && refused(refusal, "RenderFailed");
+}
+
+function writeFailure(seen: SeenRelease): Failure | undefined {
+  const [refusal] = refusalsIn(seen.results);
+  if (refusal) return refused(refusal);
+  // Such a write would otherwise fail the whole pass, and so hold up every other release.
+  const stale = seen.results.filter(({ outcome, write }) => outcome === "stale" && !isRecordWrite(write, seen));
+  const tries = groupBy(stale, ({ write }) => `${write.kind.kind} ${write.at.name}`);
+  const [object] = [...tries].find(([, same]) => same.length >= MAX_STALE_WRITES) ?? [];
+  return object
+    ? { state: "ApplyFailed", message: `${object} keeps changing, or its kind is no longer served` }
+    : undefined;
+}
+
+function failed({ state, message }: Failure): ReleasePlan {
+  return { writes: [], state, message };
+}

@@ -1,0 +1,75 @@
+import { expect, it } from "vitest";
+import { isAllowed } from "./repositories.ts";
+import { idOf, specFaults, tenanciesOf } from "./spec.ts";
+import { aRoot, NO_BOUNDS } from "./testing/builders.ts";
+
+const bounds = {
+  protectedNamespaces: ["vault"],
+  repositories: ["https://charts.example.com/team", "oci://registry.example.com"],
+};
+const repository = { url: "https://charts.example.com/team", version: "1.2.3" };
+
+it("merges a namespace's entries, and lets the last duplicate win", () => {
+  const settings = [
+    ["a", "1"],
+    ["", "x"],
+    ["__proto__", "p"],
+    ["a", "2"],
+  ].map(([key, value]) => ({ key, value }));
+  const tenancies = [
+    { namespace: "app", charts: [{ chartName: "web" }, { chartName: "db", releaseName: "main" }] },
+    { namespace: "app", charts: [{ chartName: "web", releaseName: "app", settings }] },
+  ];
+  const releases = tenanciesOf(aRoot({ tenancies }), NO_BOUNDS).get("app");
+
+  expect(releases.map(({ label, settings }) => `${label} ${JSON.stringify(settings)}`)).toEqual([
+    "db(main) {}",
+    'web(app) {"a":"2","__proto__":"p"}',
+  ]);
+  for (const release of releases) expect(release).toMatchObject(idOf("app", release.label));
+});
+
+it.each([
+  ["app", { source: { repository } }, undefined],
+  ["Upper", {}, "namespace"],
+  ["knative-serving", {}, "namespace"],
+  ["vault", {}, "namespace"],
+  ["app", { chartName: "--help" }, "charts[0].chartName"],
+  ["app", { releaseName: "-x" }, "charts[0].releaseName"],
+  ["a".repeat(54), {}, "charts[0].releaseName"],
+  ["a".repeat(54), { releaseName: "short" }, undefined],
+  ["app", { source: { repository, configMap: { name: "a" } } }, "charts[0].source"],
+  ["app", { source: { repository: { ...repository, version: "^1.2.0" } } }, "charts[0].source.repository.version"],
+])("judges %s %j", (namespace, chart, path) => {
+  const faults = specFaults(aRoot({ tenancies: [{ namespace, charts: [{ chartName: "web", ...chart }] }] }), bounds);
+
+  expect(faults.map((fault) => fault.split(":")[0])).toEqual(path ? [`spec.tenancies[0].${path}`] : []);
+});
+
+it.each([
+  [500, 2, []],
+  [501, 1, ["spec.tenancies: 501 tenancies are over 500"]],
+  [1, 1001, ["spec.tenancies: 1001 releases are over 1000"]],
+])("judges %i tenancies of %i charts", (count, each, faults) => {
+  const charts = Array.from({ length: each }, (_, i) => ({ chartName: `c${i}` }));
+  const tenancies = Array.from({ length: count }, (_, i) => ({ namespace: `n${i}`, charts }));
+
+  expect(specFaults(aRoot({ tenancies }), NO_BOUNDS)).toEqual(faults);
+});
+
+it.each([
+  ["https://charts.example.com/team/", true],
+  ["https://CHARTS.example.com:443/team/stable", true],
+  ["oci://registry.example.com/any/path", true],
+  ["https://charts.example.com/teams", false],
+  ["https://charts.example.com", false],
+  ["http://charts.example.com/team", false],
+  ["https://charts.example.com:8443/team", false],
+  ["https://charts.example.com/team/../other", false],
+  ["https://charts.example.com/team/%2e%2e/other", false],
+  ["https://charts.example.com/team?x=1", false],
+  ["https://user:password@charts.example.com/team", false],
+  ["oci://registry.example.com.example.org/a", false],
+])("allows %s: %s", (url, allowed) => {
+  expect(isAllowed(url, bounds.repositories)).toBe(allowed);
+});

@@ -1,0 +1,81 @@
+import { ConfigMap, type Kind, type Obj, type Write } from "../../../shared/index.ts";
+import { deepFreeze } from "../../../test/support/data.ts";
+import { Controller } from "../api.ts";
+import { hashesIn } from "../release/drift.ts";
+import { marked } from "../release/marks.ts";
+import type { SeenRelease } from "../release/observe.ts";
+import { nextRevision, type ReleaseRecord } from "../release/record.ts";
+import { type Item, itemOf, refId, renderOf } from "../release/render.ts";
+import { idOf } from "../spec.ts";
+
+export const NO_BOUNDS = { protectedNamespaces: [], repositories: [] };
+
+export function aRoot(spec: object = { tenancies: [] }, status?: object, generation = 1): Controller {
+  const metadata = { namespace: "home", name: "root", uid: "root-uid", resourceVersion: "5", generation };
+  return { apiVersion: Controller.apiVersion, kind: Controller.kind, metadata, spec, status } as Controller;
+}
+
+const claimant = { root: aRoot(), name: "record", goneControllers: [] };
+
+export function anItem(name: string, kind: Kind<unknown> = ConfigMap, annotations = {}, more = {}): Item {
+  return itemOf(
+    kind as Kind,
+    { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name, annotations }, ...more },
+    "app",
+  );
+}
+
+export function unmarked({ body }: Item, metadata = {}): Obj {
+  return { ...body, metadata: { ...body.metadata, uid: "uid", resourceVersion: "7", ...metadata } };
+}
+
+/** The object as the server has it after lull's apply. */
+export function applied(
+  item: Item,
+  { revision = 1, run = undefined as string | undefined, fields = {}, status = {}, metadata = {} } = {},
+): Obj {
+  const managedFields = [{ manager: "lull-tenancy", operation: "Apply", fieldsV1: { "f:data": {}, ...fields } }];
+  return {
+    ...unmarked({ ...item, body: marked(item.body, claimant, revision, run) }, { managedFields, ...metadata }),
+    status,
+  };
+}
+
+export function firstRecord(items: Item[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
+  return { ...nextRevision(aRoot(), undefined, { digest: "digest", render: renderOf(items) }), ...more };
+}
+
+export function appliedRecord(items: Item[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
+  const record = firstRecord(items, { operation: undefined, started: true, installed: true });
+  const results = record.render.objects.map((item) => ({
+    outcome: "done" as const,
+    write: { op: "apply", kind: item.kind } as Write,
+    object: applied(item),
+  }));
+  return { ...record, hashes: hashesIn(results, record), ...more };
+}
+
+export function aRelease(
+  record: ReleaseRecord | undefined,
+  live: Obj[] = [],
+  more: Partial<SeenRelease> = {},
+): SeenRelease {
+  const id = idOf("app", "chart");
+  const metadata = {
+    namespace: "home",
+    name: "record",
+    uid: "uid",
+    resourceVersion: "3",
+    labels: { "lull.dev/controller-uid": "root-uid" },
+  };
+  return deepFreeze({
+    ...claimant,
+    id,
+    wanted: { ...id, settings: {}, faults: [] },
+    stored: record && { secret: { apiVersion: "v1", kind: "Secret", metadata }, record },
+    live: new Map(live.map((object) => [refId({ kind: object as never, name: object.metadata.name }), object])),
+    results: [],
+    pods: [],
+    ...more,
+  });
+}

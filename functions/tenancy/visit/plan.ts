@@ -1,0 +1,132 @@
+import {
+  compareText,
+  create,
+  isTerminating,
+  Namespace,
+  type Note,
+  refusalsIn,
+  removeUnchanged,
+  type Write,
+} from "../../../shared/index.ts";
+import { applierOf, type ChartMessage, type TenancyStatus, type WorkloadStatus } from "../api.ts";
+import { type Failure, isFailure, refused } from "../failure.ts";
+import { isOurs } from "../release/marks.ts";
+import type { SeenRelease } from "../release/observe.ts";
+import { planRelease, type ReleasePlan } from "../release/plan.ts";
+import { safeError } from "../release/render.ts";
+import { liveOf } from "../release/step.ts";
+import type { Position } from "../walk.ts";
+import { isAvailable, readyText, workloadsIn } from "../workloads.ts";
+import { CREATED_BY, namespaceLane, siteOf, type Visit } from "./observe.ts";
+
+/** A visit is over once its plan has no writes. */
+export interface VisitPlan {
+  namespace: string;
+  writes: Write[];
+  /** Undefined once the tenancy is gone. */
+  entry?: TenancyStatus;
+  events: Note[];
+  /** Seconds until it should be looked at again, though nothing happens. */
+  wakeIn?: number;
+  /** Where a later pass has to go on, if this round is the last. */
+  rest?: Position;
+}
+
+type Planned = ReleasePlan & { seen: SeenRelease };
+
+const POLL_SECONDS = 10;
+const RETRY_SECONDS = 30;
+
+export function planVisit(visit: Visit): VisitPlan {
+  const { namespace, renderFrom = "" } = visit.stop;
+  const [refusal] = refusalsIn(visit.results);
+  const failure = refusal && refused(refusal);
+  const releases = visit.releases.map((seen) => planOne(seen, visit, failure)).filter(({ state }) => state !== "Gone");
+  const own = failure ? [] : namespaceWrites(visit, releases.length === 0);
+  const writes = [...own, ...releaseWrites(releases)];
+
+  const news = releases.filter(({ state, seen }) => state !== seen.said?.state).flatMap(warningOf);
+  // A tenancy with no release has no place in the status for its namespace's failure.
+  const unsaid =
+    failure && releases.length === 0
+      ? [{ type: "Warning" as const, reason: failure.state, message: failure.message }]
+      : [];
+  const polls =
+    releases.some((each) => each.polls) || (visit.listed && visit.namespace && isTerminating(visit.namespace));
+  const deferred = visit.releases.find(({ chart }) => chart?.is === "deferred");
+  const release = writes.length > 0 ? renderFrom : deferred?.id.label;
+  return {
+    namespace,
+    writes,
+    entry: visit.listed || visit.doomed || releases.length > 0 ? entryOf(visit, releases) : undefined,
+    events: [...news, ...unsaid],
+    wakeIn: polls ? POLL_SECONDS : news.length > 0 ? RETRY_SECONDS : undefined,
+    rest: release === undefined ? undefined : { namespace, release },
+  };
+}
+
+export function namespaceWrites({ root, stop, listed, faults, namespace, doomed }: Visit, isEmpty: boolean): Write[] {
+  const how = { lane: namespaceLane(stop.namespace), as: applierOf(root) };
+  if (namespace) return doomed && isEmpty ? [{ ...removeUnchanged(Namespace, namespace), ...how }] : [];
+  if (!listed || faults.length > 0) return [];
+  const metadata = { name: stop.namespace, annotations: { [CREATED_BY]: root.metadata.uid ?? "" } };
+  return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), ...how }];
+}
+
+function planOne(seen: SeenRelease, visit: Visit, ofNamespace: Failure | undefined): Planned {
+  const plan = planRelease(seen, siteOf(visit));
+  const { state, message } = ofNamespace && seen.wanted && plan.state !== "Invalid" ? ofNamespace : plan;
+  const renders = [seen.stored?.record.render];
+  return { ...plan, seen, state, message: message === undefined ? undefined : safeError(message, renders) };
+}
+
+/** Removed releases go first, since a renamed one wants the same objects. A render is stored at once, or it would be lost. */
+function releaseWrites(releases: Planned[]): Write[] {
+  const removing = releases.some(({ seen, writes }) => !seen.wanted && writes.length > 0);
+  return releases
+    .filter(({ seen }) => !removing || !seen.wanted || seen.chart?.is === "rendered")
+    .flatMap(({ writes }) => writes);
+}
+
+function warningOf({ state, message, seen: { id } }: Planned): Note[] {
+  if (state === "Gone" || !isFailure(state)) return [];
+  return [{ type: "Warning", reason: state, message: `${id.label} in ${id.namespace}: ${message}` }];
+}
+
+function entryOf(visit: Visit, releases: Planned[]): TenancyStatus {
+  const workloads = releases.flatMap(({ seen }) =>
+    (seen.wanted && seen.stored ? workloadsIn(seen.stored.record.render) : []).map((ref) => {
+      const live = liveOf(seen, ref);
+      return { ref, live: live && isOurs(live, seen) ? live : undefined };
+    }),
+  );
+  const replicationControllerStatus = workloads.map(
+    ({ ref: { kind, name }, live }): WorkloadStatus => ({
+      replicationControllerName: name,
+      apiVersion: kind.apiVersion,
+      kind: kind.kind,
+      ready: readyText(live),
+    }),
+  );
+  const applied = visit.listed && siteOf(visit) === "open" && releases.every(({ state }) => state === "Applied");
+  return {
+    namespace: visit.stop.namespace,
+    ready: applied && workloads.every(({ live }) => isAvailable(live)),
+    truncated: false,
+    chartMessages: releases.map(messageOf),
+    replicationControllerStatus: replicationControllerStatus.sort(
+      (a, b) => compareText(a.replicationControllerName, b.replicationControllerName) || compareText(a.kind, b.kind),
+    ),
+    podStatus: releases.flatMap(({ seen }) => seen.pods).sort((a, b) => compareText(a.podName, b.podName)),
+  };
+}
+
+function messageOf({ state, message, seen: { id, wanted, said, stored, unreadable } }: Planned): ChartMessage {
+  return {
+    chartName: id.label,
+    settingMap: wanted?.settings ?? said?.settingMap ?? {},
+    errorMessage: message,
+    revision: stored?.record.revision ?? (unreadable && said?.revision),
+    state: state === "Gone" ? undefined : state,
+  };
+}

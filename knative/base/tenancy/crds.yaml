@@ -1,0 +1,236 @@
+# Generated from the functions' declarations by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: controllers.multitenancy.dev
+  labels:
+    app.kubernetes.io/part-of: lull
+    lull.dev/function: tenancy
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    kustomize.toolkit.fluxcd.io/prune: disabled
+spec:
+  group: multitenancy.dev
+  names:
+    kind: Controller
+    listKind: ControllerList
+    plural: controllers
+    singular: controller
+  scope: Namespaced
+  preserveUnknownFields: false
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - tenancies
+              properties:
+                tenancies:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                      - charts
+                    properties:
+                      namespace:
+                        type: string
+                      charts:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - chartName
+                          properties:
+                            chartName:
+                              type: string
+                            releaseName:
+                              description: The tenancy's namespace, unless given.
+                              type: string
+                            settings:
+                              description: Each is a --set-string. They override values.
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - value
+                                properties:
+                                  key:
+                                    type: string
+                                  value:
+                                    type: string
+                            values:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                            source:
+                              description: Where the chart is. Without it, the directory chartName under CHART_HOME.
+                              type: object
+                              properties:
+                                configMap:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                repository:
+                                  type: object
+                                  required:
+                                    - url
+                                    - version
+                                  properties:
+                                    url:
+                                      type: string
+                                    version:
+                                      type: string
+                deletionPolicy:
+                  type: string
+                  enum:
+                    - Delete
+                    - Orphan
+                  description: What deleting the Controller does to its releases. Delete, unless given.
+                namespaceDeletionPolicy:
+                  type: string
+                  enum:
+                    - Delete
+                    - Orphan
+                  description: What removing a tenancy does to a namespace that it made. Orphan, unless given.
+                adoptExisting:
+                  description: Take over objects that no Controller holds.
+                  type: boolean
+            status:
+              type: object
+              properties:
+                cursor:
+                  type: string
+                updatedTenancies:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                      - chartMessages
+                      - replicationControllerStatus
+                      - podStatus
+                    properties:
+                      namespace:
+                        type: string
+                      ready:
+                        type: boolean
+                      truncated:
+                        type: boolean
+                      chartMessages:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - chartName
+                            - settingMap
+                          properties:
+                            chartName:
+                              type: string
+                            settingMap:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            errorMessage:
+                              type: string
+                            revision:
+                              format: int32
+                              type: integer
+                            state:
+                              type: string
+                              enum:
+                                - Progressing
+                                - Applied
+                                - Removing
+                                - Invalid
+                                - SourceError
+                                - RenderFailed
+                                - Forbidden
+                                - Conflict
+                                - ApplyFailed
+                                - HookFailed
+                      replicationControllerStatus:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - replicationControllerName
+                            - apiVersion
+                            - kind
+                            - ready
+                          properties:
+                            replicationControllerName:
+                              type: string
+                            apiVersion:
+                              type: string
+                            kind:
+                              type: string
+                            ready:
+                              type: string
+                      podStatus:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - podName
+                            - phase
+                          properties:
+                            podName:
+                              type: string
+                            phase:
+                              type: string
+                observedGeneration:
+                  format: int64
+                  type: integer
+                conditions:
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      observedGeneration:
+                        format: int64
+                        type: integer
+                      lastTransitionTime:
+                        format: date-time
+                        type: string

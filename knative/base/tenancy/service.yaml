@@ -1,0 +1,52 @@
+# Generated from the functions' declarations by `npm run generate`. Do not edit.
+apiVersion: serving.knative.dev/v1
+kind: Service
+metadata:
+  name: tenancy
+  namespace: lull-system
+  labels:
+    app.kubernetes.io/part-of: lull
+    networking.knative.dev/visibility: cluster-local
+    app.kubernetes.io/component: function
+    lull.dev/function: tenancy
+spec:
+  template:
+    metadata:
+      labels:
+        app.kubernetes.io/part-of: lull
+        lull.dev/function: tenancy
+      annotations:
+        autoscaling.knative.dev/window: 10s
+        autoscaling.knative.dev/max-scale: "1"
+        autoscaling.knative.dev/target-burst-capacity: "-1"
+    spec:
+      serviceAccountName: lull-tenancy
+      containers:
+        - name: lull
+          image: lull:0.1.0
+          args:
+            - serve
+            - tenancy
+          resources:
+            requests:
+              cpu: 50m
+              memory: 96Mi
+            limits:
+              cpu: "1"
+              memory: 512Mi
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities:
+              drop:
+                - ALL
+            runAsNonRoot: true
+            seccompProfile:
+              type: RuntimeDefault
+          readinessProbe:
+            httpGet:
+              path: /health/readiness
+          livenessProbe:
+            httpGet:
+              path: /health/liveness
+            timeoutSeconds: 5
+      timeoutSeconds: 60

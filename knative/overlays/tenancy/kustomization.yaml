@@ -1,0 +1,9 @@
+# Generated from the functions' declarations by `npm run generate`. Do not edit.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../../base/tenancy
+  - ../../base/core
+  - ../../base/broker
+  - admission
+  - sources
