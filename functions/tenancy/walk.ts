@@ -26,6 +26,9 @@ export interface Stop {
 
 export const START: Position = { namespace: "", release: "" };
 
+/** Sorts after every valid release. */
+export const PAST_ALL = "~";
+
 /** Where this pass's walk begins, if it has one. */
 export function walkOf(root: Controller, causes: Cause[]): Cursor | undefined {
   const asked =

@@ -11,7 +11,7 @@ import {
 } from "../../../shared/index.ts";
 import { applierOf, type Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
-import type { Draft, ReleaseRecord } from "../release/record.ts";
+import { checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
 import { type Item, itemOf, renderOf } from "../release/render.ts";
 import type { Release } from "../spec.ts";
 import { CHART_HOME, type Chart, configMapChart, directoryChart, type LocalChart, pullChart } from "./charts.ts";
@@ -20,8 +20,8 @@ import { load, template } from "./template.ts";
 
 /** A pass begins no namespace and no helm after this. */
 const STARTING_MS = 10_000;
-/** Leaves time to store the status. */
-const HELM_ENDS_MS = 21_000;
+/** Leaves time to store the other renders of the round, since no write begins after 20 s. */
+const HELM_ENDS_MS = 18_000;
 const UNREACHABLE = /^kubernetes cluster unreachable/i;
 
 /** Renders a Controller's releases during one pass, in which each chart is fetched once and no failure is tried again. */
@@ -53,8 +53,8 @@ export class Renderer {
     this.#configMaps.clear();
   }
 
-  /** Undefined if the record has this very chart and values. Throws a ReleaseError, Forbidden or OutOfTime. */
-  async draft(release: Release, record: ReleaseRecord | undefined): Promise<Draft | undefined> {
+  /** The next revision, unless `record` has this very chart and values. Throws a ReleaseError, Forbidden or OutOfTime. */
+  async revise(root: Controller, release: Release, record?: ReleaseRecord): Promise<ReleaseRecord | undefined> {
     const source = await this.#sourceOf(release);
     const digest = sha256(canonicalJson([source.digest, release.values ?? {}, release.settings]));
     if (digest === record?.digest) return undefined;
@@ -64,7 +64,12 @@ export class Renderer {
     if (failure) throw failure;
     try {
       const output = await this.#template(release, await source.fetch(), record?.installed ?? false);
-      return { digest, render: renderOf(await this.#itemsIn(output, release.namespace)) };
+      const next = nextRevision(root, record, {
+        digest,
+        render: renderOf(await this.#itemsIn(output, release.namespace)),
+      });
+      checkSize(next);
+      return next;
     } catch (error) {
       if (error instanceof ReleaseError) this.#failures.set(attempt, error);
       throw error;

@@ -16,7 +16,7 @@ import { podsOf, workloadsIn } from "../workloads.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
 import { holderOf, isOurs } from "./marks.ts";
-import { checkSize, findRecord, nextRevision, type ReleaseRecord, type Stored } from "./record.ts";
+import { findRecord, type ReleaseRecord, type Stored } from "./record.ts";
 import { type Ref, refId, uniqueRefs } from "./render.ts";
 import { type Ground, liveOf } from "./step.ts";
 
@@ -55,11 +55,8 @@ export async function withChart(seen: SeenRelease, renderer: Renderer): Promise<
   if (!wanted || wanted.faults.length > 0 || seen.unreadable) return seen;
   if (isAhead(seen) || refusalsIn(seen.results).length > 0) return seen;
   try {
-    const draft = await renderer.draft(wanted, stored?.record);
-    if (!draft) return { ...seen, chart: { is: "unchanged" } };
-    const next = nextRevision(root, stored?.record, draft);
-    checkSize(next);
-    return { ...seen, chart: { is: "rendered", next } };
+    const next = await renderer.revise(root, wanted, stored?.record);
+    return { ...seen, chart: next ? { is: "rendered", next } : { is: "unchanged" } };
   } catch (error) {
     return {
       ...seen,
@@ -69,7 +66,12 @@ export async function withChart(seen: SeenRelease, renderer: Renderer): Promise<
 }
 
 /** Reads the objects that `record` has a use for. */
-export async function withObjects(seen: SeenRelease, record: ReleaseRecord, read: Reader): Promise<SeenRelease> {
+export async function withObjects(
+  seen: SeenRelease,
+  record: ReleaseRecord,
+  isOpen: boolean,
+  read: Reader,
+): Promise<SeenRelease> {
   const applier = read.as(applierOf(seen.root));
   const refs = seen.wanted
     ? uniqueRefs([...leftOver(record), ...hooksOf(record), ...record.render.objects])
@@ -80,7 +82,12 @@ export async function withObjects(seen: SeenRelease, record: ReleaseRecord, read
     if (found) live.set(refId(ref), found);
   };
   try {
-    await mapLimit(refs, READS_AT_ONCE, find);
+    // A namespace takes its objects along, and the RoleBinding that let the applier read them.
+    await mapLimit(
+      refs.filter(({ kind }) => isOpen || !kind.namespaced),
+      READS_AT_ONCE,
+      find,
+    );
     const ground = { ...seen, live, goneControllers: await goneControllers(seen, [...live.values()], read) };
     const workloads = workloadsIn(record.render).flatMap((ref) => liveOf(ground, ref) ?? []);
     const shown = seen.wanted ? workloads.filter((each) => isOurs(each, seen)) : [];

@@ -1,6 +1,6 @@
 import { groupBy, refusalsIn, removeUnchanged, Secret, type Write } from "../../../shared/index.ts";
-import { applierOf, type State } from "../api.ts";
-import { type Failure, isFailure, refused } from "../failure.ts";
+import { applierOf, type FailureState, type State } from "../api.ts";
+import { type Failure, refused } from "../failure.ts";
 import { hashesIn } from "./drift.ts";
 import { converge, dismantle, leaving } from "./lifecycle.ts";
 import { isAhead, type SeenRelease } from "./observe.ts";
@@ -21,7 +21,7 @@ export interface ReleasePlan {
 
 const MAX_STALE_WRITES = 4;
 /** Failures that only a look at the chart can clear. */
-const OF_THE_CHART: State[] = ["SourceError", "RenderFailed", "Forbidden"];
+const OF_THE_CHART: FailureState[] = ["SourceError", "RenderFailed", "Forbidden"];
 
 export function planRelease(seen: SeenRelease, site: Site): ReleasePlan {
   const plan = seen.wanted ? planWanted(seen, site) : planRemoved(seen, site);
@@ -32,8 +32,9 @@ export function planRelease(seen: SeenRelease, site: Site): ReleasePlan {
 export function chartFailure({ wanted, chart, said }: SeenRelease): Failure | undefined {
   if (wanted && wanted.faults.length > 0) return { state: "Invalid", message: wanted.faults.join("; ") };
   if (chart?.is === "failed") return chart.failure;
-  const stands = (!chart || chart.is === "deferred") && isFailure(said?.state) && OF_THE_CHART.includes(said.state);
-  return stands && isFailure(said.state) ? { state: said.state, message: said.errorMessage ?? "" } : undefined;
+  if (chart && chart.is !== "deferred") return undefined;
+  const state = OF_THE_CHART.find((each) => each === said?.state);
+  return state && { state, message: said?.errorMessage ?? "" };
 }
 
 function planWanted(seen: SeenRelease, site: Site): ReleasePlan {

@@ -69,7 +69,7 @@ export function namespaceLane(namespace: string): string {
   return `Namespace/${namespace}`;
 }
 
-/** A pass renders only where the namespace is open, and stores a render before it reads that one's objects. A dry run has to do both at once. */
+/** A pass makes the namespace, stores a render and reads its objects in three rounds. A dry run has only one. */
 export async function observeVisits(stops: Stop[], scene: Scene, read: Reader, isDryRun = false): Promise<Visit[]> {
   let visits = await mapLimit(stops, NAMESPACES_AT_ONCE, (stop) => begin(stop, scene, read));
   const stage = async (
@@ -91,7 +91,7 @@ export async function observeVisits(stops: Stop[], scene: Scene, read: Reader, i
   });
   await stage(RELEASES_AT_ONCE, (seen, visit) => {
     const record = seen.chart?.is === "rendered" ? isDryRun && seen.chart.next : seen.stored?.record;
-    return record && siteOf(visit) !== "protected" ? withObjects(seen, record, read) : seen;
+    return record && siteOf(visit) !== "protected" ? withObjects(seen, record, siteOf(visit) === "open", read) : seen;
   });
   return visits;
 }

@@ -15,7 +15,7 @@ import type { SeenRelease } from "../release/observe.ts";
 import { planRelease, type ReleasePlan } from "../release/plan.ts";
 import { safeError } from "../release/render.ts";
 import { liveOf } from "../release/step.ts";
-import type { Position } from "../walk.ts";
+import { PAST_ALL, type Position, positionOf } from "../walk.ts";
 import { isAvailable, readyText, workloadsIn } from "../workloads.ts";
 import { CREATED_BY, namespaceLane, siteOf, type Visit } from "./observe.ts";
 
@@ -38,7 +38,7 @@ const POLL_SECONDS = 10;
 const RETRY_SECONDS = 30;
 
 export function planVisit(visit: Visit): VisitPlan {
-  const { namespace, renderFrom = "" } = visit.stop;
+  const { namespace } = visit.stop;
   const [refusal] = refusalsIn(visit.results);
   const failure = refusal && refused(refusal);
   const releases = visit.releases.map((seen) => planOne(seen, visit, failure)).filter(({ state }) => state !== "Gone");
@@ -53,15 +53,14 @@ export function planVisit(visit: Visit): VisitPlan {
       : [];
   const polls =
     releases.some((each) => each.polls) || (visit.listed && visit.namespace && isTerminating(visit.namespace));
-  const deferred = visit.releases.find(({ chart }) => chart?.is === "deferred");
-  const release = writes.length > 0 ? renderFrom : deferred?.id.label;
+
   return {
     namespace,
     writes,
     entry: visit.listed || visit.doomed || releases.length > 0 ? entryOf(visit, releases) : undefined,
     events: [...news, ...unsaid],
     wakeIn: polls ? POLL_SECONDS : news.length > 0 ? RETRY_SECONDS : undefined,
-    rest: release === undefined ? undefined : { namespace, release },
+    rest: restOf(visit, writes.length > 0),
   };
 }
 
@@ -71,6 +70,15 @@ export function namespaceWrites({ root, stop, listed, faults, namespace, doomed 
   if (!listed || faults.length > 0) return [];
   const metadata = { name: stop.namespace, annotations: { [CREATED_BY]: root.metadata.uid ?? "" } };
   return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), ...how }];
+}
+
+/** A chart that has had its turn is not looked at again, or slow failures could use up one pass after another. */
+function restOf(visit: Visit, isBusy: boolean): Position | undefined {
+  const { stop, releases } = visit;
+  const owed = releases.find(({ chart }) => chart?.is === "deferred" || chart?.is === "rendered");
+  if (owed) return { namespace: stop.namespace, release: owed.id.label };
+  if (!isBusy) return undefined;
+  return siteOf(visit) === "open" ? { namespace: stop.namespace, release: PAST_ALL } : positionOf(stop);
 }
 
 function planOne(seen: SeenRelease, visit: Visit, ofNamespace: Failure | undefined): Planned {
