@@ -1,8 +1,10 @@
 import {
+  condition,
   earliest,
   finishStatus,
   isPaused,
   type Plan,
+  type PlannedCondition,
   patch,
   refusalsIn,
   sameJson,
@@ -27,15 +29,23 @@ import { deploymentFaults } from "../validate.ts";
 import { boundsOf, strategyOf } from "./bounds.ts";
 import { type Fleet, fleetOf, oldCountOf } from "./fleet.ts";
 import { historyWrites, numberAt, revisionAnnotations, rollbackWrites } from "./revisions.ts";
-import { createSet, setOwnershipWrites, updateSet } from "./sets.ts";
+import { createSet, freeHash, setOwnershipWrites, updateSet } from "./sets.ts";
 import { nextSizes, type Row } from "./sizes.ts";
 import { isComplete, statusOf } from "./status.ts";
 
 interface Step extends Partial<Claiming> {
   /** Sent before the claim. */
   first: Write[];
+  /** Why it cannot go on, if no refusal tells. */
+  failure?: PlannedCondition;
 }
 
+const NO_NAME = condition(
+  REPLICA_FAILURE,
+  true,
+  "SetNamesTaken",
+  "Each name for the new MachineSet is taken by one with another template; see whether a webhook alters MachineSets",
+);
 const EMPTY_NEW_SET: Row = { isNew: true, size: 0, live: 0, available: 0, terminating: 0 };
 
 export function planDeployment(observed: ObservedDeployment, now: Date): Plan<MachineDeployment> {
@@ -44,9 +54,11 @@ export function planDeployment(observed: ObservedDeployment, now: Date): Plan<Ma
   if (faults.length > 0) return { writes: [], status: invalidStatus(root, faults) };
 
   const fleet = fleetOf(observed, now);
-  const { first, claim, isNew, writes = [], wakeAt } = prepare(observed, fleet, now) ?? roll(observed, fleet, now);
+  const step = prepare(observed, fleet, now) ?? roll(observed, fleet, now);
+  const { first, failure, claim, isNew, writes = [], wakeAt } = step;
   const { status: counted, deadline } = statusOf(root, fleet, now);
-  const status = { ...counted, claim, conditions: [...counted.conditions, ...failureOf(observed, fleet.pools)] };
+  const failures = failure ? [failure] : failureOf(observed, fleet.pools);
+  const status = { ...counted, claim, conditions: [...counted.conditions, ...failures] };
   const claiming = isNew
     ? [setStatus(MachineDeployment, root, finishStatus(root, status, now, [REPLICA_FAILURE]))]
     : [];
@@ -82,6 +94,8 @@ function roll(observed: ObservedDeployment, fleet: Fleet, now: Date): Step {
   const { root } = observed;
   const { paused = false } = root.spec;
   const needsSet = !fleet.current && !paused;
+  const hash = needsSet ? freeHash(observed) : undefined;
+  if (needsSet && !hash) return { first: [], claim: root.status?.claim, failure: NO_NAME };
   const rows = [...fleet.pools.map((pool) => rowOf(pool, fleet)), ...(needsSet ? [EMPTY_NEW_SET] : [])];
   const sizes = nextSizes(rows, {
     ...boundsOf(root),
@@ -92,7 +106,7 @@ function roll(observed: ObservedDeployment, fleet: Fleet, now: Date): Step {
   const pools = fleet.pools.map((pool, i) => ({ ...pool, size: sizes[i] ?? pool.size }));
 
   // One lane, so that no old set shrinks if the new one is refused.
-  const created = needsSet ? [createSet(observed, fleet, sizes.at(-1) ?? 0)] : [];
+  const created = hash ? [createSet(root, fleet, hash, sizes.at(-1) ?? 0)] : [];
   const updates = pools.flatMap((pool) => updateSet(root, fleet, pool));
   const stamps = stampWrites(root, fleet);
   // A Machine needs its set's uid, and a claim needs the root's next version.

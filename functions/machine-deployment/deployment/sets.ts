@@ -19,6 +19,7 @@ import { normalForm, withLabels } from "./template.ts";
 
 /* The writes to a MachineDeployment's sets. */
 
+const NAME_TRIES = 5;
 const NOT_COPIED = ["lull.dev/", BOOKKEEPING, "kubectl.kubernetes.io/last-applied-configuration"];
 
 interface Settings {
@@ -35,10 +36,19 @@ export function setOwnershipWrites({ root, sets }: ObservedDeployment): Write[] 
   });
 }
 
-/** The name comes from the template, so that two passes that both create the set create one. */
-export function createSet({ root, sets }: ObservedDeployment, fleet: Fleet, size: number): Write {
+/**
+ * What names the set for the root's template, so that two passes that both create it create one. Undefined after a
+ * few tries: a webhook that alters each new set's template would otherwise be sent sets without end.
+ */
+export function freeHash({ root, sets }: ObservedDeployment): string | undefined {
+  const seed = `${root.metadata.name}\n${normalForm(root.spec.template)}`;
+  return Array.from({ length: NAME_TRIES }, (_, counter) => sha256(`${seed}\n${counter}`).slice(0, 10)).find(
+    (hash) => !sets.some(({ metadata }) => metadata.name === setPrefixOf(root) + hash),
+  );
+}
+
+export function createSet(root: MachineDeployment, fleet: Fleet, hash: string, size: number): Write {
   const { selector, template } = root.spec;
-  const hash = freeHash(root, new Set(sets.map(({ metadata }) => metadata.name)));
   const labels = { ...labelsOf(template), [HASH_LABEL]: hash };
   const { annotations, spec } = settingsOfCurrent(root, fleet, size);
   return create(MachineSet, {
@@ -68,14 +78,6 @@ export function updateSet(root: MachineDeployment, fleet: Fleet, { set, size }: 
   return annotations || spec || finalizers
     ? [patch(MachineSet, set, { metadata: { annotations, finalizers }, spec })]
     : [];
-}
-
-function freeHash(root: MachineDeployment, taken: Set<string>): string {
-  const seed = `${root.metadata.name}\n${normalForm(root.spec.template)}`;
-  for (let counter = 0; ; counter++) {
-    const hash = sha256(`${seed}\n${counter}`).slice(0, 10);
-    if (!taken.has(setPrefixOf(root) + hash)) return hash;
-  }
 }
 
 function settingsOf(root: MachineDeployment, size: number): Settings {
