@@ -47,6 +47,9 @@ describe.concurrent("machine-deployment", () => {
     await cluster.until("two available", async () => (await pool.root()).status?.availableReplicas === 2);
     expect(await pool.machines()).toHaveLength(2);
 
+    // From then on no event leads to another try, so only the alarm can.
+    const isSpent = async () => Date.now() > Date.parse((await pool.root()).status.claim.at) + 30_000;
+    await cluster.until("the claim's 30 s to pass", isSpent);
     await cluster.delete(ResourceQuota, at);
     expect(conditionOf(await pool.is("Ready", undefined, 150_000), "ReplicaFailure")).toBeUndefined();
     expect(pool.seen(Machine, "add")).toHaveLength(3);

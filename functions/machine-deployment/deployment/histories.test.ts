@@ -1,0 +1,85 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { isOwnedBy, isTerminating, isTrue } from "../../../shared/index.ts";
+import { DELETE_MARK, type Machine, ROLLBACK_TO } from "../api.ts";
+import { aTemplate } from "../testing/builders.ts";
+import { advance, World } from "../testing/world.ts";
+
+const strategies = fc.constantFrom(
+  ...[
+    [1, 0],
+    [0, 1],
+    [3, 2],
+    ["25%", "25%"],
+    ["0%", "10%"],
+    ["100%", "100%"],
+  ].map(([maxSurge, maxUnavailable]) => ({ type: "RollingUpdate", rollingUpdate: { maxSurge, maxUnavailable } })),
+  { type: "Recreate" },
+  { type: "OnDelete" },
+);
+
+const TO_A_MACHINE = {
+  boot: (world: World, machine: Machine) => world.boot(machine),
+  fail: (world: World, machine: Machine) => world.readySince.delete(machine.metadata.name),
+  mark: (world: World, machine: Machine) => world.edit(machine, { metadata: { annotations: { [DELETE_MARK]: "1" } } }),
+  delete: (world: World, machine: Machine) => world.terminate(machine),
+  drain: (world: World, machine: Machine) => isTerminating(machine) && world.forget(machine),
+};
+
+const happenings = fc.oneof(
+  fc.record({ spec: fc.record({ replicas: fc.nat(8) }) }),
+  fc.record({ spec: fc.record({ template: fc.integer({ min: 1, max: 4 }).map((n) => aTemplate(n)) }) }),
+  fc.record({ spec: fc.oneof(fc.record({ paused: fc.boolean() }), fc.record({ strategy: strategies })) }),
+  fc.record({ rollback: fc.nat(3) }),
+  fc.record({ seconds: fc.nat(70) }),
+  {
+    weight: 5,
+    arbitrary: fc.record({
+      act: fc.constantFrom("boot", "drain", "boot", "drain", "fail", "mark", "delete"),
+      // Each bit chooses a Machine.
+      which: fc.nat(2 ** 16),
+    }),
+  },
+);
+
+function happen(world: World, { spec, rollback, seconds = 0, act, which }) {
+  if (spec) world.edit(world.root, { spec });
+  if (rollback !== undefined) world.edit(world.root, { metadata: { annotations: { [ROLLBACK_TO]: `${rollback}` } } });
+  if (act) for (const [i, machine] of world.machines.entries()) if ((which >> i) & 1) TO_A_MACHINE[act](world, machine);
+  world.wait(seconds);
+}
+
+it("holds both bounds through any history, with passes that die, and ends complete", () => {
+  const start = fc.record({ replicas: fc.nat(8), strategy: strategies, minReadySeconds: fc.constantFrom(0, 30) });
+  // A pass lives for so many calls, or to its end.
+  const lifetimes = fc.option(fc.integer({ min: 1, max: 25 }), { nil: undefined, freq: 2 });
+  const histories = fc.array(fc.tuple(happenings, lifetimes), { maxLength: 40, size: "max" });
+
+  fc.assert(
+    fc.property(start, histories, (spec, history) => {
+      const world = new World(spec);
+      world.settle();
+      for (const [happening, calls] of history) {
+        happen(world, happening);
+        advance(world.pass(), calls);
+      }
+
+      world.edit(world.root, { spec: { paused: false } });
+      world.settle();
+      const { replicas, strategy, template } = world.root.spec;
+      const isOld = (machine: Machine) => machine.spec.versions.kubelet !== template.spec.versions.kubelet;
+      if (strategy.type === "OnDelete") {
+        for (const machine of world.live.filter(isOld)) world.terminate(machine);
+        world.settle();
+      }
+
+      expect(world.violations).toEqual([]);
+      expect(world.machines.map((each) => world.isAvailable(each) && !isOld(each))).toEqual(Array(replicas).fill(true));
+      expect(isTrue(world.root, "Ready")).toBe(true);
+      expect(world.root.status.claim).toBeUndefined();
+      expect(world.sets.length).toBeLessThanOrEqual(2);
+      expect(world.machines.every((each) => world.sets.some((set) => isOwnedBy(each, set)))).toBe(true);
+    }),
+    { seed: 3, numRuns: 150 },
+  );
+});

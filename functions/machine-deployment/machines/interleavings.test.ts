@@ -1,0 +1,105 @@
+import { describe, expect, it } from "vitest";
+import { isTrue } from "../../../shared/index.ts";
+import { aTemplate } from "../testing/builders.ts";
+import { advance, type Step, World } from "../testing/world.ts";
+
+/* Two passes, A and B. A is stopped before each of its calls in turn, and for each, B before each guard and write. */
+
+const rolling = (maxSurge: number, maxUnavailable: number) => ({
+  strategy: { rollingUpdate: { maxSurge, maxUnavailable } },
+});
+
+const JOBS = [
+  { job: "scaling up", from: { replicas: 1 }, to: { replicas: 4 }, creates: 3 },
+  { job: "scaling down", from: { replicas: 4 }, to: { replicas: 2 }, creates: 0 },
+  { job: "a rolling update", from: rolling(1, 1), to: { template: aTemplate(2) }, creates: 3 },
+  { job: "Recreate", from: { strategy: { type: "Recreate" } }, to: { template: aTemplate(2) }, creates: 3 },
+];
+
+const UPSETS = {
+  "replicas fall": (world: World) => world.edit(world.root, { spec: { replicas: 1 } }),
+  "replicas rise": (world: World) => world.edit(world.root, { spec: { replicas: 5 } }),
+  "the template changes": (world: World) => world.edit(world.root, { spec: { template: aTemplate(3) } }),
+  "the first Node fails": (world: World) => world.readySince.delete(world.live[0]?.metadata.name),
+  "the last Node fails": (world: World) => world.readySince.delete(world.live.at(-1)?.metadata.name),
+  "the claim runs out": (world: World) => world.wait(61),
+};
+
+const isCreate = (step?: Step) => typeof step === "object" && step.op === "create" && step.kind.kind === "Machine";
+
+function expectComplete(world: World) {
+  world.settle();
+  expect(isTrue(world.root, "Ready")).toBe(true);
+  expect(world.machines).toHaveLength(world.root.spec.replicas);
+}
+
+describe.each(JOBS)("$job", ({ from, to, creates }) => {
+  const before = new World(from);
+  before.settle();
+
+  function begin() {
+    const world = before.copy();
+    world.edit(world.root, { spec: to });
+    return { world, a: world.pass(), b: world.pass() };
+  }
+
+  /** 1, 2, and so on, for as many calls as a pass makes that is left alone. */
+  const calls = [...begin().a];
+  const steps = calls.map((_, i) => i + 1);
+  const afterReading = steps.filter((step) => calls[step - 1] !== "read");
+
+  /** Many interleavings leave the same objects behind, and each such state needs to be finished only once. */
+  const finished = new Set<string>();
+
+  it.each([
+    { ending: "both go on", survivors: ["a", "b"] },
+    { ending: "A dies", survivors: ["b"] },
+    { ending: "B dies", survivors: ["a"] },
+    { ending: "both die", survivors: [] },
+  ])("is exact wherever they stall, when $ending", ({ survivors }) => {
+    expect(steps.length).toBeGreaterThan(10);
+    for (const i of steps) {
+      for (const j of afterReading) {
+        const { world, ...passes } = begin();
+        advance(passes.a, i);
+        advance(passes.b, j);
+        for (const name of survivors) advance(passes[name]);
+        const state = JSON.stringify([world.root, world.sets, world.machines, world.created, world.violations]);
+        if (finished.has(state)) continue;
+        finished.add(state);
+        world.reconcile();
+        expectComplete(world);
+        expect({ i, j, created: world.created, broken: world.violations }).toEqual({
+          i,
+          j,
+          created: creates,
+          broken: [],
+        });
+      }
+    }
+  });
+
+  it.each(Object.keys(UPSETS))("keeps the bounds if A dies, and then %s", (upset) => {
+    for (const i of steps) {
+      const { world, a } = begin();
+      advance(a, i);
+      UPSETS[upset](world);
+      world.reconcile();
+      expectComplete(world);
+      expect({ i, broken: world.violations }).toEqual({ i, broken: [] });
+    }
+  });
+
+  it.each(Object.keys(UPSETS))("keeps the bounds if A stalls, %s, and B runs, but for a create on its way", (upset) => {
+    for (const i of steps) {
+      const { world, a, b } = begin();
+      const stalledAt = advance(a, i);
+      UPSETS[upset](world);
+      advance(b);
+      advance(a);
+      expectComplete(world);
+      const excused = isCreate(stalledAt) ? `I1: created ${stalledAt.at.name}` : undefined;
+      expect({ i, broken: world.violations.filter((each) => each !== excused) }).toEqual({ i, broken: [] });
+    }
+  });
+});

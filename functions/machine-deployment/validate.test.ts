@@ -1,0 +1,36 @@
+import { expect, it } from "vitest";
+import { HASH_LABEL, MachineDeployment } from "./api.ts";
+import { aDeployment, aTemplate, now } from "./testing/builders.ts";
+import { deploymentFaults, ruleFor } from "./validate.ts";
+
+const rolling = (rollingUpdate: object, type?: string) => ({ strategy: { type, rollingUpdate } });
+const ROLLING = "spec.strategy.rollingUpdate";
+
+it.each([
+  [{}, []],
+  [rolling({ maxSurge: "200%", maxUnavailable: "100%" }), []],
+  [rolling({ maxSurge: 0 }, "Recreate"), []],
+  [{ template: { metadata: { labels: { pool: "md" }, annotations: null }, spec: null } }, []],
+  [{ selector: {} }, ["spec.selector"]],
+  [{ selector: { matchExpressions: [{ key: "pool", operator: "In" }] } }, ["spec.selector.matchExpressions[0].values"]],
+  [{ selector: { matchExpressions: [{ key: HASH_LABEL, operator: "DoesNotExist" }] } }, ["spec.selector"]],
+  [{ selector: { matchLabels: { constructor: "x" } } }, ["spec.template.metadata.labels"]],
+  [{ template: {} }, ["spec.template.metadata.labels"]],
+  [{ template: aTemplate(1, { rack: 7 }) }, ["spec.template.metadata.labels"]],
+  [{ template: aTemplate(1, { "a b": "c" }) }, ["spec.template.metadata.labels"]],
+  [{ template: { metadata: [], spec: "big" } }, ["spec.template.metadata", "spec.template.spec"]],
+  [{ minReadySeconds: 30, progressDeadlineSeconds: 30 }, ["spec.progressDeadlineSeconds"]],
+  [rolling({ maxSurge: -1, maxUnavailable: "5" }), [`${ROLLING}.maxSurge`, `${ROLLING}.maxUnavailable`]],
+  [rolling({ maxUnavailable: "101%" }), [`${ROLLING}.maxUnavailable`]],
+  [rolling({ maxSurge: "0%" }), [`${ROLLING}.maxUnavailable`]],
+])("%j has faults at %j", (spec, paths) => {
+  expect(deploymentFaults(aDeployment(spec)).map((fault) => fault.split(":")[0])).toEqual(paths);
+});
+
+it("admits a change to the metadata of an invalid object that is already stored", async () => {
+  const { validate } = ruleFor(MachineDeployment, deploymentFaults);
+  const old = aDeployment({ selector: {} });
+  const object = { ...old, metadata: { ...old.metadata, finalizers: [] } };
+  expect((await validate({ object, old }, undefined, now)).faults).toEqual([]);
+  expect((await validate({ object }, undefined, now)).faults).toHaveLength(1);
+});
