@@ -1,0 +1,49 @@
+import { Command, Option } from "commander";
+import type { FunctionDef } from "../../shared/define.ts";
+import { inSystem } from "../../shared/install.ts";
+import { type ClusterChoice, loadKubeConfig } from "../../shared/kube/config.ts";
+import { KnativeService } from "../../shared/kube/knative.ts";
+import type { Reader } from "../../shared/kube/reader.ts";
+import { type Client, createClient } from "../../shared/runtime.ts";
+import { type Environment, LOG_LEVEL, Settings } from "../../shared/settings.ts";
+
+export interface ClusterFlags extends ClusterChoice {
+  namespace?: string;
+  output?: "json";
+}
+
+/** The user's own way to the cluster. */
+export interface Connection extends Client {
+  choice: ClusterChoice;
+  /** From `-n`, or else the context. */
+  namespace: string;
+}
+
+/** A command for a running cluster, with kubectl's flags. */
+export function clusterCommand(name: string): Command {
+  return new Command(name)
+    .option("--kubeconfig <file>", "the kubeconfig to use")
+    .option("--context <name>", "its context to use")
+    .option("-n, --namespace <name>", "the namespace (default: the context's)")
+    .addOption(new Option("-o, --output <format>", "print JSON").choices(["json"]));
+}
+
+export function connect({ kubeconfig, context, namespace }: ClusterFlags): Connection {
+  const choice = { kubeconfig, context };
+  const config = loadKubeConfig(choice);
+  return {
+    ...createClient("cli", new Settings({ [LOG_LEVEL.name]: "silent" }), choice),
+    choice,
+    namespace: namespace ?? config.getContextObject(config.getCurrentContext())?.namespace ?? "default",
+  };
+}
+
+/** The settings for running a function's code here: this shell's, under those that its Service sets. */
+export async function environmentOf(fn: FunctionDef, read: Reader): Promise<Environment> {
+  const service = await read.find(KnativeService, inSystem(fn.name));
+  const env = service?.spec.template.spec.containers[0]?.env ?? [];
+  const installed = env.flatMap(({ name, value }) =>
+    value === undefined ? [] : [[name, value.replaceAll("$$", "$")]],
+  );
+  return { ...process.env, ...Object.fromEntries(installed), [LOG_LEVEL.name]: "silent" };
+}
