@@ -19,6 +19,7 @@ interface Flags {
   tls?: string;
   admission: boolean;
   nodeEvents: boolean;
+  monitoring: boolean;
   crds: boolean;
   crdsOnly?: boolean;
 }
@@ -40,6 +41,7 @@ export function manifestsCommand(): Command {
     )
     .option("--no-admission", "leave out the admission server and its webhooks")
     .option("--no-node-events", "let a function that can leave changes to Nodes to the sweep sleep through them")
+    .option("--monitoring", "add a kube-state-metrics configuration, alerts and a Grafana dashboard", false)
     .option("--no-crds", "leave out the CRDs")
     .addOption(new Option("--crds-only", "print only the CRDs").conflicts("crds"))
     .action(({ crds, crdsOnly, ...flags }: Flags) => {

@@ -1,6 +1,6 @@
 import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type BuildOptions, build } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { cachePathOf, loadBundle } from "../cli/bundle.ts";
 import { LULL_BIN, packagePath } from "../cli/paths.ts";
 import * as registry from "../functions/index.ts";
@@ -28,13 +28,20 @@ async function bundle(outfile: string, options: BuildOptions, mode?: number): Pr
   for (const { path, contents } of outputFiles) replaceFile(path, contents, mode);
 }
 
+/** OpenTelemetry stays in a file of its own, so that it costs nothing unless it is configured. */
+const otlpApart: Plugin = {
+  name: "otlp-apart",
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /telemetry\/otlp\.ts$/ }, () => ({ path: "../otlp.cjs", external: true })),
+};
+
 /** One file for `lull serve NAME`, in the form that `loadBundle` runs, and its code cache. */
 async function bundleServer(name: string, entry: string): Promise<void> {
   const outfile = packagePath(`dist/serve/${name}.js`);
   await bundle(outfile, {
     stdin: { contents: entry, resolveDir: packagePath(""), loader: "ts" },
     format: "cjs",
-    plugins: [trim("../rare.cjs")],
+    plugins: [trim("../rare.cjs"), otlpApart],
     minifyWhitespace: true,
     minifySyntax: true,
     legalComments: "eof",
@@ -57,6 +64,7 @@ const ADMISSION_ENTRY = `import * as registry from "./functions/index.ts";
 
 await Promise.all([
   bundle(packagePath("dist/rare.cjs"), { stdin: { contents: RARE_ENTRY, resolveDir: packagePath("") }, format: "cjs" }),
+  bundle(packagePath("dist/otlp.cjs"), { entryPoints: ["shared/telemetry/otlp.ts"], format: "cjs" }),
   bundleServer(ADMISSION, ADMISSION_ENTRY),
   bundle(LULL_BIN, { entryPoints: ["cli/launch.ts"], format: "cjs" }, 0o755),
   bundle(packagePath("dist/cli.mjs"), {

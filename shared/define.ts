@@ -91,6 +91,15 @@ export interface Plan<T extends Obj = Obj> {
   resume?: boolean;
 }
 
+/** A number in a root, which kube-state-metrics reports as `lull_<name>`. */
+export interface Gauge {
+  name: string;
+  help: string;
+  path: string[];
+  /** If the path leads to a map: the label for its keys. */
+  keyLabel?: string;
+}
+
 export interface RootDef<T extends Obj, O> {
   /** From `defineApi` or `fixed`. */
   kind: Kind<T>;
@@ -102,6 +111,7 @@ export interface RootDef<T extends Obj, O> {
   plan(observed: O, now: Date): Plan<T>;
   /** Condition types beyond Ready that leave the status when a plan omits them. */
   conditions?: string[];
+  gauges?: Gauge[];
   /** Lands before any other write. With no `finalize`, another controller removes it. */
   finalizer?: string;
   /** False spares a root the finalizer for now, as when its spec is invalid. */

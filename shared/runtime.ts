@@ -9,6 +9,7 @@ import { type Environment, LOG_LEVEL, RUNTIME_SETTINGS, Settings } from "./setti
 import type { Hooks } from "./telemetry/hooks.ts";
 import { createLog, type Logger, logHooks } from "./telemetry/log.ts";
 import { createMetrics, type Metrics } from "./telemetry/metrics.ts";
+import { NO_TRACER, type Tracer } from "./telemetry/tracer.ts";
 
 /** A process's way to the cluster, with its settings and telemetry. */
 export interface Client {
@@ -17,6 +18,7 @@ export interface Client {
   settings: Settings;
   log: Logger;
   metrics: Metrics;
+  tracer: Tracer;
 }
 
 /** What the parts of one running function share. None of it is cluster state. */
@@ -34,7 +36,14 @@ export function createClient(name: string, settings: Settings, cluster: ClusterC
   const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name), cluster);
   const metrics = createMetrics();
   rest.observers.push(metrics.observeCall);
-  return { rest, read: createReader(rest, settings), settings, log: createLog(name, settings.get(LOG_LEVEL)), metrics };
+  return {
+    rest,
+    read: createReader(rest, settings),
+    settings,
+    log: createLog(name, settings.get(LOG_LEVEL)),
+    metrics,
+    tracer: NO_TRACER,
+  };
 }
 
 export function createRuntime(fn: FunctionDef, environment: Environment, cluster: ClusterChoice = {}): Runtime {

@@ -8,10 +8,14 @@ import { mountEventRoutes } from "./http/event-routes.ts";
 import { listen } from "./http/listen.ts";
 import { mountManualRoutes } from "./http/manual-routes.ts";
 import { createRuntime } from "./runtime.ts";
+import { OTLP_ENDPOINT } from "./settings.ts";
 
 /** Runs one function as this process, until a signal stops it. */
 export async function serve(fn: FunctionDef): Promise<void> {
   const runtime = createRuntime(fn, process.env);
+  const flush = runtime.settings.get(OTLP_ENDPOINT)
+    ? (await import("./telemetry/otlp.ts")).exportTelemetry(runtime)
+    : undefined;
   const receiver = new Receiver(runtime);
   const greet = (): Promise<void> => receiver.catchUp.greet();
   const app = createApp(runtime, (app) => {
@@ -24,6 +28,6 @@ export async function serve(fn: FunctionDef): Promise<void> {
     mountManualRoutes(app, runtime, receiver.dispatcher);
     mountAdmissionRoutes(app, runtime, [fn], { authenticate: (request) => authenticate(runtime, request) });
   });
-  await listen(runtime, createServer(app), greet);
+  await listen(runtime, createServer(app), () => greet().then(flush));
   await greet();
 }

@@ -81,11 +81,9 @@ export const namespaceList: (text: string) => string[] = listOf(textThat(isDnsLa
 
 export const PORT = defineSetting("PORT", "8080", integerIn(0, 65535));
 export const HOST = defineSetting("HOST", "0.0.0.0", String);
-export const SINK = defineSetting(
-  "K_SINK",
-  "",
-  textThat((text) => text === "" || (/^https?:/.test(text) && URL.canParse(text)), "an HTTP URL"),
-);
+const optionalUrl = textThat((text) => text === "" || (/^https?:/.test(text) && URL.canParse(text)), "an HTTP URL");
+export const SINK = defineSetting("K_SINK", "", optionalUrl);
+export const OTLP_ENDPOINT = defineSetting("OTEL_EXPORTER_OTLP_ENDPOINT", "", optionalUrl);
 export const REVISION = defineSetting("K_REVISION", "", String);
 export const BROKER = defineSetting("LULL_BROKER", "lull", textThat(isDnsSubdomain, "a Broker's name"));
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
@@ -99,6 +97,7 @@ export const RUNTIME_SETTINGS: Setting<unknown>[] = [
   PORT,
   HOST,
   SINK,
+  OTLP_ENDPOINT,
   REVISION,
   BROKER,
   CATCH_UP,

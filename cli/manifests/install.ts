@@ -6,6 +6,7 @@ import { admissionServer, hasAdmission } from "./admission.ts";
 import { crdFor } from "./crds.ts";
 import { broker, sources, wiringOf } from "./eventing.ts";
 import { ofFunction } from "./manifest.ts";
+import { monitoring } from "./monitoring/index.ts";
 import { systemNamespace } from "./namespace.ts";
 import type { InstallOptions } from "./options.ts";
 import { eventingPolicies } from "./policies.ts";
@@ -42,6 +43,7 @@ export function installOf(options: InstallOptions): Part[] {
     ]),
     { folder: "admission", file: "server", objects: admission ? admissionServer(options) : [] },
     { folder: "admission", file: "webhooks", objects: admission ? webhookConfigurations(options) : [] },
+    { folder: "monitoring", file: "monitoring", objects: options.monitoring ? monitoring(options) : [] },
     // Last, because an adapter skips a kind whose CRD is not there when it starts.
     { folder: "sources", file: "sources", objects: sources(options) },
   ];

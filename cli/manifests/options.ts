@@ -10,6 +10,7 @@ import {
   LOG_LEVEL,
   listOf,
   NODE_EVENTS,
+  OTLP_ENDPOINT,
   parseDuration,
   type Setting,
   Settings,
@@ -30,6 +31,7 @@ export interface InstallOptions {
   admissionPort: number;
   /** False turns the setting off for the functions that declare it. */
   nodeEvents: boolean;
+  monitoring: boolean;
   /** Settings by name, as text. */
   settings: Record<string, string>;
 }
@@ -66,7 +68,7 @@ export const API_SERVER_CIDRS = defineSetting("LULL_API_SERVER_CIDRS", "", listO
 
 /** The settings that reach a function's container. */
 export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
-  return [BROKER, CATCH_UP, LOG_LEVEL, ...(fn.settings ?? [])];
+  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, ...(fn.settings ?? [])];
 }
 
 export function settingIn<V>({ settings }: InstallOptions, setting: Setting<V>): V {
@@ -84,6 +86,7 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     admission: true,
     admissionPort: 443,
     nodeEvents: true,
+    monitoring: false,
     settings: {},
     ...given,
   };

@@ -72,7 +72,7 @@ export function accountWith(name: string, rights: Right[]): Manifest[] {
 }
 
 /** One rule for all resources of a group that have the same verbs and names. */
-function rulesOf(rights: Right[]): object[] {
+export function rulesOf(rights: Right[]): object[] {
   const rules = rights.map(({ kind, subresource, verbs, names }) => ({
     group: groupOf(kind),
     resource: subresource ? `${kind.plural}/${subresource}` : kind.plural,

@@ -125,7 +125,7 @@ export class Dispatcher {
   }
 
   async #pass(asked: [Asked<Job>, ...Asked<Job>[]]): Promise<PassReport> {
-    const { hooks, fn } = this.#runtime;
+    const { hooks, fn, tracer } = this.#runtime;
     const { key } = asked[0].item;
     const job = {
       key,
@@ -141,7 +141,9 @@ export class Dispatcher {
 
     for (const each of hooks) each.beforeReconcile?.(key, { events });
     try {
-      const report = await runPass(this.#runtime, job);
+      const report = await tracer.span(`pass ${key.kind}`, { "lull.root": keyText(key) }, () =>
+        runPass(this.#runtime, job),
+      );
       if (report.outcome === "continued") await sendJobs(this.#runtime, fn.name, [[{ ...job, causes: ["resume"] }]]);
       this.#failures.forget(key);
       after(undefined, report);

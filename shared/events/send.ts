@@ -26,7 +26,7 @@ export async function sendJobs(client: Client, functionName: string, groups: Job
         causes: fits ? causes : ["all"],
         alarm: alarm || undefined,
       }));
-      await post(sink, client.rest.manager, functionName, JSON.stringify({ keys }));
+      await post(sink, client, functionName, JSON.stringify({ keys }));
     }
   }
 }
@@ -38,12 +38,14 @@ async function sinkOf({ settings, read }: Client): Promise<string> {
   return sink;
 }
 
-function post(sink: string, sender: string, functionName: string, body: string): Promise<void> {
+function post(sink: string, { rest, tracer }: Client, functionName: string, body: string): Promise<void> {
+  const traceparent = tracer.traceparent();
   const headers = {
+    ...(traceparent && { traceparent, "ce-traceparent": traceparent }),
     "content-type": "application/json",
     "ce-specversion": "1.0",
     "ce-id": randomUUID(),
-    "ce-source": sender,
+    "ce-source": rest.manager,
     "ce-type": RECONCILE_EVENT,
     [`ce-${FUNCTION_EXTENSION}`]: functionName,
   };

@@ -1,6 +1,7 @@
 import type { Express, RequestHandler } from "express";
 import { noteDeadLetter } from "../events/dead-letter.ts";
 import { decodeEvent } from "../events/decode.ts";
+import type { Tally } from "../events/dispatch.ts";
 import { hintOf } from "../events/hints.ts";
 import { NotMine } from "../events/keys.ts";
 import type { Receiver } from "../events/receiver.ts";
@@ -11,7 +12,7 @@ import { rawBody } from "./app.ts";
 const MAX_EVENT_MIB = 4;
 
 export function mountEventRoutes(app: Express, runtime: Runtime, receiver: Receiver): void {
-  const { fn, log, metrics } = runtime;
+  const { fn, log, metrics, tracer } = runtime;
 
   // Ahead of the body's reader, so that an event that is too large is counted too.
   const count: RequestHandler = (_request, response, next) => {
@@ -29,7 +30,10 @@ export function mountEventRoutes(app: Express, runtime: Runtime, receiver: Recei
     try {
       const hint = hintOf(event, fn);
       response.locals.type = hint.type;
-      const { failed, ...counts } = await receiver.receive(hint, event.id);
+      const attributes = { "cloudevents.event_id": event.id, "cloudevents.event_type": event.type };
+      const traceparent = request.get("traceparent") ?? event.attributes.traceparent?.toString();
+      const receive = (): Promise<Tally> => receiver.receive(hint, event.id);
+      const { failed, ...counts } = await tracer.span(`event ${hint.type}`, attributes, receive, traceparent);
       if (fromBroker) response.status(204).end();
       else
         response.json({

@@ -10,6 +10,11 @@ export interface Metrics {
   deadLetters: Counter;
 }
 
+export const PASS_SECONDS = {
+  name: "controller_runtime_reconcile_time_seconds",
+  buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25],
+};
+
 /** Names and labels are controller-runtime's where one fits, so that its dashboards and alerts carry over. */
 export function createMetrics(): Metrics {
   const registry = new Registry();
@@ -24,8 +29,8 @@ export function createMetrics(): Metrics {
   const errors = new Counter(about("controller_runtime_reconcile_errors_total", "Passes that failed", "controller"));
   const active = new Gauge(about("controller_runtime_active_workers", "Passes under way", "controller"));
   const seconds = new Histogram({
-    ...about("controller_runtime_reconcile_time_seconds", "Time a pass took", "controller"),
-    buckets: [0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 25],
+    ...about(PASS_SECONDS.name, "Time a pass took", "controller"),
+    buckets: PASS_SECONDS.buckets,
   });
   const calls = new Counter(about("rest_client_requests_total", "Calls to the API server", "method", "code"));
   new Gauge({

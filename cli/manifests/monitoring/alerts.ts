@@ -1,0 +1,81 @@
+import { ADMISSION } from "../../../shared/admission/names.ts";
+import { identityOf, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { hasAdmission } from "../admission.ts";
+import { type InstallOptions, SWEEP, settingIn } from "../options.ts";
+
+const BY_ROOT = "max by (function, customresource_kind, exported_namespace, name)";
+const ROOT =
+  "{{ $labels.customresource_kind }}/{{ with $labels.exported_namespace }}{{ . }}/{{ end }}{{ $labels.name }}";
+
+export const GENERATION_LAG = `${BY_ROOT} (lull_root_generation - lull_root_observed_generation)`;
+
+export function leaseAge({ functions }: InstallOptions): string {
+  return `time() - max by (lease) (kube_lease_renew_time{lease=~"${functions.map(({ name }) => identityOf(name)).join("|")}"})`;
+}
+
+/** A Prometheus rule file. No rule needs a function to be awake. */
+export function alertRules(options: InstallOptions): object {
+  const overdue = Math.ceil(2.5 * settingIn(options, SWEEP).seconds);
+  const alert = (name: string, severity: string, expr: string, lasts: string, summary: string): object => ({
+    alert: name,
+    expr,
+    for: lasts,
+    labels: { severity },
+    annotations: { summary },
+  });
+  // Without the reason, so that a root that goes from one bad reason to another keeps its alert.
+  const isFalse = (type: string): string => `${BY_ROOT} (lull_root_condition{type="${type}"}) == 0`;
+  const unlessPaused = `unless ${BY_ROOT} (lull_root_condition{type="Paused"}) == 1`;
+  const unswept = options.functions.map(({ name }) => `absent(kube_lease_renew_time{lease="${identityOf(name)}"})`);
+  const admissionDown = `max(kube_deployment_status_replicas_available{namespace="${SYSTEM_NAMESPACE}", deployment="${ADMISSION}"}) == 0`;
+
+  const rules = [
+    alert(
+      "LullSweepOverdue",
+      "critical",
+      `${leaseAge(options)} > ${overdue}`,
+      "1m",
+      "{{ $labels.lease }} has missed two sweeps; run lull doctor",
+    ),
+    alert(
+      "LullNeverSwept",
+      "critical",
+      unswept.join(" or "),
+      `${overdue}s`,
+      "{{ $labels.lease }} has never finished a sweep; run lull doctor",
+    ),
+    ...(hasAdmission(options)
+      ? [
+          alert(
+            "LullAdmissionDown",
+            "critical",
+            admissionDown,
+            "2m",
+            "No admission pod is ready, so changes to lull's kinds are refused",
+          ),
+        ]
+      : []),
+    alert(
+      "LullPassesFailing",
+      "warning",
+      `${isFalse("Reconciled")} ${unlessPaused}`,
+      "10m",
+      `Passes keep failing; run lull explain ${ROOT}`,
+    ),
+    alert(
+      "LullGenerationLag",
+      "warning",
+      `${GENERATION_LAG} > 0 ${unlessPaused}`,
+      `${overdue}s`,
+      `A new spec has not been reconciled; run lull explain ${ROOT}`,
+    ),
+    alert(
+      "LullRootNotReady",
+      "info",
+      `${isFalse("Ready")} ${unlessPaused}`,
+      "1h",
+      `Not Ready for an hour; run lull explain ${ROOT}`,
+    ),
+  ];
+  return { groups: [{ name: "lull", rules }] };
+}

@@ -1,0 +1,36 @@
+import { ClusterRole, ConfigMap, CustomResourceDefinition, namespacedKind } from "../../../shared/kube/kinds.ts";
+import type { Manifest } from "../../../shared/kube/objects.ts";
+import { toYaml } from "../../yaml.ts";
+import { manifest } from "../manifest.ts";
+import { type InstallOptions, MONITORING_NAMESPACE, settingIn } from "../options.ts";
+import { rulesOf } from "../rbac.ts";
+import { alertRules } from "./alerts.ts";
+import { dashboard } from "./dashboard.ts";
+import { stateMetricsConfig, storedRoots } from "./state.ts";
+
+const PrometheusRule = namespacedKind("monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules");
+
+/** What the cluster's own kube-state-metrics, Prometheus and Grafana need to know, in their namespace. */
+export function monitoring(options: InstallOptions): Manifest[] {
+  const { functions } = options;
+  const namespace = settingIn(options, MONITORING_NAMESPACE);
+  const kinds = [CustomResourceDefinition, ...storedRoots(functions).map(({ kind }) => kind)];
+  return [
+    manifest(
+      ClusterRole,
+      { name: "lull-state-metrics" },
+      { rules: rulesOf(kinds.map((kind) => ({ kind, verbs: ["list", "watch"] }))) },
+    ),
+    manifest(
+      ConfigMap,
+      { namespace, name: "lull-state-metrics" },
+      { data: { "config.yaml": toYaml([stateMetricsConfig(functions)]) } },
+    ),
+    manifest(
+      ConfigMap,
+      { namespace, name: "lull-dashboard", labels: { grafana_dashboard: "1" } },
+      { data: { "lull.json": JSON.stringify(dashboard(options), undefined, 2) } },
+    ),
+    manifest(PrometheusRule, { namespace, name: "lull" }, { spec: alertRules(options) }),
+  ];
+}
