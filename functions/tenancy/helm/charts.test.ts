@@ -1,0 +1,37 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, it } from "vitest";
+import { configMapChart, directoryChart } from "./charts.ts";
+
+const chartOf = (data: Record<string, string>) => configMapChart({ metadata: { name: "chart" }, data });
+
+it.each([
+  ["version: dev\n", "dev"],
+  ['\uFEFFversion: "my build" # note\r\nname: a\r\n', "my build"],
+  ["version: 1.0\n", undefined],
+  ["version: v1.2.3-rc.1+7\r\n", undefined],
+  ["dependencies:\n  - version: any\nversion: '1'\n", undefined],
+])("stands in for the version of %j only if helm would refuse it", (text, version) => {
+  const chart = chartOf({ "Chart.yaml": text });
+
+  expect(chart.version).toBe(version);
+  expect(String(chart.files.get("chart/Chart.yaml")).includes("0.0.0-lull")).toBe(version !== undefined);
+});
+
+it.each(["a__..__b", "__a", "a__", "a____b"])("refuses the key %s", (key) => {
+  expect(() => chartOf({ [key]: "" })).toThrow("is no path inside a chart");
+});
+
+it("reads a mounted ConfigMap's files once, with the digest that its keys give", async ({ onTestFinished }) => {
+  const home = mkdtempSync(join(tmpdir(), "lull-chart-"));
+  onTestFinished(() => rmSync(home, { recursive: true }));
+  mkdirSync(join(home, "web/templates/..data"), { recursive: true });
+  writeFileSync(join(home, "web/templates/..data/_helpers.tpl"), "text");
+  symlinkSync("..data/_helpers.tpl", join(home, "web/templates/_helpers.tpl"));
+  const { files, digest } = await directoryChart(home, "web");
+
+  expect([...files.keys()]).toEqual(["chart/templates/_helpers.tpl"]);
+  expect(digest).toBe(chartOf({ "templates___helpers.tpl": "text" }).digest);
+  expect(digest).not.toBe(chartOf({ "templates___helpers.tpl": "edited" }).digest);
+});

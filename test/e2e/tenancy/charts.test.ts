@@ -1,0 +1,402 @@
+import { execFileSync } from "node:child_process";
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { freePort, LOOPBACK } from "../../../cli/dev/loopback.ts";
+import { packagePath } from "../../../cli/paths.ts";
+import { Controller } from "../../../functions/tenancy/api.ts";
+import { configMapChart } from "../../../functions/tenancy/helm/charts.ts";
+import { template } from "../../../functions/tenancy/helm/template.ts";
+import {
+  ClusterRoleBinding,
+  ConfigMap,
+  Deployment,
+  Event,
+  Namespace,
+  Secret,
+  Service,
+  ServiceAccount,
+  StatefulSet,
+} from "../../../shared/index.ts";
+import { loadKubeConfig } from "../../../shared/kube/config.ts";
+import { listAlarms } from "../../../shared/pass/alarms.ts";
+import { dataJson, hasUpstream, upstreamJson, upstreamObjects, upstreamPath } from "../../support/data.ts";
+import { useCluster } from "../../support/use-cluster.ts";
+import { useInvariants } from "./invariants.ts";
+import {
+  APPLIER,
+  aChart,
+  aChartMap,
+  aController,
+  aPage,
+  at,
+  entryOf,
+  example,
+  forgetControllers,
+  fromConfigMap,
+  HOME,
+  install,
+  statesOf,
+  walked,
+} from "./objects.ts";
+import { hasRegistry, helmIn, serveRepository, startRegistry } from "./registries.ts";
+
+const folder = mkdtempSync(join(tmpdir(), "lull-charts-"));
+const repository = await serveRepository(folder);
+const registryPort = await freePort();
+const registry = `oci://${LOOPBACK}:${registryPort}/charts`;
+const settings = { CHART_HOME: folder, LULL_CHART_REPOSITORIES: `${repository.url}/listed,${registry}` };
+const cluster = useCluster({ functions: "tenancy", simulate: true, settings });
+useInvariants(cluster);
+
+const helm = (...args: string[]) => helmIn(cluster, folder, ...args);
+const TENANTS =
+  "by-helm directory keys archive repository oci vectors hostile broken bystander unbound-app refused".split(" ");
+
+beforeAll(async () => {
+  cpSync(packagePath("functions/tenancy/examples/charts"), folder, { recursive: true });
+  await helm("create", "web");
+  await helm("package", "web");
+  await helm("repo", "index", ".");
+  await cluster.apply([
+    ...example("applier-rbac.yaml"),
+    ...TENANTS.map((name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } })),
+  ]);
+  await cluster.namespace("unbound");
+});
+
+afterEach(() => forgetControllers(cluster));
+
+afterAll(() => {
+  repository.stop();
+  rmSync(folder, { recursive: true, force: true });
+});
+
+const archiveMap = (name: string, archive: Buffer) => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: at(name),
+  binaryData: { "chart.tgz": archive.toString("base64") },
+});
+const fromUrl = (url: string, more = {}) =>
+  aChart("web", {}, { source: { repository: { url, version: "0.1.0" } }, ...more });
+const messagesIn = (root: Controller, namespace: string) =>
+  Object.fromEntries(entryOf(root, namespace).chartMessages.map((each) => [each.chartName, each]));
+
+it.skipIf(!hasUpstream)("1, 17: upstream's examples install unchanged, as the dry run said they would", async () => {
+  cpSync(upstreamPath("tenancy/charts"), folder, { recursive: true });
+  const root = `Controller/${HOME}/example-controller`;
+  await cluster.settled();
+  cluster.dev.broker.transit = () => [];
+  await cluster.apply(upstreamObjects("tenancy/examples/example-controller.yaml"), HOME);
+  expect((await cluster.reconcile("tenancy", `${root}?dryRun=true`)).plan).toEqual(
+    dataJson("tenancy/dry-run.json").cases[0].plan,
+  );
+  expect(await cluster.find(Namespace, { name: "foo" })).toBeUndefined();
+
+  cluster.restoreTransit();
+  // The new namespace costs events, which a catch-up would make up for.
+  await cluster.until(
+    "the example",
+    async () => (await cluster.reconcile("tenancy", root)).status.updatedTenancies[0]?.ready,
+  );
+  expect((await cluster.get(Deployment, at("foo", "foo"))).metadata.labels.chart).toBe("nginx-example-dev");
+  expect((await cluster.get(Service, at("nginx-statefulset-example", "foo"))).spec.ports[0].port).toBe(8080);
+  await cluster.get(StatefulSet, at("nginx", "foo"));
+  expect(entryOf(await cluster.waitFor(Controller, at("example-controller")), "foo")).toMatchObject({
+    chartMessages: [{ chartName: "deployment-example" }, { chartName: "statefulset-example(nginx)" }],
+    replicationControllerStatus: [{ ready: "2/2" }, { ready: "3/3" }],
+    podStatus: Array(5).fill({ phase: "Running" }),
+  });
+
+  await cluster.settled();
+  await cluster.kubectl(["create", "-n", "default", "-f", upstreamPath("tenancy/examples/empty-controller.yaml")]);
+  expect((await cluster.waitFor(Controller, at("example-controller", "default"))).status.updatedTenancies).toEqual([]);
+});
+
+describe("a chart from helm create gives the objects of helm install", () => {
+  const chosen = {
+    releaseName: "web",
+    values: { replicaCount: 2, podLabels: { on: "yes" } },
+    settings: [{ key: "image.tag", value: "1.27" }],
+  };
+  let expected: unknown;
+
+  async function objectsIn(namespace: string) {
+    const lists = await Promise.all(
+      [Deployment, Service, ServiceAccount].map((kind) =>
+        cluster.list(kind, { namespace, labels: "app.kubernetes.io/instance=web" }),
+      ),
+    );
+    return lists.flat().map(({ metadata: { name, labels, annotations = {} }, status: _, ...rest }) => ({
+      name,
+      labels,
+      annotations: Object.entries(annotations).filter(
+        ([key]) => !/^(lull\.dev|meta\.helm\.sh|deployment\.kubernetes\.io)\//.test(key),
+      ),
+      ...rest,
+      spec: { ...rest.spec, clusterIP: undefined, clusterIPs: undefined },
+    }));
+  }
+
+  async function check(namespace: string, chart: object) {
+    const root = await install(cluster, aController(namespace, { [namespace]: [{ ...chart, ...chosen }] }));
+    expect(await objectsIn(namespace)).toEqual(expected);
+    expect(entryOf(root, namespace).podStatus).toHaveLength(2);
+  }
+
+  beforeAll(async () => {
+    writeFileSync(join(folder, "chosen.json"), JSON.stringify(chosen.values));
+    await helm("install", "web", "./web", "-n", "by-helm", "-f", "chosen.json", "--set-string", "image.tag=1.27");
+    expected = await objectsIn("by-helm");
+    expect(expected).toHaveLength(3);
+  });
+
+  it("from a directory", () => check("directory", aChart("web")));
+
+  it("from a ConfigMap with a key for each file", async () => {
+    const files = readdirSync(join(folder, "web"), { recursive: true, encoding: "utf8" }).filter((path) =>
+      statSync(join(folder, "web", path)).isFile(),
+    );
+    const data = Object.fromEntries(
+      files.map((path) => [path.replaceAll("/", "__"), readFileSync(join(folder, "web", path), "utf8")]),
+    );
+    await cluster.apply([{ apiVersion: "v1", kind: "ConfigMap", metadata: at("keys"), data }]);
+    await check("keys", fromConfigMap("keys"));
+  });
+
+  it("from a ConfigMap with an archive", async () => {
+    await cluster.apply([archiveMap("archive", readFileSync(join(folder, "web-0.1.0.tgz")))]);
+    await check("archive", fromConfigMap("archive"));
+  });
+
+  it("14: from a listed Helm repository, which is asked once", async () => {
+    await check("repository", fromUrl(`${repository.url}/listed/stable`));
+    await cluster.sweep("tenancy");
+    expect(repository.requests.splice(0)).toEqual(["/listed/stable/index.yaml", "/listed/stable/web-0.1.0.tgz"]);
+  });
+
+  it.skipIf(!hasRegistry)("from an OCI registry", async ({ onTestFinished }) => {
+    const server = await startRegistry(cluster, folder, registryPort);
+    onTestFinished(() => server.stop(0));
+    await helm("push", "web-0.1.0.tgz", registry, "--plain-http");
+    await check("oci", fromUrl(registry));
+  });
+});
+
+describe("settings", () => {
+  const echo = aChartMap("echo", [
+    "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  values: {{ toJson .Values | quote }}",
+  ]);
+
+  async function check(
+    namespace: string,
+    cases: { settings: object[]; values?: object; chartSees?: object; state?: string }[],
+  ) {
+    await cluster.apply([echo]);
+    const charts = cases.map(({ settings, values }, i) =>
+      fromConfigMap("echo", {}, { releaseName: `case-${i}`, settings, values }),
+    );
+    const messages = messagesIn(await walked(cluster, aController(namespace, { [namespace]: charts })), namespace);
+    for (const [i, { chartSees, state = "Applied", settings }] of cases.entries()) {
+      const page = await cluster.find(ConfigMap, at(`case-${i}`, namespace));
+      const found = { state: messages[`echo(case-${i})`].state, chartSees: page && JSON.parse(page.data.values) };
+      expect(found, JSON.stringify(settings).slice(0, 200)).toEqual({ state, chartSees });
+    }
+  }
+
+  it.skipIf(!hasUpstream)("reach the chart as the vectors say", () =>
+    check("vectors", upstreamJson("tenancy/vectors/settings.json").cases),
+  );
+
+  it("stay text, whatever they hold", () => {
+    const texts = [
+      `"double" 'single'`,
+      "$HOME $(id) `id`; echo",
+      "--version",
+      "a=b",
+      "two\nlines",
+      "é {{ .Release.Name }}",
+      "",
+    ];
+    return check("hostile", [
+      ...texts.map((value) => ({ settings: [{ key: "text", value }], chartSees: { text: value } })),
+      { settings: [{ key: "--namespace", value: "kube-system" }], chartSees: { "--namespace": "kube-system" } },
+      {
+        settings: [{ key: "constructor", value: "x" }],
+        values: { list: "a,b" },
+        chartSees: { constructor: "x", list: "a,b" },
+      },
+      { settings: [{ key: "text", value: "a,b" }], state: "RenderFailed" },
+      { settings: [{ key: "text", value: "nul\0" }], state: "RenderFailed" },
+      { settings: [{ key: "text", value: "x".repeat(140_000) }], state: "RenderFailed" },
+    ]);
+  });
+});
+
+it("12: each broken chart ends in its own state, and leaves the other releases Applied", async () => {
+  mkdirSync(join(folder, "huge"));
+  writeFileSync(join(folder, "huge/Chart.yaml"), "apiVersion: v2\nname: huge\nversion: 1.0.0\n");
+  writeFileSync(join(folder, "huge/zeros"), Buffer.alloc(20 * 2 ** 20));
+  execFileSync("tar", ["-czf", "huge.tgz", "huge"], { cwd: folder });
+  const password = "correct-horse";
+  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "leaky" }, stringData: { password } };
+  const expected = {
+    "cut-short": [
+      "SourceError",
+      /./,
+      archiveMap("cut-short", readFileSync(join(folder, "web-0.1.0.tgz")).subarray(0, 500)),
+    ],
+    inflates: ["SourceError", /larger than|exceeds/, archiveMap("inflates", readFileSync(join(folder, "huge.tgz")))],
+    escapes: ["SourceError", /is no path inside a chart/, aChartMap("escapes", [], { "templates__..__..__x": "" })],
+    absent: ["SourceError", /there is no ConfigMap "absent"/],
+    typo: ["RenderFailed", /templates\/all.yaml:1/, aChartMap("typo", ["{{ nosuchfunction }}"])],
+    hangs: [
+      "RenderFailed",
+      /did not finish in 15 s/,
+      aChartMap("hangs", ["{{ $all := until 999999 }}{{ range $all }}{{ range $all }}{{ end }}{{ end }}"]),
+    ],
+    greedy: ["RenderFailed", /more memory/, aChartMap("greedy", ["{{ $all := until 200000000 }}"])],
+    bulky: [
+      "RenderFailed",
+      /at most 900 fit/,
+      aChartMap("bulky", [aPage("bulky", { noise: "{{ randBytes 1000000 }}" })]),
+    ],
+    unserved: [
+      "RenderFailed",
+      /Widget/,
+      aChartMap("unserved", [{ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" } }]),
+    ],
+    misspelt: ["ApplyFailed", /dta: field not declared/, aChartMap("misspelt", [{ ...aPage("misspelt"), dta: {} }])],
+    leaky: [
+      "ApplyFailed",
+      /Invalid value: "\*\*\*!"/,
+      aChartMap("leaky", [secret, aPage("leaky", { [`${password}!`]: "" })]),
+    ],
+  } as const;
+  await cluster.apply(Object.values(expected).flatMap(([, , map]) => map ?? []));
+  // Or their events would ask for a second walk, in which the chart hangs once more.
+  await cluster.settled();
+  const charts = [
+    ...Object.keys(expected).map((name) => fromConfigMap(name)),
+    aChart("unknown"),
+    aChart("huge"),
+    aChart("hello"),
+  ];
+
+  const root = await walked(cluster, aController("broken", { broken: charts, bystander: [aChart("hello")] }), 100_000);
+  const messages = messagesIn(root, "broken");
+  for (const [name, [state, message]] of Object.entries(expected))
+    expect.soft(messages[name], name).toMatchObject({ state, errorMessage: expect.stringMatching(message) });
+  expect(statesOf(root)).toMatchObject({
+    "broken/unknown": "SourceError",
+    "broken/huge": "SourceError",
+    "broken/hello": "Applied",
+    "bystander/hello": "Applied",
+  });
+
+  const warnings = async () =>
+    (await cluster.list(Event, { namespace: HOME })).filter(({ involvedObject }) => involvedObject.name === "broken");
+  await expect.poll(async () => (await warnings()).length).toBe(charts.length - 1);
+  await expect.poll(() => listAlarms(cluster.dev.applier.read, "tenancy")).not.toEqual([]);
+  expect(JSON.stringify([root.status, await warnings(), cluster.logs])).not.toContain(password);
+});
+
+it("14: a protected namespace, a path as a chart and an unlisted repository are Invalid, and get no request", async () => {
+  const charts = [
+    aChart("../x"),
+    fromUrl(`${repository.url}/listed-not`),
+    fromUrl(`${repository.url}/listed/../other`, { releaseName: "dots" }),
+  ];
+  const root = await install(
+    cluster,
+    aController("invalid", { "kube-system": [aChart("hello")], "Not a name": [aChart("hello")], refused: charts }),
+    "Invalid",
+  );
+
+  expect(Object.values(statesOf(root))).toEqual(Array(5).fill("Invalid"));
+  expect(repository.requests).toEqual([]);
+  expect(cluster.proxy.calls.filter(({ namespace }) => namespace === "kube-system")).toEqual([]);
+});
+
+describe("the applier's rights", () => {
+  it("13: an unbound applier is Forbidden and makes nothing; once it is bound, a sweep gives Ready", async () => {
+    const root = await install(
+      cluster,
+      aController("app", { "unbound-app": [aChart("hello")], "unbound-new": [aChart("hello")] }, {}, "unbound"),
+      "Forbidden",
+    );
+    expect(Object.values(statesOf(root))).toEqual(["Forbidden", "Forbidden"]);
+    expect(await cluster.sweep("tenancy")).toMatchObject({ outcome: "done" });
+    expect(await cluster.find(Namespace, { name: "unbound-new" })).toBeUndefined();
+    expect(await cluster.list(Deployment, { namespace: "unbound-app" })).toEqual([]);
+    expect(await cluster.list(Secret, { namespace: "unbound" })).toEqual([]);
+
+    await install(cluster, aController("app", { "unbound-app": [aChart("hello")] }, {}, "unbound"), "Forbidden");
+    await cluster.kubectl([
+      "create",
+      "clusterrolebinding",
+      "unbound",
+      "--clusterrole=lull-tenancy-applier",
+      "--serviceaccount=unbound:lull-applier",
+    ]);
+    await cluster.until(
+      "a sweep to succeed",
+      async () =>
+        (await cluster.sweep("tenancy")) &&
+        statesOf(await cluster.get(Controller, root.metadata))["unbound-app/hello"] === "Applied",
+    );
+    await cluster.waitFor(Controller, root.metadata);
+  });
+
+  it("13: a chart with a ClusterRoleBinding is Forbidden", async () => {
+    const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "view" };
+    await cluster.apply([
+      aChartMap("binds", [
+        { apiVersion: ClusterRoleBinding.apiVersion, kind: "ClusterRoleBinding", metadata: { name: "binds" }, roleRef },
+      ]),
+    ]);
+    await install(cluster, aController("binds", { refused: [fromConfigMap("binds")] }), "Forbidden");
+    expect(await cluster.find(ClusterRoleBinding, { name: "binds" })).toBeUndefined();
+  });
+
+  it("bind lookup in a pod too, where helm has a token and no kubeconfig", async ({ onTestFinished }) => {
+    const { plane } = cluster.dev;
+    const tokenFile = join(folder, "token");
+    writeFileSync(
+      tokenFile,
+      loadKubeConfig({ kubeconfig: await plane.kubeconfigFor("lull-tenancy", "pod.kubeconfig") }).getCurrentUser()
+        .token,
+    );
+    vi.stubEnv("PATH", dirname(plane.programs.helm));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const render = (as: string) =>
+      template(
+        {
+          release: {
+            namespace: "refused",
+            chartName: "peek",
+            releaseName: "peek",
+            label: "peek",
+            settings: {},
+            faults: [],
+          },
+          chart: configMapChart(
+            aChartMap("peek", [
+              aPage("peek", { found: "{{ (lookup `v1` `ServiceAccount` `multi-tenancy` `lull-applier`).kind }}" }),
+            ]),
+          ),
+          isUpgrade: false,
+          as,
+          cluster: { server: plane.server, caFile: plane.credentials.certFile, tokenFile },
+        },
+        { startBy: Date.now() + 60_000, endBy: Date.now() + 90_000 },
+      );
+
+    expect(await render(APPLIER)).toContain('"found":"ServiceAccount"');
+    await expect(render("system:serviceaccount:default:lull-applier")).rejects.toThrow(
+      'User "system:serviceaccount:default:lull-applier" cannot get',
+    );
+  });
+});
