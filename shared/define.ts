@@ -2,6 +2,7 @@ import type { Api } from "./api.ts";
 import type { Key, Kind, Manifest, Obj } from "./kube/objects.ts";
 import type { Reader } from "./kube/reader.ts";
 import type { PlannedStatus } from "./model/conditions.ts";
+import type { Difference } from "./model/differences.ts";
 import type { Selector } from "./model/selectors.ts";
 import type { Note, Result, Write } from "./model/writes.ts";
 import type { Setting } from "./settings.ts";
@@ -124,6 +125,20 @@ export interface RootDef<T extends Obj, O> {
   delegate?(root: T): Key | undefined;
   /** Answers a dry run in the runtime's place. */
   preview?(root: T, read: Reader, query: URLSearchParams): Promise<object>;
+  /** For `lull plan`, where the first round only prepares the writes that matter. */
+  foresee?(root: T, read: Reader): Promise<Foresight>;
+}
+
+/** A write that a later round will make. `changes` holds no value that may be secret. */
+export interface Foreseen extends Key {
+  op: Write["op"];
+  apiVersion: string;
+  changes: Difference[];
+}
+
+export interface Foresight {
+  writes: Foreseen[];
+  warnings: string[];
 }
 
 export type Root = RootDef<Obj, unknown>;

@@ -22,6 +22,7 @@ export * from "./kube/kinds.ts";
 export * from "./kube/objects.ts";
 export type { Query, Reader } from "./kube/reader.ts";
 export * from "./model/conditions.ts";
+export * from "./model/differences.ts";
 export * from "./model/names.ts";
 export * from "./model/owners.ts";
 export * from "./model/protected.ts";

@@ -5,12 +5,24 @@ import { CHART_HOME } from "./helm/charts.ts";
 import { interest, members } from "./members.ts";
 import { observe } from "./observe.ts";
 import { finalize, plan } from "./plan.ts";
+import { foresee } from "./preview/foresee.ts";
 import { preview } from "./preview/index.ts";
 import { REPOSITORIES } from "./repositories.ts";
 
 export const tenancy = defineFunction({
   name: "tenancy",
-  roots: [defineRoot({ kind: Controller, interest, observe, plan, finalizer: "lull.dev/tenancy", finalize, preview })],
+  roots: [
+    defineRoot({
+      kind: Controller,
+      interest,
+      observe,
+      plan,
+      finalizer: "lull.dev/tenancy",
+      finalize,
+      preview,
+      foresee,
+    }),
+  ],
   members,
   // All else is done with the rights of a Controller's own applier.
   rights: [

@@ -16,8 +16,15 @@ interface Preview {
   next?: string;
 }
 
+interface Answer {
+  root: string;
+  dryRun: boolean;
+  faults?: string[];
+  plan: Preview;
+}
+
 /** What a walk would do. It renders and rehearses, and stores nothing. */
-export async function preview(root: Controller, read: Reader, query: URLSearchParams): Promise<object> {
+export async function preview(root: Controller, read: Reader, query: URLSearchParams): Promise<Answer> {
   const answer = { root: keyText(keyOf(root)), dryRun: true };
   const scene = sceneOf(root, read, new Renderer(root, read, new Date()));
   const faults = sizeFaults(scene.tenancies);

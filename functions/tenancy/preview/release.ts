@@ -1,4 +1,4 @@
-import { compareText, type Reader, type Write } from "../../../shared/index.ts";
+import { compareText, type Difference, type Reader, type Write } from "../../../shared/index.ts";
 import type { State } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
 import { hooksOf, isDue, runHooks } from "../release/hooks.ts";
@@ -18,7 +18,7 @@ import type { ReleaseRecord } from "../release/record.ts";
 import { type Item, type Ref, safeError } from "../release/render.ts";
 import { liveOf } from "../release/step.ts";
 import { isWorkload } from "../workloads.ts";
-import { type Change, changesBetween } from "./changes.ts";
+import { changesBetween } from "./changes.ts";
 
 interface ObjectPreview {
   apiVersion: string;
@@ -27,7 +27,7 @@ interface ObjectPreview {
   action: "create" | "update" | "adopt" | "delete" | "none";
   /** Whether the API server has judged the write. */
   checked: boolean;
-  changes: Change[];
+  changes: Difference[];
 }
 
 export interface ReleasePreview {
