@@ -23,7 +23,7 @@ import { Sources } from "./knative/source.ts";
 import { lockFolder } from "./lock.ts";
 import { freePort, until } from "./loopback.ts";
 import { controlPlanePrograms } from "./programs.ts";
-import type { Replica } from "./replica.ts";
+import { devPaths, type Replica } from "./replica.ts";
 import { SIMULATORS } from "./simulate/index.ts";
 
 export interface DevOptions {
@@ -147,7 +147,9 @@ export class DevCluster implements DevContext {
 
   async #install(admissionPort: number): Promise<void> {
     const { applier, plane, options } = this;
-    const objects = objectsOf({ ...options.install, admissionPort }).flatMap(onThisMachine);
+    // In the Services, where a command that runs a function's code finds them.
+    const settings = { ...devPaths(options), ...options.install.settings };
+    const objects = objectsOf({ ...options.install, settings, admissionPort }).flatMap(onThisMachine);
     await forgetAdmission(this);
     const isCrd = ({ kind }: { kind: string }): boolean => kind === CustomResourceDefinition.kind;
     await applier.apply([...KNATIVE_CRDS, ...objects.filter(isCrd)]);

@@ -1,11 +1,10 @@
 import { connect } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { FunctionDef } from "../../shared/define.ts";
 import type { Environment } from "../../shared/settings.ts";
 import { LULL_BIN, packagePath } from "../paths.ts";
 import { Child } from "./child.ts";
-import type { DevContext } from "./cluster.ts";
+import type { DevContext, DevOptions } from "./cluster.ts";
 import { freePort, LOOPBACK } from "./loopback.ts";
 
 export type LogLine = Record<string, unknown>;
@@ -26,8 +25,8 @@ export async function startReplica(
 ): Promise<Replica> {
   const port = Number(environment.PORT ?? (await freePort()));
   const env = {
-    ...devDefaults(options.install.functions),
     ...options.environment,
+    ...devPaths(options),
     PATH: [dirname(plane.programs.helm), options.environment.PATH].join(delimiter),
     K_SINK: undefined,
     ...environment,
@@ -44,9 +43,12 @@ export async function startReplica(
   return { child, port, ready: awaitPort(child, name, port) };
 }
 
-function devDefaults(functions: FunctionDef[]): Environment {
-  const settings = functions.flatMap((fn) => fn.settings ?? []);
-  return Object.fromEntries(settings.flatMap(({ name, devPath }) => (devPath ? [[name, packagePath(devPath)]] : [])));
+/** The settings that name a path on this machine. */
+export function devPaths({ install, environment }: DevOptions): Record<string, string> {
+  const settings = install.functions.flatMap((fn) => fn.settings ?? []);
+  return Object.fromEntries(
+    settings.flatMap(({ name, devPath }) => (devPath ? [[name, environment[name] ?? packagePath(devPath)]] : [])),
+  );
 }
 
 async function awaitPort(child: Child, name: string, port: number): Promise<void> {

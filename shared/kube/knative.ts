@@ -69,6 +69,15 @@ export interface KnativeService extends Obj {
   };
 }
 
+export interface Revision extends Obj {
+  /** The pods that are ready, and those that the autoscaler wants. */
+  status?: { actualReplicas?: number; desiredReplicas?: number };
+}
+
+/** On a Revision: the name of its Service. */
+export const SERVICE_LABEL = "serving.knative.dev/service";
+
+export const Revision: Kind<Revision> = namespacedKind("serving.knative.dev/v1", "Revision", "revisions");
 export const Broker: Kind<Broker> = namespacedKind("eventing.knative.dev/v1", "Broker", "brokers");
 export const Trigger: Kind<Trigger> = namespacedKind("eventing.knative.dev/v1", "Trigger", "triggers");
 export const PingSource: Kind<PingSource> = namespacedKind("sources.knative.dev/v1", "PingSource", "pingsources");

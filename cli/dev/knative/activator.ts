@@ -7,6 +7,7 @@ import type { DevContext } from "../cluster.ts";
 import { LOOPBACK, listenOnLoopback } from "../loopback.ts";
 import { type Replica, startReplica } from "../replica.ts";
 import type { Envelope } from "./broker.ts";
+import { publishRevision, revisionNameOf } from "./revision.ts";
 import type { Answer, Serving } from "./serving.ts";
 
 export interface Request {
@@ -35,6 +36,7 @@ export class Activator {
   readonly #starts = new Map<number, Promise<Replica>>();
   readonly #kubeconfigs = new Map<number, string>();
   readonly #leaving = new Set<Replica>();
+  #publishScale = (): void => {};
   #turn = 0;
   #inFlight = 0;
   #idleTimer: NodeJS.Timeout | undefined;
@@ -48,6 +50,7 @@ export class Activator {
 
   /** Knative starts each new revision once to see that it works, with or without a request. */
   async start(): Promise<void> {
+    this.#publishScale = await publishRevision(this.#context, this.#service, () => this.running.size);
     this.#server.keepAliveTimeout = 120_000;
     this.url = `http://${LOOPBACK}:${await listenOnLoopback(this.#server)}`;
     await this.request({ path: "/health/readiness", headers: {}, body: "", timeoutMs: TIMEOUT_MS });
@@ -134,18 +137,20 @@ export class Activator {
       ));
     this.#kubeconfigs.set(number, kubeconfig);
     const environment = {
-      ...Object.fromEntries((container?.env ?? []).map((each) => [each.name, each.value])),
+      ...Object.fromEntries((container?.env ?? []).map((each) => [each.name, each.value.replaceAll("$$", "$")])),
       KUBECONFIG: kubeconfig,
-      K_REVISION: `${name}-${String(this.#service.metadata.generation).padStart(5, "0")}`,
+      K_REVISION: revisionNameOf(this.#service),
     };
     const replica = await startReplica(this.#context, container?.args[1] ?? name, environment, (line) =>
       this.#events.emit("log", name, line),
     );
     this.running.set(number, replica);
+    this.#publishScale();
     void replica.child.ended.then(() => {
       onEnd();
       this.#leaving.delete(replica);
       if (this.running.get(number) === replica) this.running.delete(number);
+      this.#publishScale();
       if (!replica.child.stopping) this.#events.emit("crash", name, replica.child.lastLine);
       else if (this.running.size === 0) this.#events.emit("sleep", name);
     });

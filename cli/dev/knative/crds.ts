@@ -1,5 +1,12 @@
 import { defineApi } from "../../../shared/api.ts";
-import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/kube/knative.ts";
+import {
+  ApiServerSource,
+  Broker,
+  KnativeService,
+  PingSource,
+  Revision,
+  Trigger,
+} from "../../../shared/kube/knative.ts";
 import type { Kind, Manifest } from "../../../shared/kube/objects.ts";
 import { openObject, optionalFields } from "../../../shared/model/schema.ts";
 import { crdFor } from "../../manifests/crds.ts";
@@ -8,7 +15,7 @@ import { installOptions } from "../../manifests/options.ts";
 const schema = optionalFields({ spec: openObject(), status: openObject() });
 
 /** Just enough for the API server to store Knative's kinds. */
-export const KNATIVE_CRDS: Manifest[] = [ApiServerSource, Broker, PingSource, Trigger, KnativeService].map(
+export const KNATIVE_CRDS: Manifest[] = [ApiServerSource, Broker, PingSource, Trigger, KnativeService, Revision].map(
   (kind: Kind) =>
     crdFor(
       defineApi(kind, { schema, columns: [], shortNames: kind === KnativeService ? ["ksvc"] : undefined }),

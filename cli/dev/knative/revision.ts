@@ -1,0 +1,33 @@
+import { SingleFlight } from "../../../shared/events/single-flight.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { type KnativeService, Revision, SERVICE_LABEL } from "../../../shared/kube/knative.ts";
+import { writeOwn } from "../../../shared/kube/writer.ts";
+import { remove, setStatus } from "../../../shared/model/writes.ts";
+import { manifest } from "../../manifests/manifest.ts";
+import type { DevContext } from "../cluster.ts";
+
+export function revisionNameOf({ metadata }: KnativeService): string {
+  return `${metadata.name}-${String(metadata.generation).padStart(5, "0")}`;
+}
+
+/** Makes a Service's one Revision. Resolves with a way to bring its count of replicas up to date. */
+export async function publishRevision(
+  { applier, plane }: DevContext,
+  service: KnativeService,
+  replicas: () => number,
+): Promise<() => void> {
+  const { name: serviceName } = service.metadata;
+  const query = { namespace: SYSTEM_NAMESPACE, labels: `${SERVICE_LABEL}=${serviceName}` };
+  for (const earlier of await applier.read.list(Revision, query))
+    await writeOwn(plane.admin, remove(Revision, earlier));
+
+  const name = revisionNameOf(service);
+  await applier.apply([manifest(Revision, { name, labels: { [SERVICE_LABEL]: serviceName } })]);
+  const updates = new SingleFlight<void, void>(async () => {
+    const stored = await applier.read.find(Revision, { namespace: SYSTEM_NAMESPACE, name });
+    const status = { actualReplicas: replicas(), desiredReplicas: replicas() };
+    if (stored) await writeOwn(plane.admin, setStatus(Revision, stored, status));
+  });
+  // Only people read it, and the control plane may be on its way down.
+  return () => void updates.join("", undefined).catch(() => {});
+}
