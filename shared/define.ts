@@ -25,6 +25,8 @@ export interface FunctionDef {
   manifests?: Manifest[];
   /** The container's memory limit, if 256Mi is too little. */
   memory?: string;
+  /** How many passes may run at once, if 16 is too few: as when they are small, and mostly wait for shared lists. */
+  maxPasses?: number;
 }
 
 export interface Members {

@@ -57,7 +57,7 @@ export function createRuntime(fn: FunctionDef, environment: Environment, cluster
     fn,
     hooks: [logHooks(client.log), client.metrics.hooks, fn.hooks ?? {}],
     interest: new InterestTrigger(client, fn.name),
-    slots: new Slots(MAX_PASSES),
+    slots: new Slots(fn.maxPasses ?? MAX_PASSES),
   };
 }
 

@@ -33,5 +33,7 @@ export const machineDeployment = defineFunction({
     { kind: MachineDeployment, subresource: "finalizers", verbs: ["update"] },
     { kind: MachineSet, subresource: "finalizers", verbs: ["update"] },
   ],
+  // The more passes share each list of a namespace's Machines, the fewer lists there are.
+  maxPasses: 128,
   admission: [ruleFor(MachineDeployment, deploymentFaults), ruleFor(MachineSet, setFaults)],
 });
