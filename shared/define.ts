@@ -25,8 +25,25 @@ export interface FunctionDef {
   manifests?: Manifest[];
   /** The container's memory limit, if 256Mi is too little. */
   memory?: string;
+  canary?: Canary;
+  replaces?: Upstream;
   /** How many passes may run at once, if 16 is too few: as when they are small, and mostly wait for shared lists. */
   maxPasses?: number;
+}
+
+/** The least root that its CRD accepts, of a kind that Knative can watch. `lull doctor --probe` creates it, paused. */
+export interface Canary {
+  kind: Kind;
+  spec: object;
+}
+
+/** An operator that a function replaces, as `lull doctor` can tell that it still runs. */
+export interface Upstream {
+  name: string;
+  /** Matches its Deployments' names and its field managers. */
+  programs: RegExp;
+  /** How to stop it. */
+  stop: string;
 }
 
 export interface Members {

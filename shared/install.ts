@@ -7,6 +7,8 @@ export const VERSION: string = version;
 export const SYSTEM_NAMESPACE = "lull-system";
 /** Members here give no event, or a function's own pod would wake it. */
 export const UNWATCHED_NAMESPACES = [SYSTEM_NAMESPACE, "knative-eventing", "knative-serving"];
+/** The ServiceAccount whose tokens the commands send to a function. */
+export const PROXY_ACCOUNT = "lull-proxy";
 export const SOURCE_POD_PREFIX = "apiserversource-";
 export const FUNCTION_LABEL = "lull.dev/function";
 /** The CloudEvent extension that addresses an event to one function. */

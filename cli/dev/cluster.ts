@@ -20,6 +20,7 @@ import { KNATIVE_CRDS } from "./knative/crds.ts";
 import { runPingSources } from "./knative/ping.ts";
 import { Serving } from "./knative/serving.ts";
 import { Sources } from "./knative/source.ts";
+import { publishReady } from "./knative/status.ts";
 import { lockFolder } from "./lock.ts";
 import { freePort, until } from "./loopback.ts";
 import { controlPlanePrograms } from "./programs.ts";
@@ -120,6 +121,7 @@ export class DevCluster implements DevContext {
     await serving.start();
     await broker.start();
     await runPingSources(context, broker);
+    await publishReady(context, serving);
     if (options.simulate) for (const simulate of SIMULATORS) await simulate(context);
     const hasAccount = (): Promise<unknown> =>
       this.applier.read.find(ServiceAccount, { namespace: "default", name: "default" });

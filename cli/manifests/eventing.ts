@@ -30,6 +30,7 @@ import { type InstallOptions, SWEEP, settingIn } from "./options.ts";
 import { accountWith } from "./rbac.ts";
 
 export const SOURCE_ACCOUNT = "lull-source";
+export const ASYNC_HANDLER = "messaging.knative.dev/async-handler";
 const DELIVERY: Delivery = { retry: 8, backoffPolicy: "exponential", backoffDelay: "PT0.5S", timeout: "PT60S" };
 
 function watchable(kinds: Kind<unknown>[]): Kind<unknown>[] {
@@ -50,7 +51,7 @@ const BROKER_CLASSES = {
     annotations: {
       "eventing.knative.dev/broker.class": "MTChannelBasedBroker",
       // Without this, one event under retry blocks all later ones. It counts only when the Broker is created.
-      "messaging.knative.dev/async-handler": "true",
+      [ASYNC_HANDLER]: "true",
     },
   },
   kafka: { config: "kafka-broker-config", annotations: { "eventing.knative.dev/broker.class": "Kafka" } },

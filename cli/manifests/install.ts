@@ -5,6 +5,7 @@ import type { Manifest } from "../../shared/kube/objects.ts";
 import { admissionServer, hasAdmission } from "./admission.ts";
 import { crdFor } from "./crds.ts";
 import { broker, sources, wiringOf } from "./eventing.ts";
+import { invoker } from "./invoker.ts";
 import { ofFunction } from "./manifest.ts";
 import { monitoring } from "./monitoring/index.ts";
 import { systemNamespace } from "./namespace.ts";
@@ -35,6 +36,7 @@ export function installOf(options: InstallOptions): Part[] {
     ),
     { folder: "core", file: "namespace", objects: systemNamespace(options) },
     { folder: "core", file: "policies", objects: eventingPolicies(options) },
+    { folder: "core", file: "invoker", objects: invoker() },
     { folder: "broker", file: "broker", objects: broker(options) },
     ...functions.flatMap((fn) => [
       partOf(fn, "rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rightsOf(fn, options))]),

@@ -15,4 +15,6 @@ export const bundleState = defineFunction({
   members: [{ kinds: ALL_KINDS, toRoots }],
   rights: ALL_KINDS.map((kind) => ({ kind, verbs: ["get", "list"] })),
   settings: [CSR_NAMESPACES],
+  canary: { kind: Bundle, spec: { selector: { matchLabels: { app: "lull-canary" } } } },
+  replaces: { name: "ONAP's monitor", programs: /^monitor$/, stop: "delete its Deployment" },
 });

@@ -36,4 +36,10 @@ export const machineDeployment = defineFunction({
   // The more passes share each list of a namespace's Machines, the fewer lists there are.
   maxPasses: 128,
   admission: [ruleFor(MachineDeployment, deploymentFaults), ruleFor(MachineSet, setFaults)],
+  canary: { kind: MachineSet, spec: { replicas: 0, selector: { matchLabels: { app: "lull-canary" } }, template: {} } },
+  replaces: {
+    name: "Kubermatic's machine-controller",
+    programs: /^machine-controller$/,
+    stop: "keep it running, but take away its rights to write MachineDeployments and MachineSets, and to create Machines",
+  },
 });

@@ -37,4 +37,10 @@ export const sites = defineFunction({
     { kind: ConfigMap, verbs: ["get", "list", "create", "patch"], namespaceFrom: HOSTS_NAMESPACE },
   ],
   settings: [NODE_EVENTS, HOSTS_NAMESPACE, CLUSTER_DOMAIN],
+  canary: { kind: EDeployment, spec: { selector: { matchLabels: { app: "lull-canary" } }, template: {} } },
+  replaces: {
+    name: "SuperEdge",
+    programs: /^(site|apps)-manager(-d)?$/,
+    stop: "scale site-manager and apps-manager to 0",
+  },
 });

@@ -7,6 +7,7 @@ import { observe } from "./observe.ts";
 import { finalize, plan } from "./plan.ts";
 import { foresee } from "./preview/foresee.ts";
 import { preview } from "./preview/index.ts";
+import { OLD_MANAGER } from "./release/marks.ts";
 import { REPOSITORIES } from "./repositories.ts";
 
 export const tenancy = defineFunction({
@@ -32,4 +33,6 @@ export const tenancy = defineFunction({
   settings: [CHART_HOME, REPOSITORIES, PROTECTED_NAMESPACES],
   admission: [controllerRule],
   memory: "512Mi",
+  canary: { kind: Controller, spec: { tenancies: [] } },
+  replaces: { name: OLD_MANAGER, programs: new RegExp(`^${OLD_MANAGER}$`), stop: "scale its Deployment to 0" },
 });

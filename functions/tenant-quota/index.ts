@@ -23,4 +23,10 @@ export const tenantQuota = defineFunction({
   settings: [PROTECTED_NAMESPACES, POD_CIDRS, GATEWAY_IMAGES],
   admission: [budgetRule, environmentRule, namespaceRule, isolationRule, gatewayRule, ingressRule],
   manifests: GATEWAY_MANIFESTS,
+  canary: { kind: tenantRoot.kind, spec: { admin: [] } },
+  replaces: {
+    name: "KubeGems",
+    programs: /^(kubegems|(kube)?gems(-local)?-controller(-manager)?)$/,
+    stop: "scale its controller and its nginx operator to 0, and delete its webhook configurations",
+  },
 });

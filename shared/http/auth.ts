@@ -1,5 +1,7 @@
 import type { Request } from "express";
+import { SYSTEM_NAMESPACE } from "../install.ts";
 import { SubjectAccessReview, TokenReview } from "../kube/kinds.ts";
+import { KnativeService } from "../kube/knative.ts";
 import { groupOf, type Kind, type Place } from "../kube/objects.ts";
 import { collectionPath } from "../kube/paths.ts";
 import type { Client } from "../runtime.ts";
@@ -10,6 +12,9 @@ export interface Access extends Partial<Place> {
   verb: string;
   kind: Kind<unknown>;
 }
+
+/** Opens every route. The API server has no such verb, so a token with only this right can do nothing else. */
+export const INVOKE: Access = { verb: "invoke", kind: KnativeService, namespace: SYSTEM_NAMESPACE };
 
 /** Throws a 403 unless the caller may do this in the cluster. */
 export type Authorize = (access: Access) => Promise<void>;
@@ -35,10 +40,13 @@ export async function authenticate({ rest, settings }: Client, request: Request)
     throw new BadRequest("the API server does not accept this bearer token", 401);
 
   const { username: user, uid, groups, extra } = status.user;
-  return async ({ verb, kind, namespace, name }) => {
+  const may = async ({ verb, kind, namespace, name }: Access): Promise<boolean | undefined> => {
     const resourceAttributes = { verb, group: groupOf(kind), resource: kind.plural, namespace, name };
-    const answer = await review(SubjectAccessReview, { user, uid, groups, extra, resourceAttributes });
-    if (!answer.status?.allowed)
-      throw new BadRequest(`${user} may not ${verb} ${kind.plural}${namespace ? ` in ${namespace}` : ""}`, 403);
+    return (await review(SubjectAccessReview, { user, uid, groups, extra, resourceAttributes })).status?.allowed;
+  };
+  return async (access) => {
+    if ((await may(access)) || (await may(INVOKE))) return;
+    const { verb, kind, namespace } = access;
+    throw new BadRequest(`${user} may not ${verb} ${kind.plural}${namespace ? ` in ${namespace}` : ""}`, 403);
   };
 }

@@ -26,7 +26,7 @@ export interface Filter {
 
 export interface Broker extends Obj {
   spec?: { delivery?: Delivery };
-  status?: { address?: { url?: string } };
+  status?: { address?: { url?: string }; annotations?: Record<string, string> };
 }
 
 export interface Trigger extends Obj {
@@ -67,6 +67,7 @@ export interface KnativeService extends Obj {
       spec: { serviceAccountName: string; containers: { args: string[]; env?: { name: string; value: string }[] }[] };
     };
   };
+  status?: { url?: string; latestReadyRevisionName?: string };
 }
 
 export interface Revision extends Obj {

@@ -50,11 +50,11 @@ export function quoted(planned: PlannedCondition): PlannedCondition {
   return { ...planned, quoted: true };
 }
 
-export function conditionsOf({ status }: Obj): Condition[] {
+export function conditionsOf({ status }: Pick<Obj, "status">): Condition[] {
   return isRecord(status) && Array.isArray(status.conditions) ? status.conditions : [];
 }
 
-export function conditionOf(object: Obj, type: string): Condition | undefined {
+export function conditionOf(object: Pick<Obj, "status">, type: string): Condition | undefined {
   return conditionsOf(object).find((each) => each.type === type);
 }
 

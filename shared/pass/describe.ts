@@ -1,5 +1,5 @@
 import { type Key, keyText } from "../kube/objects.ts";
-import type { Write } from "../model/writes.ts";
+import type { Result, Write } from "../model/writes.ts";
 import type { PassReport } from "./pass.ts";
 
 /** A write as a person may see it. */
@@ -13,6 +13,12 @@ export interface ShownWrite {
   body?: object;
 }
 
+export interface ShownReport extends Pick<PassReport, "outcome" | "changes" | "status"> {
+  root: string;
+  writes: (ShownWrite & { outcome: Result["outcome"]; message?: string })[];
+  wakeAt?: string;
+}
+
 /** A Secret's annotations can hold its data too, and so can any object that is written for a borrowed user. */
 function mayHoldSecrets({ kind, as }: Write): boolean {
   return kind.kind === "Secret" || as !== undefined;
@@ -24,7 +30,7 @@ export function showWrite(write: Write): ShownWrite {
   return { op: write.op, apiVersion, kind, ...write.at, as: write.as, body };
 }
 
-export function showReport(key: Key, { outcome, delegate, changes, results, status, wakeAt }: PassReport): object {
+export function showReport(key: Key, { outcome, delegate, changes, results, status, wakeAt }: PassReport): ShownReport {
   const writes = results.map((result) => ({
     ...showWrite(result.write),
     // A status is shown once, below.
@@ -32,5 +38,5 @@ export function showReport(key: Key, { outcome, delegate, changes, results, stat
     outcome: result.outcome,
     message: result.outcome === "refused" && !mayHoldSecrets(result.write) ? result.message : undefined,
   }));
-  return { root: keyText(delegate ?? key), outcome, changes, writes, status, wakeAt };
+  return { root: keyText(delegate ?? key), outcome, changes, writes, status, wakeAt: wakeAt?.toISOString() };
 }

@@ -6,6 +6,7 @@ import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
 import { Broker, type Delivery, type Destination, Trigger } from "../../../shared/kube/knative.ts";
 import { sendWrite } from "../../../shared/kube/writer.ts";
 import { setStatus } from "../../../shared/model/writes.ts";
+import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import type { DevContext } from "../cluster.ts";
 import { follow } from "../follow.ts";
 import { LOOPBACK, listenOnLoopback } from "../loopback.ts";
@@ -35,7 +36,6 @@ interface Events {
   "dead-letter": [subscriber: string, event: Envelope];
 }
 
-const ASYNC_HANDLER = "messaging.knative.dev/async-handler";
 const FILTER_LAG_MS = 100;
 const SAFE_ERROR_BYTES = 768;
 

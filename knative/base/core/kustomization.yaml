@@ -4,3 +4,4 @@ kind: Kustomization
 resources:
   - namespace.yaml
   - policies.yaml
+  - invoker.yaml

@@ -1,0 +1,50 @@
+import { ADMISSION, WEBHOOKS } from "../../shared/admission/names.ts";
+import { FUNCTION_LABEL, inSystem, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { Deployment, ValidatingWebhookConfiguration } from "../../shared/kube/kinds.ts";
+import { KnativeService, Trigger } from "../../shared/kube/knative.ts";
+import { forFindingRoots } from "../../shared/kube/reader.ts";
+import type { Connection } from "../cluster/connect.ts";
+import { type InstallOptions, installOptions } from "../manifests/options.ts";
+import { FUNCTIONS } from "../registry.ts";
+
+export interface Fault {
+  fault: string;
+  cure: string;
+}
+
+export interface Finding {
+  /** What was looked at. */
+  summary: string;
+  faults: Fault[];
+}
+
+/** A cluster, and the install that it is meant to hold. */
+export interface Patient extends Connection {
+  install: InstallOptions;
+}
+
+export type Check = (patient: Patient) => Promise<Finding>;
+
+export const APPLY_AGAIN = "apply lull's manifests again, with the same flags as before";
+
+/** Works out the install's flags. Any one part of a function, or of admission, shows that the rest should be there. */
+export async function admit(connection: Connection): Promise<Patient> {
+  const read = forFindingRoots(connection.read);
+  const query = { namespace: SYSTEM_NAMESPACE, labels: FUNCTION_LABEL };
+  const services = await read.list(KnativeService, query);
+  const parts = [...services, ...(await read.list(Trigger, query))];
+  const functions = FUNCTIONS.filter(({ name }) =>
+    parts.some(({ metadata }) => metadata.labels?.[FUNCTION_LABEL] === name),
+  );
+  const server = await read.find(Deployment, inSystem(ADMISSION));
+  const webhooks = await read.find(ValidatingWebhookConfiguration, { name: WEBHOOKS });
+  const admission = Boolean(server ?? webhooks);
+  const env = [server, ...services].flatMap((each) => each?.spec?.template.spec?.containers[0]?.env ?? []);
+  const settings = Object.fromEntries(env.map(({ name, value = "" }) => [name, value.replaceAll("$$", "$")]));
+  return { ...connection, install: { ...installOptions({ functions, admission }), settings } };
+}
+
+/** The first few, for a message. */
+export function some(texts: string[]): string {
+  return texts.slice(0, 5).join(", ") + (texts.length > 5 ? ` and ${texts.length - 5} more` : "");
+}

@@ -1,0 +1,70 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Canary } from "../../shared/define.ts";
+import { messageOf } from "../../shared/kube/errors.ts";
+import { metadataOf } from "../../shared/kube/kinds.ts";
+import { type Kind, type Obj, placeOf } from "../../shared/kube/objects.ts";
+import { writeOwn } from "../../shared/kube/writer.ts";
+import { isTrue, PAUSED_MARK } from "../../shared/model/conditions.ts";
+import { create, patch, remove } from "../../shared/model/writes.ts";
+import { span } from "../cluster/print.ts";
+import { manifest } from "../manifests/manifest.ts";
+import type { Finding, Patient } from "./check.ts";
+
+const CANARY_LABEL = "lull.dev/canary";
+const POLL_MS = 25;
+/** A source that is restarting loses an event, and is not broken for that. */
+const REPEAT_MS = 10_000;
+const ABANDONED_MS = 3_600_000;
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+
+/** Creates a paused root, for which a function writes nothing but the `Paused` condition, and waits for that. */
+export async function probe(patient: Patient, name: string, canary: Canary, timeoutMs: number): Promise<Finding> {
+  const { kind, spec } = canary;
+  const labels = { [CANARY_LABEL]: "true", [PAUSED_MARK]: "true" };
+  const object = manifest(kind, { name: `lull-canary-${randomBytes(4).toString("hex")}`, labels }, { spec });
+  const interrupted = new AbortController();
+  const interrupt = (): void => interrupted.abort();
+  for (const signal of SIGNALS) process.on(signal, interrupt);
+  try {
+    const began = Date.now();
+    await writeOwn(patient.rest, create(kind, object));
+    const signal = AbortSignal.any([interrupted.signal, AbortSignal.timeout(timeoutMs)]);
+    if (await answered(patient, kind, object, signal))
+      return {
+        summary: `a ${kind.kind} went through source, broker and function in ${Date.now() - began} ms`,
+        faults: [],
+      };
+    const fault = `${name} did not answer a new ${kind.kind} within ${span(timeoutMs)}`;
+    const cure = `run lull sweep ${name}: it shows the function's error, and if there is none, the source or the broker is at fault`;
+    return { summary: "", faults: [{ fault, cure }] };
+  } finally {
+    await clearAway(patient, kind, object);
+    for (const signal of SIGNALS) process.off(signal, interrupt);
+    if (interrupted.signal.aborted) process.exit(130);
+  }
+}
+
+async function answered({ read, rest }: Patient, kind: Kind, canary: Obj, signal: AbortSignal): Promise<boolean> {
+  for (let sentAt = Date.now(); !signal.aborted; await sleep(POLL_MS)) {
+    const stored = await read.find(kind, placeOf(canary));
+    if (!stored) throw new Error(`the canary ${canary.metadata.name} was deleted`);
+    if (isTrue(stored, "Paused")) return true;
+    if (Date.now() - sentAt < REPEAT_MS) continue;
+    sentAt = Date.now();
+    await writeOwn(rest, patch(kind, stored, { metadata: { annotations: { [CANARY_LABEL]: String(sentAt) } } }));
+  }
+  return false;
+}
+
+/** Deletes this canary, and any that a killed probe left. */
+async function clearAway({ read, rest }: Patient, kind: Kind, { metadata: { namespace, name } }: Obj): Promise<void> {
+  try {
+    for (const each of await read.list(metadataOf(kind), { namespace, labels: CANARY_LABEL })) {
+      const abandoned = Date.now() - Date.parse(each.metadata.creationTimestamp ?? "") > ABANDONED_MS;
+      if (each.metadata.name === name || abandoned) await writeOwn(rest, remove(kind, each));
+    }
+  } catch (error) {
+    throw new Error(`${kind.kind} ${name} may be left: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,63 @@
+import { isApi } from "../../shared/api.ts";
+import type { FunctionDef, Upstream } from "../../shared/define.ts";
+import { rootKinds } from "../../shared/events/keys.ts";
+import { identityOf, inSystem } from "../../shared/install.ts";
+import { Deployment, Lease, metadataOf } from "../../shared/kube/kinds.ts";
+import { groupOf, keyOf, keyText, type Place, placeOf } from "../../shared/kube/objects.ts";
+import { forFindingRoots } from "../../shared/kube/reader.ts";
+import { type Fault, type Finding, type Patient, some } from "./check.ts";
+import { isAllowed } from "./rights.ts";
+
+/** An older write says nothing of whether its writer still runs. */
+const RECENT_MS = 600_000;
+
+/** Two controllers of one kind undo each other's work. */
+export async function checkUpstream(patient: Patient): Promise<Finding> {
+  const deployments = await patient.read.list(metadataOf(Deployment), {}, placeOf);
+  const faults: Fault[] = [];
+  for (const fn of patient.install.functions) {
+    const { replaces } = fn;
+    if (!replaces) continue;
+    const namesakes = deployments.filter(({ name }) => replaces.programs.test(name));
+    const signs = [...(await ableToWrite(patient, fn, namesakes)), ...(await recentWrites(patient, fn, replaces))];
+    faults.push(
+      ...signs.map((sign) => ({ fault: `${replaces.name} competes with ${fn.name}: ${sign}`, cure: replaces.stop })),
+    );
+  }
+  return { summary: "no replaced operator still writes", faults };
+}
+
+/** A name alone proves nothing, and an operator may stay once it has lost its rights. */
+async function ableToWrite({ read, rest }: Patient, fn: FunctionDef, deployments: Place[]): Promise<string[]> {
+  const signs: string[] = [];
+  for (const at of deployments) {
+    const spec = (await read.find(Deployment, at))?.spec;
+    if (!spec?.replicas) continue;
+    const account = { namespace: at.namespace, name: spec.template.spec?.serviceAccountName ?? "default" };
+    const writable: string[] = [];
+    for (const kind of rootKinds(fn).filter(isApi))
+      if (await isAllowed(rest, account, { verb: "update", group: groupOf(kind), resource: kind.plural }))
+        writable.push(kind.plural);
+    if (writable.length > 0) signs.push(`Deployment ${at.namespace}/${at.name} runs, and may update ${some(writable)}`);
+  }
+  return signs;
+}
+
+/** This finds an operator that runs elsewhere, or under another name. */
+async function recentWrites({ read }: Patient, fn: FunctionDef, { programs }: Upstream): Promise<string[]> {
+  const lease = await read.find(Lease, inSystem(identityOf(fn.name)));
+  const installedAt = Date.parse(lease?.metadata.creationTimestamp ?? "") || 0;
+  const since = Math.max(installedAt, Date.now() - RECENT_MS);
+  const written: string[] = [];
+  for (const kind of rootKinds(fn).filter(isApi)) {
+    const found = await forFindingRoots(read).list(metadataOf(kind), {}, (root) =>
+      root.metadata.managedFields?.some(
+        ({ manager = "", time = "" }) => programs.test(manager) && Date.parse(time) > since,
+      )
+        ? keyText(keyOf(root))
+        : undefined,
+    );
+    written.push(...found);
+  }
+  return written.length > 0 ? [`in the last ${RECENT_MS / 60_000} minutes it wrote ${some(written)}`] : [];
+}

@@ -1,0 +1,30 @@
+import type { Cause } from "../../shared/define.ts";
+import { type Key, keyText } from "../../shared/kube/objects.ts";
+import { type ShownReport, showReport } from "../../shared/pass/describe.ts";
+import { type PassReport, runPass } from "../../shared/pass/pass.ts";
+import { createRuntime } from "../../shared/runtime.ts";
+import { type Connection, environmentOf } from "../cluster/connect.ts";
+import type { Target } from "../cluster/target.ts";
+import type { Invoker } from "../proxy/invoker.ts";
+
+export function passInFunction(invoker: Invoker, key: Key): Promise<ShownReport> {
+  return invoker.post({ path: `/reconcile/${keyText(key).split("/").map(encodeURIComponent).join("/")}` });
+}
+
+/** With the user's credentials. The broker is out of reach from here, so work that is left goes on in this process. */
+export async function passHere({ read, choice }: Connection, { fn, key }: Target): Promise<ShownReport> {
+  const runtime = createRuntime(fn, await environmentOf(fn, read), choice);
+  const reports: PassReport[] = [];
+  for (let root = key, cause: Cause = "all"; ; ) {
+    const report = await runPass(runtime, { key: root, causes: [cause] });
+    reports.push(report);
+    if (report.outcome === "continued") cause = "resume";
+    else if (report.delegate && root === key) root = report.delegate;
+    else
+      return showReport(root, {
+        ...report,
+        results: reports.flatMap(({ results }) => results),
+        changes: reports.reduce((sum, { changes }) => sum + changes, 0),
+      });
+  }
+}
