@@ -1,8 +1,12 @@
 import { Command } from "commander";
 import { VERSION } from "../shared/install.ts";
 import { devCommand } from "./dev.ts";
+import { explainCommand } from "./explain.ts";
 import { manifestsCommand } from "./manifests.ts";
+import { planCommand } from "./plan.ts";
 import { serveCommand } from "./serve.ts";
+import { statusCommand } from "./status.ts";
+import { uninstallCommand } from "./uninstall.ts";
 
 export async function main(): Promise<void> {
   // A reader such as `head` may stop early.
@@ -12,6 +16,15 @@ export async function main(): Promise<void> {
   const program = new Command("lull")
     .description("Kubernetes platform controllers that scale to zero")
     .version(VERSION);
-  for (const command of [devCommand(), serveCommand(), manifestsCommand()]) program.addCommand(command);
+  const commands = [
+    devCommand,
+    serveCommand,
+    manifestsCommand,
+    statusCommand,
+    planCommand,
+    explainCommand,
+    uninstallCommand,
+  ];
+  for (const command of commands) program.addCommand(command());
   await program.parseAsync();
 }
