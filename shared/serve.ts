@@ -1,4 +1,5 @@
 import { createServer } from "node:http";
+import { setFlagsFromString } from "node:v8";
 import { mountAdmissionRoutes } from "./admission/routes.ts";
 import type { FunctionDef } from "./define.ts";
 import { Receiver } from "./events/receiver.ts";
@@ -29,5 +30,8 @@ export async function serve(fn: FunctionDef): Promise<void> {
     mountAdmissionRoutes(app, runtime, [fn], { authenticate: (request) => authenticate(runtime, request) });
   });
   await listen(runtime, createServer(app), () => greet().then(flush));
+  // A pass parses much and keeps little. Left alone, V8 answers by doubling the process, and saves no time by it.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=40");
   await greet();
 }

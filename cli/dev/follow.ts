@@ -3,8 +3,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Change } from "../../shared/define.ts";
 import { ApiError } from "../../shared/kube/errors.ts";
 import { type Kind, keyOf, keyText, type Obj } from "../../shared/kube/objects.ts";
-import { collectionPath } from "../../shared/kube/paths.ts";
-import { acceptFor, typed } from "../../shared/kube/reader.ts";
+import { acceptFor, collectionPath } from "../../shared/kube/paths.ts";
+import { typed } from "../../shared/kube/reader.ts";
 import type { Rest } from "../../shared/kube/rest.ts";
 
 export type OnChange<T> = (change: Change, object: T) => void;

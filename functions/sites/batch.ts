@@ -11,11 +11,11 @@ export interface Progress {
   refused: ReadonlyMap<string, string>;
 }
 
-export function progressOf(results: Result[], { kind }: Kind<unknown>): Progress {
+export function progressOf(results: Result[], { kind }: Kind<unknown>, most = MAX_WRITES): Progress {
   const sent = results.filter(({ write }) => write.kind.kind === kind);
   const refusals = refusalsIn(sent);
   return {
-    room: Math.max(0, MAX_WRITES - (sent.length - refusals.length)),
+    room: Math.max(0, most - (sent.length - refusals.length)),
     refused: new Map(refusals.map(({ write, message }) => [write.at.name, message])),
   };
 }

@@ -1,5 +1,7 @@
 import { type Kind, mapLimit, type Obj, type Reader } from "../../shared/index.ts";
 
+/** For whole Nodes, Pods and Deployments. A page is held twice as bytes and once parsed before any of it can be let go. */
+export const PAGE_SIZE = 100;
 const MAX_NAMES = 50;
 const READS_AT_ONCE = 10;
 
@@ -27,7 +29,9 @@ export function findAll<T extends Obj, R>(
   const wanted = new Set(names);
   return wanted.size <= MAX_NAMES
     ? getEach(read, kind, { namespace, names: wanted }, pick)
-    : read.list(kind, { namespace }, (object) => (wanted.has(object.metadata.name) ? pick(object) : undefined));
+    : read.list(kind, { namespace, pageSize: PAGE_SIZE }, (object) =>
+        wanted.has(object.metadata.name) ? pick(object) : undefined,
+      );
 }
 
 /** An object with no more than its identity, version, labels and owners. */

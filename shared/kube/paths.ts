@@ -23,3 +23,8 @@ export function collectionPath(kind: Kind<unknown>, namespace?: string): string 
 export function objectPath(kind: Kind<unknown>, { namespace = "", name }: Place): string {
   return `${collectionPath(kind, namespace)}/${segment(name)}`;
 }
+
+/** The Accept header that asks for no more of a kind than it reads. */
+export function acceptFor(kind: Kind<unknown>, suffix: "" | "List" = ""): string | undefined {
+  return kind.metadataOnly ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1` : undefined;
+}

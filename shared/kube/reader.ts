@@ -3,7 +3,7 @@ import type { Setting, Settings } from "../settings.ts";
 import type { ClusterAccess } from "./config.ts";
 import { ApiError, deniesImpersonated, Forbidden, hasCode } from "./errors.ts";
 import type { Kind, Place } from "./objects.ts";
-import { collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
+import { acceptFor, collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
 import type { Call, Rest } from "./rest.ts";
 import { SharedReads } from "./sharing.ts";
 import { sendWrite } from "./writer.ts";
@@ -51,10 +51,6 @@ interface Page<T> {
 
 interface Discovery {
   resources: { name: string; kind: string; namespaced: boolean }[];
-}
-
-export function acceptFor(kind: Kind<unknown>, suffix: "" | "List" = ""): string | undefined {
-  return kind.metadataOnly ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1` : undefined;
 }
 
 /** List items and metadata-only objects do not say what they are. */

@@ -1,7 +1,7 @@
 import type { Result, Write } from "../model/writes.ts";
 import { ApiError, isRefusal } from "./errors.ts";
-import type { Obj } from "./objects.ts";
-import { collectionPath, objectPath } from "./paths.ts";
+import type { Kind, Obj } from "./objects.ts";
+import { acceptFor, collectionPath, objectPath } from "./paths.ts";
 import type { Call, Rest } from "./rest.ts";
 
 const MERGE_PATCH = "application/merge-patch+json";
@@ -20,6 +20,8 @@ export async function sendWrite(
     // A delete ignores the query when it has a body.
     const body = dryRun && write.op === "delete" ? { ...call.body, dryRun: ["All"] } : call.body;
     const answer = await rest.call<Obj>({ ...call, query, body, as: write.as, signal });
+    // A pass keeps every result, and may write thousands of objects.
+    if (call.accept) return { write, outcome: "done", object: withoutFields(write.kind, answer) };
     return answer.kind === "Status" ? { write, outcome: "done" } : { write, outcome: "done", object: answer };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
@@ -51,9 +53,10 @@ function callFor(write: Write): Call & { body: object } {
     }
     case "patch": {
       const { body, resourceVersion } = write;
+      const accept = acceptFor(write.kind);
       return Array.isArray(body)
-        ? { method: "PATCH", path, contentType: JSON_PATCH, body: [...body, onlyAt(resourceVersion)] }
-        : { method: "PATCH", path, contentType: MERGE_PATCH, body: withMetadata(body, { resourceVersion }) };
+        ? { method: "PATCH", path, accept, contentType: JSON_PATCH, body: [...body, onlyAt(resourceVersion)] }
+        : { method: "PATCH", path, accept, contentType: MERGE_PATCH, body: withMetadata(body, { resourceVersion }) };
     }
     case "status": {
       const body = [{ op: "add", path: "/status", value: write.body }, onlyAt(write.resourceVersion)];
@@ -64,6 +67,11 @@ function callFor(write: Write): Call & { body: object } {
       return { method: "DELETE", path, body: { preconditions, propagationPolicy: "Background" } };
     }
   }
+}
+
+function withoutFields({ apiVersion, kind }: Kind<unknown>, { metadata }: Obj): Obj {
+  const { managedFields: _fields, ...kept } = metadata;
+  return { apiVersion, kind, metadata: kept };
 }
 
 function withMetadata(body: { metadata?: object }, metadata: object): object {

@@ -13,7 +13,7 @@ import {
 import { type Progress, progressOf } from "../batch.ts";
 import { NodeGroup } from "../group/api.ts";
 import { nameOf } from "../names.ts";
-import { findAll, identityOf } from "../read.ts";
+import { findAll, identityOf, PAGE_SIZE } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf, HASH_ANNOTATION, OWNER_LABEL } from "./child.ts";
@@ -85,7 +85,11 @@ async function readTargets(root: EDeployment, groups: NodeGroup[], read: Reader)
 
 async function readDeployments(root: EDeployment, targets: string[], read: Reader): Promise<DeploymentView[]> {
   const { namespace, name } = root.metadata;
-  const labelled = await read.list(Deployment, { namespace, labels: `${OWNER_LABEL}=${name}` }, viewOf);
+  const labelled = await read.list(
+    Deployment,
+    { namespace, labels: `${OWNER_LABEL}=${name}`, pageSize: PAGE_SIZE },
+    viewOf,
+  );
   const known = new Set(labelled.map(nameOf));
   const names = [
     ...targets.map((target) => childNameOf(name, target)),

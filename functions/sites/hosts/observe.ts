@@ -17,7 +17,7 @@ import {
 } from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
 import { nameOf } from "../names.ts";
-import { identityOf } from "../read.ts";
+import { identityOf, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { CLUSTER_DOMAIN, configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
 import type { Endpoint } from "./file.ts";
@@ -62,7 +62,9 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   const { published, warnings } = withinLimits(await listAsking(read));
   const endpoints = await mapLimit(published, LISTS_AT_ONCE, (service) => {
     const labels = selectorText({ matchLabels: service.spec?.selector });
-    return read.list(Pod, { namespace: service.metadata.namespace, labels }, (pod) => endpointOf(service, pod));
+    return read.list(Pod, { namespace: service.metadata.namespace, labels, pageSize: PAGE_SIZE }, (pod) =>
+      endpointOf(service, pod),
+    );
   });
   return { ...given, units, stored, warnings, endpoints: endpoints.flat() };
 }

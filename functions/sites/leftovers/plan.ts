@@ -1,4 +1,4 @@
-import { isDnsSubdomain, Node, type Plan, patch, sortedUnique, type Write } from "../../../shared/index.ts";
+import { isDnsSubdomain, metadataOf, Node, type Plan, patch, sortedUnique, type Write } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
 import { some, UNIT_MARK } from "../names.ts";
 import { Draft } from "../node/draft.ts";
@@ -32,5 +32,5 @@ function forget(node: NodeView, units: ReadonlySet<string>): Write[] {
   if (!body) return [];
   const message = `NodeUnit ${some(gone, ", ")} is gone. Remove by hand what it left: ${sortedUnique(left).join(", ")}`;
   const event = left.length > 0 ? ({ type: "Warning", reason: "ItemsLeft", message, on: node } as const) : undefined;
-  return [{ ...patch(Node, node, body), event }];
+  return [{ ...patch(metadataOf(Node), node, body), event }];
 }

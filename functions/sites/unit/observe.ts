@@ -9,14 +9,16 @@ import {
   selectorText,
   sortedUnique,
 } from "../../../shared/index.ts";
-import { type Progress, progressOf } from "../batch.ts";
+import { MAX_WRITES, type Progress, progressOf } from "../batch.ts";
 import { nameOf, UNIT_MARK } from "../names.ts";
 import type { ItemId } from "../node/items.ts";
 import { holdersOf, type NodeView, viewOf } from "../node/view.ts";
-import { findAll, identityOf } from "../read.ts";
+import { findAll, identityOf, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "./api.ts";
 import { faultsOf } from "./faults.ts";
 import { keysOf, positiveTerms } from "./site.ts";
+
+const MOST_PASSES = 3;
 
 export interface Observed {
   root: NodeUnit;
@@ -31,7 +33,8 @@ export interface Observed {
 
 export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>): Promise<Observed> {
   const { last, results } = pass;
-  const progress = progressOf(results, Node);
+  // Each pass reads all members again, so a fixed number of writes would make a unit's cost grow with its square.
+  const progress = progressOf(results, Node, Math.max(MAX_WRITES, Math.ceil(nodesOf(root).length / MOST_PASSES)));
   // With its writes spent, the pass only has to say that work is left.
   if (last && progress.room === 0 && last.root.metadata.resourceVersion === root.metadata.resourceVersion)
     return { ...last, progress };
@@ -51,7 +54,7 @@ export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>
 
 async function readNodes(root: NodeUnit, read: Reader, { causes }: Pass<Observed>): Promise<NodeView[]> {
   const terms = positiveTerms(root.spec?.selector);
-  const selected = terms ? await read.list(Node, { labels: selectorText(terms) }, viewOf) : [];
+  const selected = terms ? await read.list(Node, { labels: selectorText(terms), pageSize: PAGE_SIZE }, viewOf) : [];
   const labelled = isLabelKey(nameOf(root))
     ? await read.list(metadataOf(Node), { labels: `${nameOf(root)}=${UNIT_MARK}` }, nameOf)
     : [];

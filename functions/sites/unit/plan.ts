@@ -2,6 +2,7 @@ import {
   byName,
   finishStatus,
   invalidSpec,
+  metadataOf,
   Node,
   notReady,
   type Plan,
@@ -42,7 +43,7 @@ function converge(
 ): { plan: Plan<NodeUnit>; settled: boolean } {
   const site = siteOf(root, new Map(others.map((other) => [nameOf(other), other])), applied);
   const settlements = nodes.toSorted(byName).map((node) => settle(site, node));
-  const patches = settlements.flatMap((each) => (each.patch ? [patch(Node, each.node, each.patch)] : []));
+  const patches = settlements.flatMap((each) => (each.patch ? [patch(metadataOf(Node), each.node, each.patch)] : []));
   const batch = batchOf(patches, progress);
 
   const listed = settlements.filter((each) => each.listed).map(({ node }) => node);

@@ -1,5 +1,14 @@
 import { expect, it } from "vitest";
-import { apply, ConfigMap, create, patch, remove, removeUnchanged, type Write } from "../../../shared/index.ts";
+import {
+  apply,
+  ConfigMap,
+  create,
+  metadataOf,
+  patch,
+  remove,
+  removeUnchanged,
+  type Write,
+} from "../../../shared/index.ts";
 import { sendWrite } from "../../../shared/kube/writer.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
@@ -43,6 +52,18 @@ it("neither brings back a deleted object nor deletes its successor", async () =>
   await cluster.apply([page("c", "new")]);
   expect(await outcomeOf(remove(ConfigMap, seen))).toBe("stale");
   expect(await textOf("c")).toBe("new");
+});
+
+it("keeps only the metadata of what it patched as metadataOf(kind)", async () => {
+  const [seen] = await cluster.apply([page("e", "old")]);
+  const { object } = await sendWrite(
+    cluster.dev.plane.admin,
+    patch(metadataOf(ConfigMap), seen, { data: { text: "new" } }),
+  );
+  const { managedFields: _fields, ...metadata } = (await cluster.get(ConfigMap, seen.metadata)).metadata;
+
+  expect(object).toEqual({ apiVersion: "v1", kind: "ConfigMap", metadata });
+  expect(await textOf("e")).toBe("new");
 });
 
 it("stores nothing in a rehearsal", async () => {
