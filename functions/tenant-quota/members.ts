@@ -27,7 +27,7 @@ import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./environment/quota.ts"
 import { Gateway, gatewaysOf } from "./gateway/api.ts";
 import { Isolation, isolatesAnything } from "./isolation/api.ts";
 import { GATEWAY_NAMESPACE } from "./marks.ts";
-import { environmentsOf, findAll } from "./reads.ts";
+import { environmentsOf, findEach } from "./reads.ts";
 import { hasResources, resourcesOf } from "./resources.ts";
 import { TENANT_NOT_FOUND } from "./status.ts";
 import { Tenant } from "./tenant/api.ts";
@@ -41,7 +41,7 @@ export const MEMBERS: Members[] = [
   { kinds: [Budget], toRoots: forEach(aroundBudget) },
   { kinds: [Tenant], toRoots: forEach(aroundTenant) },
   { kinds: [Isolation], toRoots: async (changed) => keysOf(Tenant, namesIn(changed)) },
-  { kinds: [Namespace], toRoots: async (changed, read) => (await naming(namesIn(changed), read)).map(keyOf) },
+  { kinds: [Namespace], toRoots: async (changed, read) => (await concernedWith(namesIn(changed), read)).map(keyOf) },
   { kinds: [ResourceQuota, LimitRange, NetworkPolicy, ServiceAccount], toRoots: aroundChildren },
   {
     kinds: [Node],
@@ -73,7 +73,7 @@ function tenantsOf(environments: Environment[]): string[] {
 async function aroundEnvironments(changed: Key[], read: Reader): Promise<Key[]> {
   const names = new Set(namesIn(changed));
   const [present, listing] = await Promise.all([
-    findAll(read, Environment, [...names]),
+    findEach(changed, (key) => read.find(Environment, key)),
     read.list(Tenant, {}, ({ metadata, status }) =>
       status?.environments?.some((name) => names.has(name)) ? metadata.name : undefined,
     ),
@@ -122,7 +122,13 @@ async function aroundTenant(name: string, read: Reader): Promise<Key[]> {
   );
 }
 
-function naming(namespaces: string[], read: Reader): Promise<Environment[]> {
+/** The namespaces' claimants. Only if one has none are all Environments searched, for any that name it. */
+async function concernedWith(namespaces: string[], read: Reader): Promise<Environment[]> {
+  const claimants = await findEach(namespaces, async (name) => {
+    const namespace = await findNamespace(read, name);
+    return namespace && claimantOf(namespace, read);
+  });
+  if (claimants.length === namespaces.length) return claimants;
   const names = new Set(namespaces);
   return read.list(Environment, { pageSize: 1000 }, (each) =>
     namespacesOf(each).some((name) => names.has(name)) ? each : undefined,
@@ -130,11 +136,7 @@ function naming(namespaces: string[], read: Reader): Promise<Environment[]> {
 }
 
 async function aroundChildren(changed: Key[], read: Reader): Promise<Key[]> {
-  const name = changed[0]?.namespace ?? "";
-  const namespace = await findNamespace(read, name);
-  if (!namespace) return [];
-  const claimant = await claimantOf(namespace, read);
-  const environments = claimant ? [claimant] : await naming([name], read);
+  const environments = await concernedWith([changed[0]?.namespace ?? ""], read);
   const has = ({ kind }: Kind<unknown>): boolean => changed.some((key) => key.kind === kind);
   return [
     ...(changed.some(({ kind }) => kind !== NetworkPolicy.kind) ? environments.map(keyOf) : []),

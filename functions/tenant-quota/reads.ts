@@ -1,4 +1,4 @@
-import { fieldSelector, type Kind, type Obj, type Reader } from "../../shared/index.ts";
+import { fieldSelector, type Kind, mapLimit, type Obj, type Reader } from "../../shared/index.ts";
 import { Environment } from "./environment/api.ts";
 
 /** Up to this many reads are made one by one. One list of the whole cluster stands in for more. */
@@ -14,13 +14,17 @@ export function environmentsOf(read: Reader, tenant: string): Promise<Environmen
   return read.list(Environment, { fields: fieldSelector("spec.tenant", tenant), pageSize: 1000 }, slim);
 }
 
+/** Looks each key up, a few at a time, and drops those that give nothing. */
+export async function findEach<K, T>(keys: K[], find: (key: K) => Promise<T | undefined>): Promise<T[]> {
+  return (await mapLimit(keys, FEW, find)).filter((found) => found !== undefined);
+}
+
 /** Those of these cluster-scoped objects that exist. */
 export async function findAll<T extends Obj>(read: Reader, kind: Kind<T>, names: string[]): Promise<T[]> {
   const wanted = new Set(names);
   if (wanted.size > FEW)
     return read.list(kind, {}, (each) => (wanted.has(each.metadata.name) ? slim(each) : undefined));
-  const found = await Promise.all([...wanted].map((name) => read.find(kind, { name })));
-  return found.filter((each) => each !== undefined);
+  return findEach([...wanted], (name) => read.find(kind, { name }));
 }
 
 /** All objects of a kind in these namespaces. */

@@ -18,8 +18,8 @@ import {
 } from "../../../shared/index.ts";
 import { Budget } from "../budget/api.ts";
 import { POLICY_NAME } from "../isolation/api.ts";
-import { ENVIRONMENT_LABEL } from "../marks.ts";
-import { findAll, listIn } from "../reads.ts";
+import { ENVIRONMENT_LABEL, STAMP } from "../marks.ts";
+import { findAll, findEach, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
 import { claimantOf, isClaimedBy } from "./claim.ts";
@@ -63,17 +63,19 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
   const [quotas, limitRanges, policies, accounts, rival, tenant, tenantCrdLeaving] = await Promise.all([
     listIn(read, ResourceQuota, names),
     listIn(read, LimitRange, names),
-    allThere(leaving, ({ metadata }) =>
+    findEach(leaving, ({ metadata }) =>
       read.find(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
     ),
-    allThere(accountNames, (name) => read.find(ServiceAccount, { namespace: spec.namespace, name })),
+    findEach(accountNames, (name) => read.find(ServiceAccount, { namespace: spec.namespace, name })),
     namespace && !claimed.includes(namespace) ? claimantOf(namespace, read) : undefined,
     terminating ? undefined : read.find(metadataOf(Tenant), { name: spec.tenant }),
     terminating && isCrdLeaving(read, Tenant),
   ]);
   // After the ResourceQuota, so that a write over the version that was seen rests on no older spec or grant.
+  // A stamp of the root's own generation already shows that no later pass has been there.
+  const isStamped = ({ metadata }: Obj): boolean => metadata.annotations?.[STAMP] === String(root.metadata.generation);
   const [fresh, budget] = await Promise.all([
-    quotas.length > 0 ? read.find(metadataOf(Environment), root.metadata) : root,
+    quotas.every(isStamped) ? root : read.find(metadataOf(Environment), root.metadata),
     terminating ? undefined : read.find(Budget, { name: spec.tenant }),
   ]);
   return {
@@ -102,8 +104,4 @@ async function namespacesAround(root: Environment, read: Reader): Promise<Obj[]>
   const labelled = mayHaveMoved ? await read.list(metadataOf(Namespace), { labels }) : [];
   const missing = namespacesOf(root).filter((each) => !labelled.some(({ metadata }) => metadata.name === each));
   return [...labelled, ...(await findAll(read, metadataOf(Namespace), missing))];
-}
-
-async function allThere<K, T>(keys: K[], find: (key: K) => Promise<T | undefined>): Promise<T[]> {
-  return (await Promise.all(keys.map(find))).filter((found) => found !== undefined);
 }

@@ -64,7 +64,12 @@ it.each([
   ["compares quantities by value", { quotas: [quotaOf("4000m")] }, [], "Ready"],
   ["makes nothing without a Tenant", { tenant: undefined, namespace: undefined }, [], "TenantNotFound"],
   ["makes nothing without a budget", { budget: undefined, namespace: undefined }, [], "TenantNotFound"],
-  ["makes a missing namespace", { namespace: undefined, ...empty }, ["create Namespace dev"], "Claiming"],
+  [
+    "makes a missing namespace",
+    { namespace: undefined, ...empty, budget: aBudget(10) },
+    ["create Namespace dev", "create ResourceQuota dev/default", "create LimitRange dev/default"],
+    "AwaitingGrant",
+  ],
   ["adopts a free one", { namespace: stored("Namespace", "dev"), ...empty }, ["patch Namespace dev"], "Claiming"],
   ["leaves another's", { namespace: stored("Namespace", "dev"), rival: other }, [], "NamespaceConflict"],
   ["waits for one that is going", { namespace: aNamespaceOf(root, {}, deleted) }, [], "NamespaceTerminating"],

@@ -87,6 +87,11 @@ function moveIn(observed: Observed, budget: Budget): Step {
     ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each)),
     ...claim(root, namespace),
   ];
+  // A namespace that is yet to be made holds nothing foreign, so its children can follow in the same round.
+  if (!namespace && claimed.length === 0) {
+    const { writes, condition } = quotaStep(observed, new Ledger(budget));
+    return { writes: [...claiming, ...writes, ...limitStep(observed).writes], condition };
+  }
   if (claiming.length > 0)
     return { writes: claiming, condition: notReady("Claiming", `Claiming namespace ${root.spec.namespace}`) };
 
