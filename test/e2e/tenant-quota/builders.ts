@@ -1,0 +1,95 @@
+import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
+import { API_VERSION } from "../../../functions/tenant-quota/marks.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
+import { conditionOf, type Kind, type Obj, ResourceQuota } from "../../../shared/index.ts";
+import type { TestCluster } from "../../support/cluster.ts";
+
+/* A size is an amount of `limits.cpu`. An Environment's namespace has its name, unless its spec says otherwise. */
+
+export const NAME = "tenant-quota";
+export const CPU = "limits.cpu";
+
+const aRoot = (kind: string, name: string, spec: object, metadata = {}) => ({
+  apiVersion: API_VERSION,
+  kind,
+  metadata: { name, ...metadata },
+  spec,
+});
+
+export const aTenant = (name: string) => aRoot("Tenant", name, { admin: ["admin"] });
+
+export const aBudget = (name: string, size: number | string, hard = {}) =>
+  aRoot("TenantResourceQuota", name, { hard: { [CPU]: String(size), ...hard } });
+
+export const anEnvironment = (tenant: string, name: string, size: number | string, spec = {}, metadata = {}) =>
+  aRoot(
+    "Environment",
+    name,
+    {
+      tenant,
+      project: "shop",
+      namespace: name,
+      deletePolicy: "delLabels",
+      resourceQuota: { [CPU]: String(size) },
+      ...spec,
+    },
+    metadata,
+  );
+
+export const aGateway = (tenant: string, name: string, spec = {}) => aRoot("TenantGateway", name, { tenant, ...spec });
+
+export const aNamespace = (name: string, metadata = {}) => ({
+  apiVersion: "v1",
+  kind: "Namespace",
+  metadata: { name, ...metadata },
+});
+
+export const aNode = (name: string, podCIDRs?: string[]) => ({
+  apiVersion: "v1",
+  kind: "Node",
+  metadata: { name },
+  spec: { podCIDRs },
+});
+
+export const anIngress = (namespace: string, name: string, spec: object, annotations = {}) => ({
+  apiVersion: "networking.k8s.io/v1",
+  kind: "Ingress",
+  metadata: { namespace, name, annotations },
+  spec: {
+    rules: [
+      { http: { paths: [{ path: "/", pathType: "Prefix", backend: { service: { name, port: { number: 80 } } } }] } },
+    ],
+    ...spec,
+  },
+});
+
+/** Applies a Tenant with a budget, and waits until both are Ready. */
+export async function addTenant(cluster: TestCluster, name: string, size: number | string = 10, hard = {}) {
+  await cluster.apply([aBudget(name, size, hard), aTenant(name)]);
+  for (const kind of [Tenant, Budget, Isolation] as Kind[]) await cluster.waitFor(kind, { name });
+}
+
+/** Applies an Environment, and waits until its Ready condition has this reason. */
+export async function addEnvironment(cluster: TestCluster, environment: Obj, reason = "Ready") {
+  await cluster.apply([environment]);
+  return cluster.waitFor(Environment, environment.metadata, reason);
+}
+
+export const resize = (cluster: TestCluster, name: string, size: number | string) =>
+  cluster.patch(Environment, { name }, { spec: { resourceQuota: { [CPU]: String(size) } } });
+
+export const quotaIn = async (cluster: TestCluster, namespace: string, key = CPU) =>
+  (await cluster.find(ResourceQuota, { namespace, name: "default" }))?.spec?.hard?.[key];
+
+/** The size of each grant, by Environment. */
+export async function grantsOf(cluster: TestCluster, name: string) {
+  const { status } = await cluster.get(Budget, { name });
+  return Object.fromEntries((status?.grants ?? []).map(({ environment, resources }) => [environment, resources[CPU]]));
+}
+
+export const messageOf = (object: Obj) => conditionOf(object, "Ready")?.message;
+
+export const gone = (cluster: TestCluster, kind: Kind<unknown>, name: string, namespace?: string) =>
+  cluster.until(`${kind.kind} ${name} to go`, async () => !(await cluster.find(kind, { namespace, name })), 100_000);
