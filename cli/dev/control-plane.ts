@@ -126,7 +126,12 @@ export class ControlPlane {
 
   #run(program: Program, args: string[]): void {
     const { dir, onFailure } = this.#options;
-    const env = { PATH: process.env.PATH, ETCD_UNSUPPORTED_ARCH: process.arch === "arm64" ? "arm64" : undefined };
+    // The API server has a small heap here, and is faster if it collects it less often.
+    const env = {
+      PATH: process.env.PATH,
+      GOGC: program === "kube-apiserver" ? "400" : undefined,
+      ETCD_UNSUPPORTED_ARCH: process.arch === "arm64" ? "arm64" : undefined,
+    };
     const child = new Child(this.programs[program], args, { log: join(dir, "logs", `${program}.log`), env });
     this.#children.set(program, child);
     void child.ended.then(() => child.stopping || onFailure(new Error(`${program} ended: ${child.lastLine}`)));

@@ -23,7 +23,7 @@ export interface InstallProgress {
 
 const INSTALLERS = ["micromamba", "mamba", "conda"];
 
-function onPath(program: string): string | undefined {
+export function onPath(program: string): string | undefined {
   const folders = [process.env.KUBEBUILDER_ASSETS, ...(process.env.PATH ?? "").split(delimiter)];
   return folders.flatMap((folder) => (folder ? [join(folder, program)] : [])).find(existsSync);
 }

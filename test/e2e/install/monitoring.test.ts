@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
-import { cachedProgram } from "../../../cli/dev/programs.ts";
+import { onPath } from "../../../cli/dev/programs.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { parseObjects, toYaml } from "../../../cli/yaml.ts";
 import { lull, run, scratchFolder } from "../../support/lull.ts";
@@ -17,7 +17,7 @@ const stateMetrics = parse(named("ConfigMap", "lull-state-metrics").data["config
 async function promtool(args: string[], files: Record<string, object>) {
   const cwd = scratchFolder();
   for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), toYaml([content]));
-  const { code, stdout, stderr } = await run(await cachedProgram("promtool", "prometheus"), args, { cwd });
+  const { code, stdout, stderr } = await run("promtool", args, { cwd });
   expect(code, stdout + stderr).toBe(0);
 }
 
@@ -88,7 +88,7 @@ it("has a case for every alert, the Lease's first", () => {
   expect(rules.groups[0].rules.map(({ alert }) => alert)).toEqual(Object.keys(CASES));
 });
 
-it.each(Object.entries(CASES))(
+it.skipIf(!onPath("promtool")).each(Object.entries(CASES))(
   "%s passes promtool's unit test",
   async (alertname, { series, times, labels, summary }) => {
     const test = {
@@ -106,7 +106,7 @@ it.each(Object.entries(CASES))(
   },
 );
 
-it("draws only valid queries, on metrics that the configuration makes", async () => {
+it.skipIf(!onPath("promtool"))("draws only valid queries, on metrics that the configuration makes", async () => {
   const { panels } = JSON.parse(named("ConfigMap", "lull-dashboard").data["lull.json"]);
   const queries: string[] = panels.flatMap(({ targets }) => targets.map(({ expr }) => expr));
   const made = new Set(stateMetrics.flatMap(({ metrics }) => metrics.map(({ name }) => `lull_${name}`)));
