@@ -1,7 +1,7 @@
 import { messageOf } from "../kube/errors.ts";
 import { PingSource } from "../kube/knative.ts";
 import { timestamp } from "../model/values.ts";
-import { patch, removeUnchanged } from "../model/writes.ts";
+import { patch, removeUnchanged, type Write } from "../model/writes.ts";
 import { createAlarm, dueAt, moveAlarm, ringTime, scheduleFor, updateAlarm, WAKE_AT } from "../pass/alarms.ts";
 import type { Runtime } from "../runtime.ts";
 import { CATCH_UP } from "../settings.ts";
@@ -10,6 +10,16 @@ import { SingleFlight } from "./single-flight.ts";
 
 export function catchUpNameOf(functionName: string): string {
   return `${functionName}-catch-up`;
+}
+
+/**
+ * Deletes the alarm if the sweep began late enough, or else sets it to ring again. Its due time stays: were that put
+ * off too, a sweep that had queued behind this one would always begin too early, and slow sweeps would never end.
+ */
+export function afterSweep(alarm: PingSource, sweepBegan: number, now: Date): Write | undefined {
+  if (dueAt(alarm) <= sweepBegan) return removeUnchanged(PingSource, alarm);
+  const schedule = scheduleFor(ringTime(new Date(dueAt(alarm)), now), now);
+  return alarm.spec.schedule === schedule ? undefined : patch(PingSource, alarm, { spec: { schedule } });
 }
 
 /** A sweep that an alarm asks for, when events may have been lost. */
@@ -39,15 +49,8 @@ export class CatchUp {
     return this.#greeting;
   }
 
-  /** After a sweep: deletes the alarm if the sweep began late enough, or else sets it to ring again. */
   async settle(sweepBegan: number): Promise<void> {
-    await updateAlarm(this.#runtime, this.#name, (alarm) => {
-      if (!alarm) return undefined;
-      if (dueAt(alarm) <= sweepBegan) return removeUnchanged(PingSource, alarm);
-      const now = new Date();
-      const at = ringTime(new Date(dueAt(alarm)), now);
-      return alarm.spec.schedule === scheduleFor(at, now) ? undefined : moveAlarm(alarm, at);
-    });
+    await updateAlarm(this.#runtime, this.#name, (alarm) => alarm && afterSweep(alarm, sweepBegan, new Date()));
   }
 
   /** A further restart moves the due time but not the schedule, so a long series cannot put every sweep off. */

@@ -1,0 +1,24 @@
+import { expect, it } from "vitest";
+import { WAKE_AT } from "../pass/alarms.ts";
+import { afterSweep } from "./catch-up.ts";
+
+const second = (n: number) => new Date(Date.UTC(2030, 0, 1, 0, 0, n));
+const metadata = {
+  name: "catch-up",
+  uid: "uid",
+  resourceVersion: "1",
+  annotations: { [WAKE_AT]: "2030-01-01T00:00:10Z" },
+};
+const alarm = { metadata, spec: { schedule: "10 * * * * *" } };
+
+it("deletes the alarm after a sweep that began once it was due", () => {
+  expect(afterSweep(alarm, second(10).getTime(), second(20))?.op).toBe("delete");
+});
+
+it("leaves it to ring after a sweep that ended before it was due", () => {
+  expect(afterSweep(alarm, second(1).getTime(), second(5))).toBeUndefined();
+});
+
+it("has it ring again, and no later due, after a sweep that began too early", () => {
+  expect(afterSweep(alarm, second(9).getTime(), second(20))?.body).toEqual({ spec: { schedule: "21 * * * * *" } });
+});
