@@ -32,6 +32,7 @@ export const tenancy = defineFunction({
   ],
   settings: [CHART_HOME, REPOSITORIES, PROTECTED_NAMESPACES],
   admission: [controllerRule],
+  // Its own peak, and all that helm may use.
   memory: "512Mi",
   canary: { kind: Controller, spec: { tenancies: [] } },
   replaces: { name: OLD_MANAGER, programs: new RegExp(`^${OLD_MANAGER}$`), stop: "scale its Deployment to 0" },

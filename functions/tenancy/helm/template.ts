@@ -19,6 +19,8 @@ export function template({ release, chart, isUpgrade, as, cluster }: Templating,
   const args = [
     ...["template", release.releaseName, chart.path, `--namespace=${release.namespace}`],
     ...["--dry-run=server", "--take-ownership", "--skip-tests", `--kube-as-user=${as}`, ...connection.args],
+    // The apply is checked by the server anyway, and loading its schemas would be half of helm's work.
+    "--disable-openapi-validation",
     ...(isUpgrade ? ["--is-upgrade"] : []),
     // Helm would fetch any URL that the schema refers to.
     ...(release.source?.configMap ? ["--skip-schema-validation"] : []),
