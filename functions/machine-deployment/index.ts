@@ -12,11 +12,22 @@ function interest({ metadata: { namespace }, status }: Owner): Interest[] {
 }
 
 const conditions = [REPLICA_FAILURE];
+const gauges = [
+  { name: "machines_wanted", help: "A MachineDeployment's replicas", path: ["spec", "replicas"] },
+  { name: "machines_available", help: "Its available Machines", path: ["status", "availableReplicas"] },
+];
 
 export const machineDeployment = defineFunction({
   name: "machine-deployment",
   roots: [
-    defineRoot({ kind: MachineDeployment, interest, observe: observeDeployment, plan: planDeployment, conditions }),
+    defineRoot({
+      kind: MachineDeployment,
+      interest,
+      observe: observeDeployment,
+      plan: planDeployment,
+      gauges,
+      conditions,
+    }),
     defineRoot({ kind: MachineSet, delegate: deploymentOf, interest, observe: observeSet, plan: planSet, conditions }),
   ],
   members: [
