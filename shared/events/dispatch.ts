@@ -60,10 +60,14 @@ export class Dispatcher {
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     this.#failures = new Failures(runtime);
-    this.#passes = new SingleFlight((asked) => this.#pass(asked), { gapMs: burstGapMs, slots: runtime.slots });
+    this.#passes = new SingleFlight((asked) => this.#pass(asked), {
+      gapMs: burstGapMs,
+      rests: true,
+      slots: runtime.slots,
+    });
     this.#mappings = (runtime.fn.members ?? []).map((members) => {
       const gapMs = (items: number): number => Math.max(members.minGapMs ?? 0, burstGapMs(items));
-      return { members, flight: new SingleFlight((asked) => this.#map(members, asked), { gapMs }) };
+      return { members, flight: new SingleFlight((asked) => this.#map(members, asked), { gapMs, rests: true }) };
     });
   }
 

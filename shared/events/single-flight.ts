@@ -10,8 +10,13 @@ interface Flight<I, R> {
 export interface FlightOptions {
   /** How long after the start of a run of this many items the next may start. */
   gapMs?(items: number): number;
+  /** After a run that many shared, the next waits as long as that one took, so that a burst of reads leaves room for writes. */
+  rests?: boolean;
   slots?: Slots;
 }
+
+const MANY = 5;
+const MAX_REST_MS = 2000;
 
 /**
  * Each item that shared a run holds the next one back by 50 ms, up to a second. A lone request thus never waits,
@@ -50,9 +55,15 @@ export class SingleFlight<I, R> {
     if (early > 0) await sleep(early);
     const start = (): Promise<R> => {
       flight.next = undefined;
-      flight.notBefore = performance.now() + (this.#options.gapMs?.(items.length) ?? 0);
+      const began = performance.now();
+      flight.notBefore = began + (this.#options.gapMs?.(items.length) ?? 0);
       const run = this.#work(items);
-      const end = (): void => this.#end(flight);
+      const end = (): void => {
+        const now = performance.now();
+        if (this.#options.rests && items.length >= MANY)
+          flight.notBefore = Math.max(flight.notBefore, now + Math.min(now - began, MAX_REST_MS));
+        this.#end(flight);
+      };
       flight.running = run.then(end, end);
       return run;
     };

@@ -10,7 +10,7 @@ export class SharedReads {
 
   /** Reads are the same if `shape` and `id` are. A caller whose signal aborts leaves, and the others go on. */
   join<R>(shape: object, id: string, read: () => Promise<R>, signal?: AbortSignal): Promise<R> {
-    const flight = this.#flights.get(shape) ?? new SingleFlight<Read, unknown>(([first]) => first());
+    const flight = this.#flights.get(shape) ?? new SingleFlight<Read, unknown>(([first]) => first(), { rests: true });
     this.#flights.set(shape, flight);
     return new Promise((resolve, reject) => {
       const listener = signal && addAbortListener(signal, () => reject(new ApiError(0, `gave up waiting for ${id}`)));
