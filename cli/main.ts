@@ -1,11 +1,15 @@
 import { Command } from "commander";
 import { VERSION } from "../shared/install.ts";
 import { devCommand } from "./dev.ts";
+import { doctorCommand } from "./doctor.ts";
 import { explainCommand } from "./explain.ts";
 import { manifestsCommand } from "./manifests.ts";
 import { planCommand } from "./plan.ts";
+import { proxyCommand } from "./proxy.ts";
+import { reconcileCommand } from "./reconcile.ts";
 import { serveCommand } from "./serve.ts";
 import { statusCommand } from "./status.ts";
+import { sweepCommand } from "./sweep.ts";
 import { uninstallCommand } from "./uninstall.ts";
 
 export async function main(): Promise<void> {
@@ -23,6 +27,10 @@ export async function main(): Promise<void> {
     statusCommand,
     planCommand,
     explainCommand,
+    reconcileCommand,
+    sweepCommand,
+    doctorCommand,
+    proxyCommand,
     uninstallCommand,
   ];
   for (const command of commands) program.addCommand(command());

@@ -1,8 +1,8 @@
 import { generate } from "selfsigned";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { CONFIGURATION_KINDS } from "../../../shared/admission/ca-bundles.ts";
 import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
+import { CONFIGURATION_KINDS } from "../../../shared/admission/ca-bundles.ts";
 import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
 import {
   ClusterRole,
@@ -43,7 +43,8 @@ async function faults(...args: string[]) {
 async function change(kind, at, path: string, value: unknown, subresource?: string) {
   const steps = path.split("/").map((step) => step.replaceAll("~1", "/"));
   const old = steps.slice(1).reduce((object, step) => object?.[step], await cluster.get(kind, at));
-  const set = (to) => cluster.patch(kind, at, [{ op: to === undefined ? "remove" : "add", path, value: to }], subresource);
+  const set = (to) =>
+    cluster.patch(kind, at, [{ op: to === undefined ? "remove" : "add", path, value: to }], subresource);
   await set(value);
   onTestFinished(async () => void (await set(old)));
 }
@@ -68,7 +69,10 @@ describe("a healthy install", () => {
     await cluster.settled();
     const { code, stdout } = await run("--probe");
 
-    expect(stdout.match(/^ok +[^:]+/gm)?.map((line) => line.slice(6)), stdout).toEqual([
+    expect(
+      stdout.match(/^ok +[^:]+/gm)?.map((line) => line.slice(6)),
+      stdout,
+    ).toEqual([
       ...["knative", "crds", "rights", "wiring", "broker", "admission", "certificate", "sweeps", "upstream"],
       ...NAMES.map((name) => `probe ${name}`),
     ]);
@@ -76,7 +80,11 @@ describe("a healthy install", () => {
     expect(code).toBe(0);
     await cluster.settled();
     expect(await canaries()).toEqual([]);
-    const rest = [...(await cluster.list(Event)), ...(await cluster.list(PingSource)), ...(await cluster.list(Trigger))];
+    const rest = [
+      ...(await cluster.list(Event)),
+      ...(await cluster.list(PingSource)),
+      ...(await cluster.list(Trigger)),
+    ];
     expect(JSON.stringify(rest)).not.toContain("canary");
   });
 
@@ -102,7 +110,9 @@ describe("a broken install", () => {
     await change(KnativeService, inSystem("sites"), "/status/conditions", conditions, "status");
     await change(ApiServerSource, inSystem("cluster"), "/status/conditions", [], "status");
     const { code, stdout } = await run();
-    expect(stdout).toMatch(/^FAIL +wiring: Service sites is not Ready: RevisionFailed: no such image\n +cure: .*kubectl/m);
+    expect(stdout).toMatch(
+      /^FAIL +wiring: Service sites is not Ready: RevisionFailed: no such image\n +cure: .*kubectl/m,
+    );
     expect(stdout).toMatch(/^FAIL +wiring: ApiServerSource cluster is not Ready/m);
     expect(code).toBe(1);
   });
@@ -115,13 +125,17 @@ describe("a broken install", () => {
   it("crds: a schema that drops a field", async () => {
     const path = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/observedGeneration";
     await change(CustomResourceDefinition, BUNDLES, path, undefined);
-    expect(await faults()).toEqual([expect.stringMatching(/^crds: .*resourcebundlestates.* drops .status.observedGeneration$/)]);
+    expect(await faults()).toEqual([
+      expect.stringMatching(/^crds: .*resourcebundlestates.* drops .status.observedGeneration$/),
+    ]);
   });
 
   it("crds: an older stored version, and no conversion", async () => {
     await change(CustomResourceDefinition, UNITS, "/status/storedVersions", ["v1alpha1", "v1alpha2"], "status");
     await change(CustomResourceDefinition, UNITS, "/spec/conversion", { strategy: "None" });
-    expect(await faults()).toEqual([expect.stringMatching(/^crds: .*nodeunits.*admission is required, and nothing converts/)]);
+    expect(await faults()).toEqual([
+      expect.stringMatching(/^crds: .*nodeunits.*admission is required, and nothing converts/),
+    ]);
   });
 
   it("rights: a binding with no subject", async () => {
@@ -133,7 +147,9 @@ describe("a broken install", () => {
 
   it("sweeps: an old Lease, and a root that fails", async () => {
     await change(Lease, inSystem("lull-sites"), "/spec/renewTime", "2020-01-01T00:00:00.000000Z");
-    await change(Lease, inSystem("lull-tenancy"), "/metadata/annotations", { "lull.dev/failing": '["Controller/a/b"]' });
+    await change(Lease, inSystem("lull-tenancy"), "/metadata/annotations", {
+      "lull.dev/failing": '["Controller/a/b"]',
+    });
     expect(await faults()).toEqual([
       expect.stringMatching(/^sweeps: sites has finished no sweep for \d+d, though one is due every 10m$/),
       "sweeps: tenancy's last sweep failed for Controller/a/b",
@@ -148,7 +164,12 @@ describe("a broken install", () => {
 
     const { apiVersion } = ClusterRole;
     await cluster.apply([
-      { apiVersion, kind: "ClusterRole", metadata: { name }, rules: [{ apiGroups: ["k8splugin.io"], resources: ["*"], verbs: ["*"] }] },
+      {
+        apiVersion,
+        kind: "ClusterRole",
+        metadata: { name },
+        rules: [{ apiGroups: ["k8splugin.io"], resources: ["*"], verbs: ["*"] }],
+      },
       {
         apiVersion,
         kind: "ClusterRoleBinding",
@@ -159,7 +180,9 @@ describe("a broken install", () => {
     ]);
     await expect
       .poll(faults, { timeout: 60_000 })
-      .toEqual([expect.stringMatching(/^upstream: .*Deployment default\/monitor runs, and may update resourcebundlestates$/)]);
+      .toEqual([
+        expect.stringMatching(/^upstream: .*Deployment default\/monitor runs, and may update resourcebundlestates$/),
+      ]);
   });
 
   it("upstream: an operator that has just written", async () => {
@@ -168,7 +191,9 @@ describe("a broken install", () => {
     await cluster.apply([{ apiVersion: Bundle.apiVersion, kind: Bundle.kind, metadata: at, spec }]);
     onTestFinished(() => cluster.delete(Bundle, at));
     await cluster.kubectl(["annotate", Bundle.plural, at.name, "seen=yes", "--field-manager=monitor"]);
-    expect(await faults()).toEqual([expect.stringMatching(/^upstream: .*it wrote ResourceBundleState\/default\/shop$/)]);
+    expect(await faults()).toEqual([
+      expect.stringMatching(/^upstream: .*it wrote ResourceBundleState\/default\/shop$/),
+    ]);
   });
 
   it("certificate: one that has expired, and that nothing trusts", async () => {
@@ -183,11 +208,15 @@ describe("a broken install", () => {
     const found = await faults();
     expect(found).toContain("certificate: the certificate expired at 2021-01-01T00:00:00.000Z");
     expect(found).toContain("certificate: the certificate is not for admission.lull-system.svc");
-    expect(found).toContain("certificate: the caBundle of ValidatingWebhookConfiguration lull does not trust the certificate");
+    expect(found).toContain(
+      "certificate: the caBundle of ValidatingWebhookConfiguration lull does not trust the certificate",
+    );
   });
 
   it("admission: no pod, and a missing webhook configuration", async () => {
-    await cluster.patch(Service, inSystem("admission"), { spec: { type: "ClusterIP", externalName: null, ports: [{ port: 443 }] } });
+    await cluster.patch(Service, inSystem("admission"), {
+      spec: { type: "ClusterIP", externalName: null, ports: [{ port: 443 }] },
+    });
     await cluster.delete(CONFIGURATION_KINDS.mutate, { name: "lull" });
     expect(await faults()).toEqual([
       expect.stringMatching(/^admission: the admission server has no available pod/),
@@ -203,14 +232,16 @@ describe("a broken install", () => {
     await cluster.delete(Trigger, inSystem("sites-interest"));
     await cluster.delete(CustomResourceDefinition, BUNDLES);
     await cluster.delete(CustomResourceDefinition, KNATIVE_CRDS[0].metadata);
-    await expect.poll(faults, { timeout: 60_000 }).toEqual(
-      expect.arrayContaining([
-        "knative: the cluster does not serve apiserversources.sources.knative.dev",
-        "knative: Deployment knative-serving/activator has no available pod",
-        `crds: CRD ${BUNDLES.name} is missing`,
-        "wiring: Trigger sites-interest is missing",
-      ]),
-    );
+    await expect
+      .poll(faults, { timeout: 60_000 })
+      .toEqual(
+        expect.arrayContaining([
+          "knative: the cluster does not serve apiserversources.sources.knative.dev",
+          "knative: Deployment knative-serving/activator has no available pod",
+          `crds: CRD ${BUNDLES.name} is missing`,
+          "wiring: Trigger sites-interest is missing",
+        ]),
+      );
   });
 
   it("says so if lull is not installed", async () => {

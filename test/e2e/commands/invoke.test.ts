@@ -12,6 +12,7 @@ import { inSystem } from "../../../shared/install.ts";
 import { Lease } from "../../../shared/kube/kinds.ts";
 import { KnativeService } from "../../../shared/kube/knative.ts";
 import { lull, scratchFolder } from "../../support/lull.ts";
+import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { activatorPod } from "./kubelet.ts";
 
@@ -74,7 +75,9 @@ describe("lull proxy", () => {
   it("uses an account that can do nothing in the API server", async () => {
     const as = "--as=system:serviceaccount:lull-system:lull-proxy";
     await expect(cluster.kubectl(["get", Bundle.plural, as])).rejects.toThrow("forbidden");
-    await expect(cluster.kubectl(["create", "token", "lull-proxy", "-n", "lull-system", as])).rejects.toThrow("forbidden");
+    await expect(cluster.kubectl(["create", "token", "lull-proxy", "-n", "lull-system", as])).rejects.toThrow(
+      "forbidden",
+    );
   });
 
   it("serves no web page", async () => {
@@ -147,12 +150,18 @@ describe("lull sweep", () => {
   it("with --wait, names each root that fails and why", async () => {
     await aBundle("good");
     await aBundle("bad");
-    FAIL_BAD
+    cluster.proxy.intercept(async ({ path }, forward) =>
+      path.endsWith("/bad") ? failure(500, "etcd is unwell") : forward(),
+    );
     const { code, stdout, stderr } = await run("sweep", FUNCTION, "--wait", "-o", "json");
 
     expect(stderr).toContain("bundle-state: waited for 2 of 2\n");
     expect(JSON.parse(stdout)).toMatchObject([
-      { roots: 2, failed: 1, errors: [{ root: "ResourceBundleState/default/bad", error: expect.stringMatching("503") }] },
+      {
+        roots: 2,
+        failed: 1,
+        errors: [{ root: "ResourceBundleState/default/bad", error: expect.stringMatching("etcd is unwell") }],
+      },
     ]);
     expect(code).toBe(1);
   });

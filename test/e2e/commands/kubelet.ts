@@ -37,7 +37,10 @@ export async function activatorPod(cluster: TestCluster, port: number) {
     { apiVersion: "v1", kind: "Node", metadata: { name: "node-1" } },
     { apiVersion: "v1", kind: "Pod", metadata: { ...at, labels: { app: "activator" } }, spec },
   ]);
-  const status = { addresses: [{ type: "InternalIP", address: LOOPBACK }], daemonEndpoints: { kubeletEndpoint: { Port } } };
+  const status = {
+    addresses: [{ type: "InternalIP", address: LOOPBACK }],
+    daemonEndpoints: { kubeletEndpoint: { Port } },
+  };
   await cluster.patch(Node, { name: "node-1" }, { status }, "status");
   await cluster.patch(Pod, at, { status: { conditions: [{ type: "Ready", status: "True" }] } }, "status");
   return seen;
