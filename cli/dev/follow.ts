@@ -46,12 +46,19 @@ export async function watchFrom<T extends Obj>(
       accept: acceptFor(kind),
       signal,
     });
-    for await (const line of createInterface({ input })) {
-      const { type, object } = JSON.parse(line);
-      if (type === "ERROR") throw new ApiError(object.code, object.message);
-      resourceVersion = object.metadata.resourceVersion;
-      const change = CHANGES[type];
-      if (change && !signal.aborted) onChange(change, typed(kind, object));
+    const lines = createInterface({ input });
+    try {
+      for await (const line of lines) {
+        const { type, object } = JSON.parse(line);
+        if (type === "ERROR") throw new ApiError(object.code, object.message);
+        resourceVersion = object.metadata.resourceVersion;
+        const change = CHANGES[type];
+        if (change && !signal.aborted) onChange(change, typed(kind, object));
+      }
+    } finally {
+      // Left open, it would throw the answer's later error with nobody to catch it.
+      lines.close();
+      input.destroy();
     }
   }
 }
