@@ -23,14 +23,16 @@ export async function probe(patient: Patient, name: string, canary: Canary, time
   const { kind, spec } = canary;
   const labels = { [CANARY_LABEL]: "true", [PAUSED_MARK]: "true" };
   const object = manifest(kind, { name: `lull-canary-${randomBytes(4).toString("hex")}`, labels }, { spec });
-  const interrupted = new AbortController();
-  const interrupt = (): void => interrupted.abort();
+  let interrupted = false;
+  const interrupt = (): void => {
+    interrupted = true;
+  };
   for (const signal of SIGNALS) process.on(signal, interrupt);
   try {
     const began = Date.now();
     await writeOwn(patient.rest, create(kind, object));
-    const signal = AbortSignal.any([interrupted.signal, AbortSignal.timeout(timeoutMs)]);
-    if (await answered(patient, kind, object, signal))
+    const givesUp = (): boolean => interrupted || Date.now() - began > timeoutMs;
+    if (await answered(patient, kind, object, givesUp))
       return {
         summary: `a ${kind.kind} went through source, broker and function in ${Date.now() - began} ms`,
         faults: [],
@@ -41,12 +43,12 @@ export async function probe(patient: Patient, name: string, canary: Canary, time
   } finally {
     await clearAway(patient, kind, object);
     for (const signal of SIGNALS) process.off(signal, interrupt);
-    if (interrupted.signal.aborted) process.exit(130);
+    if (interrupted) process.exit(130);
   }
 }
 
-async function answered({ read, rest }: Patient, kind: Kind, canary: Obj, signal: AbortSignal): Promise<boolean> {
-  for (let sentAt = Date.now(); !signal.aborted; await sleep(POLL_MS)) {
+async function answered({ read, rest }: Patient, kind: Kind, canary: Obj, givesUp: () => boolean): Promise<boolean> {
+  for (let sentAt = Date.now(); !givesUp(); await sleep(POLL_MS)) {
     const stored = await read.find(kind, placeOf(canary));
     if (!stored) throw new Error(`the canary ${canary.metadata.name} was deleted`);
     if (isTrue(stored, "Paused")) return true;

@@ -1,6 +1,9 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { generate } from "selfsigned";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
+import { LULL_BIN } from "../../../cli/paths.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { CONFIGURATION_KINDS } from "../../../shared/admission/ca-bundles.ts";
 import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
@@ -102,6 +105,17 @@ describe("a broken install", () => {
     expect(await faults("--probe", "--timeout", "1s")).toEqual(
       NAMES.map((name) => expect.stringMatching(`^probe ${name}: ${name} did not answer a new \\w+ within 1s$`)),
     );
+    expect(await canaries()).toEqual([]);
+  });
+
+  it("probe: Ctrl-C leaves no canary either", async () => {
+    cluster.dev.broker.transit = () => [];
+    const args = [LULL_BIN, "doctor", "--probe", "--kubeconfig", cluster.dev.plane.kubeconfig];
+    const child = spawn(process.execPath, args, { stdio: "ignore" });
+    onTestFinished(() => void child.kill());
+    await cluster.until("a canary", async () => (await canaries()).length > 0);
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([130, null]);
     expect(await canaries()).toEqual([]);
   });
 
