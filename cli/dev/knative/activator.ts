@@ -25,6 +25,8 @@ export class Activator {
   url = "";
   /** How many processes share the requests. Knative can overlap two even at `max-scale: 1`. */
   replicas = 1;
+  /** The lowest number among them. Any other process runs on, and gets no new request. */
+  firstReplica = 0;
   /** The processes that are running, by replica number. */
   readonly running = new Map<number, Replica>();
   readonly #context: DevContext;
@@ -61,7 +63,7 @@ export class Activator {
     clearTimeout(this.#idleTimer);
     this.#inFlight++;
     try {
-      const { port } = await this.#replica(this.#turn++ % this.replicas, cause);
+      const { port } = await this.#replica(this.firstReplica + (this.#turn++ % this.replicas), cause);
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         const request = http.request(
           { ...options, host: LOOPBACK, port, agent: this.#agent, timeout: timeoutMs },

@@ -16,9 +16,11 @@ export class Invariants {
   readonly #sightings: Sighting[] = [];
   readonly #excused = new Set<string | undefined>();
 
-  async watch(cluster: TestCluster) {
+  async watch(cluster: TestCluster, signal?: AbortSignal) {
     for (const kind of [MachineDeployment, MachineSet, Machine, Node])
-      await cluster.watch<Obj>(kind, (change, object) => this.#sightings.push({ change, object, seenAt: Date.now() }));
+      await cluster.watch<Obj>(kind, (change, object) => this.#sightings.push({ change, object, seenAt: Date.now() }), {
+        signal,
+      });
     return this;
   }
 

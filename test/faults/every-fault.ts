@@ -1,0 +1,44 @@
+import { afterAll, beforeAll, describe, it } from "vitest";
+import { useCluster } from "../support/use-cluster.ts";
+import { faultsFor } from "./faults/index.ts";
+import { record, SEED } from "./harness.ts";
+import { SCENARIOS } from "./scenarios/index.ts";
+import { clusterFor } from "./stage.ts";
+
+/* Every replay of one function's scenarios. vitest.config.ts runs this file once for each function. */
+
+const { LULL_FAULTS_FUNCTION: name = "", LULL_FAULTS_REPLAY: only = "" } = process.env;
+
+const cluster = useCluster(clusterFor([name]));
+
+for (const scenario of SCENARIOS.filter((each) => each.function === name)) {
+  describe(scenario.name, () => {
+    const tally = { replays: 0, faults: 0, missed: 0, failed: 0, excused: [] as string[] };
+    let recorded: Awaited<ReturnType<typeof record>>;
+    let began = 0;
+    beforeAll(async () => {
+      began = Date.now();
+      recorded = await record(cluster, scenario, scenario.slow ? 40_000 : 10_000);
+    });
+    afterAll(() => console.log(scenario.name, JSON.stringify({ ...tally, seconds: (Date.now() - began) / 1000 })));
+
+    for (const fault of faultsFor(scenario)) {
+      it(fault.name, async ({ skip }) => {
+        const replays = fault
+          .replays(scenario, recorded.recording, SEED)
+          .filter((each) => `${each.name} `.startsWith(only && `${only} `));
+        skip(replays.length === 0, "nothing to aim at");
+        for (const replay of replays) {
+          tally.replays++;
+          const { hits, excused } = await recorded.replay(replay).catch((error) => {
+            tally.failed++;
+            throw error;
+          });
+          tally.faults += hits;
+          if (hits === 0) tally.missed++;
+          tally.excused.push(...excused.map((what) => `${fault.name}: ${what}`));
+        }
+      });
+    }
+  });
+}

@@ -1,0 +1,41 @@
+import type { ApiCall } from "../support/proxy.ts";
+import type { Recording, Run } from "./run.ts";
+import type { Scenario, Step } from "./scenario.ts";
+
+/** One run of a scenario under a fault. */
+export interface Replay {
+  name: string;
+  /** Called once a run. What it returns plays each step. */
+  start(run: Run): (step: Step) => Promise<unknown>;
+}
+
+export interface Fault {
+  name: string;
+  /** It costs real seconds, so only a scenario that names it gets it. */
+  slow?: boolean;
+  replays(scenario: Scenario, recording: Recording, seed: number): Replay[];
+}
+
+/** Such as `PATCH machinesets/status`, or `LIST nodes`. */
+export function kindOfCall({ method, resource = "discovery", name, subresource }: ApiCall) {
+  return `${method === "GET" && !name ? "LIST" : method} ${resource}${subresource ? `/${subresource}` : ""}`;
+}
+
+/** Gives each call its number among those of its kind, from 1. */
+export function callCounter() {
+  const counts = new Map<string, number>();
+  return (call: ApiCall) => {
+    const kind = kindOfCall(call);
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
+    return counts.get(kind) as number;
+  };
+}
+
+/** Numbers from 0 to 1, the same for a seed. */
+export function seeded(seed: number) {
+  let state = (Math.imul(seed, 0x9e3779b1) >>> 1) % 2147483646 || 1;
+  return () => {
+    state = (state * 48271) % 2147483647;
+    return state / 2147483647;
+  };
+}

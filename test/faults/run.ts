@@ -1,0 +1,252 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect } from "vitest";
+import type { Envelope } from "../../cli/dev/knative/broker.ts";
+import { Event, Lease, type Obj, placeOf, sameJson } from "../../shared/index.ts";
+import { PING_EVENT, RECONCILE_EVENT } from "../../shared/install.ts";
+import { PingSource, Trigger } from "../../shared/kube/knative.ts";
+import type { ApiAnswer, ApiCall, Interceptor } from "../support/proxy.ts";
+import type { Frozen } from "./replicas.ts";
+import type { Step } from "./scenario.ts";
+import { askForSweep, ringAlarms, type Stage } from "./stage.ts";
+import { idOf, objectsOf, rootsAmong, type State, stateOf, unfinished } from "./state.ts";
+
+/** What each step led to, with no fault. */
+export type Recording = Map<Step, { state: State; calls: ApiCall[] }>;
+
+/** Idle for this long and not settled, the function is taken to be waiting for an alarm. */
+const RING_AFTER_MS = 400;
+const BOOKKEEPING = [Event, Lease, PingSource, Trigger].map(({ plural }) => plural);
+
+/** One run of a scenario: the means that a fault plays its steps with, and the checks that hold for every fault. */
+export class Run {
+  /** Faults that were injected. */
+  hits = 0;
+  /** What went wrong within a known limit. */
+  readonly excused: string[] = [];
+  /** These three last until the step ends. */
+  interceptor: Interceptor | undefined;
+  transit: ((event: Envelope) => number[]) | undefined;
+  needsSweeps = false;
+  readonly #broken: string[] = [];
+  readonly #lateCreates: Obj[] = [];
+  readonly #held = new Set<{ replica: number; answer: Promise<unknown> }>();
+  #busy = 0;
+
+  constructor(
+    readonly stage: Stage,
+    readonly recording: Recording,
+    /** How long an unsettled state may stay as it is. */
+    readonly patienceMs: number,
+  ) {}
+
+  get cluster() {
+    return this.stage.cluster;
+  }
+
+  get scenario() {
+    return this.stage.scenario;
+  }
+
+  /** Gives each step to `play`, under the invariants. */
+  async through(play: (step: Step) => Promise<unknown>) {
+    const { cluster, scenario, stage } = this;
+    const { broker } = cluster.dev;
+    const watching = new AbortController();
+    const onDeadLetter = (_: string, { attributes }: Envelope) => this.#broken.push(`dead letter ${attributes.type}`);
+    cluster.proxy.reset();
+    cluster.proxy.intercept((call, forward) => this.#intercept(call, forward));
+    broker.on("dead-letter", onDeadLetter);
+    broker.transit = (event) => {
+      // Only the harness rings alarms and sweeps, or one that happened to be due would hide a fault.
+      if (event.attributes.type === PING_EVENT && event.attributes.source !== "test") return [];
+      return this.transit?.(event) ?? [0];
+    };
+    try {
+      const violations = await scenario.invariants?.(cluster, watching.signal);
+      for (const step of scenario.steps) {
+        await play(step).catch((error) => {
+          error.message = `in the step "${step.name}": ${[...this.#broken, error.message].join("; ")}`;
+          throw error;
+        });
+      }
+      for (const violation of (await violations?.()) ?? []) {
+        const isLate = this.#lateCreates.some(({ metadata }) => violation.includes(metadata.name));
+        (isLate ? this.excused : this.#broken).push(violation);
+      }
+      if (this.#broken.length > 0) throw new Error(this.#broken.join("; "));
+    } finally {
+      this.endFaults();
+      for (const frozen of [...stage.replicas.frozen.values()]) await this.thaw(frozen);
+      watching.abort();
+      broker.off("dead-letter", onDeadLetter);
+      await stage.clear();
+    }
+  }
+
+  async act({ apply = [], remove = [], act }: Step) {
+    await this.cluster.apply(apply);
+    for (const object of remove as Obj[]) await this.cluster.delete(this.stage.kindOf(object), placeOf(object));
+    await act?.(this.cluster);
+  }
+
+  /** Plays a step with no fault, up to a state that a further pass of every root leaves as it is. */
+  async record(step: Step) {
+    this.cluster.proxy.calls = [];
+    await this.act(step);
+    for (;;) {
+      const objects = await this.settle(step);
+      const calls = [...this.cluster.proxy.calls];
+      const state = stateOf(objects, this.scenario);
+      const writes = await this.#writesOfAPass(objects);
+      if (writes.length === 0 && sameJson(state, stateOf(await this.settle(step), this.scenario)))
+        return void this.recording.set(step, { state, calls });
+    }
+  }
+
+  /** Plays a step, and checks how it ends. */
+  async play(step: Step) {
+    await this.act(step);
+    await this.finish(step);
+  }
+
+  /** Waits for the recorded state, and checks that no write follows. */
+  async finish(step: Step) {
+    const objects = await this.settle(step);
+    this.endFaults();
+    const writes = await this.#writesOfAPass(objects);
+    if (writes.length > 0) throw new Error(`it had settled, and then wrote: ${writes.join(", ")}`);
+  }
+
+  endFaults() {
+    this.interceptor = undefined;
+    this.transit = undefined;
+    this.needsSweeps = false;
+  }
+
+  /** Waits until nothing is under way and the state is the recorded one, or else until `early` holds. */
+  async settle(step: Step, early = () => false): Promise<Obj[]> {
+    const { cluster, scenario, stage } = this;
+    const expected = this.recording.get(step)?.state;
+    const deadline = Date.now() + 4 * this.patienceMs;
+    let last: State | undefined;
+    let [changedAt, rungAt] = [Date.now(), Date.now()];
+    for (; !early(); await sleep(Math.min(200, 10 + (Date.now() - changedAt) / 10))) {
+      if (Date.now() > deadline) throw new Error(`it never fell quiet: ${this.#lastCalls()}`);
+      if (!this.#isIdle()) continue;
+      const objects = await objectsOf(cluster, scenario);
+      const state = stateOf(objects, scenario);
+      const lacks = unfinished(stage.madeAmong(objects), step, scenario);
+      if (!this.#isIdle()) continue;
+      if (lacks.length === 0 && sameJson(state, expected ?? state)) return objects;
+
+      if (!sameJson(state, last)) [last, changedAt] = [state, Date.now()];
+      if (Date.now() - changedAt > this.patienceMs) {
+        expect(state, `another end state (${lacks.join("; ")})`).toEqual(expected ?? state);
+        throw new Error(`it did not settle: ${lacks.join("; ")}`);
+      }
+      if (Date.now() - Math.max(changedAt, rungAt) < RING_AFTER_MS) continue;
+      if (await this.#removeLeaks(objects, expected ?? [])) continue;
+      if (this.needsSweeps) askForSweep(cluster, scenario.function);
+      await ringAlarms(cluster, scenario.function);
+      rungAt = Date.now();
+    }
+    return [];
+  }
+
+  /** Freezes the process that made this call, just before the call. */
+  async freezeAt(call: ApiCall, forward: () => Promise<ApiAnswer | undefined>, onFrozen: (frozen: Frozen) => void) {
+    const before = await this.targetOf(call);
+    const frozen = this.stage.replicas.freeze();
+    onFrozen(frozen);
+    return this.#hold(call, frozen, () => this.sendLate(call, before, forward));
+  }
+
+  async thaw(frozen: Frozen) {
+    await frozen.thaw();
+    await Promise.all([...this.#held].filter(({ replica }) => replica === frozen.replica).map(({ answer }) => answer));
+  }
+
+  /** The object that a write would change, as it is stored now. */
+  async targetOf({ isWrite, name, path, subresource }: ApiCall) {
+    if (!isWrite || !name) return undefined;
+    const own = subresource ? path.slice(0, path.lastIndexOf("/")) : path;
+    return this.cluster.dev.plane.admin.call<Obj>({ method: "GET", path: own }).catch((error) => {
+      if (error.code !== 404) throw error;
+      return undefined;
+    });
+  }
+
+  /** Sends a write that was planned no later than `before`. If its object has changed since, it must be refused. */
+  async sendLate(call: ApiCall, before: Obj | undefined, forward: () => Promise<ApiAnswer | undefined>) {
+    const now = await this.targetOf(call);
+    const answer = await forward();
+    const field = call.method === "DELETE" ? "uid" : "resourceVersion";
+    if (!call.isWrite || !answer || answer.status >= 300) return answer;
+    if (now?.metadata[field] !== before?.metadata[field])
+      this.#broken.push(`a stale write landed: ${call.method} ${call.path}`);
+    else if (answer.status === 201) this.#lateCreates.push(JSON.parse(answer.body.toString()));
+    return answer;
+  }
+
+  async #intercept(call: ApiCall, forward: () => Promise<ApiAnswer | undefined>) {
+    if (call.from !== this.scenario.function) return forward();
+    const frozen = this.stage.replicas.frozen.get(call.replica);
+    this.#busy++;
+    try {
+      if (!frozen) return await (this.interceptor?.(call, forward) ?? forward());
+      if (frozen.isThawed) return await forward();
+      const before = await this.targetOf(call);
+      return await this.#hold(call, frozen, () => this.sendLate(call, before, forward));
+    } finally {
+      this.#busy--;
+    }
+  }
+
+  #hold({ replica }: ApiCall, { thawed }: Frozen, send: () => Promise<ApiAnswer | undefined>) {
+    const held = { replica, answer: thawed.then(send) };
+    this.#held.add(held);
+    return held.answer.finally(() => this.#held.delete(held));
+  }
+
+  #isIdle() {
+    const { broker, sources } = this.cluster.dev;
+    return broker.pending === 0 && this.#busy === this.#held.size && sources.isListening();
+  }
+
+  async #removeLeaks(objects: Obj[], expected: State) {
+    const leaks = objects.filter(
+      (object) =>
+        this.scenario.leaks?.some(({ kind }) => kind === object.kind) &&
+        this.#lateCreates.some(({ metadata }) => metadata.uid === object.metadata.uid) &&
+        !object.metadata.deletionTimestamp &&
+        !object.metadata.ownerReferences &&
+        !expected.some((each) => idOf(each) === idOf(object)),
+    );
+    for (const object of leaks) {
+      this.excused.push(`${idOf(object)} was left behind`);
+      await this.cluster.delete(this.stage.kindOf(object), placeOf(object));
+    }
+    return leaks.length > 0;
+  }
+
+  async #writesOfAPass(objects: Obj[]) {
+    const { cluster, scenario } = this;
+    const from = cluster.proxy.calls.length;
+    const keys = rootsAmong(objects, scenario);
+    // A fault that has just ended may still fail one call.
+    await cluster.until("a pass of every root", async () => {
+      const answer = await cluster.event(scenario.function, { type: RECONCILE_EVENT }, { keys });
+      return (await answer.json()).outcome === "done";
+    });
+    return cluster.proxy.calls
+      .slice(from)
+      .filter(({ isWrite, resource = "", status = 500 }) => isWrite && status < 300 && !BOOKKEEPING.includes(resource))
+      .filter((call) => call.from === scenario.function)
+      .map(({ method, path }) => `${method} ${path}`);
+  }
+
+  #lastCalls() {
+    const calls = this.cluster.proxy.calls.slice(-8);
+    return calls.map(({ method, path, status }) => `${method} ${path} ${status}`).join(", ");
+  }
+}

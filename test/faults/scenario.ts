@@ -1,0 +1,45 @@
+import type { Kind, Obj } from "../../shared/index.ts";
+import type { TestCluster } from "../support/cluster.ts";
+
+/** What a user does next. A step with neither `apply`, `remove` nor `act` only waits. */
+export interface Step {
+  name: string;
+  apply?: object[];
+  remove?: object[];
+  act?(cluster: TestCluster): Promise<unknown>;
+  /** How many objects of each kind the scenario has made, once this step has settled. A kind left out has none. */
+  leaves: Record<string, number>;
+  /** The kinds whose roots do not become Ready. */
+  unready?: string[];
+  /** Deleting the roots of `apply` and applying it again ends in the same state. */
+  repeatable?: boolean;
+  /** The next step ends in the same state if it comes before this one has settled. */
+  overtakable?: boolean;
+}
+
+export interface Scenario {
+  name: string;
+  function: string;
+  /** It waits for Kubernetes to delete a namespace, so the sample leaves it out. */
+  slow?: boolean;
+  /** Made beforehand, since a new namespace restarts the source. */
+  namespaces?: string[];
+  /** Applied once, before the recording. */
+  given?: object[];
+  /** The kinds whose objects make up the state. */
+  kinds: Kind<unknown>[];
+  steps: Step[];
+  /** The kinds whose objects may be swapped for a copy, just before a write to them. */
+  children?: Kind<unknown>[];
+  /** Narrows the writes that faults aim at to these kinds, and the faults to those named. */
+  aimAt?: Kind<unknown>[];
+  faults?: string[];
+  /** Generated text, which is not compared. */
+  generated?: RegExp[];
+  /** What is compared of an object. */
+  view?(object: Obj): Obj;
+  /** The kinds of which a create that lands late can leave an object behind: a limit that docs/reliability.md states. */
+  leaks?: Kind<unknown>[];
+  /** Starts the function's own watcher. It resolves with a way to ask what has been broken. */
+  invariants?(cluster: TestCluster, signal: AbortSignal): Promise<() => string[] | Promise<string[]>>;
+}

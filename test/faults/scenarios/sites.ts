@@ -1,0 +1,100 @@
+import { aPod } from "../../../functions/bundle-state/testing/builders.ts";
+import { EDeployment } from "../../../functions/sites/deployment/api.ts";
+import { NodeGroup } from "../../../functions/sites/group/api.ts";
+import { NodeUnit } from "../../../functions/sites/unit/api.ts";
+import { ConfigMap, Deployment, Node, Pod, Service } from "../../../shared/index.ts";
+import { watchInvariants } from "../../e2e/sites/invariants.ts";
+import { aGroup, aNode, anEDeployment, aUnit } from "../../e2e/sites/objects.ts";
+import type { TestCluster } from "../../support/cluster.ts";
+import type { Scenario } from "../scenario.ts";
+
+const sites = { function: "sites", invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check };
+const nodes = [aNode("edge1"), aNode("edge2", { zone: "north" })];
+
+const taints = [{ key: "site", value: "depot", effect: "PreferNoSchedule" as const }];
+const depot = aUnit("depot", { nodes: ["edge1"], setNode: { labels: { tier: "store" }, taints } });
+const shops = aGroup("shops", { nodeUnits: ["depot"] });
+
+export const units: Scenario = {
+  ...sites,
+  name: "units",
+  given: nodes,
+  kinds: [NodeUnit, NodeGroup, Node, ConfigMap],
+  children: [Node],
+  steps: [
+    {
+      name: "create",
+      apply: [depot, shops],
+      leaves: { NodeUnit: 1, NodeGroup: 1, ConfigMap: 1 },
+      repeatable: true,
+    },
+    {
+      name: "change",
+      apply: [aUnit("depot", { nodes: ["edge2"], unschedulable: true }), aGroup("shops", { selector: {} })],
+      leaves: { NodeUnit: 1, NodeGroup: 1, ConfigMap: 1 },
+      overtakable: true,
+    },
+    { name: "delete", remove: [shops, depot], leaves: {} },
+  ],
+};
+
+const zones = aGroup("zones", { autoFindNodeKeys: ["zone"] });
+
+export const autoUnit: Scenario = {
+  ...sites,
+  name: "auto unit",
+  given: nodes,
+  kinds: [NodeUnit, NodeGroup, Node, ConfigMap],
+  aimAt: [NodeUnit],
+  faults: ["answer lost", "stalled"],
+  steps: [
+    { name: "create", apply: [zones], leaves: { NodeGroup: 1, NodeUnit: 1, ConfigMap: 1 } },
+    { name: "delete", remove: [zones], leaves: { NodeUnit: 1, ConfigMap: 1 } },
+  ],
+};
+
+const namespace = "default";
+const east = aUnit("east", { nodes: ["edge1"] });
+const till = (minReadySeconds = 0) =>
+  anEDeployment("till", { replicas: 0, minReadySeconds, placement: { nodeUnits: ["east"] } });
+const cache = aPod("cache", { namespace, labels: { app: "cache" } });
+const published = {
+  apiVersion: "v1",
+  kind: Service.kind,
+  metadata: { namespace, name: "cache", labels: { "lull.dev/site-hosts": "true" } },
+  spec: { clusterIP: "None", selector: { app: "cache" }, ports: [{ port: 80 }] },
+};
+const running = { NodeUnit: 1, ConfigMap: 1, EDeployment: 1, Deployment: 1 };
+
+/** Also the two fixed roots: the hosts files, and what a unit leaves that goes without its finalizer. */
+export const workloads: Scenario = {
+  ...sites,
+  name: "workloads",
+  given: [...nodes, { ...cache, spec: { ...cache.spec, nodeName: "edge1" } }],
+  kinds: [EDeployment, NodeUnit, Node, Deployment, Service, ConfigMap],
+  aimAt: [EDeployment, Deployment, ConfigMap, Node],
+  children: [Deployment, ConfigMap],
+  steps: [
+    { name: "create", apply: [east, till()], leaves: running, repeatable: true },
+    {
+      name: "change",
+      apply: [till(1), published],
+      act: (cluster) =>
+        cluster.until("the Pod to run", async () => (await cluster.get(Pod, cache.metadata)).status?.podIP),
+      leaves: { ...running, Service: 1 },
+      overtakable: true,
+    },
+    {
+      name: "lose the unit",
+      async act(cluster) {
+        // Paused, or it could get the finalizer back in between.
+        const metadata = { finalizers: null, annotations: { "lull.dev/paused": "true" } };
+        await cluster.patch(NodeUnit, east.metadata, { metadata });
+        await cluster.delete(NodeUnit, east.metadata);
+      },
+      leaves: { EDeployment: 1, Service: 1 },
+      unready: [EDeployment.kind],
+    },
+    { name: "delete", remove: [till(), published], leaves: {} },
+  ],
+};

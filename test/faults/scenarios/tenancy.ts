@@ -1,0 +1,64 @@
+import { Controller } from "../../../functions/tenancy/api.ts";
+import { ConfigMap, Namespace, type Obj, Secret } from "../../../shared/index.ts";
+import { unimpersonated, watchInvariants } from "../../e2e/tenancy/invariants.ts";
+import { aChartMap, aController, aPage, example, fromConfigMap, HOME } from "../../e2e/tenancy/objects.ts";
+import type { TestCluster } from "../../support/cluster.ts";
+import type { Scenario } from "../scenario.ts";
+
+const chart = aChartMap("shop", [
+  aPage("migration", {}, { "helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": "hook-succeeded" }),
+  "{ apiVersion: v1, kind: Secret, metadata: { name: password }, data: { password: {{ randAlphaNum 9 | b64enc }} } }",
+  aPage("{{ .Values.page }}"),
+]);
+
+const tenancies = {
+  function: "tenancy",
+  namespaces: [HOME, "shop"],
+  given: [...example("applier-rbac.yaml"), chart],
+  kinds: [Controller, Namespace, Secret, ConfigMap],
+  /** The password is random. That it is the record's is one of the invariants. */
+  view(object: Obj) {
+    if (object.kind !== Secret.kind) return object;
+    const { data = {} } = object as Secret;
+    const { hashes = {}, ...progress } = data.progress ? JSON.parse(atob(data.progress)) : {};
+    return { ...object, data: { keys: Object.keys(data), progress, hashed: Object.keys(hashes).sort() } };
+  },
+  async invariants(cluster: TestCluster, signal: AbortSignal) {
+    const { violations } = await watchInvariants(cluster, { signal });
+    return async () => {
+      // A record's watch may lag behind its object's.
+      await cluster.until("the watches to agree", () => violations().length === 0, 3000).catch(() => {});
+      return [...violations(), ...unimpersonated(cluster)];
+    };
+  },
+};
+
+const showing = (page: string) => aController("shop", { shop: [fromConfigMap("shop", { page })] });
+const installed = { Controller: 1, Secret: 2, ConfigMap: 1 };
+
+export const release: Scenario = {
+  ...tenancies,
+  name: "release",
+  children: [ConfigMap],
+  leaks: [Secret, ConfigMap],
+  steps: [
+    { name: "install", apply: [showing("old")], leaves: installed, repeatable: true },
+    { name: "upgrade", apply: [showing("new")], leaves: installed },
+    { name: "delete", remove: [showing("new")], leaves: {} },
+  ],
+};
+
+const owner = aController("owner", { owned: [] }, { namespaceDeletionPolicy: "Delete" });
+
+export const tenancyNamespace: Scenario = {
+  ...tenancies,
+  name: "tenancy's namespace",
+  slow: true,
+  aimAt: [Namespace],
+  faults: ["killed", "answer lost", "stalled"],
+  leaks: [Namespace],
+  steps: [
+    { name: "create", apply: [owner], leaves: { Controller: 1, Namespace: 1 } },
+    { name: "delete", remove: [owner], leaves: {} },
+  ],
+};

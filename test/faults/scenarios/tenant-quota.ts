@@ -1,0 +1,136 @@
+import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
+import {
+  ClusterRoleBinding,
+  ConfigMap,
+  Deployment,
+  IngressClass,
+  keyOf,
+  LimitRange,
+  Namespace,
+  NetworkPolicy,
+  ResourceQuota,
+  RoleBinding,
+  Service,
+  ServiceAccount,
+} from "../../../shared/index.ts";
+import { RECONCILE_EVENT } from "../../../shared/install.ts";
+import { aBudget, aGateway, anEnvironment, aTenant, CPU, NAME } from "../../e2e/tenant-quota/builders.ts";
+import { watchBudget } from "../../e2e/tenant-quota/invariant.ts";
+import type { TestCluster } from "../../support/cluster.ts";
+import type { Scenario } from "../scenario.ts";
+import { send } from "../stage.ts";
+
+const BUDGET = 10;
+const acme = aTenant("acme");
+
+const tenants = {
+  function: NAME,
+  kinds: [Tenant, Budget, Isolation, Environment, Namespace, ResourceQuota, LimitRange, NetworkPolicy],
+  async invariants(cluster: TestCluster, signal: AbortSignal) {
+    const { breaches, stop } = await watchBudget(cluster, "acme", BUDGET);
+    signal.addEventListener("abort", stop);
+    return () => breaches.map((breach) => `over the budget: ${breach}`);
+  },
+};
+
+const withEnvironments = (count: number) => ({
+  ...{ Tenant: 1, TenantResourceQuota: 1, TenantNetworkPolicy: 1 },
+  ...{ Environment: count, ResourceQuota: count, LimitRange: count },
+});
+
+export const tenant: Scenario = {
+  ...tenants,
+  name: "tenant",
+  namespaces: ["dev"],
+  children: [LimitRange, NetworkPolicy],
+  steps: [
+    { name: "create", apply: [acme], leaves: withEnvironments(0), repeatable: true },
+    {
+      name: "add an Environment",
+      apply: [anEnvironment("acme", "dev", 0)],
+      leaves: withEnvironments(1),
+      repeatable: true,
+    },
+    {
+      name: "change all four",
+      apply: [{ ...acme, spec: { admin: ["other"] } }, anEnvironment("acme", "dev", 0, { limitRangeName: "limits" })],
+      async act(cluster) {
+        await cluster.patch(Budget, acme.metadata, { spec: { hard: { [CPU]: `${BUDGET}` } } });
+        await cluster.patch(Isolation, acme.metadata, { spec: { tenantIsolated: true } });
+      },
+      leaves: { ...withEnvironments(1), NetworkPolicy: 1 },
+    },
+    { name: "delete", remove: [acme], leaves: {} },
+  ],
+};
+
+const sized = (a: number, b: number) => [anEnvironment("acme", "a", a), anEnvironment("acme", "b", b)];
+
+export const grants: Scenario = {
+  ...tenants,
+  name: "grants",
+  namespaces: ["a", "b"],
+  aimAt: [Budget, ResourceQuota],
+  children: [ResourceQuota],
+  faults: [
+    "killed",
+    "answer lost",
+    "stalled",
+    "overtaken",
+    "child re-created",
+    "events dropped",
+    "events reordered",
+    "continue expired",
+  ],
+  steps: [
+    { name: "create", apply: [aBudget("acme", BUDGET), acme, ...sized(2, 0)], leaves: withEnvironments(2) },
+    { name: "raise one", apply: sized(8, 0), leaves: withEnvironments(2), overtakable: true },
+    { name: "hand over", apply: sized(2, 8), leaves: withEnvironments(2) },
+    { name: "delete", remove: [acme], leaves: {} },
+  ],
+};
+
+const ownNamespace = anEnvironment("acme", "own", 0, { deletePolicy: "delNamespace" });
+
+export const environmentNamespace: Scenario = {
+  ...tenants,
+  name: "environment's namespace",
+  slow: true,
+  aimAt: [Namespace],
+  faults: ["killed", "answer lost", "stalled"],
+  leaks: [Namespace],
+  steps: [
+    { name: "create", apply: [acme, ownNamespace], leaves: { ...withEnvironments(1), Namespace: 1 } },
+    { name: "delete", remove: [ownNamespace], leaves: withEnvironments(0) },
+  ],
+};
+
+const edge = (spec = {}) => aGateway("notenant", "edge", spec);
+const gatewayChildren = [Deployment, Service, ConfigMap, ServiceAccount, RoleBinding, ClusterRoleBinding, IngressClass];
+const running = Object.fromEntries([Gateway, ...gatewayChildren].map(({ kind }) => [kind, 1]));
+
+/** Knative cannot watch a gateway, so admission sends this. */
+const wake = async (cluster: TestCluster) => send(cluster, NAME, RECONCILE_EVENT, { keys: [keyOf(edge())] });
+
+export const gateway: Scenario = {
+  name: "gateway",
+  function: NAME,
+  kinds: [Gateway, ...gatewayChildren],
+  children: [ConfigMap],
+  generated: [/10\.96\.\d+\.\d+/g],
+  view: (object) => JSON.parse(JSON.stringify(object, (key, value) => (key === "nodePort" ? "*" : value))),
+  steps: [
+    { name: "create", apply: [edge()], act: wake, leaves: running, repeatable: true },
+    {
+      name: "change",
+      apply: [edge({ configMapData: { "keep-alive": "30" }, service: { extraLabels: { tier: "edge" } } })],
+      act: wake,
+      leaves: running,
+    },
+    { name: "delete", remove: [edge()], act: wake, leaves: {} },
+  ],
+};
