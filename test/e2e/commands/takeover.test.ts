@@ -1,0 +1,112 @@
+import { beforeAll, expect, it } from "vitest";
+import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
+import { toYaml } from "../../../cli/yaml.ts";
+import { MachineDeployment } from "../../../functions/machine-deployment/api.ts";
+import { NodeUnit } from "../../../functions/sites/unit/api.ts";
+import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
+import * as k from "../../../shared/index.ts";
+import { useCluster } from "../../support/use-cluster.ts";
+import { lullOn, nameOf } from "./use-lull.ts";
+
+/* A cluster with neither lull nor Knative, but other operators' CRDs and objects. */
+
+const cluster = useCluster({ functions: "bundle-state", proxy: false });
+const { run, text, json } = lullOn(cluster);
+
+const THEIR_FINALIZER = "finalizer.gems.kubegems.io/namespace";
+
+/** With none of lull's defaults or selectable fields. */
+function theirCrd(kind: k.Kind<unknown>, version = k.versionOf(kind)) {
+  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
+  return {
+    apiVersion: k.CustomResourceDefinition.apiVersion,
+    kind: k.CustomResourceDefinition.kind,
+    metadata: { name: k.crdNameOf(kind), annotations: { "api-approved.kubernetes.io": "unapproved" } },
+    spec: {
+      group: k.groupOf(kind),
+      names: { kind: kind.kind, plural: kind.plural },
+      scope: kind.namespaced ? "Namespaced" : "Cluster",
+      versions: [{ name: version, served: true, storage: true, schema, subresources: { status: {} } }],
+    },
+  };
+}
+
+const an = ({ apiVersion, kind }: k.Kind<unknown>, metadata: object, spec?: object) => ({
+  apiVersion,
+  kind,
+  metadata,
+  spec,
+});
+
+beforeAll(async () => {
+  await text(["uninstall"]);
+  for (const { metadata } of KNATIVE_CRDS) await cluster.delete(k.CustomResourceDefinition, metadata);
+  await cluster.apply([Tenant, Budget, Environment].map((kind) => theirCrd(kind)));
+  const [environment] = await cluster.apply([
+    an(
+      Environment,
+      { name: "web", finalizers: [THEIR_FINALIZER] },
+      {
+        tenant: "acme",
+        project: "shop",
+        namespace: "web",
+        deletePolicy: "delNamespace",
+        resourceQuota: { "limits.cpu": "1" },
+      },
+    ),
+    an(Tenant, { name: "acme" }, {}),
+    an(Budget, { name: "acme" }, { hard: { "limits.cpu": "4" } }),
+  ]);
+  const labels = { "gems.kubegems.io/tenant": "acme", "gems.kubegems.io/environment": "web" };
+  await cluster.apply([
+    an(k.Namespace, { name: "web", labels, ownerReferences: [k.controllerReference(environment)] }),
+  ]);
+});
+
+it("plans a takeover of every root", async () => {
+  const { summary, roots } = await json(["plan", "--all"]);
+  expect(roots.map(({ root }) => root)).toEqual(["Environment/web", "Tenant/acme", "TenantResourceQuota/acme"]);
+  expect(summary).toMatchObject({ delete: 0, failed: 0 });
+  expect(roots[0].writes.map(nameOf)).toContain("patch Namespace/web");
+  expect(await text(["plan", "tenv/web"])).toMatch(/~ patch Namespace\/web\n[\s\S]*- metadata.ownerReferences/);
+});
+
+it("plans a file whose kind has no CRD yet, with lull's defaults", async () => {
+  const labels = { pool: "a" };
+  const template = { metadata: { labels }, spec: { providerSpec: { value: {} }, versions: { kubelet: "1.33.4" } } };
+  const pool = an(MachineDeployment, { name: "a" }, { selector: { matchLabels: labels }, template });
+  const { roots } = await json(["plan", "-f", "-"], toYaml([pool]));
+  expect(roots).toMatchObject([{ root: "MachineDeployment/default/a", state: "live" }]);
+  expect(roots[0].writes.length).toBeGreaterThan(0);
+});
+
+it("plans for a user who may only read, and says what it had to guess", async () => {
+  const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }];
+  const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "reader" };
+  const subjects = [{ kind: "ServiceAccount", name: "reader", namespace: k.SYSTEM_NAMESPACE }];
+  await cluster.apply([
+    an(k.ServiceAccount, { name: "reader", namespace: k.SYSTEM_NAMESPACE }),
+    { ...an(k.ClusterRole, { name: "reader" }), rules },
+    { ...an(k.ClusterRoleBinding, { name: "reader" }), roleRef, subjects },
+  ]);
+  const kubeconfig = await cluster.dev.plane.kubeconfigFor("reader", "reader.kubeconfig");
+  const file = toYaml([an(Budget, { name: "acme" }, { hard: { "limits.cpu": "9" } })]);
+  await expect
+    .poll(async () => (await run(["plan", "-f", "-", "--kubeconfig", kubeconfig], file)).stdout)
+    .toMatch(/warning: TenantResourceQuota\/acme would be refused now[\s\S]*"9"/);
+});
+
+it("leaves another operator's finalizers when there is nothing to uninstall", async () => {
+  expect(await text(["uninstall"])).toBe("lull is not installed.\n");
+  expect((await cluster.get(Environment, { name: "web" })).metadata.finalizers).toEqual([THEIR_FINALIZER]);
+});
+
+it("refuses to take objects that it cannot see for none", async () => {
+  await cluster.apply([theirCrd(NodeUnit, "v1alpha1")]);
+  expect(await run(["plan", "--all"])).toMatchObject({
+    code: 1,
+    stderr: "lull: the CRD nodeunits.site.superedge.io does not serve v1alpha2, which lull reads\n",
+  });
+});
