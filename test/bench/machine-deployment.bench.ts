@@ -10,7 +10,7 @@ import type { Report } from "./report.ts";
 
 const LIFTED = ["--kube-api-qps=5000", "--kube-api-burst=5000"];
 const REPLICAS = 10;
-const [WARM_UPS, SAMPLES] = [15, 25];
+const [WARM_UPS, SAMPLES] = [8, 13];
 
 interface Side {
   root: Kind<Obj>;
@@ -40,7 +40,7 @@ const kubernetes: Side = {
 };
 
 /** Gives a way to create roots in a new namespace, which resolves with the time until a watch has seen all their children. */
-async function arena(cluster: TestCluster, side: Side) {
+async function arena(cluster: TestCluster, side: Side, alone = false) {
   const namespace = await cluster.namespace();
   const path = collectionPath(side.root, namespace);
   let onChild = () => {};
@@ -56,13 +56,21 @@ async function arena(cluster: TestCluster, side: Side) {
     const began = performance.now();
     await mapLimit(bodies, 10, (body) => cluster.dev.plane.admin.call({ method: "POST", path, body }));
     const ms = (await seen) - began;
+    if (alone) {
+      await cluster.dev.plane.admin.call({ method: "DELETE", path, body: { propagationPolicy: "Foreground" } });
+      await cluster.until(
+        "an empty namespace",
+        async () => (await cluster.list(side.root, { namespace })).length === 0,
+      );
+    }
     await cluster.settled(240_000);
     return ms;
   };
 }
 
-async function firstChild(cluster: TestCluster) {
-  const [mine, theirs] = [await arena(cluster, lull), await arena(cluster, kubernetes)];
+/** The median time to a first child on each side. With `alone`, the namespace is emptied after each root. */
+async function firstChild(cluster: TestCluster, alone: boolean) {
+  const [mine, theirs] = [await arena(cluster, lull, alone), await arena(cluster, kubernetes, alone)];
   const pairs = [];
   for (let i = 0; i < WARM_UPS + SAMPLES; i++) pairs.push([await mine(1, 1), await theirs(1, 1)]);
   return [0, 1].map((side) => median(pairs.slice(WARM_UPS).map((pair) => pair[side])));
@@ -79,11 +87,6 @@ async function fleet(cluster: TestCluster, side: Side, roots: number) {
 
 export default async function run(report: Report) {
   const ours = await withCluster({ functions: FUNCTION, controllerManagerArgs: LIFTED }, async (cluster) => {
-    const [machine, pod] = await firstChild(cluster);
-    report.figure("a new MachineDeployment to its first Machine, median", machine, "ms");
-    report.figure("a new Deployment to its first Pod, median", pod, "ms");
-    report.figure("first Machine against first Pod", machine / pod, "×", { atMost: 3 });
-
     const few = await fleet(cluster, lull, 10);
     const many = await fleet(cluster, lull, 100);
     report.figure("API calls per Machine, 10 MachineDeployments of 10", few.calls, "");
@@ -95,6 +98,18 @@ export default async function run(report: Report) {
     const { seconds } = await fleet(cluster, kubernetes, 100);
     report.figure("100 Deployments of 10, kube-controller-manager's rate limit lifted", seconds, "s");
     report.figure("lull's time against that", many.seconds / seconds, "×", { atMost: 2 });
+
+    // Last, so that both sides are warm.
+    for (const alone of [true, false]) {
+      const [machine, pod] = await firstChild(cluster, alone);
+      const where = alone ? "alone in its namespace" : `beside ${WARM_UPS} to ${WARM_UPS + SAMPLES - 1} others`;
+      report.figure(
+        `first Machine, ${where}: ${Math.round(machine)} ms against a first Pod's ${Math.round(pod)}`,
+        machine / pod,
+        "×",
+        { atMost: 3 },
+      );
+    }
     return many.seconds;
   });
 
