@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, it } from "vitest";
 import { useCluster } from "../support/use-cluster.ts";
+import { type Replay, seeded } from "./fault.ts";
 import { faultsFor } from "./faults/index.ts";
 import { record, SEED } from "./harness.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
@@ -7,15 +8,23 @@ import { clusterFor } from "./stage.ts";
 
 /* Every replay of one function's scenarios. vitest.config.ts runs this file once for each function. */
 
-const { LULL_FAULTS_FUNCTION: name = "", LULL_FAULTS_REPLAY: only = "" } = process.env;
+const { LULL_FAULTS_FUNCTION: name = "", LULL_FAULTS_REPLAY: only, LULL_FAULTS_ONE_IN: oneIn = "1" } = process.env;
 
 const cluster = useCluster(clusterFor([name]));
+
+/** The replay that is named, or else every one, or every nth from a seeded start. */
+function chosenOf(replays: Replay[], random: () => number) {
+  if (only) return replays.filter((replay) => `${replay.name} `.startsWith(`${only} `));
+  const first = Math.floor(random() * Math.min(Number(oneIn), replays.length));
+  return replays.filter((_, index) => index % Number(oneIn) === first);
+}
 
 for (const scenario of SCENARIOS.filter((each) => each.function === name)) {
   describe(scenario.name, () => {
     const tally = { replays: 0, faults: 0, missed: 0, failed: 0, excused: [] as string[] };
     let recorded: Awaited<ReturnType<typeof record>>;
     let began = 0;
+    const random = seeded(SEED);
     beforeAll(async () => {
       began = Date.now();
       recorded = await record(cluster, scenario, scenario.slow ? 40_000 : 10_000);
@@ -24,9 +33,7 @@ for (const scenario of SCENARIOS.filter((each) => each.function === name)) {
 
     for (const fault of faultsFor(scenario)) {
       it(fault.name, async ({ skip }) => {
-        const replays = fault
-          .replays(scenario, recorded.recording, SEED)
-          .filter((each) => `${each.name} `.startsWith(only && `${only} `));
+        const replays = chosenOf(fault.replays(scenario, recorded.recording, SEED), random);
         skip(replays.length === 0, "nothing to aim at");
         for (const replay of replays) {
           tally.replays++;

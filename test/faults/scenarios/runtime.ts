@@ -1,7 +1,7 @@
 import { envelope } from "../../../cli/dev/knative/broker.ts";
 import { Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { Lease, Node } from "../../../shared/index.ts";
-import { inSystem, SOURCE_POD_PREFIX } from "../../../shared/install.ts";
+import { FUNCTION_EXTENSION, inSystem, SOURCE_POD_PREFIX } from "../../../shared/install.ts";
 import { PingSource, Trigger } from "../../../shared/kube/knative.ts";
 import { aDeployment, FUNCTION, NEVER_READY } from "../../e2e/machine-deployment/objects.ts";
 import type { Scenario } from "../scenario.ts";
@@ -21,6 +21,7 @@ const waiting = (alarms: number) => ({
 const sourcePod = {
   type: "dev.knative.apiserver.ref.add",
   source: "test",
+  [FUNCTION_EXTENSION]: FUNCTION,
   apiversion: "v1",
   kind: "Pod",
   ...inSystem(`${SOURCE_POD_PREFIX}namespaced`),

@@ -1,0 +1,39 @@
+import { expect, it } from "vitest";
+import { FUNCTIONS } from "../../cli/registry.ts";
+import { isFixed } from "../../shared/api.ts";
+import { useCluster } from "../support/use-cluster.ts";
+import { seeded } from "./fault.ts";
+import { faultsFor } from "./faults/index.ts";
+import { record, SEED } from "./harness.ts";
+import { SCENARIOS } from "./scenarios/index.ts";
+import { clusterFor } from "./stage.ts";
+
+/* A few replays of one scenario of each function. `npm run test:faults` runs them all. */
+
+const SAMPLED = ["bundle", "rollout", "workloads", "grants", "release"];
+const REPLAYS_EACH = 2;
+const PATIENCE_MS = 60_000;
+
+const cluster = useCluster(clusterFor(FUNCTIONS.map(({ name }) => name)));
+
+it("has a scenario for every root kind", () => {
+  const roots = FUNCTIONS.flatMap((fn) => fn.roots.filter(({ kind }) => !isFixed(kind)).map(({ kind }) => kind.kind));
+  const made = SCENARIOS.flatMap(({ steps }) => steps.flatMap(({ leaves }) => Object.keys(leaves)));
+  expect(made).toEqual(expect.arrayContaining(roots));
+});
+
+for (const [index, scenario] of SCENARIOS.filter(({ slow }) => !slow).entries()) {
+  if (!SAMPLED.includes(scenario.name)) continue;
+  const random = seeded(SEED + index);
+  const pick = <T>(items: T[]) => items[Math.floor(random() * items.length)];
+
+  it(`${scenario.name} ends as it does with no fault, with seed ${SEED}`, { timeout: 300_000 }, async () => {
+    const { recording, replay } = await record(cluster, scenario, PATIENCE_MS);
+    const byFault = faultsFor(scenario)
+      .filter(({ slow }) => !slow)
+      .map((fault) => fault.replays(scenario, recording, SEED))
+      .filter((replays) => replays.length > 0);
+    // A replay whose write did not come this time has shown nothing, and does not count.
+    for (let done = 0; done < REPLAYS_EACH; ) if ((await replay(pick(pick(byFault)))).hits > 0) done++;
+  });
+}
