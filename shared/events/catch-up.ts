@@ -18,7 +18,7 @@ export function catchUpNameOf(functionName: string): string {
  */
 export function afterSweep(alarm: PingSource, sweepBegan: number, now: Date): Write | undefined {
   if (dueAt(alarm) <= sweepBegan) return removeUnchanged(PingSource, alarm);
-  const schedule = scheduleFor(ringTime(new Date(dueAt(alarm)), now), now);
+  const schedule = scheduleFor(ringTime(new Date(dueAt(alarm)), now), now, "catch-up");
   return alarm.spec.schedule === schedule ? undefined : patch(PingSource, alarm, { spec: { schedule } });
 }
 

@@ -23,8 +23,12 @@ export function ringTime(wakeAt: Date, now: Date): Date {
 }
 
 /** Knative skips a time that passed before it registered, so a near alarm repeats every minute until it is deleted. */
-export function scheduleFor(at: Date, now: Date): string {
-  if (at.getTime() - now.getTime() < 60_000) return `${at.getUTCSeconds()} * * * * *`;
+export function scheduleFor(at: Date, now: Date, role?: string): string {
+  const lead = at.getTime() - now.getTime();
+  // At an install, a catch-up's first ring can come before its Trigger is ready, and every root waits for the next.
+  if (role === "catch-up" && lead < 20_000)
+    return `${[0, 20, 40].map((second) => second + (at.getUTCSeconds() % 20))} * * * * *`;
+  if (lead < 60_000) return `${at.getUTCSeconds()} * * * * *`;
   return `${at.getUTCSeconds()} ${at.getUTCMinutes()} ${at.getUTCHours()} ${at.getUTCDate()} ${at.getUTCMonth() + 1} *`;
 }
 
@@ -57,13 +61,16 @@ export function createAlarm(
     apiVersion: PingSource.apiVersion,
     kind: PingSource.kind,
     metadata: { ...inSystem(name), labels, annotations: { [WAKE_AT]: timestamp(at) } },
-    spec: pingSpec(fn.name, settings.get(BROKER), scheduleFor(at, new Date()), data),
+    spec: pingSpec(fn.name, settings.get(BROKER), scheduleFor(at, new Date(), role), data),
   });
 }
 
 export function moveAlarm(alarm: PingSource, at: Date): Write {
   const metadata = { annotations: { [WAKE_AT]: timestamp(at) } };
-  return patch(PingSource, alarm, { metadata, spec: { schedule: scheduleFor(at, new Date()) } });
+  return patch(PingSource, alarm, {
+    metadata,
+    spec: { schedule: scheduleFor(at, new Date(), alarm.metadata.labels?.[ALARM_LABEL]) },
+  });
 }
 
 /** Reads an alarm and sends what `decide` makes of it, until no other writer gets in between. Resolves with what it replaced. */
