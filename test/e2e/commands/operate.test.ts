@@ -307,7 +307,7 @@ describe("explain", () => {
 
     const trigger = { namespace: k.SYSTEM_NAMESPACE, name: "machine-deployment-interest" };
     await cluster.patch(Trigger, trigger, { spec: { filters: null } });
-    expect((await json(explain)).filter).toEqual({ covered: [], missing: ["Machine in demo-machines"] });
+    expect((await json(explain)).filter).toEqual({ covered: [], missing: ["Machine in demo-machines", "Node"] });
   });
 
   it("follows a root to the one that acts for it, and knows fixed keys", async () => {
