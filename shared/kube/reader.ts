@@ -25,8 +25,8 @@ export interface Query {
 
 /** All that a function may do to the cluster. No read is ever cached. */
 export interface Reader {
-  /** Undefined if there is no such object, or no object could have that name. */
-  find<T>(kind: Kind<T>, at: Place): Promise<T | undefined>;
+  /** Undefined if there is no such object, or no object could have that name. `shared` is as for a list. */
+  find<T>(kind: Kind<T>, at: Place, query?: Pick<Query, "shared">): Promise<T | undefined>;
   /** Follows every page. `pick` shrinks each item on arrival, or drops it by returning undefined. */
   list<T, R = T>(kind: Kind<T>, query?: Query, pick?: (item: T) => R | undefined): Promise<R[]>;
   /** Reads as another user. Its 403 throws Forbidden. */
@@ -83,8 +83,12 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
   }
 
   return {
-    async find<T>(kind: Kind<T>, at: Place): Promise<T | undefined> {
+    async find<T>(kind: Kind<T>, at: Place, query: Pick<Query, "shared"> = {}): Promise<T | undefined> {
       if (!isPathSegment(at.name) || (kind.namespaced && !isPathSegment(at.namespace ?? ""))) return undefined;
+      if (query.shared) {
+        const find = (): Promise<T | undefined> => createReader(rest, settings, { as: options.as }).find(kind, at);
+        return shared.join(kind, `${objectPath(kind, at)} ${options.as}`, find, options.signal);
+      }
       const object = await getIfThere<T>({ path: objectPath(kind, at), accept: acceptFor(kind) });
       return object && typed(kind, object);
     },

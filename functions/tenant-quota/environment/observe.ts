@@ -76,7 +76,8 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
   const isStamped = ({ metadata }: Obj): boolean => metadata.annotations?.[STAMP] === String(root.metadata.generation);
   const [fresh, budget] = await Promise.all([
     quotas.every(isStamped) ? root : read.find(metadataOf(Environment), root.metadata),
-    terminating ? undefined : read.find(Budget, { name: spec.tenant }),
+    // It holds every grant, and each of the tenant's Environments needs it.
+    terminating ? undefined : read.find(Budget, { name: spec.tenant }, { shared: true }),
   ]);
   return {
     root,
