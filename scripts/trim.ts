@@ -27,12 +27,15 @@ const MIME_TYPES = {
   "text/plain": { extensions: ["txt"] },
 };
 
+function unused(importer: RegExp, ...paths: string[]): Cut[] {
+  return paths.map((path) => ({ importer, path, exports: "{}" }));
+}
+
 const CUTS: Cut[] = [
   // The generated API clients.
-  { importer: KUBE_CONFIG, path: "./gen/index.js", exports: "{}" },
-  { importer: KUBE_CONFIG, path: "node-fetch", exports: "{}" },
+  ...unused(KUBE_CONFIG, "./gen/index.js", "node-fetch"),
   // Bodies are read as bytes, and answers are JSON or text.
-  { importer: /\/(body-parser|raw-body)\//, path: "iconv-lite", exports: "{}" },
+  ...unused(/\/(body-parser|raw-body)\//, "iconv-lite", "./lib/types/json", "./lib/types/urlencoded"),
   { importer: /\/mime-types\//, path: "mime-db", exports: JSON.stringify(MIME_TYPES) },
   // Deprecation warnings, which take a stack trace for each package as it loads.
   {
@@ -40,9 +43,26 @@ const CUTS: Cut[] = [
     path: "depd",
     exports: "() => Object.assign(() => {}, { function: (f) => f, property() {} })",
   },
-  // Exemplars, and the SDK's own parsing of bodies.
-  { importer: /\/prom-client\//, path: "@opentelemetry/api", exports: "{}" },
-  { importer: /\/cloudevents\//, path: "json-bigint", exports: "{}" },
+  // Their own logging, which opens standard error to see whether it has colours.
+  { importer: /\/(express|router|body-parser|finalhandler)\//, path: "debug", exports: "() => () => {}" },
+  // Files, cookies, nested queries and content negotiation.
+  ...unused(
+    /\/express\//,
+    "send",
+    "serve-static",
+    "content-disposition",
+    "cookie",
+    "cookie-signature",
+    "qs",
+    "accepts",
+  ),
+  // Exemplars, and all but counters, gauges and histograms.
+  ...unused(/\/prom-client\//, "@opentelemetry/api", "./lib/summary", "./lib/defaultMetrics"),
+  ...unused(/\/prom-client\//, "./lib/pushgateway", "./lib/cluster", "./lib/metricAggregators"),
+  // Logs go to standard output alone, and hold nothing to redact.
+  ...unused(/\/pino\//, "./transport", "./lib/transport", "./lib/multistream", "@pinojs/redact"),
+  // The SDK's own parsing of bodies.
+  ...unused(/\/cloudevents\//, "json-bigint"),
 ];
 
 /** The entry of the file that holds the rare imports. */

@@ -20,9 +20,9 @@ export async function serve(fn: FunctionDef): Promise<void> {
   const receiver = new Receiver(runtime);
   const greet = (): Promise<void> => receiver.catchUp.greet();
   const app = createApp(runtime, (app) => {
-    // Any request, a probe too, is a chance to make up for a greeting that failed.
-    app.use((_request, _response, next) => {
-      void greet();
+    // After any answer, a probe's too. Sooner, its first TLS connection would hold up the probe that lets requests in.
+    app.use((_request, response, next) => {
+      response.on("close", greet);
       next();
     });
     mountEventRoutes(app, runtime, receiver);
@@ -33,5 +33,4 @@ export async function serve(fn: FunctionDef): Promise<void> {
   // A pass parses much and keeps little. Left alone, V8 answers by doubling the process, and saves no time by it.
   setFlagsFromString("--semi-space-growth-factor=1");
   setFlagsFromString("--heap-growing-percent=40");
-  await greet();
 }
