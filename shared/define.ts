@@ -170,7 +170,7 @@ export interface Verdict {
   warnings?: string[];
 }
 
-/** An admission rule. It writes nothing. */
+/** An admission rule. It writes nothing, and is not asked about an update that leaves a custom kind's spec alone. */
 export interface Rule<T = Obj> {
   kind: Kind<T>;
   on: Operation[];

@@ -19,6 +19,7 @@ export { SYSTEM_NAMESPACE } from "./install.ts";
 export type { ClusterAccess } from "./kube/config.ts";
 export { Forbidden, messageOf } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";
+export * from "./kube/lookup.ts";
 export * from "./kube/objects.ts";
 export type { Query, Reader } from "./kube/reader.ts";
 export * from "./model/conditions.ts";

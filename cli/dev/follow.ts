@@ -2,9 +2,8 @@ import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Change } from "../../shared/define.ts";
 import { ApiError } from "../../shared/kube/errors.ts";
-import { type Kind, keyOf, keyText, type Obj } from "../../shared/kube/objects.ts";
+import { type Kind, keyOf, keyText, type Obj, typed } from "../../shared/kube/objects.ts";
 import { acceptFor, collectionPath } from "../../shared/kube/paths.ts";
-import { typed } from "../../shared/kube/reader.ts";
 import type { Rest } from "../../shared/kube/rest.ts";
 
 export type OnChange<T> = (change: Change, object: T) => void;

@@ -6,7 +6,7 @@ import { promisify } from "node:util";
 import { messageOf } from "../../shared/kube/errors.ts";
 
 /** Each program of the control plane, with the conda-forge package that has it. */
-export const PACKAGES = {
+const PACKAGES = {
   etcd: "etcd",
   "kube-apiserver": "kubernetes-server=1.34",
   "kube-controller-manager": "kubernetes-server=1.34",

@@ -12,8 +12,8 @@ import { accountWith, brokerRight, ruleRights } from "./rbac.ts";
 import { containerFor, podSpecFor } from "./serving.ts";
 import { certificateSource, issuesItself } from "./tls.ts";
 
-export const ADMISSION_LABELS = { "app.kubernetes.io/name": identityOf(ADMISSION) };
-export const ADMISSION_POD_PORT = 8443;
+const ADMISSION_LABELS = { "app.kubernetes.io/name": identityOf(ADMISSION) };
+const ADMISSION_POD_PORT = 8443;
 const PodDisruptionBudget = namespacedKind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets");
 
 /** Whether the install has an admission server: it was asked for, and some function has a use for it. */

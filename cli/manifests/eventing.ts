@@ -29,7 +29,7 @@ import { manifest } from "./manifest.ts";
 import { type InstallOptions, SWEEP, settingIn } from "./options.ts";
 import { accountWith } from "./rbac.ts";
 
-export const SOURCE_ACCOUNT = "lull-source";
+const SOURCE_ACCOUNT = "lull-source";
 export const ASYNC_HANDLER = "messaging.knative.dev/async-handler";
 const DELIVERY: Delivery = { retry: 8, backoffPolicy: "exponential", backoffDelay: "PT0.5S", timeout: "PT60S" };
 

@@ -1,5 +1,6 @@
 import type { Cause } from "../../shared/define.ts";
 import { type Key, keyText } from "../../shared/kube/objects.ts";
+import { sumOf } from "../../shared/model/values.ts";
 import { type ShownReport, showReport } from "../../shared/pass/describe.ts";
 import { type PassReport, runPass } from "../../shared/pass/pass.ts";
 import { createRuntime } from "../../shared/runtime.ts";
@@ -24,7 +25,7 @@ export async function passHere({ read, choice }: Connection, { fn, key }: Target
       return showReport(root, {
         ...report,
         results: reports.flatMap(({ results }) => results),
-        changes: reports.reduce((sum, { changes }) => sum + changes, 0),
+        changes: sumOf(reports, ({ changes }) => changes),
       });
   }
 }

@@ -8,6 +8,7 @@ import { KnativeService, Revision, SERVICE_LABEL } from "../../shared/kube/knati
 import { isTerminating, type Key, type Kind, keyOf, type Obj } from "../../shared/kube/objects.ts";
 import { forFindingRoots, type Query, type Reader } from "../../shared/kube/reader.ts";
 import { conditionOf, isPaused } from "../../shared/model/conditions.ts";
+import { sumOf } from "../../shared/model/values.ts";
 import { ROOTS } from "../cluster/target.ts";
 
 export interface FunctionStatus {
@@ -69,7 +70,7 @@ export async function survey(read: Reader, namespace: string | undefined): Promi
 export function functionStatus(service: Obj, revisions: Revision[], leases: Lease[], now: number): FunctionStatus {
   const { name } = service.metadata;
   const own = revisions.filter(({ metadata }) => metadata.labels?.[SERVICE_LABEL] === name);
-  const pods = own.reduce((sum, { status }) => sum + (status?.actualReplicas ?? 0), 0);
+  const pods = sumOf(own, ({ status }) => status?.actualReplicas ?? 0);
   const isWanted = own.some(({ status }) => status?.desiredReplicas);
   const ready = conditionOf(service, "Ready");
   const isBroken = ready?.status === "False";

@@ -1,7 +1,16 @@
-import { controllerOf, groupOf, type Key, keyOf, metadataOf, type Obj, type Reader } from "../../shared/index.ts";
+import {
+  controllerOf,
+  groupOf,
+  type Key,
+  keyOf,
+  metadataOf,
+  type Obj,
+  type Reader,
+  withoutFields,
+} from "../../shared/index.ts";
 import { Machine, MachineDeployment, MachineSet, type Owner } from "./api.ts";
 import { machinePrefixOf } from "./machines/build.ts";
-import { findAll, listSets, shrinkMachine, shrinkSet } from "./reads.ts";
+import { findByName, listSets, shrinkMachine } from "./reads.ts";
 
 /** The MachineDeployment in whose pass a set is reconciled. A set with none is its own root. */
 export function deploymentOf(set: Obj): Key | undefined {
@@ -14,7 +23,7 @@ export function deploymentOf(set: Obj): Key | undefined {
 /** A controlled set reaches its MachineDeployment by delegation. A lone or gone one may concern any. */
 export async function rootsOfSets(changed: Key[], read: Reader): Promise<Key[]> {
   const { namespace, names } = placesOf(changed);
-  const sets = await findAll(read, MachineSet, { namespace, names }, shrinkSet);
+  const sets = await findByName(read, MachineSet, { namespace, names }, withoutFields);
   const controlled = names.map((name) => sets.get(name)).every((set) => set && deploymentOf(set));
   return controlled ? [] : deploymentsIn(namespace, read);
 }
@@ -23,7 +32,7 @@ export async function rootsOfMachines(changed: Key[], read: Reader): Promise<Key
   const { namespace, names } = placesOf(changed);
   const [sets, machines] = await Promise.all([
     listSets(read, namespace),
-    findAll(read, Machine, { namespace, names }, shrinkMachine),
+    findByName(read, Machine, { namespace, names }, shrinkMachine),
   ]);
   const owners = names.map((name) => {
     const machine = machines.get(name);

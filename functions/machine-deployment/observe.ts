@@ -9,7 +9,7 @@ import {
   sortedUnique,
 } from "../../shared/index.ts";
 import { type Machine, type MachineDeployment, MachineSet, type Owner, REVISION } from "./api.ts";
-import { findAll, listMachines, listSets, type NodeState, shrinkNode } from "./reads.ts";
+import { findByName, listMachines, listSets, type NodeState, shrinkNode } from "./reads.ts";
 
 /** All of it is read after the root. So a claim, which is written under the root's version, misses no earlier claim's work. */
 export interface Observed<T extends Owner> {
@@ -63,5 +63,5 @@ function nodesOf(sets: MachineSet[], machines: Machine[], read: Reader): Promise
   const names = machines
     .filter((machine) => uids.has(controllerOf(machine)?.uid))
     .flatMap(({ status }) => status?.nodeRef?.name || []);
-  return findAll(read, Node, { names: sortedUnique(names) }, shrinkNode);
+  return findByName(read, Node, { names: sortedUnique(names) }, shrinkNode);
 }

@@ -1,7 +1,10 @@
 import { expect, it } from "vitest";
+import { hooksOf } from "../../shared/admission/hooks.ts";
+import { review } from "../../shared/admission/review.ts";
 import { HASH_LABEL, MachineDeployment } from "./api.ts";
-import { aDeployment, aTemplate, now } from "./testing/builders.ts";
-import { deploymentFaults, ruleFor } from "./validate.ts";
+import { machineDeployment } from "./index.ts";
+import { aDeployment, aTemplate } from "./testing/builders.ts";
+import { deploymentFaults } from "./validate.ts";
 
 const rolling = (rollingUpdate: object, type?: string) => ({ strategy: { type, rollingUpdate } });
 const ROLLING = "spec.strategy.rollingUpdate";
@@ -28,9 +31,9 @@ it.each([
 });
 
 it("admits a change to the metadata of an invalid object that is already stored", async () => {
-  const { validate } = ruleFor(MachineDeployment, deploymentFaults);
+  const hooks = hooksOf([machineDeployment]).filter(({ kind }) => kind === MachineDeployment);
   const old = aDeployment({ selector: {} });
   const object = { ...old, metadata: { ...old.metadata, finalizers: [] } };
-  expect((await validate({ object, old }, undefined, now)).faults).toEqual([]);
-  expect((await validate({ object }, undefined, now)).faults).toHaveLength(1);
+  expect((await review(hooks, { operation: "UPDATE", object, oldObject: old })).allowed).toBe(true);
+  expect((await review(hooks, { operation: "CREATE", object })).status.message).toMatch(/^spec.selector: [^;]*$/);
 });

@@ -7,7 +7,6 @@ import {
   matches,
   quote,
   type Rule,
-  sameJson,
   selectorFaults,
 } from "../../shared/index.ts";
 import {
@@ -78,9 +77,6 @@ export function ruleFor<T extends Owner>(kind: Kind<T>, faultsOf: (object: T) =>
     kind,
     on: ["CREATE", "UPDATE"],
     failOpen: true,
-    // An invalid object that is already stored must still be able to lose its finalizers.
-    validate: async ({ object, old }) => ({
-      faults: object && !sameJson(object.spec, old?.spec) ? faultsOf(object) : [],
-    }),
+    validate: async ({ object }) => ({ faults: object ? faultsOf(object) : [] }),
   });
 }

@@ -1,4 +1,4 @@
-import { defineRule, type Kind, type Obj, type Rule, sameJson } from "../../shared/index.ts";
+import { defineRule, type Kind, type Obj, type Rule } from "../../shared/index.ts";
 
 /**
  * Refuses the faults that a change brings in. Those that were stored before pass, so that an invalid object can still
@@ -13,7 +13,7 @@ export function ruleFor<T extends Obj>(
     kind,
     on: ["CREATE", "UPDATE"],
     async validate({ object, old }) {
-      if (!object || (old && sameJson(old.spec, object.spec))) return { faults: [] };
+      if (!object) return { faults: [] };
       const known = new Set(old ? faultsOf(old) : []);
       return { faults: faultsOf(object).filter((fault) => !known.has(fault)), warnings: warningsOf(object) };
     },

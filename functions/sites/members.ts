@@ -1,11 +1,13 @@
 import {
   controllerOf,
   Deployment,
+  findAll,
   type Key,
   keyOf,
   type Members,
   metadataOf,
   Node,
+  nameOf,
   Pod,
   type Reader,
   Service,
@@ -17,9 +19,8 @@ import { NodeGroup } from "./group/api.ts";
 import { HOSTS_KEY } from "./hosts/api.ts";
 import { LEFTOVERS_KEY } from "./leftovers/index.ts";
 import { namesGoneUnit } from "./leftovers/observe.ts";
-import { nameOf } from "./names.ts";
 import { readChanges } from "./node/changes.ts";
-import { findAll, identityOf } from "./read.ts";
+import { AMONG_MANY, bare } from "./read.ts";
 import * as unit from "./unit/affected.ts";
 import { NodeUnit } from "./unit/api.ts";
 
@@ -52,7 +53,7 @@ async function fromNodes(changed: Key[], read: Reader): Promise<Key[]> {
 async function fromUnits(changed: Key[], read: Reader): Promise<Key[]> {
   const names = changed.map(({ name }) => name);
   const [units, groups] = await Promise.all([
-    findAll(read, metadataOf(NodeUnit), { names }, identityOf),
+    findAll(read, metadataOf(NodeUnit), { names }, bare),
     read.list(NodeGroup),
   ]);
   const present = units.map(nameOf);
@@ -77,10 +78,10 @@ function fromGroups(changed: Key[], read: Reader): Promise<Key[]> {
 async function fromDeployments(changed: Key[], read: Reader): Promise<Key[]> {
   const namespace = changed[0]?.namespace;
   const names = new Set(changed.map(({ name }) => name));
-  const controllers = await findAll(read, metadataOf(Deployment), { namespace, names }, controllerOf);
-  const owners = new Set(controllers.map((controller) => controller?.uid));
+  const controllers = await findAll(read, metadataOf(Deployment), { namespace, names, ...AMONG_MANY }, controllerOf);
+  const owners = new Set(controllers.map(({ uid }) => uid));
   return read.list(EDeployment, { namespace }, (root) =>
-    owners.has(root.metadata.uid) || root.status?.targets?.some(({ deployment }) => names.has(deployment))
+    owners.has(root.metadata.uid ?? "") || root.status?.targets?.some(({ deployment }) => names.has(deployment))
       ? keyOf(root)
       : undefined,
   );

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Obj } from "../../shared/index.ts";
+import { nameOf, type Obj } from "../../shared/index.ts";
 
 /** The value of the label that a unit puts on its Nodes, under its own name. */
 export const UNIT_MARK = "nodeunits.superedge.io";
@@ -9,10 +9,6 @@ export const GROUP_MARK = "nodegroups.superedge.io";
 /** A root's name is used as a label's key and value. */
 export const MAX_NAME = 63;
 const MAX_NAMED = 5;
-
-export function nameOf({ metadata }: Obj): string {
-  return metadata.name;
-}
 
 export function nameFaults(root: Obj): string[] {
   return nameOf(root).length > MAX_NAME ? [`metadata.name: is longer than ${MAX_NAME} characters`] : [];

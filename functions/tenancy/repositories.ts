@@ -3,7 +3,7 @@ import { defineSetting, listOf, textThat } from "../../shared/index.ts";
 /** No credentials, query, escape or dot segment, so that helm and lull cannot read a URL in two ways. */
 const PLAIN_URL = /^(https?|oci):\/\/[\w.:[\]-]+(\/(?!\.\.?(\/|$))[\w.~+-]+)*\/?$/;
 
-export function isRepositoryUrl(text: string): boolean {
+function isRepositoryUrl(text: string): boolean {
   return PLAIN_URL.test(text) && URL.canParse(text);
 }
 

@@ -1,6 +1,7 @@
 import {
   conditionOf,
   Deployment,
+  findEach,
   isOwnedBy,
   isTerminating,
   type Key,
@@ -27,7 +28,7 @@ import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./environment/quota.ts"
 import { Gateway, gatewaysOf } from "./gateway/api.ts";
 import { Isolation, isolatesAnything } from "./isolation/api.ts";
 import { GATEWAY_NAMESPACE } from "./marks.ts";
-import { environmentsOf, findEach } from "./reads.ts";
+import { environmentsOf } from "./reads.ts";
 import { hasResources, resourcesOf } from "./resources.ts";
 import { TENANT_NOT_FOUND } from "./status.ts";
 import { Tenant } from "./tenant/api.ts";

@@ -1,5 +1,6 @@
 import {
   addQuantities,
+  compareQuantities,
   compareText,
   formatQuantity,
   intOrString,
@@ -57,7 +58,7 @@ export function sum(terms: Iterable<Resources>): Resources {
 }
 
 export function exceeds(a: Quantity, b: Quantity): boolean {
-  return a.nanos > b.nanos;
+  return compareQuantities(a, b) > 0;
 }
 
 export function least(a: Quantity, b: Quantity): Quantity {

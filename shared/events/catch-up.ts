@@ -5,8 +5,8 @@ import { patch, removeUnchanged, type Write } from "../model/writes.ts";
 import { createAlarm, dueAt, moveAlarm, ringTime, scheduleFor, updateAlarm, WAKE_AT } from "../pass/alarms.ts";
 import type { Runtime } from "../runtime.ts";
 import { CATCH_UP } from "../settings.ts";
+import { SingleFlight } from "../single-flight.ts";
 import { isNewRevision } from "./lease.ts";
-import { SingleFlight } from "./single-flight.ts";
 
 export function catchUpNameOf(functionName: string): string {
   return `${functionName}-catch-up`;

@@ -2,11 +2,12 @@ import { mapLimit } from "../concurrency.ts";
 import type { Cause, Members } from "../define.ts";
 import { type Key, keyText, uniqueKeys } from "../kube/objects.ts";
 import { forFindingRoots } from "../kube/reader.ts";
+import { sumOf } from "../model/values.ts";
 import { Failures } from "../pass/failures.ts";
 import { type Job, type PassReport, runPass } from "../pass/pass.ts";
 import type { Runtime } from "../runtime.ts";
+import { burstGapMs, SingleFlight } from "../single-flight.ts";
 import { sendJobs } from "./send.ts";
-import { burstGapMs, SingleFlight } from "./single-flight.ts";
 
 /** What became of a request's roots. */
 export interface Tally {
@@ -40,12 +41,10 @@ const STARTING_MS = 8000;
 const MAX_LOGGED_EVENTS = 5;
 
 export function sumTallies(tallies: Tally[]): Tally {
-  const sum = (field: "roots" | "changes" | "deferred"): number =>
-    tallies.reduce((total, each) => total + each[field], 0);
   return {
-    roots: sum("roots"),
-    changes: sum("changes"),
-    deferred: sum("deferred"),
+    roots: sumOf(tallies, ({ roots }) => roots),
+    changes: sumOf(tallies, ({ changes }) => changes),
+    deferred: sumOf(tallies, ({ deferred }) => deferred),
     failed: tallies.flatMap((each) => each.failed),
   };
 }

@@ -1,8 +1,8 @@
 import type { Runtime } from "../runtime.ts";
+import { SingleFlight } from "../single-flight.ts";
 import { CatchUp } from "./catch-up.ts";
 import { Dispatcher, sumTallies, type Tally } from "./dispatch.ts";
 import type { Hint } from "./hints.ts";
-import { SingleFlight } from "./single-flight.ts";
 import { sweep } from "./sweep.ts";
 
 /** Does what each kind of hint asks for. */

@@ -4,6 +4,7 @@ import https from "node:https";
 import { FUNCTION_EXTENSION, inSystem, RECONCILE_EVENT } from "../install.ts";
 import { ApiError, messageOf } from "../kube/errors.ts";
 import { Broker } from "../kube/knative.ts";
+import { sumOf } from "../model/values.ts";
 import type { Job } from "../pass/pass.ts";
 import type { Client } from "../runtime.ts";
 import { BROKER, SINK } from "../settings.ts";
@@ -20,7 +21,7 @@ export async function sendJobs(client: Client, functionName: string, groups: Job
   for (const jobs of groups) {
     for (let from = 0; from < jobs.length; from += MAX_KEYS) {
       const chunk = jobs.slice(from, from + MAX_KEYS);
-      const fits = chunk.reduce((sum, { causes }) => sum + causes.length, 0) <= MAX_CAUSES;
+      const fits = sumOf(chunk, ({ causes }) => causes.length) <= MAX_CAUSES;
       const keys = chunk.map(({ key, causes, alarm }) => ({
         ...key,
         causes: fits ? causes : ["all"],

@@ -77,6 +77,10 @@ export interface Key extends Place {
   kind: string;
 }
 
+export function nameOf({ metadata }: Pick<Obj, "metadata">): string {
+  return metadata.name;
+}
+
 export function placeOf({ metadata: { namespace, name } }: Obj): Place {
   return namespace ? { namespace, name } : { name };
 }
@@ -106,6 +110,17 @@ export function versionOf({ apiVersion }: { apiVersion: string }): string {
 /** `plural.group`: the name of a custom kind's CRD. */
 export function crdNameOf(kind: Kind<unknown>): string {
   return `${kind.plural}.${groupOf(kind)}`;
+}
+
+/** List items and metadata-only objects do not say what they are. */
+export function typed<T>({ apiVersion, kind }: Kind<unknown>, object: T): T {
+  return Object.assign(object as T & object, { apiVersion, kind });
+}
+
+/** Drops `managedFields`, which is often half of an object. */
+export function withoutFields<T extends Obj>(object: T): T {
+  const { managedFields: _fields, ...metadata } = object.metadata;
+  return { ...object, metadata };
 }
 
 export function isTerminating(object: Obj): boolean {

@@ -2,7 +2,7 @@ import type { Result, Write } from "../model/writes.ts";
 import type { Setting, Settings } from "../settings.ts";
 import type { ClusterAccess } from "./config.ts";
 import { ApiError, deniesImpersonated, Forbidden, hasCode } from "./errors.ts";
-import type { Kind, Place } from "./objects.ts";
+import { type Kind, type Place, typed } from "./objects.ts";
 import { acceptFor, collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
 import type { Call, Rest } from "./rest.ts";
 import { SharedReads } from "./sharing.ts";
@@ -51,11 +51,6 @@ interface Page<T> {
 
 interface Discovery {
   resources: { name: string; kind: string; namespaced: boolean }[];
-}
-
-/** List items and metadata-only objects do not say what they are. */
-export function typed<T>({ apiVersion, kind }: Kind<T>, object: T): T {
-  return Object.assign(object as T & object, { apiVersion, kind });
 }
 
 const sharedReads = new WeakMap<Rest, SharedReads>();

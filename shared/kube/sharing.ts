@@ -1,5 +1,5 @@
 import { addAbortListener } from "node:events";
-import { SingleFlight } from "../events/single-flight.ts";
+import { SingleFlight } from "../single-flight.ts";
 import { ApiError } from "./errors.ts";
 
 type Read = () => Promise<unknown>;

@@ -1,6 +1,6 @@
 import type { Result, Write } from "../model/writes.ts";
 import { ApiError, isRefusal } from "./errors.ts";
-import type { Kind, Obj } from "./objects.ts";
+import { type Obj, typed, withoutFields } from "./objects.ts";
 import { acceptFor, collectionPath, objectPath } from "./paths.ts";
 import type { Call, Rest } from "./rest.ts";
 
@@ -21,7 +21,7 @@ export async function sendWrite(
     const body = dryRun && write.op === "delete" ? { ...call.body, dryRun: ["All"] } : call.body;
     const answer = await rest.call<Obj>({ ...call, query, body, as: write.as, signal });
     // A pass keeps every result, and may write thousands of objects.
-    if (call.accept) return { write, outcome: "done", object: withoutFields(write.kind, answer) };
+    if (call.accept) return { write, outcome: "done", object: withoutFields(typed(write.kind, answer)) };
     return answer.kind === "Status" ? { write, outcome: "done" } : { write, outcome: "done", object: answer };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
@@ -67,11 +67,6 @@ function callFor(write: Write): Call & { body: object } {
       return { method: "DELETE", path, body: { preconditions, propagationPolicy: "Background" } };
     }
   }
-}
-
-function withoutFields({ apiVersion, kind }: Kind<unknown>, { metadata }: Obj): Obj {
-  const { managedFields: _fields, ...kept } = metadata;
-  return { apiVersion, kind, metadata: kept };
 }
 
 function withMetadata(body: { metadata?: object }, metadata: object): object {

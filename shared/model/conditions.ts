@@ -80,6 +80,12 @@ export function finishStatus<S extends PlannedStatus>(
   return { observedGeneration: object.metadata.generation, ...planned, conditions };
 }
 
+/** The stored status, for a plan that leaves all but its conditions as they are. */
+export function keptStatus<S extends { observedGeneration?: number }>(root: { status?: S }): Partial<S> {
+  const { observedGeneration: _generation, ...kept } = root.status ?? {};
+  return kept as Partial<S>;
+}
+
 /** The stored status with one condition set, and all else as it is. */
 export function withCondition(object: Obj, planned: PlannedCondition, now: Date): object {
   return { ...(isRecord(object.status) && object.status), conditions: mergeConditions(object, [planned], now, []) };

@@ -28,6 +28,11 @@ export function isCidr(text: string): boolean {
   return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
 }
 
+/** The fault in a field's text, unless it `holds`. `expected` completes "is not …". */
+export function textFaults(path: string, text: string, holds: boolean, expected: string): string[] {
+  return holds ? [] : [`${path}: ${quote(text)} is not ${expected}`];
+}
+
 /** A user's text, quoted and cut short, for a message. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}...` : text);

@@ -1,4 +1,4 @@
-import { isLabelKey, isLabelValue, quote } from "./names.ts";
+import { isLabelKey, isLabelValue, quote, textFaults } from "./names.ts";
 import { own } from "./values.ts";
 
 export interface Requirement {
@@ -32,8 +32,8 @@ export function labelFaults(labels: Record<string, string> | undefined, path: st
 
 function syntaxFaults(key: string, values: string[], path: string): string[] {
   return [
-    ...(isLabelKey(key) ? [] : [`${path}: ${quote(key)} is not a label key`]),
-    ...values.filter((value) => !isLabelValue(value)).map((value) => `${path}: ${quote(value)} is not a label value`),
+    ...textFaults(path, key, isLabelKey(key), "a label key"),
+    ...values.flatMap((value) => textFaults(path, value, isLabelValue(value), "a label value")),
   ];
 }
 

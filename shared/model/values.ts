@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Obj } from "../kube/objects.ts";
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -41,6 +42,15 @@ export function compareText(a: string, b: string): number {
 
 export function byName(a: { metadata: { name: string } }, b: { metadata: { name: string } }): number {
   return compareText(a.metadata.name, b.metadata.name);
+}
+
+/** Oldest first. Creation times are whole seconds, so the name breaks ties. */
+export function byAge(a: Obj, b: Obj): number {
+  return compareText(a.metadata.creationTimestamp ?? "", b.metadata.creationTimestamp ?? "") || byName(a, b);
+}
+
+export function sumOf<T>(items: readonly T[], amountOf: (item: T) => number): number {
+  return items.reduce((total, item) => total + amountOf(item), 0);
 }
 
 export function sortedUnique(texts: Iterable<string>): string[] {

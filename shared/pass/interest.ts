@@ -1,10 +1,10 @@
-import { SingleFlight } from "../events/single-flight.ts";
 import { inSystem, interestTriggerOf } from "../install.ts";
 import { Conflict } from "../kube/errors.ts";
 import { Trigger } from "../kube/knative.ts";
 import { writeOwn } from "../kube/writer.ts";
 import { patch } from "../model/writes.ts";
 import type { Client } from "../runtime.ts";
+import { SingleFlight } from "../single-flight.ts";
 import { type Coverage, covers, fromCesql, toCesql, union } from "./filter.ts";
 
 const WIDENED_AT = "lull.dev/widened-at";

@@ -24,7 +24,7 @@ export function memoryOf(pid: number | undefined) {
 export const pidOf = (cluster: TestCluster, name: string) => cluster.dev.serving.get(name).running.get(0)?.child.pid;
 
 /** The sum of a counter over its labels, since the function's process started. */
-export async function counterOf(cluster: TestCluster, name: string, metric: string) {
+async function counterOf(cluster: TestCluster, name: string, metric: string) {
   const lines = (await (await cluster.fetch(name, "/metrics")).text()).split("\n");
   return lines
     .filter((line) => line.startsWith(`${metric}{`))

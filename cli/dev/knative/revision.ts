@@ -1,8 +1,8 @@
-import { SingleFlight } from "../../../shared/events/single-flight.ts";
 import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
 import { type KnativeService, Revision, SERVICE_LABEL } from "../../../shared/kube/knative.ts";
 import { writeOwn } from "../../../shared/kube/writer.ts";
 import { remove, setStatus } from "../../../shared/model/writes.ts";
+import { SingleFlight } from "../../../shared/single-flight.ts";
 import { manifest } from "../../manifests/manifest.ts";
 import type { DevContext } from "../cluster.ts";
 

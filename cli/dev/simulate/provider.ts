@@ -9,7 +9,7 @@ import type { DevContext } from "../cluster.ts";
 import { tend } from "./tend.ts";
 
 const FINALIZER = "lull.dev/simulated-provider";
-export const SIMULATE = "lull.dev/simulate";
+const SIMULATE = "lull.dev/simulate";
 
 /**
  * A machine provider that starts no VM. Each Machine gets a finalizer and a Node, which is Ready unless the Machine is

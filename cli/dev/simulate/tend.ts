@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { SingleFlight } from "../../../shared/events/single-flight.ts";
 import { type Kind, keyOf, keyText, type Obj } from "../../../shared/kube/objects.ts";
+import { SingleFlight } from "../../../shared/single-flight.ts";
 import type { DevContext } from "../cluster.ts";
 import { follow } from "../follow.ts";
 

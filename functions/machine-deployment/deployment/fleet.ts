@@ -1,6 +1,6 @@
-import { byName, compareText, controllerOf, isOwnedBy, isTerminating, matches } from "../../../shared/index.ts";
+import { byAge, controllerOf, isOwnedBy, isTerminating, matches, sumOf } from "../../../shared/index.ts";
 import { type Machine, type MachineDeployment, MachineSet } from "../api.ts";
-import { countOf, type Pool, poolOf, sum } from "../machines/pool.ts";
+import { countOf, type Pool, poolOf } from "../machines/pool.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { setFaults } from "../validate.ts";
 import { normalForm } from "./template.ts";
@@ -20,7 +20,7 @@ export function fleetOf(observed: ObservedDeployment, now: Date): Fleet {
   const { root, sets, malformed } = observed;
   const judged = sets
     .filter((set) => isOwnedBy(set, root) && !isTerminating(set))
-    .sort((a, b) => compareText(a.metadata.creationTimestamp ?? "", b.metadata.creationTimestamp ?? "") || byName(a, b))
+    .sort(byAge)
     .map((set) => ({ set, faults: malformed.get(set.metadata.name) ?? setFaults(set) }));
   const pools = judged.filter(({ faults }) => faults.length === 0).map(({ set }) => poolOf(set, observed, now));
   const wanted = normalForm(root.spec.template);
@@ -40,7 +40,7 @@ export function setPrefixOf({ metadata }: MachineDeployment): string {
 
 /** The Machines outside the current set, terminating ones included. */
 export function oldCountOf({ pools, current, strays }: Fleet): number {
-  return strays.length + sum(pools, (pool) => (pool === current ? 0 : countOf(pool)));
+  return strays.length + sumOf(pools, (pool) => (pool === current ? 0 : countOf(pool)));
 }
 
 function straysOf({ root, sets, machines }: ObservedDeployment, pools: Pool[]): Machine[] {

@@ -9,13 +9,14 @@ import {
   refusalsIn,
   sameJson,
   setStatus,
+  sumOf,
   type Write,
 } from "../../../shared/index.ts";
 import { DESIRED_REPLICAS, FOREGROUND, MAX_REPLICAS, MachineDeployment, MachineSet, REVISION } from "../api.ts";
 import { type Claiming, claimFor, openUntil } from "../machines/claim.ts";
 import { type Moves, movesFor } from "../machines/moves.ts";
 import { machineOwnershipWrites, mayAdopt } from "../machines/ownership.ts";
-import { countOf, type Pool, sum } from "../machines/pool.ts";
+import { countOf, type Pool } from "../machines/pool.ts";
 import {
   failureOf,
   invalidSetStatus,
@@ -145,8 +146,8 @@ function movesWithin(root: MachineDeployment, fleet: Fleet, pools: Pool[]): Move
   const { type, deletePolicy } = strategyOf(root);
   const isCurrent = ({ set }: { set: MachineSet }): boolean => set === fleet.current?.set;
   const { create, remove } = movesFor([...pools.filter(isCurrent), ...pools.filter((pool) => !isCurrent(pool))], {
-    room: ceiling - sum(pools, countOf) - fleet.strays.length,
-    slack: sum(pools, ({ available }) => available) - floor,
+    room: ceiling - sumOf(pools, countOf) - fleet.strays.length,
+    slack: sumOf(pools, ({ available }) => available) - floor,
     deletePolicy,
   });
   const mustWait = type === "Recreate" && oldCountOf(fleet) > 0;

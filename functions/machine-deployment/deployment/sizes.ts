@@ -1,4 +1,4 @@
-import { sum } from "../machines/pool.ts";
+import { sumOf } from "../../../shared/index.ts";
 import type { Bounds, Strategy } from "./bounds.ts";
 
 /** A set, reduced to the numbers that its size depends on. */
@@ -38,7 +38,7 @@ const RULES: Record<Strategy["type"], Rule> = { RollingUpdate: rolling, Recreate
 /** Spreads a change of replicas over the active sets, so that scaling does not hasten a rollout that may be bad. */
 function proportional(rows: Row[], { replicas, ceiling }: Rollout): Map<Row, number> {
   const target = replicas > 0 ? ceiling : 0;
-  const total = sum(rows, ({ size }) => size);
+  const total = sumOf(rows, ({ size }) => size);
   const growing = target > total;
   const active = (growing ? rows.toReversed() : rows).filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
   let left = target - total;
@@ -59,12 +59,12 @@ function whilePaused(rows: Row[], { replicas }: Rollout): Map<Row, number> {
 
 function rolling(rows: Row[], { replicas, ceiling, floor, strays }: Rollout): Map<Row, number> {
   const held = ({ size, live }: Row): number => Math.max(size, live);
-  const room = Math.max(0, ceiling - strays - sum(rows, (row) => held(row) + row.terminating));
+  const room = Math.max(0, ceiling - strays - sumOf(rows, (row) => held(row) + row.terminating));
   const old = rows.filter(({ isNew }) => !isNew);
   const unavailable = (row: Row): number => held(row) - row.available;
-  const slack = sum(rows, ({ available }) => available) - floor;
+  const slack = sumOf(rows, ({ available }) => available) - floor;
   // Below the floor, as many old Machines stay as are missing, since they may yet turn available.
-  const sick = share(old.map(unavailable), sum(old, unavailable) + slack);
+  const sick = share(old.map(unavailable), sumOf(old, unavailable) + slack);
   const well = share(
     old.map(({ available }) => available),
     slack,
@@ -82,7 +82,7 @@ function recreate(rows: Row[], { replicas, strays }: Rollout): Map<Row, number> 
 
 function onDelete(rows: Row[], { replicas }: Rollout): Map<Row, number> {
   const kept = rows.map(({ isNew, size, live }) => (isNew ? 0 : Math.min(size, live)));
-  const missing = replicas - sum(kept, (size) => size);
+  const missing = replicas - sumOf(kept, (size) => size);
   const cuts = share(kept, -missing);
   return new Map(rows.map((row, i) => [row, row.isNew ? Math.max(0, missing) : (kept[i] ?? 0) - (cuts[i] ?? 0)]));
 }

@@ -5,10 +5,10 @@ import {
   notReady,
   type PlannedCondition,
   ready,
+  sumOf,
   timestamp,
 } from "../../../shared/index.ts";
 import { deadlineSecondsOf, type MachineDeployment, replicasOf } from "../api.ts";
-import { sum } from "../machines/pool.ts";
 import { countsOf, type StatusOf } from "../machines/status.ts";
 import { boundsOf, strategyOf } from "./bounds.ts";
 import { type Fleet, oldCountOf } from "./fleet.ts";
@@ -53,7 +53,7 @@ export function statusOf(
     ...counts,
     ...tally,
     terminatingReplicas: counts.terminatingReplicas + leaving,
-    unavailableReplicas: Math.max(0, sum(fleet.pools, ({ size }) => size) - tally.availableReplicas),
+    unavailableReplicas: Math.max(0, sumOf(fleet.pools, ({ size }) => size) - tally.availableReplicas),
     awaitingNodes: counts.awaitingNodes || deadline !== undefined,
     lastProgressTime,
     conditions: [complete ? ready(message) : notReady("NotComplete", message), availability(root, tally), progressing],

@@ -41,7 +41,3 @@ export function poolOf(set: MachineSet, { root, machines, nodes }: Observed<Owne
 export function countOf({ live, terminating }: Pool): number {
   return live.length + terminating;
 }
-
-export function sum<T>(items: readonly T[], amountOf: (item: T) => number): number {
-  return items.reduce((total, item) => total + amountOf(item), 0);
-}

@@ -11,10 +11,11 @@ import {
   ready,
   refusalsIn,
   selectorText,
+  sumOf,
 } from "../../../shared/index.ts";
 import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
 import type { Observed } from "../observe.ts";
-import { type Pool, sum } from "./pool.ts";
+import type { Pool } from "./pool.ts";
 
 export const REPLICA_FAILURE = "ReplicaFailure";
 /** A Machine that is not ready by then is no longer worth waking for at every change to a Node. */
@@ -38,8 +39,8 @@ export function countsOf(owner: Owner, pools: Pool[], now: Date): Counts {
   return {
     replicas: live.length,
     readyReplicas: live.length - unready.length,
-    availableReplicas: sum(pools, (pool) => pool.available),
-    terminatingReplicas: sum(pools, (pool) => pool.terminating),
+    availableReplicas: sumOf(pools, (pool) => pool.available),
+    terminatingReplicas: sumOf(pools, (pool) => pool.terminating),
     labelSelector: selectorText(owner.spec.selector),
     awaitingNodes: unready.some(
       ({ creationTimestamp = "" }) => now.getTime() - Date.parse(creationTimestamp) < BOOTING_MS,

@@ -1,6 +1,14 @@
-import { conditionOf, fieldSelector, isPaused, type Key, keyOf, matches, type Reader } from "../../../shared/index.ts";
+import {
+  conditionOf,
+  fieldSelector,
+  isPaused,
+  type Key,
+  keyOf,
+  matches,
+  nameOf,
+  type Reader,
+} from "../../../shared/index.ts";
 import type { NodeGroup } from "../group/api.ts";
-import { nameOf } from "../names.ts";
 import type { NodeChanges } from "../node/changes.ts";
 import { EDeployment, type Mode } from "./api.ts";
 import { unitsNamed } from "./observe.ts";

@@ -4,14 +4,15 @@ import {
   Deployment,
   isDnsLabel,
   messageOf,
+  nameOf,
   sha256,
 } from "../../../shared/index.ts";
-import { MAX_NAME, nameOf, sha1, UNIT_MARK } from "../names.ts";
+import { MAX_NAME, sha1, UNIT_MARK } from "../names.ts";
 import type { EDeployment, Template } from "./api.ts";
 import { applyOverrides } from "./overrides.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
-export const TARGET_LABEL = "lull.dev/target";
+const TARGET_LABEL = "lull.dev/target";
 export const HASH_ANNOTATION = "lull.dev/hash";
 
 export function childNameOf(owner: string, target: string): string {

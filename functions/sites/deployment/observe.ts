@@ -1,8 +1,10 @@
 import {
   Deployment,
+  findAll,
   isTrue,
   metadataOf,
   Node,
+  nameOf,
   type Obj,
   own,
   type Pass,
@@ -12,21 +14,14 @@ import {
 } from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
 import { NodeGroup } from "../group/api.ts";
-import { nameOf } from "../names.ts";
-import { findAll, identityOf, PAGE_SIZE } from "../read.ts";
+import { AMONG_MANY, bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf, HASH_ANNOTATION, OWNER_LABEL } from "./child.ts";
 import { faultsOf } from "./faults.ts";
 import { excessOf } from "./size.ts";
 
-export const COUNTS = [
-  "replicas",
-  "updatedReplicas",
-  "readyReplicas",
-  "availableReplicas",
-  "unavailableReplicas",
-] as const;
+const COUNTS = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"] as const;
 export type Counts = Record<(typeof COUNTS)[number], number>;
 
 /** All that is kept of a Deployment. */
@@ -95,7 +90,7 @@ async function readDeployments(root: EDeployment, targets: string[], read: Reade
     ...targets.map((target) => childNameOf(name, target)),
     ...(root.status?.targets ?? []).map(({ deployment }) => deployment),
   ].filter((each) => !known.has(each));
-  return [...labelled, ...(await findAll(read, Deployment, { namespace, names }, viewOf))];
+  return [...labelled, ...(await findAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
 }
 
 export function viewOf(deployment: Deployment): DeploymentView {
@@ -103,7 +98,7 @@ export function viewOf(deployment: Deployment): DeploymentView {
   const counts = countsOf((field) => status[field] ?? 0);
   const wanted = spec?.replicas ?? 1;
   return {
-    ...identityOf(deployment),
+    ...bare(deployment),
     hash: own(metadata.annotations, HASH_ANNOTATION),
     counts,
     available: isTrue(deployment, "Available"),

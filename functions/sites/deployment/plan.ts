@@ -6,7 +6,9 @@ import {
   invalidSpec,
   isOwnedBy,
   isTerminating,
+  keptStatus,
   messageOf,
+  nameOf,
   notReady,
   own,
   type Plan,
@@ -14,10 +16,11 @@ import {
   quoted,
   ready,
   removeUnchanged,
+  sumOf,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
-import { nameOf, some } from "../names.ts";
+import { some } from "../names.ts";
 import { type EDeployment, modeOf, type TargetStatus } from "./api.ts";
 import { childFor, childNameOf, HASH_ANNOTATION } from "./child.ts";
 import { faultsOf } from "./faults.ts";
@@ -37,12 +40,12 @@ interface Outcome {
 export function plan(observed: Observed): Plan<EDeployment> {
   const { root, targets, deployments, silentGroups, progress } = observed;
   const mode = modeOf(root);
-  const { observedGeneration: _generation, ...stored } = root.status ?? {};
+  const stored = keptStatus(root);
   const faults = faultsOf(root);
   if (faults.length > 0) return { writes: [], status: { ...stored, conditions: [invalidSpec(faults)] } };
 
   const children = deployments.filter((each) => isOwnedBy(each, root));
-  const counts = countsOf((field) => children.reduce((sum, child) => sum + child.counts[field], 0));
+  const counts = countsOf((field) => sumOf(children, (child) => child.counts[field]));
   const excess = excessOf(root, targets);
   if (excess) {
     const tooMany = notReady("TooManyTargets", `${excess}, so no Deployment is changed`);

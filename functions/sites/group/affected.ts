@@ -1,5 +1,5 @@
-import { conditionOf, isPaused, isTerminating, isTrue, type Obj, own } from "../../../shared/index.ts";
-import { GROUP_MARK, nameOf } from "../names.ts";
+import { conditionOf, isPaused, isTerminating, isTrue, nameOf, type Obj, own } from "../../../shared/index.ts";
+import { GROUP_MARK } from "../names.ts";
 import type { NodeChanges } from "../node/changes.ts";
 import type { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";

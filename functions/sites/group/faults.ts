@@ -1,4 +1,4 @@
-import { isLabelKey, quote, selectorFaults } from "../../../shared/index.ts";
+import { isLabelKey, selectorFaults, textFaults } from "../../../shared/index.ts";
 import { nameFaults } from "../names.ts";
 import type { NodeGroup } from "./api.ts";
 
@@ -10,9 +10,7 @@ export function faultsOf(group: NodeGroup): string[] {
   return [
     ...nameFaults(group),
     ...selectorFaults(selector, "spec.selector"),
-    ...keys.flatMap((key, i) =>
-      isLabelKey(key) ? [] : [`spec.autoFindNodeKeys[${i}]: ${quote(key)} is not a label key`],
-    ),
+    ...keys.flatMap((key, i) => textFaults(`spec.autoFindNodeKeys[${i}]`, key, isLabelKey(key), "a label key")),
     ...(keys.length > MAX_AUTO_KEYS ? [`spec.autoFindNodeKeys: has more than ${MAX_AUTO_KEYS} keys`] : []),
   ];
 }

@@ -1,5 +1,5 @@
-import { isTerminating, matches, type Obj, own } from "../../../shared/index.ts";
-import { GROUP_MARK, nameOf } from "../names.ts";
+import { isTerminating, matches, nameOf, type Obj, own } from "../../../shared/index.ts";
+import { GROUP_MARK } from "../names.ts";
 import type { NodeGroup } from "./api.ts";
 import { KEYS_HASH_LABEL, keysHashOf } from "./auto.ts";
 

@@ -1,7 +1,7 @@
 import { isTerminating, metadataOf, Node, type Pass, type Reader } from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
 import { viewOf } from "../node/view.ts";
-import { identityOf } from "../read.ts";
+import { bare } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
 import { type AutoUnit, autoKeysOf, autoUnitFor } from "./auto.ts";
@@ -21,6 +21,6 @@ export async function observe(root: NodeGroup, read: Reader, { results }: Pass<O
     keys.length > 0
       ? await read.list(metadataOf(Node), { labels: keys.join(",") }, (node) => autoUnitFor(viewOf(node), keys))
       : [];
-  const units = await read.list(NodeUnit, {}, (unit) => ({ ...identityOf(unit), spec: unit.spec, status: undefined }));
+  const units = await read.list(NodeUnit, {}, (unit) => ({ ...bare(unit), spec: unit.spec, status: undefined }));
   return { root, units, found, progress: progressOf(results, NodeUnit) };
 }

@@ -4,6 +4,8 @@ import {
   create,
   groupBy,
   invalidSpec,
+  keptStatus,
+  nameOf,
   notReady,
   own,
   type Plan,
@@ -16,7 +18,7 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
-import { GROUP_MARK, nameOf, some } from "../names.ts";
+import { GROUP_MARK, some } from "../names.ts";
 import { supportedCondition } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
@@ -30,8 +32,7 @@ export function plan(observed: Observed): Plan<NodeGroup> {
   const faults = faultsOf(root);
   if (faults.length === 0) return converge(observed).plan;
   // The members stay, so that a slip in the spec takes no workload down.
-  const { observedGeneration: _generation, ...stored } = root.status ?? {};
-  return { writes: [], status: { ...stored, conditions: [invalidSpec(faults), supportedCondition(root)] } };
+  return { writes: [], status: { ...keptStatus(root), conditions: [invalidSpec(faults), supportedCondition(root)] } };
 }
 
 export function finalize(observed: Observed): Plan<NodeGroup> & { release: boolean } {

@@ -21,11 +21,7 @@ export interface Endpoint {
 }
 
 /** Every name ends in the Service's own name and namespace, so no tenant can claim another's. */
-export function hostsOf(
-  { namespace, service, ips, serving, hostname }: Endpoint,
-  unit: string,
-  domain: string,
-): Host[] {
+function hostsOf({ namespace, service, ips, serving, hostname }: Endpoint, unit: string, domain: string): Host[] {
   const serviceName = `${service}.${namespace}.svc.${domain}`;
   const alias = hostname && siteFreeName(hostname, unit);
   const names = [...(serving ? [serviceName] : []), ...(alias ? [`${alias}.${serviceName}`] : [])];

@@ -7,6 +7,7 @@ import {
   mapLimit,
   metadataOf,
   type Note,
+  nameOf,
   type Obj,
   type Pass,
   Pod,
@@ -16,8 +17,7 @@ import {
   sha256,
 } from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
-import { nameOf } from "../names.ts";
-import { identityOf, PAGE_SIZE } from "../read.ts";
+import { bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { CLUSTER_DOMAIN, configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
 import type { Endpoint } from "./file.ts";
@@ -47,7 +47,7 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   const namespace = read.setting(HOSTS_NAMESPACE);
   const given = { namespace, domain: read.setting(CLUSTER_DOMAIN), progress: progressOf(results, ConfigMap) };
   const units = await read.list(NodeUnit, {}, (unit) =>
-    isPaused(unit) || isTerminating(unit) ? undefined : { ...identityOf(unit), nodes: nodesOf(unit) },
+    isPaused(unit) || isTerminating(unit) ? undefined : { ...bare(unit), nodes: nodesOf(unit) },
   );
   if (units.length === 0) return { ...given, units, endpoints: [], stored: [], warnings: [] };
 
@@ -55,9 +55,7 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   const names = new Set(units.map((unit) => configMapNameOf(nameOf(unit))));
   const stored = await read.list(ConfigMap, { namespace, pageSize: 50 }, (map) => {
     const file = map.data?.hosts;
-    return names.has(nameOf(map))
-      ? { ...identityOf(map), digest: file === undefined ? file : sha256(file) }
-      : undefined;
+    return names.has(nameOf(map)) ? { ...bare(map), digest: file === undefined ? file : sha256(file) } : undefined;
   });
   const { published, warnings } = withinLimits(await listAsking(read));
   const endpoints = await mapLimit(published, LISTS_AT_ONCE, (service) => {

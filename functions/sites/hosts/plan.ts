@@ -6,13 +6,14 @@ import {
   groupBy,
   isOwnedBy,
   type Note,
+  nameOf,
   type Obj,
   type Plan,
   sha256,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
-import { nameOf, some } from "../names.ts";
+import { some } from "../names.ts";
 import { configMapNameOf } from "./api.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import type { Observed } from "./observe.ts";

@@ -1,16 +1,16 @@
 import { byName, groupBy, type Note, type Reader, Service, selectorFaults } from "../../../shared/index.ts";
-import { identityOf } from "../read.ts";
+import { bare } from "../read.ts";
 
 /** Either label publishes a Service. The second selector leaves out what the first finds. */
 const PUBLISHING = ["lull.dev/site-hosts=true", "superedge.io/grid-uniq-key,lull.dev/site-hosts!=true"];
-export const MAX_PER_NAMESPACE = 100;
+const MAX_PER_NAMESPACE = 100;
 
 /** The headless Services with a selector that ask to be published. */
 export async function listAsking(read: Reader): Promise<Service[]> {
   const pick = (service: Service): Service | undefined => {
     const { clusterIP, selector = {}, publishNotReadyAddresses } = service.spec ?? {};
     if (clusterIP !== "None" || Object.keys(selector).length === 0) return undefined;
-    return { ...identityOf(service), spec: { selector, publishNotReadyAddresses }, status: undefined };
+    return { ...bare(service), spec: { selector, publishNotReadyAddresses }, status: undefined };
   };
   return (await Promise.all(PUBLISHING.map((labels) => read.list(Service, { labels }, pick)))).flat();
 }

@@ -6,10 +6,10 @@ import {
   mapLimit,
   metadataOf,
   Node,
+  nameOf,
   type Route,
 } from "../../../shared/index.ts";
-import { nameOf } from "../names.ts";
-import { identityOf } from "../read.ts";
+import { bare } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
 import { type Host, parse, render } from "./file.ts";
@@ -31,7 +31,7 @@ export const hostsRoute: Route = {
     if (!(await read.find(metadataOf(Node), { name: node }))) return undefined;
     const units = await read.list(NodeUnit, {}, (unit) => {
       const nodes = nodesOf(unit);
-      return nodes.includes(node) ? { ...identityOf(unit), size: nodes.length } : undefined;
+      return nodes.includes(node) ? { ...bare(unit), size: nodes.length } : undefined;
     });
     units.sort((a, b) => a.size - b.size || byName(a, b));
     const namespace = read.setting(HOSTS_NAMESPACE);

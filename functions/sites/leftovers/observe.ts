@@ -1,6 +1,5 @@
-import { isCrdLeaving, metadataOf, Node, type Obj, type Pass, type Reader } from "../../../shared/index.ts";
+import { isCrdLeaving, metadataOf, Node, nameOf, type Obj, type Pass, type Reader } from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
-import { nameOf } from "../names.ts";
 import { unitsIn } from "../node/record.ts";
 import { type NodeView, viewOf } from "../node/view.ts";
 import { NodeUnit } from "../unit/api.ts";

@@ -1,5 +1,4 @@
-import { isPaused, isTerminating, type Obj } from "../../../shared/index.ts";
-import { nameOf } from "../names.ts";
+import { isPaused, isTerminating, nameOf, type Obj } from "../../../shared/index.ts";
 import type { NodeChanges } from "../node/changes.ts";
 import type { NodeUnit } from "./api.ts";
 import { faultsOf } from "./faults.ts";

@@ -1,5 +1,5 @@
-import { isLabelKey, labelFaults, own, quote, selectorFaults } from "../../../shared/index.ts";
-import { nameFaults, nameOf, UNIT_MARK } from "../names.ts";
+import { isLabelKey, labelFaults, nameOf, own, quote, selectorFaults } from "../../../shared/index.ts";
+import { nameFaults, UNIT_MARK } from "../names.ts";
 import { type Taint, taintId } from "../node/items.ts";
 import type { NodeUnit } from "./api.ts";
 

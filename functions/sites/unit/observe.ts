@@ -1,8 +1,10 @@
 import {
+  findAll,
   isLabelKey,
   isTerminating,
   metadataOf,
   Node,
+  nameOf,
   type Obj,
   type Pass,
   type Reader,
@@ -10,10 +12,10 @@ import {
   sortedUnique,
 } from "../../../shared/index.ts";
 import { MAX_WRITES, type Progress, progressOf } from "../batch.ts";
-import { nameOf, UNIT_MARK } from "../names.ts";
+import { UNIT_MARK } from "../names.ts";
 import type { ItemId } from "../node/items.ts";
 import { holdersOf, type NodeView, viewOf } from "../node/view.ts";
-import { findAll, identityOf, PAGE_SIZE } from "../read.ts";
+import { AMONG_MANY, bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "./api.ts";
 import { faultsOf } from "./faults.ts";
 import { keysOf, positiveTerms } from "./site.ts";
@@ -49,7 +51,7 @@ export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>
   const keys = keysOf(spec.selector ?? {});
   const holders = nodes.flatMap((node) => keys.flatMap((key) => holdersOf(node, key)));
   const names = holders.filter((name) => name !== nameOf(root));
-  return { root, nodes, others: await findAll(read, metadataOf(NodeUnit), { names }, identityOf), applied, progress };
+  return { root, nodes, others: await findAll(read, metadataOf(NodeUnit), { names }, bare), applied, progress };
 }
 
 async function readNodes(root: NodeUnit, read: Reader, { causes }: Pass<Observed>): Promise<NodeView[]> {
@@ -65,5 +67,5 @@ async function readNodes(root: NodeUnit, read: Reader, { causes }: Pass<Observed
   const names = [...labelled, ...(root.spec?.nodes ?? []), ...nodesOf(root), ...changed].filter(
     (name) => !known.has(name),
   );
-  return [...selected, ...(await findAll(read, Node, { names }, viewOf))];
+  return [...selected, ...(await findAll(read, Node, { names, ...AMONG_MANY }, viewOf))];
 }

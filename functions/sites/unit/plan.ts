@@ -2,8 +2,10 @@ import {
   byName,
   finishStatus,
   invalidSpec,
+  keptStatus,
   metadataOf,
   Node,
+  nameOf,
   notReady,
   type Plan,
   type PlannedCondition,
@@ -14,7 +16,7 @@ import {
   sortedUnique,
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
-import { nameOf, some } from "../names.ts";
+import { some } from "../names.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
 import { NodeUnit } from "./api.ts";
 import { faultsOf } from "./faults.ts";
@@ -27,8 +29,7 @@ export function plan(observed: Observed, now: Date): Plan<NodeUnit> {
   const faults = faultsOf(root);
   if (faults.length === 0) return converge(observed, now).plan;
   // The rest of the status stays, since it is what a later pass undoes by.
-  const { observedGeneration: _generation, ...stored } = root.status ?? {};
-  return { writes: [], status: { ...stored, conditions: [invalidSpec(faults), supportedCondition(root)] } };
+  return { writes: [], status: { ...keptStatus(root), conditions: [invalidSpec(faults), supportedCondition(root)] } };
 }
 
 /** A unit that is being deleted has no members, so converging withdraws its items. */

@@ -1,12 +1,13 @@
 import {
-  compareText,
+  byAge,
   isEmptySelector,
   isTerminating,
   matches,
+  nameOf,
   type Obj,
   type Selector,
 } from "../../../shared/index.ts";
-import { GROUP_MARK, nameOf, UNIT_MARK } from "../names.ts";
+import { GROUP_MARK, UNIT_MARK } from "../names.ts";
 import { annotationId, type ItemId, type Items, labelId, taintId, UNSCHEDULABLE } from "../node/items.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
 import type { NodeUnit } from "./api.ts";
@@ -67,11 +68,6 @@ export function positiveTerms(selector: Selector = {}): Selector | undefined {
   if (isEmptySelector(selector)) return undefined;
   const matchExpressions = selector.matchExpressions?.filter(({ operator }) => ["In", "Exists"].includes(operator));
   return { matchLabels: selector.matchLabels, matchExpressions };
-}
-
-function byAge(a: Obj, b: Obj): number {
-  const born = ({ metadata }: Obj): string => metadata.creationTimestamp ?? "";
-  return compareText(born(a), born(b)) || compareText(nameOf(a), nameOf(b));
 }
 
 function itemsOf({ metadata: { name, labels: ownLabels = {} }, spec }: NodeUnit): Items {

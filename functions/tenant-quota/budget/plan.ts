@@ -1,9 +1,10 @@
 import {
-  compareText,
+  byAge,
   formatQuantity,
   invalidSpec,
   isPaused,
   isTerminating,
+  keptStatus,
   notReady,
   type Plan,
   type PlannedCondition,
@@ -41,17 +42,16 @@ import type { Holder, Observed } from "./observe.ts";
  */
 export function plan({ root, tenant, holders }: Observed, now: Date): Plan<Budget> {
   const faults = budgetFaults(root);
-  if (faults.length > 0) {
-    const { observedGeneration: _, ...stored } = root.status ?? {};
-    return { writes: [], status: dated(root, { ...stored, conditions: [invalidSpec(faults)] }, now) };
-  }
+  if (faults.length > 0)
+    return { writes: [], status: dated(root, { ...keptStatus(root), conditions: [invalidSpec(faults)] }, now) };
 
   const ledger = new Ledger(root);
   const absence = tenantAbsence(root.metadata.name, tenant);
   const admitted = holders.filter(({ environment, quotas }) => quotas.length > 0 || ledger.has(environment));
   ledger.keepOnly(admitted.map(({ environment }) => environment));
   for (const holder of admitted) ledger.hold(holder.environment, afterDecreases(holder, ledger));
-  if (!absence) for (const holder of admitted.toSorted(oldestFirst)) grantRises(holder, ledger);
+  const oldestFirst = admitted.toSorted((a, b) => byAge(a.environment, b.environment));
+  if (!absence) for (const holder of oldestFirst) grantRises(holder, ledger);
 
   const quotas = holders.flatMap((holder) => holder.quotas);
   const status = {
@@ -88,10 +88,6 @@ function grantRises({ environment, quotas }: Holder, ledger: Ledger): void {
     environment,
     forKeys(held, (key) => greatest(amount(request, key), amount(held, key))),
   );
-}
-
-function oldestFirst({ environment: a }: Holder, { environment: b }: Holder): number {
-  return compareText(a.metadata.creationTimestamp ?? "", b.metadata.creationTimestamp ?? "");
 }
 
 function grantOf({ environment }: Holder, ledger: Ledger): Grant {

@@ -1,4 +1,5 @@
 import {
+  findEach,
   isCrdLeaving,
   isLabelValue,
   isTerminating,
@@ -19,7 +20,7 @@ import {
 import { Budget } from "../budget/api.ts";
 import { POLICY_NAME } from "../isolation/api.ts";
 import { ENVIRONMENT_LABEL, STAMP } from "../marks.ts";
-import { findAll, findEach, listIn } from "../reads.ts";
+import { findNamespaces, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
 import { claimantOf, isClaimedBy } from "./claim.ts";
@@ -104,5 +105,5 @@ async function namespacesAround(root: Environment, read: Reader): Promise<Obj[]>
   const labels = selectorText({ matchLabels: { [ENVIRONMENT_LABEL]: name } });
   const labelled = mayHaveMoved ? await read.list(metadataOf(Namespace), { labels }) : [];
   const missing = namespacesOf(root).filter((each) => !labelled.some(({ metadata }) => metadata.name === each));
-  return [...labelled, ...(await findAll(read, metadataOf(Namespace), missing))];
+  return [...labelled, ...(await findNamespaces(read, missing))];
 }

@@ -1,4 +1,4 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, labelFaults, quote } from "../../../shared/index.ts";
+import { isDnsLabel, isDnsSubdomain, isLabelValue, labelFaults, textFaults } from "../../../shared/index.ts";
 import { resourceFaults } from "../resources.ts";
 import { GATEWAY_IMAGES, type Gateway, specOf } from "./api.ts";
 
@@ -10,18 +10,16 @@ const IMPLIED_HOST = /^(index\.)?docker\.io\//;
 export function gatewayFaults(gateway: Gateway, images: string[]): string[] {
   const { name } = gateway.metadata;
   const { tenant, type, ingressClass, baseDomain, image, service, workload, configMapData } = specOf(gateway);
-  const check = (path: string, text: string, holds: boolean, expected: string): string[] =>
-    holds ? [] : [`${path}: ${quote(text)} is not ${expected}`];
   const isListed = images.some((each) => each.replace(IMPLIED_HOST, "") === image.repository.replace(IMPLIED_HOST, ""));
   const isClassName = isDnsSubdomain(ingressClass) && isLabelValue(ingressClass);
   return [
-    ...check("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
-    ...check("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
-    ...check("spec.type", type, type === "NodePort" || type === "LoadBalancer", "NodePort or LoadBalancer"),
-    ...check("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
-    ...check("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
-    ...check("spec.image.repository", image.repository, isListed, `in the setting ${GATEWAY_IMAGES.name}`),
-    ...check("spec.image.tag", image.tag, TAG.test(image.tag), "an image tag"),
+    ...textFaults("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
+    ...textFaults("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
+    ...textFaults("spec.type", type, type === "NodePort" || type === "LoadBalancer", "NodePort or LoadBalancer"),
+    ...textFaults("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
+    ...textFaults("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
+    ...textFaults("spec.image.repository", image.repository, isListed, `in the setting ${GATEWAY_IMAGES.name}`),
+    ...textFaults("spec.image.tag", image.tag, TAG.test(image.tag), "an image tag"),
     ...labelFaults(service?.extraLabels, "spec.service.extraLabels"),
     ...labelFaults(workload?.extraLabels, "spec.workload.extraLabels"),
     ...resourceFaults(workload?.resources?.limits, "spec.workload.resources.limits"),

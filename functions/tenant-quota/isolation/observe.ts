@@ -2,7 +2,6 @@ import {
   fieldSelector,
   isOwnedBy,
   metadataOf,
-  Namespace,
   NetworkPolicy,
   Node,
   type Obj,
@@ -12,7 +11,7 @@ import {
   refusalsIn,
 } from "../../../shared/index.ts";
 import { type Environment, namespacesOf } from "../environment/api.ts";
-import { environmentsOf, findAll } from "../reads.ts";
+import { environmentsOf, findNamespaces } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { type Isolation, isolatesAnything, POD_CIDRS, POLICY_NAME } from "./api.ts";
 
@@ -40,7 +39,7 @@ export async function observe(root: Isolation, read: Reader, { results }: Pass<O
   const names = new Set(environments.flatMap(namespacesOf));
   const [tenant, namespaces, nodes, policies] = await Promise.all([
     read.find(metadataOf(Tenant), { name }),
-    findAll(read, metadataOf(Namespace), [...names]),
+    findNamespaces(read, names),
     names.size > 0 ? read.list(Node, {}, rangesOf) : [],
     read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, (policy) =>
       isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? "") ? policy : undefined,

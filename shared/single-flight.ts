@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Slots } from "../concurrency.ts";
+import type { Slots } from "./concurrency.ts";
 
 interface Flight<I, R> {
   running?: Promise<unknown>;

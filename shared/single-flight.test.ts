@@ -1,7 +1,7 @@
 import { setImmediate as turn } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { gates } from "../../test/support/gates.ts";
-import { Slots } from "../concurrency.ts";
+import { gates } from "../test/support/gates.ts";
+import { Slots } from "./concurrency.ts";
 import { burstGapMs, SingleFlight } from "./single-flight.ts";
 
 it("gives all who arrive during a run one trailing run, and never the result of the run they missed", async () => {

@@ -1,0 +1,34 @@
+import { mapLimit } from "../concurrency.ts";
+import type { Kind, Obj } from "./objects.ts";
+import type { Query, Reader } from "./reader.ts";
+
+const READS_AT_ONCE = 12;
+
+export interface Lookup extends Pick<Query, "namespace" | "pageSize" | "shared"> {
+  names: Iterable<string>;
+  /** Up to this many objects are read one by one, 12 unless given. For more, one list is cheaper. */
+  few?: number;
+}
+
+/** Looks each key up, a few at a time, and drops those that give nothing. */
+export async function findEach<K, T>(keys: K[], find: (key: K) => Promise<T | undefined>): Promise<T[]> {
+  return (await mapLimit(keys, READS_AT_ONCE, find)).filter((found) => found !== undefined);
+}
+
+/** Those of the named objects that exist, as `pick` leaves them. A `shared` list gives their neighbours too. */
+export function findAll<T extends Obj, R>(
+  read: Reader,
+  kind: Kind<T>,
+  { names, few = READS_AT_ONCE, ...query }: Lookup,
+  pick: (object: T) => R | undefined,
+): Promise<R[]> {
+  const wanted = new Set(names);
+  if (wanted.size <= few) {
+    return findEach([...wanted], async (name) => {
+      const object = await read.find(kind, { namespace: query.namespace, name });
+      return object && pick(object);
+    });
+  }
+  const pickWanted = (object: T): R | undefined => (wanted.has(object.metadata.name) ? pick(object) : undefined);
+  return read.list(kind, query, query.shared ? pick : pickWanted);
+}
