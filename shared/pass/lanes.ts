@@ -1,11 +1,11 @@
 import { mapLimit } from "../concurrency.ts";
-import { isTerminating, type Obj } from "../kube/objects.ts";
+import type { Obj } from "../kube/objects.ts";
 import { sendWrite } from "../kube/writer.ts";
-import { isPaused } from "../model/conditions.ts";
-import { groupBy, isRecord, sha256 } from "../model/values.ts";
-import type { Guard, Result, Write } from "../model/writes.ts";
+import { groupBy, sha256 } from "../model/values.ts";
+import type { Result, Write } from "../model/writes.ts";
 import type { Client } from "../runtime.ts";
 import { recordEvent } from "./record.ts";
+import { checksRoot, holds, isAsPlanned, isTo } from "./root-checks.ts";
 
 const MAX_LANES = 10;
 
@@ -19,6 +19,8 @@ export interface WriteReport {
   complete: boolean;
   /** Whether time ran out before some write was sent. */
   cut: boolean;
+  /** The latest copy of the root that a check or a write brought back. */
+  newerRoot?: Obj;
 }
 
 export interface WriteContext {
@@ -35,6 +37,7 @@ export class PassWriter {
   readonly #context: WriteContext;
   readonly #refused = new Set<string>();
   readonly #done = new Set<string>();
+  #newerRoot: Obj | undefined;
 
   constructor(context: WriteContext) {
     this.#context = context;
@@ -43,6 +46,9 @@ export class PassWriter {
   async sendAll(root: Obj, writes: Write[]): Promise<WriteReport> {
     const report: WriteReport = { changed: 0, stale: 0, refused: 0, complete: true, cut: false };
     const lanes = [...groupBy(writes, (write) => write.lane).values()];
+    this.#newerRoot = undefined;
+    if (!lanes.every(([first]) => first && checksRoot(first, root)) && !isAsPlanned(root, await this.#freshRoot()))
+      return { ...report, stale: writes.length, complete: false };
     await mapLimit(lanes, MAX_LANES, async (lane) => {
       for (const write of lane) {
         report.cut ||= this.#context.isLate();
@@ -52,19 +58,26 @@ export class PassWriter {
         }
       }
     });
-    return report;
+    return { ...report, newerRoot: this.#newerRoot };
   }
 
   /** Sends one write, whatever the time. */
   async send(root: Obj, write: Write): Promise<Result & { changed: boolean }> {
     const { client, signal } = this.#context;
-    const allowed = !write.guard || holds(write.guard, root, await this.#context.freshRoot());
+    const allowed = !write.guard || holds(write.guard, root, await this.#freshRoot());
     const result: Result = allowed ? await sendWrite(client.rest, write, { signal }) : { write, outcome: "stale" };
     this.results.push(result);
+    if (result.outcome === "done" && isTo(root, write))
+      this.#newerRoot = write.kind.metadataOnly ? undefined : result.object;
     const changed = result.outcome === "done" && this.#isChange(write, result.object);
     if (changed) this.changes++;
     if (changed && write.event) await recordEvent(client, root, write.event);
     return { ...result, changed };
+  }
+
+  async #freshRoot(): Promise<Obj | undefined> {
+    this.#newerRoot = await this.#context.freshRoot();
+    return this.#newerRoot;
   }
 
   async #sendInLane(root: Obj, write: Write, report: WriteReport): Promise<boolean> {
@@ -90,15 +103,4 @@ export class PassWriter {
 function fingerprint(write: Write): string {
   const content = write.op === "delete" ? write.uid : write.body;
   return sha256(JSON.stringify([write.op, write.kind.apiVersion, write.kind.kind, write.at, write.as, content]));
-}
-
-function holds({ path, equals, until }: Guard, planned: Obj, fresh: Obj | undefined): boolean {
-  if (!fresh || fresh.metadata.uid !== planned.metadata.uid || isTerminating(fresh) || isPaused(fresh)) return false;
-  if (fresh.metadata.generation !== planned.metadata.generation) return false;
-  if (until && new Date() >= until) return false;
-  const steps = path
-    .split("/")
-    .slice(1)
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  return steps.reduce<unknown>((value, step) => (isRecord(value) ? value[step] : undefined), fresh) === equals;
 }

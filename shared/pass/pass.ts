@@ -66,6 +66,8 @@ class PassLoop {
   readonly #writer: PassWriter;
   readonly #pass: Pass<unknown>;
   #mayPutOffAlarm: boolean;
+  /** The root as the last round's writes met it. The next round starts from it, and checks it again before it writes. */
+  #nextRoot: Obj | undefined;
   #covered: Coverage = new Set();
   /** A round that begins before this time may be followed by a change that gives no event. */
   #filterWorksAt = 0;
@@ -108,39 +110,48 @@ class PassLoop {
   }
 
   async #round(): Promise<Ending | Again> {
-    let root = await this.#findRoot();
+    let root = this.#nextRoot ?? (await this.#findRoot());
+    this.#nextRoot = undefined;
     if (!root) return { outcome: "gone" };
     const stage = await stageOf(this.#def, root);
     if (stage.is === "delegated") return { outcome: "delegated", delegate: stage.to };
     const active = stage.is === "live" || stage.is === "terminating";
-    if (active) await this.#widen(root);
 
     const hold = stage.is === "live" && holdWrite(this.#def, root);
     if (hold) root = await this.#writeRoot(root, hold);
     if (!root) return "conflict";
 
-    const decision = await decide(this.#def, root, stage, this.#read, this.#pass);
-    const { changed, stale, refused, complete, cut } = await this.#writer.sendAll(root, decision.writes);
+    const [decision] = await Promise.all([
+      decide(this.#def, root, stage, this.#read, this.#pass),
+      active && this.#widen(root),
+    ]);
+    const { changed, stale, refused, complete, cut, newerRoot } = await this.#writer.sendAll(root, decision.writes);
     if (decision.release && complete) return this.#release(root, decision);
     const unfinished = changed + stale + refused > 0 || cut || decision.more;
-    if (unfinished && !decision.resume && !this.#isLate()) return stale > 0 && changed === 0 ? "conflict" : "again";
+    if (unfinished && !decision.resume && !this.#isLate()) {
+      this.#nextRoot = stale === 0 ? newerRoot : undefined;
+      return stale > 0 && changed === 0 ? "conflict" : "again";
+    }
 
+    const goesOn = stage.is !== "paused" && (unfinished || decision.resume);
+    // Before the status: a plan may want to wake only because that changes, and no retry would want it again.
+    if (!goesOn) await setAlarm(this.#runtime, this.#key, decision.wakeAt, false);
     const stored = await this.#storeStatus(root, decision);
     if (!stored) return "conflict";
     if (active && stored !== root) await this.#widen(stored);
     // A fixed root has no status, so its Events are all that can tell why nothing changed.
     if (this.#writer.changes > 0 || isFixed(this.#def.kind)) await this.#record(root, decision);
     return {
-      outcome: stage.is === "paused" ? "paused" : unfinished || decision.resume ? "continued" : "done",
+      outcome: stage.is === "paused" ? "paused" : goesOn ? "continued" : "done",
       status: decision.status,
       reason: conditionOf(stored, "Ready")?.reason,
       wakeAt: decision.wakeAt,
     };
   }
 
-  /** Sets the alarm, and waits for a new filter to work. False means that either calls for one more round. */
+  /** Puts the alarm off if it may, and waits for a new filter to work. False means that either calls for one more round. */
   async #mayEnd({ wakeAt }: Ending, roundBegan: number): Promise<boolean> {
-    const putOff = await setAlarm(this.#runtime, this.#key, wakeAt, this.#mayPutOffAlarm);
+    const putOff = this.#mayPutOffAlarm && (await setAlarm(this.#runtime, this.#key, wakeAt, true));
     this.#mayPutOffAlarm = false;
     if (roundBegan >= this.#filterWorksAt) return !putOff;
     await this.#runtime.slots.lend(sleep(Math.max(0, this.#filterWorksAt - Date.now())));
