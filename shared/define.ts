@@ -125,7 +125,7 @@ export interface RootDef<T extends Obj, O> {
   kind: Kind<T>;
   /** Sees the stored root only, so that the sweep can ask without a pass. */
   interest?(root: T, read: Reader): Interest[] | Promise<Interest[]>;
-  /** Reads, and decides nothing. */
+  /** Reads, and decides nothing. Read what may be written first, so that no version is newer than the reasons to write. */
   observe(root: T, read: Reader, pass: Pass<O>): Promise<O>;
   /** Decides, and touches nothing. */
   plan(observed: O, now: Date): Plan<T>;

@@ -49,10 +49,13 @@ export async function observe(root: EDeployment, read: Reader, { results }: Pass
   const sofar = { root, written: generationsIn(results), progress: progressOf(results, Deployment) };
   if (faultsOf(root).length > 0) return { ...sofar, targets: [], silentGroups: [], deployments: [] };
 
+  // Before the targets, or a stalled pass would delete the child that a later one made for a new target.
+  const children = await readChildren(root, read);
   const groups = await findAll(read, NodeGroup, { names: root.spec.placement?.nodeGroups ?? [] }, (group) => group);
   const targets = (await readTargets(root, groups, read)).sort();
   const silentGroups = groups.filter(({ status }) => !status?.nodeUnits).map(nameOf);
-  const deployments = await readDeployments(root, excessOf(root, targets) ? [] : targets, read);
+  const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(nameOf(root), target));
+  const deployments = await withNamed(children, root, wanted, read);
   return { ...sofar, targets, silentGroups, deployments };
 }
 
@@ -78,19 +81,27 @@ async function readTargets(root: EDeployment, groups: NodeGroup[], read: Reader)
   }
 }
 
-async function readDeployments(root: EDeployment, targets: string[], read: Reader): Promise<DeploymentView[]> {
+async function readChildren(root: EDeployment, read: Reader): Promise<DeploymentView[]> {
   const { namespace, name } = root.metadata;
   const labelled = await read.list(
     Deployment,
     { namespace, labels: `${OWNER_LABEL}=${name}`, pageSize: PAGE_SIZE },
     viewOf,
   );
-  const known = new Set(labelled.map(nameOf));
-  const names = [
-    ...targets.map((target) => childNameOf(name, target)),
-    ...(root.status?.targets ?? []).map(({ deployment }) => deployment),
-  ].filter((each) => !known.has(each));
-  return [...labelled, ...(await findAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
+  const recorded = (root.status?.targets ?? []).map(({ deployment }) => deployment);
+  return withNamed(labelled, root, recorded, read);
+}
+
+/** Adds the named Deployments that are not among these yet. */
+async function withNamed(
+  found: DeploymentView[],
+  { metadata: { namespace } }: EDeployment,
+  wanted: string[],
+  read: Reader,
+): Promise<DeploymentView[]> {
+  const known = new Set(found.map(nameOf));
+  const names = wanted.filter((name) => !known.has(name));
+  return [...found, ...(await findAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
 }
 
 export function viewOf(deployment: Deployment): DeploymentView {

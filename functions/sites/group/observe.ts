@@ -16,11 +16,11 @@ export interface Observed {
 }
 
 export async function observe(root: NodeGroup, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+  const units = await read.list(NodeUnit, {}, (unit) => ({ ...bare(unit), spec: unit.spec, status: undefined }));
   const keys = isTerminating(root) || faultsOf(root).length > 0 ? [] : autoKeysOf(root);
   const found =
     keys.length > 0
       ? await read.list(metadataOf(Node), { labels: keys.join(",") }, (node) => autoUnitFor(viewOf(node), keys))
       : [];
-  const units = await read.list(NodeUnit, {}, (unit) => ({ ...bare(unit), spec: unit.spec, status: undefined }));
   return { root, units, found, progress: progressOf(results, NodeUnit) };
 }

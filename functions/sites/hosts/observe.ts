@@ -19,7 +19,7 @@ import {
 import { type Progress, progressOf } from "../batch.ts";
 import { bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
-import { CLUSTER_DOMAIN, configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
+import { CLUSTER_DOMAIN, HOSTS_NAMESPACE } from "./api.ts";
 import type { Endpoint } from "./file.ts";
 import { listAsking, withinLimits } from "./published.ts";
 
@@ -32,7 +32,7 @@ export interface Observed {
   endpoints: Endpoint[];
   /** For Services that are left out. */
   warnings: Note[];
-  /** The ConfigMaps that have the name of a unit's, with the SHA-256 of their file. */
+  /** The namespace's ConfigMaps, with the SHA-256 of their file. */
   stored: (Obj & { digest?: string })[];
   progress: Progress;
 }
@@ -46,17 +46,16 @@ export async function interest(_: Obj, read: Reader): Promise<Interest[]> {
 export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
   const namespace = read.setting(HOSTS_NAMESPACE);
   const given = { namespace, domain: read.setting(CLUSTER_DOMAIN), progress: progressOf(results, ConfigMap) };
+  // Read before what goes into them, so that a replica with older units or Pods cannot overwrite a newer file.
+  const stored = await read.list(ConfigMap, { namespace, pageSize: 50 }, (map) => {
+    const file = map.data?.hosts;
+    return { ...bare(map), digest: file === undefined ? file : sha256(file) };
+  });
   const units = await read.list(NodeUnit, {}, (unit) =>
     isPaused(unit) || isTerminating(unit) ? undefined : { ...bare(unit), nodes: nodesOf(unit) },
   );
   if (units.length === 0) return { ...given, units, endpoints: [], stored: [], warnings: [] };
 
-  // Read before what goes into them, so that a replica with older Pods cannot overwrite a newer file.
-  const names = new Set(units.map((unit) => configMapNameOf(nameOf(unit))));
-  const stored = await read.list(ConfigMap, { namespace, pageSize: 50 }, (map) => {
-    const file = map.data?.hosts;
-    return names.has(nameOf(map)) ? { ...bare(map), digest: file === undefined ? file : sha256(file) } : undefined;
-  });
   const { published, warnings } = withinLimits(await listAsking(read));
   const endpoints = await mapLimit(published, LISTS_AT_ONCE, (service) => {
     const labels = selectorText({ matchLabels: service.spec?.selector });

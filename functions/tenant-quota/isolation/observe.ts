@@ -9,6 +9,7 @@ import {
   type Reader,
   type Refusal,
   refusalsIn,
+  withoutFields,
 } from "../../../shared/index.ts";
 import { type Environment, namespacesOf } from "../environment/api.ts";
 import { environmentsOf, findNamespaces } from "../reads.ts";
@@ -35,16 +36,16 @@ export interface Observed {
 
 export async function observe(root: Isolation, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
   const { name } = root.metadata;
+  // Before all that decides them, or a stalled pass would delete the policy of an Environment that it has not seen.
+  const named = await read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, withoutFields);
   const environments = isolatesAnything(root) ? await environmentsOf(read, name) : [];
   const names = new Set(environments.flatMap(namespacesOf));
-  const [tenant, namespaces, nodes, policies] = await Promise.all([
+  const [tenant, namespaces, nodes] = await Promise.all([
     read.find(metadataOf(Tenant), { name }),
     findNamespaces(read, names),
     names.size > 0 ? read.list(Node, {}, rangesOf) : [],
-    read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, (policy) =>
-      isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? "") ? policy : undefined,
-    ),
   ]);
+  const policies = named.filter((policy) => isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? ""));
   const settingCIDRs = read.setting(POD_CIDRS);
   return { root, tenant, environments, namespaces, nodes, policies, settingCIDRs, refusals: refusalsIn(results) };
 }
