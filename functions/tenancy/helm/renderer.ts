@@ -16,13 +16,12 @@ import { type Item, itemOf, renderOf } from "../release/render.ts";
 import type { Release } from "../spec.ts";
 import { CHART_HOME, type Chart, configMapChart, directoryChart, type LocalChart, pullChart } from "./charts.ts";
 import { type Budget, HelmError, OverLimit } from "./run.ts";
-import { load, template } from "./template.ts";
+import { blamesApiServer, load, template } from "./template.ts";
 
 /** A pass begins no namespace and no helm after this. */
 const STARTING_MS = 10_000;
 /** Leaves time to store the other renders of the round, since no write begins after 20 s. */
 const HELM_ENDS_MS = 18_000;
-const UNREACHABLE = /^kubernetes cluster unreachable/i;
 
 /** Renders a Controller's releases during one pass, in which each chart is fetched once and no failure is tried again. */
 export class Renderer {
@@ -103,7 +102,7 @@ export class Renderer {
         this.#budget,
       );
     } catch (error) {
-      if (!(error instanceof HelmError) || UNREACHABLE.test(error.message)) throw error;
+      if (!(error instanceof HelmError) || blamesApiServer(error.message)) throw error;
       if (error.message.includes(`User "${this.#applier}" cannot`)) throw new ReleaseError("Forbidden", error.message);
       // Helm's words do not tell a broken archive from a broken template. The answer is owed, however late it is.
       const late = { ...this.#budget, startBy: this.#budget.endBy };

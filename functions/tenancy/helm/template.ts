@@ -37,6 +37,17 @@ export function template({ release, chart, isUpgrade, as, cluster }: Templating,
   );
 }
 
+const NO_CLUSTER =
+  /^(cluster reachability check failed|kubernetes cluster unreachable|could not get .* from Kubernetes)/i;
+const CHECKING_OBJECTS = /^unable to (continue with install|build kubernetes objects)/;
+const PASSING =
+  /too many requests|time allotted|allotted timeout|provide credentials|etcdserver: |connection re(fused|set)/i;
+
+/** Whether helm failed for a reason that a retry could mend. Only its own opening words count: a template can say anything. */
+export function blamesApiServer(complaint: string): boolean {
+  return NO_CLUSTER.test(complaint) || (CHECKING_OBJECTS.test(complaint) && PASSING.test(complaint));
+}
+
 /** Rejects if helm cannot even load the chart. */
 export function load({ path, files }: Chart, budget: Budget): Promise<void> {
   return runHelm({ args: ["show", "chart", path], files }, budget, () => {});
