@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, it } from "vitest";
+import { messageOf } from "../../shared/index.ts";
 import { useCluster } from "../support/use-cluster.ts";
 import { type Replay, seeded } from "./fault.ts";
 import { faultsFor } from "./faults/index.ts";
@@ -35,16 +36,20 @@ for (const scenario of SCENARIOS.filter((each) => each.function === name)) {
       it(fault.name, async ({ skip }) => {
         const replays = chosenOf(fault.replays(scenario, recorded.recording, SEED), random);
         skip(replays.length === 0, "nothing to aim at");
+        const failures: string[] = [];
         for (const replay of replays) {
           tally.replays++;
-          const { hits, excused } = await recorded.replay(replay).catch((error) => {
+          try {
+            const { hits, excused } = await recorded.replay(replay);
+            tally.faults += hits;
+            if (hits === 0) tally.missed++;
+            tally.excused.push(...excused.map((what) => `${fault.name}: ${what}`));
+          } catch (error) {
             tally.failed++;
-            throw error;
-          });
-          tally.faults += hits;
-          if (hits === 0) tally.missed++;
-          tally.excused.push(...excused.map((what) => `${fault.name}: ${what}`));
+            failures.push(messageOf(error));
+          }
         }
+        if (failures.length > 0) throw new Error(failures.join("\n"));
       });
     }
   });

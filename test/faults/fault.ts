@@ -1,3 +1,5 @@
+import { Event, Lease } from "../../shared/index.ts";
+import { PingSource, Trigger } from "../../shared/kube/knative.ts";
 import type { ApiCall } from "../support/proxy.ts";
 import type { Recording, Run } from "./run.ts";
 import type { Scenario, Step } from "./scenario.ts";
@@ -15,6 +17,10 @@ export interface Fault {
   slow?: boolean;
   replays(scenario: Scenario, recording: Recording, seed: number): Replay[];
 }
+
+/** Whether a call is about the runtime's own objects, which any pass may write. */
+export const isBookkeeping = ({ resource }: ApiCall) =>
+  [Event, Lease, PingSource, Trigger].some(({ plural }) => plural === resource);
 
 /** Such as `PATCH machinesets/status`, or `LIST nodes`. */
 export function kindOfCall({ method, resource = "discovery", name, subresource }: ApiCall) {

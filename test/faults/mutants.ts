@@ -42,6 +42,13 @@ const MUTANTS: Mutant[] = [
     test: "grants overtaken",
     caughtAs: /over the budget: \d+/,
   },
+  {
+    name: "recheck",
+    edits: [["shared/pass/root-checks.ts", "fresh !== undefined && sameJson(wishOf(planned), wishOf(fresh))", "true"]],
+    function: "sites",
+    test: "units reading stalled",
+    caughtAs: /an outdated pass wrote: PATCH \/api\/v1\/nodes\/\w+/,
+  },
 ];
 
 const SOURCES = ["cli", "functions", "scripts", "shared", "test", "package.json", "tsconfig.json"];

@@ -6,6 +6,8 @@ export interface Frozen {
   replica: number;
   thawed: Promise<unknown>;
   isThawed: boolean;
+  /** Another has done all that there is to do, so once thawed it must change nothing. */
+  mustRest?: boolean;
   /** Lets it go on, and resolves once it has answered all that it had been asked. */
   thaw(): Promise<unknown>;
 }

@@ -1,21 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect } from "vitest";
 import type { Envelope } from "../../cli/dev/knative/broker.ts";
-import { Event, Lease, type Obj, placeOf, sameJson } from "../../shared/index.ts";
+import { type Obj, placeOf, sameJson } from "../../shared/index.ts";
 import { PING_EVENT, RECONCILE_EVENT } from "../../shared/install.ts";
-import { PingSource, Trigger } from "../../shared/kube/knative.ts";
-import type { ApiAnswer, ApiCall, Interceptor } from "../support/proxy.ts";
+import type { ApiCall, Interceptor } from "../support/proxy.ts";
+import { isBookkeeping } from "./fault.ts";
+import { type Forward, LateWrites } from "./late-writes.ts";
 import type { Frozen } from "./replicas.ts";
 import type { Step } from "./scenario.ts";
 import { askForSweep, ringAlarms, type Stage } from "./stage.ts";
-import { idOf, objectsOf, rootsAmong, type State, stateOf, unfinished } from "./state.ts";
+import { departures, idOf, objectsOf, rootsAmong, type State, stateOf, unfinished } from "./state.ts";
 
 /** What each step led to, with no fault. */
 export type Recording = Map<Step, { state: State; calls: ApiCall[] }>;
 
 /** Idle for this long and not settled, the function is taken to be waiting for an alarm. */
 const RING_AFTER_MS = 400;
-const BOOKKEEPING = [Event, Lease, PingSource, Trigger].map(({ plural }) => plural);
 
 /** One run of a scenario: the means that a fault plays its steps with, and the checks that hold for every fault. */
 export class Run {
@@ -27,8 +26,8 @@ export class Run {
   interceptor: Interceptor | undefined;
   transit: ((event: Envelope) => number[]) | undefined;
   needsSweeps = false;
+  readonly late: LateWrites;
   readonly #broken: string[] = [];
-  readonly #lateCreates: Obj[] = [];
   readonly #held = new Set<{ replica: number; answer: Promise<unknown> }>();
   #busy = 0;
 
@@ -37,7 +36,9 @@ export class Run {
     readonly recording: Recording,
     /** How long an unsettled state may stay as it is. */
     readonly patienceMs: number,
-  ) {}
+  ) {
+    this.late = new LateWrites(stage.cluster, this.#broken);
+  }
 
   get cluster() {
     return this.stage.cluster;
@@ -70,7 +71,7 @@ export class Run {
         });
       }
       for (const violation of (await violations?.()) ?? []) {
-        const isLate = this.#lateCreates.some(({ metadata }) => violation.includes(metadata.name));
+        const isLate = this.late.creates.some(({ metadata }) => violation.includes(metadata.name));
         (isLate ? this.excused : this.#broken).push(violation);
       }
       if (this.#broken.length > 0) throw new Error(this.#broken.join("; "));
@@ -140,10 +141,8 @@ export class Run {
       if (lacks.length === 0 && sameJson(state, expected ?? state)) return objects;
 
       if (!sameJson(state, last)) [last, changedAt] = [state, Date.now()];
-      if (Date.now() - changedAt > this.patienceMs) {
-        expect(state, `another end state (${lacks.join("; ")})`).toEqual(expected ?? state);
-        throw new Error(`it did not settle: ${lacks.join("; ")}`);
-      }
+      if (Date.now() - changedAt > this.patienceMs)
+        throw new Error(`it did not settle: ${[...lacks, ...departures(state, expected ?? state)].join("; ")}`);
       if (Date.now() - Math.max(changedAt, rungAt) < RING_AFTER_MS) continue;
       if (await this.#removeLeaks(objects, expected ?? [])) continue;
       if (this.needsSweeps) askForSweep(cluster, scenario.function);
@@ -154,11 +153,11 @@ export class Run {
   }
 
   /** Freezes the process that made this call, just before the call. */
-  async freezeAt(call: ApiCall, forward: () => Promise<ApiAnswer | undefined>, onFrozen: (frozen: Frozen) => void) {
-    const before = await this.targetOf(call);
+  async freezeAt(call: ApiCall, forward: Forward, onFrozen: (frozen: Frozen) => void) {
+    const before = await this.late.targetOf(call);
     const frozen = this.stage.replicas.freeze();
     onFrozen(frozen);
-    return this.#hold(call, frozen, () => this.sendLate(call, before, forward));
+    return this.#hold(call, frozen, () => this.late.send(call, before, forward));
   }
 
   async thaw(frozen: Frozen) {
@@ -166,44 +165,24 @@ export class Run {
     await Promise.all([...this.#held].filter(({ replica }) => replica === frozen.replica).map(({ answer }) => answer));
   }
 
-  /** The object that a write would change, as it is stored now. */
-  async targetOf({ isWrite, name, path, subresource }: ApiCall) {
-    if (!isWrite || !name) return undefined;
-    const own = subresource ? path.slice(0, path.lastIndexOf("/")) : path;
-    return this.cluster.dev.plane.admin.call<Obj>({ method: "GET", path: own }).catch((error) => {
-      if (error.code !== 404) throw error;
-      return undefined;
-    });
-  }
-
-  /** Sends a write that was planned no later than `before`. If its object has changed since, it must be refused. */
-  async sendLate(call: ApiCall, before: Obj | undefined, forward: () => Promise<ApiAnswer | undefined>) {
-    const now = await this.targetOf(call);
-    const answer = await forward();
-    const field = call.method === "DELETE" ? "uid" : "resourceVersion";
-    if (!call.isWrite || !answer || answer.status >= 300) return answer;
-    if (now?.metadata[field] !== before?.metadata[field])
-      this.#broken.push(`a stale write landed: ${call.method} ${call.path}`);
-    else if (answer.status === 201) this.#lateCreates.push(JSON.parse(answer.body.toString()));
-    return answer;
-  }
-
-  async #intercept(call: ApiCall, forward: () => Promise<ApiAnswer | undefined>) {
+  async #intercept(call: ApiCall, forward: Forward) {
     if (call.from !== this.scenario.function) return forward();
     const frozen = this.stage.replicas.frozen.get(call.replica);
     this.#busy++;
     try {
       if (!frozen) return await (this.interceptor?.(call, forward) ?? forward());
-      if (frozen.isThawed) return await forward();
-      const before = await this.targetOf(call);
-      return await this.#hold(call, frozen, () => this.sendLate(call, before, forward));
+      if (frozen.isThawed) return await (frozen.mustRest ? this.late.sendAtRest(call, frozen, forward) : forward());
+      const before = await this.late.targetOf(call);
+      return await this.#hold(call, frozen, () => this.late.send(call, before, forward));
     } finally {
       this.#busy--;
     }
   }
 
-  #hold({ replica }: ApiCall, { thawed }: Frozen, send: () => Promise<ApiAnswer | undefined>) {
-    const held = { replica, answer: thawed.then(send) };
+  #hold(call: ApiCall, frozen: Frozen, send: Forward) {
+    // A write that lands late may leave it something to mend.
+    if (call.isWrite && !isBookkeeping(call)) frozen.mustRest = false;
+    const held = { replica: call.replica, answer: frozen.thawed.then(send) };
     this.#held.add(held);
     return held.answer.finally(() => this.#held.delete(held));
   }
@@ -217,7 +196,7 @@ export class Run {
     const leaks = objects.filter(
       (object) =>
         this.scenario.leaks?.some(({ kind }) => kind === object.kind) &&
-        this.#lateCreates.some(({ metadata }) => metadata.uid === object.metadata.uid) &&
+        this.late.creates.some(({ metadata }) => metadata.uid === object.metadata.uid) &&
         !object.metadata.deletionTimestamp &&
         !object.metadata.ownerReferences &&
         !expected.some((each) => idOf(each) === idOf(object)),
@@ -240,7 +219,7 @@ export class Run {
     });
     return cluster.proxy.calls
       .slice(from)
-      .filter(({ isWrite, resource = "", status = 500 }) => isWrite && status < 300 && !BOOKKEEPING.includes(resource))
+      .filter((call) => call.isWrite && (call.status ?? 500) < 300 && !isBookkeeping(call))
       .filter((call) => call.from === scenario.function)
       .map(({ method, path }) => `${method} ${path}`);
   }

@@ -1,6 +1,9 @@
 import { FUNCTIONS } from "../../cli/registry.ts";
 import { isFixed } from "../../shared/api.ts";
 import {
+  clip,
+  differences,
+  groupBy,
   isTerminating,
   isTrue,
   type Key,
@@ -49,6 +52,15 @@ export function stateOf(objects: Obj[], { generated = [], view = (object) => obj
   };
   const sorted = objects.map((object) => [`${object.kind} ${object.metadata.namespace}`, textOf(object)]).sort();
   return sorted.map(([, text]) => JSON.parse(text));
+}
+
+/** Where a state differs from the recorded one. */
+export function departures(state: State, recorded: State): string[] {
+  const [found, wanted] = [state, recorded].map((objects) => Object.fromEntries(groupBy(objects, idOf)));
+  return differences(wanted, found).map(
+    ({ path, from, to }) =>
+      `${path.replaceAll("~1", "/")} is ${clip(`${JSON.stringify(to)}`, 400)}, not ${clip(`${JSON.stringify(from)}`, 400)}`,
+  );
 }
 
 const rootKindsOf = (scenario: Scenario) =>

@@ -11,10 +11,13 @@ export const placed = (root: object) => ({ ...root, metadata: at });
 /** What follows the last dash in the name of a Machine, and so of its Node. */
 export const MACHINE_SUFFIX = /(?<=pool-(\w+-)?)\w{5}(?=["./])/g;
 
+/** A set takes the next hash if its name is taken, as by a predecessor's set that waits for garbage collection. */
+const SET_HASH = /\b[0-9a-f]{10}\b/g;
+
 const pools = {
   function: FUNCTION,
   kinds: [MachineDeployment, MachineSet, Machine, Node],
-  generated: [MACHINE_SUFFIX],
+  generated: [MACHINE_SUFFIX, SET_HASH],
   async invariants(cluster: TestCluster, signal: AbortSignal) {
     const invariants = await new Invariants().watch(cluster, signal);
     return () => invariants.violations();

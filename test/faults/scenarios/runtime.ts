@@ -1,5 +1,6 @@
 import { envelope } from "../../../cli/dev/knative/broker.ts";
 import { Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
+import { LEASE_MARKS } from "../../../shared/events/lease.ts";
 import { Lease, Node } from "../../../shared/index.ts";
 import { FUNCTION_EXTENSION, inSystem, SOURCE_POD_PREFIX } from "../../../shared/install.ts";
 import { PingSource, Trigger } from "../../../shared/kube/knative.ts";
@@ -34,6 +35,11 @@ export const runtime: Scenario = {
   aimAt: [Trigger, PingSource, Lease],
   faults: ["killed", "answer lost", "stalled", "events duplicated", "429", "500", "504", "token rotated", "unanswered"],
   generated: [MACHINE_SUFFIX, /(?<="schedule":")[^"]*/g],
+  /** The Lease tells whose pass a fault has hit during the sweep. */
+  view({ metadata, ...object }) {
+    const { [LEASE_MARKS.failing]: _failing, ...annotations } = metadata.annotations ?? {};
+    return { ...object, metadata: { ...metadata, annotations } };
+  },
   steps: [
     { name: "widen the filter and set an alarm", apply: [stuck], ...waiting(1) },
     { name: "renew the Lease", act: async (cluster) => askForSweep(cluster, FUNCTION), ...waiting(1) },

@@ -46,7 +46,7 @@ export const autoUnit: Scenario = {
   given: nodes,
   kinds: [NodeUnit, NodeGroup, Node, ConfigMap],
   aimAt: [NodeUnit],
-  faults: ["answer lost", "stalled"],
+  faults: ["answer lost", "stalled", "reading stalled"],
   steps: [
     { name: "create", apply: [zones], leaves: { NodeGroup: 1, NodeUnit: 1, ConfigMap: 1 } },
     { name: "delete", remove: [zones], leaves: { NodeUnit: 1, ConfigMap: 1 } },

@@ -81,6 +81,7 @@ export const grants: Scenario = {
     "answer lost",
     "stalled",
     "overtaken",
+    "reading stalled",
     "child re-created",
     "events dropped",
     "events reordered",
@@ -90,6 +91,34 @@ export const grants: Scenario = {
     { name: "create", apply: [aBudget("acme", BUDGET), acme, ...sized(2, 0)], leaves: withEnvironments(2) },
     { name: "raise one", apply: sized(8, 0), leaves: withEnvironments(2), overtakable: true },
     { name: "hand over", apply: sized(2, 8), leaves: withEnvironments(2) },
+    { name: "delete", remove: [acme], leaves: {} },
+  ],
+};
+
+const anIsolation = {
+  apiVersion: Isolation.apiVersion,
+  kind: Isolation.kind,
+  metadata: { name: "acme" },
+  spec: { tenant: "acme", tenantIsolated: true },
+};
+
+export const isolation: Scenario = {
+  ...tenants,
+  name: "isolation",
+  namespaces: ["a", "b"],
+  aimAt: [NetworkPolicy],
+  faults: ["stalled", "reading stalled"],
+  steps: [
+    {
+      name: "create",
+      apply: [anIsolation, acme, anEnvironment("acme", "a", 0)],
+      leaves: { ...withEnvironments(1), NetworkPolicy: 1 },
+    },
+    {
+      name: "add an Environment",
+      apply: [anEnvironment("acme", "b", 0)],
+      leaves: { ...withEnvironments(2), NetworkPolicy: 2 },
+    },
     { name: "delete", remove: [acme], leaves: {} },
   ],
 };
