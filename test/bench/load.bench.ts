@@ -6,10 +6,8 @@ import { aBundle, aPod, createAll, times } from "./fixtures.ts";
 import { median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";
 
-/** It takes a whole sweep interval of ten minutes. */
-export const onlyByName = true;
-
 const NAME = "bundle-state";
+/** A whole sweep interval. */
 const MINUTES = 10;
 /** The longest that Knative kept a pod after its last request, with the manifests' window. */
 const IDLE_MS = 24_000;

@@ -3,8 +3,10 @@ import { Deployment, type Kind, mapLimit, metadataOf, type Obj, Pod } from "../.
 import { collectionPath } from "../../shared/kube/paths.ts";
 import { aDeployment, FUNCTION } from "../e2e/machine-deployment/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
+import { times } from "./fixtures.ts";
 import { apiCallsOf, median, memoryOf, pidOf, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";
+import { writesAlone } from "./writes-alone.ts";
 
 /* lull and kube-controller-manager do the same job on the same API server. Nothing makes Machines or Pods ready. */
 
@@ -16,6 +18,8 @@ interface Side {
   root: Kind<Obj>;
   child: Kind<Obj>;
   build(name: string, replicas: number): object;
+  /** Makes a root's children, where no controller does. */
+  make?(root: Obj): Promise<void>;
 }
 
 const lull: Side = {
@@ -54,7 +58,11 @@ async function arena(cluster: TestCluster, side: Side, alone = false) {
     });
     const bodies = Array.from({ length: roots }, () => side.build(`pool-${serial++}`, replicas));
     const began = performance.now();
-    await mapLimit(bodies, 10, (body) => cluster.dev.plane.admin.call({ method: "POST", path, body }));
+    const making = await mapLimit(bodies, 10, async (body) => {
+      const root = await cluster.dev.plane.admin.call<Obj>({ method: "POST", path, body });
+      return [side.make?.(root)];
+    });
+    await Promise.all(making.flat());
     const ms = (await seen) - began;
     if (alone) {
       await cluster.dev.plane.admin.call({ method: "DELETE", path, body: { propagationPolicy: "Foreground" } });
@@ -69,11 +77,10 @@ async function arena(cluster: TestCluster, side: Side, alone = false) {
 }
 
 /** The median time to a first child on each side. With `alone`, the namespace is emptied after each root. */
-async function firstChild(cluster: TestCluster, alone: boolean) {
-  const [mine, theirs] = [await arena(cluster, lull, alone), await arena(cluster, kubernetes, alone)];
-  const pairs = [];
-  for (let i = 0; i < WARM_UPS + SAMPLES; i++) pairs.push([await mine(1, 1), await theirs(1, 1)]);
-  return [0, 1].map((side) => median(pairs.slice(WARM_UPS).map((pair) => pair[side])));
+async function firstChild(cluster: TestCluster, sides: Side[], alone: boolean) {
+  const arenas = await mapLimit(sides, 1, (side) => arena(cluster, side, alone));
+  const rounds = await mapLimit(times(WARM_UPS + SAMPLES), 1, () => mapLimit(arenas, 1, (create) => create(1, 1)));
+  return sides.map((_, side) => median(rounds.slice(WARM_UPS).map((round) => round[side])));
 }
 
 /** The calls count until all has fallen quiet, so the echoes of lull's own writes are among them. */
@@ -101,7 +108,7 @@ export default async function run(report: Report) {
 
     // Last, so that both sides are warm.
     for (const alone of [true, false]) {
-      const [machine, pod] = await firstChild(cluster, alone);
+      const [machine, pod] = await firstChild(cluster, [lull, kubernetes], alone);
       const where = alone ? "alone in its namespace" : `beside ${WARM_UPS} to ${WARM_UPS + SAMPLES - 1} others`;
       report.figure(
         `first Machine, ${where}: ${Math.round(machine)} ms against a first Pod's ${Math.round(pod)}`,
@@ -110,6 +117,23 @@ export default async function run(report: Report) {
         { atMost: 3 },
       );
     }
+
+    // From here on the function hears nothing.
+    cluster.dev.broker.transit = () => [];
+    const bare = { ...lull, make: await writesAlone(cluster) };
+    await fleet(cluster, bare, 10);
+    const least = (await fleet(cluster, bare, 100)).seconds;
+    report.figure(
+      `100 × 10, lull's writes and checks alone: ${least.toFixed(1)} s against the lifted peer`,
+      least / seconds,
+      "×",
+    );
+    const [machine, pod] = await firstChild(cluster, [bare, kubernetes], true);
+    report.figure(
+      `first Machine, the same: ${Math.round(machine)} ms against a first Pod's ${Math.round(pod)}`,
+      machine / pod,
+      "×",
+    );
     return many.seconds;
   });
 

@@ -18,8 +18,7 @@ if (unknown) {
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
 const report = new Report();
 for (const name of asked.length > 0 ? asked : all) {
-  const { default: run, onlyByName } = await import(`./${name}${SUFFIX}`);
-  if (onlyByName && asked.length === 0) continue;
+  const { default: run } = await import(`./${name}${SUFFIX}`);
   console.log(`\n${name}`);
   await run(report);
 }
