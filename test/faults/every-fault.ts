@@ -1,9 +1,10 @@
 import { afterAll, beforeAll, describe, it } from "vitest";
 import { messageOf } from "../../shared/index.ts";
+import { SEED, seeded } from "../support/seeded.ts";
 import { useCluster } from "../support/use-cluster.ts";
-import { type Replay, seeded } from "./fault.ts";
+import type { Replay } from "./fault.ts";
 import { faultsFor } from "./faults/index.ts";
-import { record, SEED } from "./harness.ts";
+import { record } from "./harness.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
 import { clusterFor } from "./stage.ts";
 

@@ -1,10 +1,9 @@
 import type { TestCluster } from "../support/cluster.ts";
+import { SEED } from "../support/seeded.ts";
 import type { Replay } from "./fault.ts";
 import { type Recording, Run } from "./run.ts";
 import type { Scenario } from "./scenario.ts";
 import { Stage } from "./stage.ts";
-
-export const SEED = Number(process.env.LULL_TEST_SEED ?? 20_251);
 
 /** Runs a scenario with no fault. Resolves with what that showed, and with a way to hold a replay to it. */
 export async function record(cluster: TestCluster, scenario: Scenario, patienceMs: number) {

@@ -1,10 +1,10 @@
 import { expect, it } from "vitest";
 import { FUNCTIONS } from "../../cli/registry.ts";
 import { isFixed } from "../../shared/api.ts";
+import { SEED, seeded } from "../support/seeded.ts";
 import { useCluster } from "../support/use-cluster.ts";
-import { seeded } from "./fault.ts";
 import { faultsFor } from "./faults/index.ts";
-import { record, SEED } from "./harness.ts";
+import { record } from "./harness.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
 import { clusterFor } from "./stage.ts";
 

@@ -3,6 +3,7 @@ import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { conditionOf, Event, Node } from "../../../shared/index.ts";
 import { dataObjects } from "../../support/data.ts";
+import { outrun } from "../../support/outrun.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addNodes, aGroup, aNode, at, aUnit, deleteRoot, hostsFiles, marksOf, readyStatus, SITES } from "./objects.ts";
@@ -149,6 +150,12 @@ describe("two shops", () => {
     await changed;
 
     expect((await marks("edge1")).spec.taints).toEqual([theirs]);
+  });
+
+  it("a pass that stalled with an old spec does not bring a taint back", async () => {
+    const stalled = { name: "sites", root: "NodeUnit/east", resource: "nodeunits" };
+    expect(await outrun(cluster, stalled, () => changeEast({ setNode: { taints: null } }))).toEqual([]);
+    expect((await marks("edge1")).spec.taints).toBeUndefined();
   });
 
   it("8: a unit lifts only its own cordon", async () => {

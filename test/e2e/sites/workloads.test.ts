@@ -6,6 +6,7 @@ import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { ConfigMap, conditionOf, Deployment, Event, isTrue, Node, Pod } from "../../../shared/index.ts";
 import { dataObjects, hasUpstream, upstreamObjects } from "../../support/data.ts";
+import { outrun } from "../../support/outrun.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { startCoreDns } from "./coredns.ts";
 import { anEDeployment, at, aUnit, hostsFiles, SITES } from "./objects.ts";
@@ -44,6 +45,21 @@ describe("two shops", () => {
     await expect.poll(childNames).toEqual(["web-east"]);
     await expect.poll(async () => (await cluster.get(EDeployment, inDefault("web"))).status?.readyReplicas).toBe(3);
     expect((await child("web-east")).metadata).toMatchObject({ uid: east.metadata.uid, generation: 1 });
+  });
+
+  it("a pass that stalled with old targets spares the Deployment of a new one", async () => {
+    await cluster.patch(NodeGroup, at("shops"), { spec: { nodeUnits: ["east"] } });
+    await cluster.waitFor(NodeGroup, at("shops"));
+    await deployWeb();
+
+    const stalled = { name: "sites", root: "EDeployment/default/web", resource: "nodegroups" };
+    const writes = await outrun(cluster, stalled, async () => {
+      await cluster.patch(NodeGroup, at("shops"), { spec: { nodeUnits: ["east", "west"] } });
+      await expect.poll(async () => (await cluster.get(EDeployment, inDefault("web"))).status?.readyReplicas).toBe(5);
+    });
+
+    expect(writes.filter((write) => write.includes("/deployments/"))).toEqual([]);
+    expect(await childNames()).toEqual(["web-east", "web-west"]);
   });
 
   it("12: each selected Node gets its own Deployment, and an edited one is restored", async () => {

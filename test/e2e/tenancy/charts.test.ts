@@ -20,7 +20,7 @@ import {
   StatefulSet,
 } from "../../../shared/index.ts";
 import { loadKubeConfig } from "../../../shared/kube/config.ts";
-import { listAlarms } from "../../../shared/pass/alarms.ts";
+import { alarmNameOf, listAlarms } from "../../../shared/pass/alarms.ts";
 import { dataJson, hasUpstream, upstreamJson, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";
@@ -301,6 +301,17 @@ it("12: each broken chart ends in its own state, and leaves the other releases A
   await expect.poll(async () => (await warnings()).length).toBe(charts.length - 1);
   await expect.poll(() => listAlarms(cluster.dev.applier.read, "tenancy")).not.toEqual([]);
   expect(JSON.stringify([root.status, await warnings(), cluster.logs])).not.toContain(password);
+});
+
+it("sets the alarm for a new failure even if the answer to its status is lost", async () => {
+  cluster.proxy.intercept(async (call, forward) => {
+    const answer = await forward();
+    return call.subresource === "status" && call.body.includes("SourceError") ? undefined : answer;
+  });
+  await walked(cluster, aController("unheard", { unheard: [aChart("unknown")] }));
+
+  const alarm = alarmNameOf("tenancy", { kind: "Controller", namespace: HOME, name: "unheard" });
+  expect((await listAlarms(cluster.dev.applier.read, "tenancy")).map(({ metadata }) => metadata.name)).toContain(alarm);
 });
 
 it("14: a protected namespace, a path as a chart and an unlisted repository are Invalid, and get no request", async () => {

@@ -20,6 +20,7 @@ import {
   ServiceAccount,
 } from "../../../shared/index.ts";
 import { dataObjects, hasUpstream, upstreamObjects } from "../../support/data.ts";
+import { outrun } from "../../support/outrun.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addEnvironment, aGateway, aNode, anEnvironment, gone, messageOf, NAME } from "./builders.ts";
 
@@ -114,6 +115,18 @@ describe("isolation", () => {
     await expect.poll(() => policyIn("acme-new")).toBeDefined();
     await cluster.delete(Environment, { name: "acme-new" });
     await gone(cluster, NetworkPolicy, "default", "acme-new");
+  });
+
+  it("spares the policy of an Environment that a stalled pass has not seen", async () => {
+    await cluster.namespace("acme-late");
+    const stalled = { name: NAME, root: "TenantNetworkPolicy/acme", resource: "environments" };
+    const writes = await outrun(cluster, stalled, async () => {
+      await addEnvironment(cluster, anEnvironment("acme", "acme-late", 0));
+      await expect.poll(() => policyIn("acme-late")).toBeDefined();
+    });
+
+    expect(writes).toEqual([]);
+    expect(await policyIn("acme-late")).toBeDefined();
   });
 
   it("14: removes the policies when isolation is turned off", async () => {

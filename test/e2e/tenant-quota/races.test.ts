@@ -3,6 +3,7 @@ import { beforeAll, describe, expect, it } from "vitest";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { conditionOf, fieldSelector } from "../../../shared/index.ts";
 import type { ApiCall } from "../../support/proxy.ts";
+import { SEED, seeded } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addEnvironment, addTenant, anEnvironment, grantsOf, NAME, quotaIn, resize } from "./builders.ts";
 import { watchBudget } from "./invariant.ts";
@@ -11,15 +12,6 @@ const cluster = useCluster({ functions: NAME });
 beforeAll(() => {
   cluster.dev.serving.get(NAME).replicas = 2;
 });
-
-/** Numbers from 0 to 1, the same for a seed. */
-function seeded(seed: number) {
-  let state = seed;
-  return () => {
-    state = (state * 48271) % 2147483647;
-    return state / 2147483647;
-  };
-}
 
 const environmentsOf = (tenant: string) => cluster.list(Environment, { fields: fieldSelector("spec.tenant", tenant) });
 
@@ -138,8 +130,6 @@ it("3: grants exactly 10 of 20 Environments made at once, while two replicas are
   expect(watcher.breaches).toEqual([]);
   expect(tally.kills).toBeGreaterThan(0);
 });
-
-const SEED = Number(process.env.LULL_TEST_SEED ?? 20_251);
 
 it(`keeps the quotas within the budget while passes stall and die, with seed ${SEED}`, {
   timeout: 240_000,

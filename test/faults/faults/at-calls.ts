@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { identityOf } from "../../../shared/install.ts";
 import { type ApiCall, failure, type Interceptor } from "../../support/proxy.ts";
-import { callCounter, type Fault, kindOfCall, seeded } from "../fault.ts";
+import { seeded } from "../../support/seeded.ts";
+import { callCounter, type Fault, kindOfCall } from "../fault.ts";
 import type { Run } from "../run.ts";
 
 /** Tells whether a call is the chosen one of its kind. */

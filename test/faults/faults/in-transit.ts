@@ -1,4 +1,5 @@
-import { type Fault, seeded } from "../fault.ts";
+import { seeded } from "../../support/seeded.ts";
+import type { Fault } from "../fault.ts";
 
 /** `delays` gives the delay of each copy of an event. Only loss may need the sweep to be made good. */
 function inTransit(name: string, delays: (random: () => number) => number[]): Fault {
