@@ -43,8 +43,3 @@ export async function admit(connection: Connection): Promise<Patient> {
   const settings = Object.fromEntries(env.map(({ name, value = "" }) => [name, value.replaceAll("$$", "$")]));
   return { ...connection, install: { ...installOptions({ functions, admission }), settings } };
 }
-
-/** The first few, for a message. */
-export function some(texts: string[]): string {
-  return texts.slice(0, 5).join(", ") + (texts.length > 5 ? ` and ${texts.length - 5} more` : "");
-}

@@ -3,8 +3,9 @@ import type { Api } from "../../shared/api.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { crdNameOf, isTerminating, versionOf } from "../../shared/kube/objects.ts";
 import { isTrue } from "../../shared/model/conditions.ts";
+import { some } from "../../shared/model/names.ts";
 import { isRecord, own } from "../../shared/model/values.ts";
-import { APPLY_AGAIN, type Fault, type Finding, type Patient, some } from "./check.ts";
+import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
 
 export async function checkCrds({ read, install }: Patient): Promise<Finding> {
   const faults: Fault[] = [];
@@ -41,7 +42,7 @@ function flawOf(api: Api<unknown>, crd: CustomResourceDefinition): string | unde
   if ("status" in (api.crd.subresources ?? { status: {} }) && !version.subresources?.status)
     return "has no status subresource";
   const dropped = droppedFields(api.crd.schema, version.schema?.openAPIV3Schema, "");
-  return dropped.length > 0 ? `is another version's, and drops ${some(dropped)}` : undefined;
+  return dropped.length > 0 ? `is another version's, and drops ${some(dropped, ", ")}` : undefined;
 }
 
 /** The fields of our schema that the API server would prune. Further ones, as after a rollback, do no harm. */

@@ -5,8 +5,9 @@ import { type Role, ServiceAccount, SubjectAccessReview } from "../../shared/kub
 import type { Manifest, Place } from "../../shared/kube/objects.ts";
 import { collectionPath } from "../../shared/kube/paths.ts";
 import type { Rest } from "../../shared/kube/rest.ts";
+import { some } from "../../shared/model/names.ts";
 import { objectsOf } from "../manifests/install.ts";
-import { APPLY_AGAIN, type Fault, type Finding, type Patient, some } from "./check.ts";
+import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
 
 const REVIEWS_AT_ONCE = 8;
 
@@ -27,7 +28,7 @@ export async function checkRights({ rest, read, install }: Patient): Promise<Fin
     const allowed = await mapLimit(needed, REVIEWS_AT_ONCE, (access) => isAllowed(rest, account, access));
     const denied = needed.filter((_, i) => !allowed[i]).map(accessText);
     if (denied.length > 0)
-      faults.push({ fault: `ServiceAccount ${account.name} may not ${some(denied)}`, cure: APPLY_AGAIN });
+      faults.push({ fault: `ServiceAccount ${account.name} may not ${some(denied, ", ")}`, cure: APPLY_AGAIN });
   }
   return { summary: `${accounts.length} ServiceAccounts have all that they need`, faults };
 }

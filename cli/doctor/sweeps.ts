@@ -1,8 +1,9 @@
 import { LEASE_MARKS } from "../../shared/events/lease.ts";
 import { identityOf, inSystem } from "../../shared/install.ts";
 import { Lease } from "../../shared/kube/kinds.ts";
+import { some } from "../../shared/model/names.ts";
 import { span } from "../cluster/print.ts";
-import { APPLY_AGAIN, type Fault, type Finding, type Patient, some } from "./check.ts";
+import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
 
 /** Two sweeps in a row may be lost. */
 const OVERDUE_SWEEPS = 2.5;
@@ -29,6 +30,9 @@ function faultsOf(name: string, lease: Lease | undefined): Fault[] {
   const failing: string[] = JSON.parse(lease.metadata.annotations?.[LEASE_MARKS.failing] ?? "[]");
   if (failing.length === 0) return [];
   return [
-    { fault: `${name}'s last sweep failed for ${some(failing)}`, cure: `see why with: lull sweep ${name} --wait` },
+    {
+      fault: `${name}'s last sweep failed for ${some(failing, ", ")}`,
+      cure: `see why with: lull sweep ${name} --wait`,
+    },
   ];
 }

@@ -5,7 +5,8 @@ import { identityOf, inSystem } from "../../shared/install.ts";
 import { Deployment, Lease, metadataOf } from "../../shared/kube/kinds.ts";
 import { groupOf, keyOf, keyText, type Place, placeOf } from "../../shared/kube/objects.ts";
 import { forFindingRoots } from "../../shared/kube/reader.ts";
-import { type Fault, type Finding, type Patient, some } from "./check.ts";
+import { some } from "../../shared/model/names.ts";
+import type { Fault, Finding, Patient } from "./check.ts";
 import { isAllowed } from "./rights.ts";
 
 /** An older write says nothing of whether its writer still runs. */
@@ -38,7 +39,8 @@ async function ableToWrite({ read, rest }: Patient, fn: FunctionDef, deployments
     for (const kind of rootKinds(fn).filter(isApi))
       if (await isAllowed(rest, account, { verb: "update", group: groupOf(kind), resource: kind.plural }))
         writable.push(kind.plural);
-    if (writable.length > 0) signs.push(`Deployment ${at.namespace}/${at.name} runs, and may update ${some(writable)}`);
+    if (writable.length > 0)
+      signs.push(`Deployment ${at.namespace}/${at.name} runs, and may update ${some(writable, ", ")}`);
   }
   return signs;
 }
@@ -59,5 +61,5 @@ async function recentWrites({ read }: Patient, fn: FunctionDef, { programs }: Up
     );
     written.push(...found);
   }
-  return written.length > 0 ? [`in the last ${RECENT_MS / 60_000} minutes it wrote ${some(written)}`] : [];
+  return written.length > 0 ? [`in the last ${RECENT_MS / 60_000} minutes it wrote ${some(written, ", ")}`] : [];
 }

@@ -9,7 +9,7 @@ import { type Condition, conditionsOf } from "../../shared/model/conditions.ts";
 import { fieldSelector } from "../../shared/model/selectors.ts";
 import { compareText, sortedUnique } from "../../shared/model/values.ts";
 import { alarmNameOf, WAKE_AT } from "../../shared/pass/alarms.ts";
-import { findRoot, stageOf } from "../../shared/pass/decide.ts";
+import { findRoot, isActive, stageOf } from "../../shared/pass/decide.ts";
 import { coverageOf, covers } from "../../shared/pass/filter.ts";
 import { coverageIn } from "../../shared/pass/interest.ts";
 import { rootNamed } from "../../shared/runtime.ts";
@@ -108,8 +108,8 @@ async function sweepOf({ fn }: Target, read: Reader): Promise<{ last?: string; e
 
 async function filterOf({ fn, def, key }: Target, read: Reader): Promise<Filtered> {
   const root = await findRoot(def, key, read);
-  const isActive = root && ["live", "terminating"].includes((await stageOf(def, root)).is);
-  const interests = (isActive && (await def.interest?.(root, read))) || [];
+  const active = root && isActive(await stageOf(def, root));
+  const interests = (active && (await def.interest?.(root, read))) || [];
   const trigger = await read.find(Trigger, inSystem(interestTriggerOf(fn.name)));
   const passed = trigger ? coverageIn(trigger) : new Set<string>();
   const named = (wanted: boolean): string[] =>

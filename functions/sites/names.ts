@@ -8,7 +8,6 @@ export const GROUP_MARK = "nodegroups.superedge.io";
 
 /** A root's name is used as a label's key and value. */
 export const MAX_NAME = 63;
-const MAX_NAMED = 5;
 
 export function nameFaults(root: Obj): string[] {
   return nameOf(root).length > MAX_NAME ? [`metadata.name: is longer than ${MAX_NAME} characters`] : [];
@@ -17,10 +16,4 @@ export function nameFaults(root: Obj): string[] {
 /** Shortens a name as SuperEdge does, so that both arrive at the same one. */
 export function sha1(text: string): string {
   return createHash("sha1").update(text).digest("hex");
-}
-
-/** The first few, for a message. */
-export function some(texts: string[], separator = "; "): string {
-  const rest = texts.length > MAX_NAMED ? [`and ${texts.length - MAX_NAMED} more`] : [];
-  return [...texts.slice(0, MAX_NAMED), ...rest].join(separator);
 }

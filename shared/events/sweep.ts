@@ -6,7 +6,7 @@ import { type Key, keyOf, keyText, type Obj } from "../kube/objects.ts";
 import { forFindingRoots } from "../kube/reader.ts";
 import { conditionOf } from "../model/conditions.ts";
 import { listAlarms } from "../pass/alarms.ts";
-import { fixedRoot, stageOf } from "../pass/decide.ts";
+import { fixedRoot, isActive, stageOf } from "../pass/decide.ts";
 import { type Coverage, coverageOf, union } from "../pass/filter.ts";
 import type { Job } from "../pass/pass.ts";
 import type { Runtime } from "../runtime.ts";
@@ -62,9 +62,8 @@ async function eachRoot<R>({ fn, read }: Runtime, pick: (def: Root, root: Obj) =
 async function surveyInterest(runtime: Runtime): Promise<Coverage> {
   const failures: unknown[] = [];
   const ask = async (def: Root, root: Obj): Promise<Coverage> => {
-    const stage = await stageOf(def, root);
     // A paused root was not checked against its schema, and its next pass widens the filter anyway.
-    const active = stage.is === "live" || stage.is === "terminating";
+    const active = isActive(await stageOf(def, root));
     return coverageOf((active && (await def.interest?.(root, runtime.read))) || []);
   };
   // Asked on arrival, so that no root is kept.

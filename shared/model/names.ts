@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 
 const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 const LABEL_NAME = /^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
+const MAX_NAMED = 5;
 
 /** What a namespace may be called. */
 export function isDnsLabel(text: string): boolean {
@@ -36,4 +37,10 @@ export function textFaults(path: string, text: string, holds: boolean, expected:
 /** A user's text, quoted and cut short, for a message. */
 export function quote(text: string): string {
   return JSON.stringify(text.length > 80 ? `${text.slice(0, 80)}...` : text);
+}
+
+/** The first few, for a message. */
+export function some(texts: string[], separator = "; "): string {
+  const rest = texts.length > MAX_NAMED ? [`and ${texts.length - MAX_NAMED} more`] : [];
+  return [...texts.slice(0, MAX_NAMED), ...rest].join(separator);
 }

@@ -39,6 +39,11 @@ export async function stageOf(def: Root, root: Obj): Promise<Stage> {
   return faults.length > 0 ? { is: "invalid", faults } : { is: "live" };
 }
 
+/** Whether the function's own code looks at the root, so that its interest counts. */
+export function isActive({ is }: Stage): boolean {
+  return is === "live" || is === "terminating";
+}
+
 /** Observes and plans one round. It writes nothing, so a pass and a dry run share it. */
 export async function decide(def: Root, root: Obj, stage: Stage, read: Reader, pass: Pass<unknown>): Promise<Decision> {
   const finish = ({ status, ...plan }: Plan, now: Date): Decision => ({

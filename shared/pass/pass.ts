@@ -10,7 +10,7 @@ import { sameJson } from "../model/values.ts";
 import { type Result, setStatus, type Write } from "../model/writes.ts";
 import { type Runtime, rootNamed } from "../runtime.ts";
 import { setAlarm } from "./alarms.ts";
-import { type Decision, decide, findRoot, stageOf } from "./decide.ts";
+import { type Decision, decide, findRoot, isActive, stageOf } from "./decide.ts";
 import { type Coverage, coverageOf, covers } from "./filter.ts";
 import { holdWrite } from "./finalizer.ts";
 import { PassWriter } from "./lanes.ts";
@@ -115,7 +115,7 @@ class PassLoop {
     if (!root) return { outcome: "gone" };
     const stage = await stageOf(this.#def, root);
     if (stage.is === "delegated") return { outcome: "delegated", delegate: stage.to };
-    const active = stage.is === "live" || stage.is === "terminating";
+    const active = isActive(stage);
 
     const hold = stage.is === "live" && holdWrite(this.#def, root);
     if (hold) root = await this.#writeRoot(root, hold);

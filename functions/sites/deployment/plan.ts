@@ -16,11 +16,11 @@ import {
   quoted,
   ready,
   removeUnchanged,
+  some,
   sumOf,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
-import { some } from "../names.ts";
 import { type EDeployment, modeOf, type TargetStatus } from "./api.ts";
 import { childFor, childNameOf, HASH_ANNOTATION } from "./child.ts";
 import { faultsOf } from "./faults.ts";

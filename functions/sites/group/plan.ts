@@ -14,11 +14,12 @@ import {
   quoted,
   ready,
   sameJson,
+  some,
   sortedUnique,
   type Write,
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
-import { GROUP_MARK, some } from "../names.ts";
+import { GROUP_MARK } from "../names.ts";
 import { supportedCondition } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";

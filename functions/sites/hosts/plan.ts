@@ -10,10 +10,10 @@ import {
   type Obj,
   type Plan,
   sha256,
+  some,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
-import { some } from "../names.ts";
 import { configMapNameOf } from "./api.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import type { Observed } from "./observe.ts";

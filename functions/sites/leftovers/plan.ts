@@ -1,6 +1,15 @@
-import { isDnsSubdomain, metadataOf, Node, type Plan, patch, sortedUnique, type Write } from "../../../shared/index.ts";
+import {
+  isDnsSubdomain,
+  metadataOf,
+  Node,
+  type Plan,
+  patch,
+  some,
+  sortedUnique,
+  type Write,
+} from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
-import { some, UNIT_MARK } from "../names.ts";
+import { UNIT_MARK } from "../names.ts";
 import { Draft } from "../node/draft.ts";
 import { type ItemId, labelId, valueOn } from "../node/items.ts";
 import { idsHeldBy, unitsIn } from "../node/record.ts";

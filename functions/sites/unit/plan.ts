@@ -13,10 +13,10 @@ import {
   quoted,
   ready,
   setStatus,
+  some,
   sortedUnique,
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
-import { some } from "../names.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
 import { NodeUnit } from "./api.ts";
 import { faultsOf } from "./faults.ts";
