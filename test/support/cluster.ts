@@ -205,7 +205,8 @@ export class TestCluster {
 
   /** Runs a pass, or with `?dryRun=true` a dry run, of `Kind/namespace/name`. */
   async reconcile(name: string, root: string) {
-    return jsonOf(await this.fetch(name, `/reconcile/${root}`, { method: "POST" }));
+    const headers = { authorization: `Bearer ${this.dev.plane.credentials.adminToken}` };
+    return jsonOf(await this.fetch(name, `/reconcile/${root}`, { method: "POST", headers }));
   }
 
   /** Kills one replica of a function, or all, with no chance to finish. */
