@@ -140,6 +140,11 @@ export interface RootDef<T extends Obj, O> {
   inheritedFinalizers?: RegExp;
   /** Plans for a terminating root. The finalizer leaves once `release` is set and the writes are done. */
   finalize?(observed: O, now: Date): Plan<T> & { release: boolean };
+  /**
+   * For a root whose writes to others' objects can land after its finalizer has found nothing to do. A pass that then
+   * finds it gone runs `finalize` once more, on just the objects that the pass has changed.
+   */
+  takesBack?: boolean;
   /** Names another root to run in this one's place. */
   delegate?(root: T): Key | undefined;
   /** Answers a dry run in the runtime's place. */

@@ -5,7 +5,7 @@ import { groupBy, sha256 } from "../model/values.ts";
 import type { Result, Write } from "../model/writes.ts";
 import type { Client } from "../runtime.ts";
 import { recordEvent } from "./record.ts";
-import { checksRoot, holds, isAsPlanned, isTo } from "./root-checks.ts";
+import { checksRoot, holds, isAsPlanned, isTo, targetOf } from "./root-checks.ts";
 
 const MAX_LANES = 10;
 
@@ -43,11 +43,24 @@ export class PassWriter {
     this.#context = context;
   }
 
-  async sendAll(root: Obj, writes: Write[]): Promise<WriteReport> {
+  sendAll(root: Obj, writes: Write[]): Promise<WriteReport> {
+    return this.#sendLanes(root, writes, (fresh) => isAsPlanned(root, fresh));
+  }
+
+  /** For a root that is gone. Sends only the writes to other objects that this pass has already written. */
+  sendAfterRoot(root: Obj, writes: Write[]): Promise<WriteReport> {
+    const written = new Set(
+      this.results.filter(({ outcome }) => outcome === "done").map(({ write }) => targetOf(write)),
+    );
+    const own = writes.filter((write) => written.has(targetOf(write)) && !isTo(root, write));
+    return this.#sendLanes(root, own, (fresh) => fresh === undefined);
+  }
+
+  async #sendLanes(root: Obj, writes: Write[], isWanted: (fresh: Obj | undefined) => boolean): Promise<WriteReport> {
     const report: WriteReport = { changed: 0, stale: 0, refused: 0, complete: true, cut: false };
     const lanes = [...groupBy(writes, (write) => write.lane).values()];
     this.#newerRoot = undefined;
-    if (!lanes.every(([first]) => first && checksRoot(first, root)) && !isAsPlanned(root, await this.#freshRoot()))
+    if (!lanes.every(([first]) => first && checksRoot(first, root)) && !isWanted(await this.#freshRoot()))
       return { ...report, stale: writes.length, complete: false };
     await mapLimit(lanes, MAX_LANES, async (lane) => {
       for (const write of lane) {

@@ -3,10 +3,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isFixed } from "../api.ts";
 import type { Cause, Pass, Root } from "../define.ts";
 import { ApiError, Conflict } from "../kube/errors.ts";
-import { type Key, keyText, type Obj } from "../kube/objects.ts";
+import { isTerminating, type Key, keyText, type Obj } from "../kube/objects.ts";
 import { createReader, type Reader } from "../kube/reader.ts";
 import { conditionOf } from "../model/conditions.ts";
-import { sameJson } from "../model/values.ts";
+import { sameJson, timestamp } from "../model/values.ts";
 import { type Result, setStatus, type Write } from "../model/writes.ts";
 import { type Runtime, rootNamed } from "../runtime.ts";
 import { setAlarm } from "./alarms.ts";
@@ -68,6 +68,7 @@ class PassLoop {
   #mayPutOffAlarm: boolean;
   /** The root as the last round's writes met it. The next round starts from it, and checks it again before it writes. */
   #nextRoot: Obj | undefined;
+  #lastRoot: Obj | undefined;
   #covered: Coverage = new Set();
   /** A round that begins before this time may be followed by a change that gives no event. */
   #filterWorksAt = 0;
@@ -112,7 +113,8 @@ class PassLoop {
   async #round(): Promise<Ending | Again> {
     let root = this.#nextRoot ?? (await this.#findRoot());
     this.#nextRoot = undefined;
-    if (!root) return { outcome: "gone" };
+    if (!root) return this.#takeBack();
+    this.#lastRoot = root;
     const stage = await stageOf(this.#def, root);
     if (stage.is === "delegated") return { outcome: "delegated", delegate: stage.to };
     const active = isActive(stage);
@@ -129,7 +131,7 @@ class PassLoop {
     if (decision.release && complete) return this.#release(root, decision);
     const unfinished = changed + stale + refused > 0 || cut || decision.more;
     if (unfinished && !decision.resume && !this.#isLate()) {
-      this.#nextRoot = stale === 0 ? newerRoot : undefined;
+      this.#nextRoot = stale === 0 && !this.#def.takesBack ? newerRoot : undefined;
       return stale > 0 && changed === 0 ? "conflict" : "again";
     }
 
@@ -147,6 +149,15 @@ class PassLoop {
       reason: conditionOf(stored, "Ready")?.reason,
       wakeAt: decision.wakeAt,
     };
+  }
+
+  async #takeBack(): Promise<Ending | Again> {
+    const last = this.#lastRoot;
+    if (!this.#def.takesBack || !last || isTerminating(last) || this.#writer.changes === 0) return { outcome: "gone" };
+    const ghost = { ...last, metadata: { ...last.metadata, deletionTimestamp: timestamp(new Date()) } };
+    const { writes } = await decide(this.#def, ghost, { is: "terminating" }, this.#read, this.#pass);
+    const { changed, stale } = await this.#writer.sendAfterRoot(ghost, writes);
+    return changed > 0 ? "again" : stale > 0 ? "conflict" : { outcome: "gone" };
   }
 
   /** Puts the alarm off if it may, and waits for a new filter to work. False means that either calls for one more round. */

@@ -21,8 +21,12 @@ export function isAsPlanned(planned: Obj, fresh: Obj | undefined): boolean {
   return fresh !== undefined && sameJson(wishOf(planned), wishOf(fresh));
 }
 
-export function isTo(root: Obj, { kind, at }: Write): boolean {
-  return kind.apiVersion === root.apiVersion && keyText({ ...at, kind: kind.kind }) === keyText(keyOf(root));
+export function targetOf({ kind: { apiVersion, kind }, at }: Write): string {
+  return `${apiVersion} ${keyText({ ...at, kind })}`;
+}
+
+export function isTo(root: Obj, write: Write): boolean {
+  return targetOf(write) === `${root.apiVersion} ${keyText(keyOf(root))}`;
 }
 
 /** Whether a write is stale by itself once the root has changed, and so stops its lane. */

@@ -145,7 +145,7 @@ export class Run {
         throw new Error(`it did not settle: ${[...lacks, ...departures(state, expected ?? state)].join("; ")}`);
       if (Date.now() - Math.max(changedAt, rungAt) < RING_AFTER_MS) continue;
       if (await this.#removeLeaks(objects, expected ?? [])) continue;
-      if (this.needsSweeps) askForSweep(cluster, scenario.function);
+      if (this.needsSweeps || step.sweeps) askForSweep(cluster, scenario.function);
       await ringAlarms(cluster, scenario.function);
       rungAt = Date.now();
     }

@@ -13,6 +13,8 @@ export interface Step {
   unready?: string[];
   /** Deleting the roots of `apply` and applying it again ends in the same state. */
   repeatable?: boolean;
+  /** Only a sweep finishes it. One that meets a fault leaves that to the next. */
+  sweeps?: boolean;
   /** The next step ends in the same state if it comes before this one has settled. */
   overtakable?: boolean;
 }

@@ -14,4 +14,5 @@ export const groupRoot = defineRoot({
   conditions: [SUPPORTED],
   finalizer: "site.superedge.io/finalizer",
   finalize,
+  takesBack: true,
 });

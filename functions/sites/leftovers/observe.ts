@@ -4,9 +4,16 @@ import { unitsIn } from "../node/record.ts";
 import { type NodeView, viewOf } from "../node/view.ts";
 import { NodeUnit } from "../unit/api.ts";
 
+export interface LeftNode extends NodeView {
+  /** When lull last patched it. */
+  patchedAt?: string;
+}
+
+const MANAGER = "lull-sites";
+
 export interface Observed {
   /** The Nodes whose record names a unit that is gone. */
-  nodes: NodeView[];
+  nodes: LeftNode[];
   units: ReadonlySet<string>;
   progress: Progress;
 }
@@ -17,7 +24,8 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   const known = await listUnits();
   const nodes = await read.list(metadataOf(Node), {}, (node) => {
     const view = viewOf(node);
-    return namesGoneUnit(view, known) ? view : undefined;
+    const patchedAt = node.metadata.managedFields?.find(({ manager }) => manager === MANAGER)?.time;
+    return namesGoneUnit(view, known) ? { ...view, patchedAt } : undefined;
   });
   if (nodes.length === 0) return { nodes, units: known, progress };
   // Listed again, or a unit that came and reached a Node in between would be taken for gone.

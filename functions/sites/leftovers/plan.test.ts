@@ -6,12 +6,15 @@ import { aNode } from "../testing/objects.ts";
 import { fresh, stored } from "../testing/world.ts";
 import { plan } from "./plan.ts";
 
-function writesFor(record: object) {
+const now = new Date("2030-01-01T00:01:00Z");
+
+function planFor(record: object, patchedAt?: string) {
   const node = stored(aNode("n", { gone: UNIT_MARK, tier: "shop" }), {
     annotations: { [RECORD_ANNOTATION]: JSON.stringify(record) },
   });
-  return plan({ nodes: [viewOf(node)], units: new Set(["west"]), progress: fresh }).writes;
+  return plan({ nodes: [{ ...viewOf(node), patchedAt }], units: new Set(["west"]), progress: fresh }, now);
 }
+const writesFor = (record: object) => planFor(record).writes;
 const tier = (...units: string[]) => ({ "label:tier": { units, value: "shop" } });
 
 it("removes the membership label and the entries, and names the rest", () => {
@@ -24,6 +27,15 @@ it("leaves a shared item to the unit that remains", () => {
   const [write] = writesFor(tier("gone", "west"));
   expect(write.body).toEqual({ metadata: { annotations: { [RECORD_ANNOTATION]: JSON.stringify(tier("west")) } } });
   expect(write.event).toBeUndefined();
+});
+
+it.each([
+  ["just now", "2030-01-01T00:00:58Z", 0, new Date("2030-01-01T00:01:05Z")],
+  ["five seconds ago", "2030-01-01T00:00:55Z", 1, undefined],
+  ["at a forged time", "2031-01-01T00:00:00Z", 1, undefined],
+])("gives the pass that patched a Node %s its time to take an item back", (_, patchedAt, count, wakeAt) => {
+  const planned = planFor(tier("gone"), patchedAt);
+  expect([planned.writes.length, planned.wakeAt]).toEqual([count, wakeAt]);
 });
 
 it("writes nothing for a unit that exists", () => {

@@ -16,12 +16,19 @@ import { idsHeldBy, unitsIn } from "../node/record.ts";
 import type { NodeView } from "../node/view.ts";
 import type { Observed } from "./observe.ts";
 
-export function plan({ nodes, units, progress }: Observed): Plan {
-  const { writes, resume } = batchOf(
-    nodes.flatMap((node) => forget(node, units)),
-    progress,
+/** A pass whose patch has landed after its unit went takes it back at once, and needs the record for that. */
+const TAKING_BACK_MS = 5000;
+
+export function plan({ nodes, units, progress }: Observed, now: Date): Plan {
+  const needed = nodes.flatMap((node) =>
+    forget(node, units).map((write) => {
+      const isRecent = Math.abs(now.getTime() - Date.parse(node.patchedAt ?? "")) < TAKING_BACK_MS;
+      return { write, waits: isRecent && write.event !== undefined };
+    }),
   );
-  return { writes, resume };
+  const due = needed.filter(({ waits }) => !waits).map(({ write }) => write);
+  const { writes, resume } = batchOf(due, progress);
+  return { writes, resume, wakeAt: due.length < needed.length ? new Date(now.getTime() + TAKING_BACK_MS) : undefined };
 }
 
 /** With the unit went the status that tells a true entry from a forged one, so only the membership label is removed. */

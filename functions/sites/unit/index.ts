@@ -13,4 +13,5 @@ export const unitRoot = defineRoot({
   conditions: [SUPPORTED],
   finalizer: "site.superedge.io/nodeunit",
   finalize,
+  takesBack: true,
 });

@@ -158,6 +158,23 @@ describe("two shops", () => {
     expect((await marks("edge1")).spec.taints).toBeUndefined();
   });
 
+  it("a patch that lands after its unit has gone is taken back", async () => {
+    await deleteRoot(cluster, NodeUnit, "west");
+    await cluster.settled();
+    const { reached, release } = cluster.proxy.stall(({ isWrite, name }) => isWrite && name === "edge3");
+    await cluster.apply([aUnit("late", { nodes: ["edge3"], unschedulable: true })]);
+    const late = await reached;
+    const activator = cluster.dev.serving.get("sites");
+    activator.firstReplica = 1;
+    await deleteRoot(cluster, NodeUnit, "late").finally(() => {
+      activator.firstReplica = 0;
+      release();
+    });
+
+    await expect.poll(() => late.status).toBe(200);
+    await expect.poll(() => marks("edge3")).toEqual(bare("edge3"));
+  });
+
   it("8: a unit lifts only its own cordon", async () => {
     const cordons = () => Promise.all(["edge1", "edge2"].map(async (name) => (await marks(name)).spec.unschedulable));
     await cluster.kubectl(["cordon", "edge1"]);

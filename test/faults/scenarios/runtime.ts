@@ -48,6 +48,7 @@ export const runtime: Scenario = {
     {
       name: "narrow the filter and drop the alarm",
       remove: [stuck],
+      sweeps: true,
       async act(cluster) {
         await cluster.until("the MachineDeployment to go", async () => !(await cluster.find(MachineDeployment, at)));
         await cluster.until("its set to go", async () => (await cluster.list(MachineSet)).length === 0);
