@@ -38,6 +38,8 @@ export interface Scenario {
   faults?: string[];
   /** Generated text, which is not compared. */
   generated?: RegExp[];
+  /** Annotations that tell which way a run went, and are not compared. */
+  traces?: string[];
   /** What is compared of an object. */
   view?(object: Obj): Obj;
   /** The kinds of which a create that lands late can leave an object behind: a limit that docs/reliability.md states. */

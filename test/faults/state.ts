@@ -39,11 +39,13 @@ function isPlumbing({ kind, metadata: { namespace, name } }: Obj) {
 }
 
 /** A uid turns into the name of its object, so that a reference to a predecessor still shows. */
-export function stateOf(objects: Obj[], { generated = [], view = (object) => object }: Scenario): State {
+export function stateOf(objects: Obj[], { generated = [], traces = [], view = (object) => object }: Scenario): State {
   const names = new Map(objects.map((object) => [object.metadata.uid, idOf(object)]));
   const textOf = (object: Obj) => {
     const status = object.apiVersion === "apps/v1" ? undefined : object.status;
-    const text = JSON.stringify(view({ ...object, status }), (key, value) => {
+    const kept = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !traces.includes(key));
+    const metadata = { ...object.metadata, annotations: Object.fromEntries(kept) };
+    const text = JSON.stringify(view({ ...object, metadata, status }), (key, value) => {
       if (key === "observedGeneration") return value === object.metadata.generation ? "current" : "old";
       return COUNTERS.includes(key) ? undefined : value;
     });

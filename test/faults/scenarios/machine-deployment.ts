@@ -1,4 +1,4 @@
-import { Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
+import { Machine, MachineDeployment, MachineSet, SPARED } from "../../../functions/machine-deployment/api.ts";
 import { Node } from "../../../shared/index.ts";
 import { Invariants } from "../../e2e/machine-deployment/invariants.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEW } from "../../e2e/machine-deployment/objects.ts";
@@ -18,6 +18,7 @@ const pools = {
   function: FUNCTION,
   kinds: [MachineDeployment, MachineSet, Machine, Node],
   generated: [MACHINE_SUFFIX, SET_HASH],
+  traces: [SPARED],
   async invariants(cluster: TestCluster, signal: AbortSignal) {
     const invariants = await new Invariants().watch(cluster, signal);
     return () => invariants.violations();

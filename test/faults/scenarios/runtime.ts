@@ -36,10 +36,7 @@ export const runtime: Scenario = {
   faults: ["killed", "answer lost", "stalled", "events duplicated", "429", "500", "504", "token rotated", "unanswered"],
   generated: [MACHINE_SUFFIX, /(?<="schedule":")[^"]*/g],
   /** The Lease tells whose pass a fault has hit during the sweep. */
-  view({ metadata, ...object }) {
-    const { [LEASE_MARKS.failing]: _failing, ...annotations } = metadata.annotations ?? {};
-    return { ...object, metadata: { ...metadata, annotations } };
-  },
+  traces: [LEASE_MARKS.failing],
   steps: [
     { name: "widen the filter and set an alarm", apply: [stuck], ...waiting(1) },
     { name: "renew the Lease", act: async (cluster) => askForSweep(cluster, FUNCTION), ...waiting(1) },
