@@ -1,4 +1,4 @@
-import { Event, Lease } from "../../shared/index.ts";
+import { Event, type Kind, Lease } from "../../shared/index.ts";
 import { PingSource, Trigger } from "../../shared/kube/knative.ts";
 import type { ApiCall } from "../support/proxy.ts";
 import type { Recording, Run } from "./run.ts";
@@ -18,9 +18,11 @@ export interface Fault {
   replays(scenario: Scenario, recording: Recording, seed: number): Replay[];
 }
 
+export const isAmong = (kinds: Kind<unknown>[], { resource }: ApiCall) =>
+  kinds.some(({ plural }) => plural === resource);
+
 /** Whether a call is about the runtime's own objects, which any pass may write. */
-export const isBookkeeping = ({ resource }: ApiCall) =>
-  [Event, Lease, PingSource, Trigger].some(({ plural }) => plural === resource);
+export const isBookkeeping = (call: ApiCall) => isAmong([Event, Lease, PingSource, Trigger], call);
 
 /** Such as `PATCH machinesets/status`, or `LIST nodes`. */
 export function kindOfCall({ method, resource = "discovery", name, subresource }: ApiCall) {

@@ -24,8 +24,8 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   const known = await listUnits();
   const nodes = await read.list(metadataOf(Node), {}, (node) => {
     const view = viewOf(node);
-    const patchedAt = node.metadata.managedFields?.find(({ manager }) => manager === MANAGER)?.time;
-    return namesGoneUnit(view, known) ? { ...view, patchedAt } : undefined;
+    if (!namesGoneUnit(view, known)) return undefined;
+    return { ...view, patchedAt: node.metadata.managedFields?.find(({ manager }) => manager === MANAGER)?.time };
   });
   if (nodes.length === 0) return { nodes, units: known, progress };
   // Listed again, or a unit that came and reached a Node in between would be taken for gone.

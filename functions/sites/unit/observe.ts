@@ -8,7 +8,6 @@ import {
   type Obj,
   type Pass,
   type Reader,
-  sameJson,
   selectorText,
   sortedUnique,
 } from "../../../shared/index.ts";
@@ -39,7 +38,8 @@ export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>
   // Each pass reads all members again, so a fixed number of writes would make a unit's cost grow with its square.
   const progress = progressOf(results, Node, Math.max(MAX_WRITES, Math.ceil(nodesOf(root).length / MOST_PASSES)));
   // With its writes spent, the pass only has to say that work is left.
-  if (last && progress.room === 0 && sameJson(last.root.metadata, root.metadata)) return { ...last, progress };
+  if (last && progress.room === 0 && last.root.metadata.resourceVersion === root.metadata.resourceVersion)
+    return { ...last, progress };
 
   const valid = faultsOf(root).length === 0;
   const earlier = last?.root.metadata.uid === root.metadata.uid ? last?.applied : undefined;

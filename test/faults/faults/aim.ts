@@ -1,7 +1,7 @@
-import { Event, groupBy, type Kind } from "../../../shared/index.ts";
+import { Event, groupBy } from "../../../shared/index.ts";
 import { Trigger } from "../../../shared/kube/knative.ts";
 import type { ApiCall, Interceptor } from "../../support/proxy.ts";
-import { callCounter, type Fault, isBookkeeping, kindOfCall } from "../fault.ts";
+import { callCounter, type Fault, isAmong, isBookkeeping, kindOfCall } from "../fault.ts";
 import type { Run } from "../run.ts";
 import type { Scenario, Step } from "../scenario.ts";
 
@@ -14,9 +14,6 @@ type Targets = (
   call: ApiCall,
   where: { step: Step; scenario: Scenario; number: number; total: number },
 ) => boolean | undefined;
-
-export const isAmong = (kinds: Kind<unknown>[], { resource }: ApiCall) =>
-  kinds.some(({ plural }) => plural === resource);
 
 /**
  * A fault for each recorded call that it targets. Replay n hits the nth of every step, so that a scenario needs only as

@@ -1,8 +1,9 @@
 import { isTerminating, Node, type Obj, placeOf } from "../../../shared/index.ts";
 import { collectionPath } from "../../../shared/kube/paths.ts";
+import { isAmong } from "../fault.ts";
 import type { Run } from "../run.ts";
 import { isRoot } from "../state.ts";
-import { atEachWrite, isAmong } from "./aim.ts";
+import { atEachWrite } from "./aim.ts";
 import { stallIn } from "./stalls.ts";
 
 export const killed = atEachWrite("killed", (run) => (step, aim) => {
