@@ -15,7 +15,7 @@ export {
 } from "./api.ts";
 export { mapLimit, Slots } from "./concurrency.ts";
 export * from "./define.ts";
-export { SYSTEM_NAMESPACE } from "./install.ts";
+export { identityOf, SYSTEM_NAMESPACE } from "./install.ts";
 export type { ClusterAccess } from "./kube/config.ts";
 export { Forbidden, messageOf } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";

@@ -1,5 +1,5 @@
 import { keyText } from "../../shared/kube/objects.ts";
-import type { Difference } from "../../shared/model/differences.ts";
+import { type Difference, stepsOf } from "../../shared/model/differences.ts";
 import { timestamp } from "../../shared/model/values.ts";
 import { type Colour, paint, plain } from "../cluster/print.ts";
 import { toYaml } from "../yaml.ts";
@@ -92,9 +92,7 @@ function marked(effect: Effect, text: string): string {
 
 /** A JSON Pointer as `metadata.labels["example.com/zone"]`. */
 function fieldOf(pointer: string): string {
-  const steps = pointer.split("/").slice(1);
-  return steps
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"))
+  return stepsOf(pointer)
     .map((key) => (/^\d+$/.test(key) ? `[${key}]` : /^[\w-]+$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`))
     .join("")
     .replace(/^\./, "");

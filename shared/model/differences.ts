@@ -17,3 +17,11 @@ export function differences(from: unknown, to: unknown, path = ""): Difference[]
     differences(own(from, key), own(to, key), `${path}/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`),
   );
 }
+
+/** The keys that a JSON Pointer goes through. */
+export function stepsOf(pointer: string): string[] {
+  return pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+}

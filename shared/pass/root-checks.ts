@@ -1,5 +1,6 @@
 import { isTerminating, keyOf, keyText, type Obj } from "../kube/objects.ts";
 import { isPaused } from "../model/conditions.ts";
+import { stepsOf } from "../model/differences.ts";
 import { isRecord, sameJson } from "../model/values.ts";
 import type { Guard, Write } from "../model/writes.ts";
 
@@ -40,9 +41,5 @@ export function holds({ path, equals, until }: Guard, planned: Obj, fresh: Obj |
   if (!fresh || fresh.metadata.uid !== planned.metadata.uid || isTerminating(fresh) || isPaused(fresh)) return false;
   if (fresh.metadata.generation !== planned.metadata.generation) return false;
   if (until && new Date() >= until) return false;
-  const steps = path
-    .split("/")
-    .slice(1)
-    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  return steps.reduce<unknown>((value, step) => (isRecord(value) ? value[step] : undefined), fresh) === equals;
+  return stepsOf(path).reduce<unknown>((value, step) => (isRecord(value) ? value[step] : undefined), fresh) === equals;
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Envelope } from "../../cli/dev/knative/broker.ts";
 import { type Obj, placeOf, sameJson } from "../../shared/index.ts";
 import { PING_EVENT, RECONCILE_EVENT } from "../../shared/install.ts";
-import type { ApiCall, Interceptor } from "../support/proxy.ts";
+import { type ApiCall, hasLanded, type Interceptor } from "../support/proxy.ts";
 import { isBookkeeping } from "./fault.ts";
 import { type Forward, LateWrites } from "./late-writes.ts";
 import type { Frozen } from "./replicas.ts";
@@ -219,7 +219,7 @@ export class Run {
     });
     return cluster.proxy.calls
       .slice(from)
-      .filter((call) => call.isWrite && (call.status ?? 500) < 300 && !isBookkeeping(call))
+      .filter((call) => hasLanded(call) && !isBookkeeping(call))
       .filter((call) => call.from === scenario.function)
       .map(({ method, path }) => `${method} ${path}`);
   }

@@ -1,4 +1,5 @@
 import type { TestCluster } from "./cluster.ts";
+import { hasLanded } from "./proxy.ts";
 
 /**
  * Holds a pass of `root` at the answer to its first read of `resource`, while another replica deals with all that
@@ -22,7 +23,7 @@ export async function outrun(
     release();
     await pass;
     return cluster.proxy.calls
-      .filter(({ replica, isWrite, status = 500 }) => replica === 0 && isWrite && status < 300)
+      .filter((call) => call.replica === 0 && hasLanded(call))
       .map(({ method, path }) => `${method} ${path}`);
   } finally {
     release();

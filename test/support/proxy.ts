@@ -41,6 +41,9 @@ export type Interceptor = (
 const RESOURCE =
   /^\/(?:api|apis\/[^/]+)\/[^/]+(?:\/namespaces\/([^/]+)(?=\/(?!status$|finalize$)))?\/([^/]+)(?:\/([^/]+))?(?:\/([^/]+))?$/;
 
+/** Whether a call is a write that the API server has accepted. */
+export const hasLanded = ({ isWrite, status = 500 }: ApiCall) => isWrite && status < 300;
+
 export function failure(status: number, message: string): ApiAnswer {
   return {
     status,

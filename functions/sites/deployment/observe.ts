@@ -49,13 +49,15 @@ export async function observe(root: EDeployment, read: Reader, { results }: Pass
   const sofar = { root, written: generationsIn(results), progress: progressOf(results, Deployment) };
   if (faultsOf(root).length > 0) return { ...sofar, targets: [], silentGroups: [], deployments: [] };
 
+  const recorded = new Set(root.status?.targets?.map(({ deployment }) => deployment));
   // Before the targets, or a stalled pass would delete the child that a later one made for a new target.
-  const children = await readChildren(root, read);
+  const children = await withNamed(await listLabelled(root, read), root, [...recorded], read);
   const groups = await findAll(read, NodeGroup, { names: root.spec.placement?.nodeGroups ?? [] }, (group) => group);
   const targets = (await readTargets(root, groups, read)).sort();
   const silentGroups = groups.filter(({ status }) => !status?.nodeUnits).map(nameOf);
   const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(nameOf(root), target));
-  const deployments = await withNamed(children, root, wanted, read);
+  const unrecorded = wanted.filter((name) => !recorded.has(name));
+  const deployments = await withNamed(children, root, unrecorded, read);
   return { ...sofar, targets, silentGroups, deployments };
 }
 
@@ -81,15 +83,8 @@ async function readTargets(root: EDeployment, groups: NodeGroup[], read: Reader)
   }
 }
 
-async function readChildren(root: EDeployment, read: Reader): Promise<DeploymentView[]> {
-  const { namespace, name } = root.metadata;
-  const labelled = await read.list(
-    Deployment,
-    { namespace, labels: `${OWNER_LABEL}=${name}`, pageSize: PAGE_SIZE },
-    viewOf,
-  );
-  const recorded = (root.status?.targets ?? []).map(({ deployment }) => deployment);
-  return withNamed(labelled, root, recorded, read);
+function listLabelled({ metadata: { namespace, name } }: EDeployment, read: Reader): Promise<DeploymentView[]> {
+  return read.list(Deployment, { namespace, labels: `${OWNER_LABEL}=${name}`, pageSize: PAGE_SIZE }, viewOf);
 }
 
 /** Adds the named Deployments that are not among these yet. */

@@ -1,4 +1,13 @@
-import { isCrdLeaving, metadataOf, Node, nameOf, type Obj, type Pass, type Reader } from "../../../shared/index.ts";
+import {
+  identityOf,
+  isCrdLeaving,
+  metadataOf,
+  Node,
+  nameOf,
+  type Obj,
+  type Pass,
+  type Reader,
+} from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
 import { unitsIn } from "../node/record.ts";
 import { type NodeView, viewOf } from "../node/view.ts";
@@ -9,7 +18,7 @@ export interface LeftNode extends NodeView {
   patchedAt?: string;
 }
 
-const MANAGER = "lull-sites";
+const MANAGER = identityOf("sites");
 
 export interface Observed {
   /** The Nodes whose record names a unit that is gone. */

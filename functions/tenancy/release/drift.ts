@@ -1,11 +1,19 @@
-import { canonicalJson, isRecord, type Manifest, type Obj, type Result, sha256 } from "../../../shared/index.ts";
+import {
+  canonicalJson,
+  identityOf,
+  isRecord,
+  type Manifest,
+  type Obj,
+  type Result,
+  sha256,
+} from "../../../shared/index.ts";
 import { markOn, REVISION_MARK, RUN_MARK } from "./marks.ts";
 import type { ReleaseRecord } from "./record.ts";
 import { type Ref, refId } from "./render.ts";
 
 /* Whoever changes or removes a field that lull applied takes it out of lull's `managedFields` set. That is drift. */
 
-const MANAGER = "lull-tenancy";
+const MANAGER = identityOf("tenancy");
 
 export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean {
   return !isAt(live, record) || record.hashes[refId(ref)] !== hashOfFields(live);

@@ -13,6 +13,7 @@ import {
 } from "../../../shared/index.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
 import { dataJson } from "../../support/data.ts";
+import { hasLanded } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";
 import {
@@ -316,7 +317,7 @@ describe("hooks", () => {
     ]);
     const writes = () =>
       cluster.proxy.calls
-        .filter((call) => call.namespace === "ordered" && call.isWrite && call.status < 300)
+        .filter((call) => call.namespace === "ordered" && hasLanded(call))
         .map(({ method, name }) => (method === "DELETE" ? `-${name}` : name));
     await install(cluster, aController("ordered", { ordered: [fromConfigMap("ordered")] }));
     expect(writes()).toEqual(["z-first", "b", "c", "a-late", "-z-first", "page", "after"]);
