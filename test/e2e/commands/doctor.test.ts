@@ -19,6 +19,7 @@ import {
   Service,
 } from "../../../shared/kube/kinds.ts";
 import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/kube/knative.ts";
+import { stepsOf } from "../../../shared/model/differences.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
@@ -44,8 +45,7 @@ async function faults(...args: string[]) {
 
 /** Changes one field until the test ends. */
 async function change(kind, at, path: string, value: unknown, subresource?: string) {
-  const steps = path.split("/").map((step) => step.replaceAll("~1", "/"));
-  const old = steps.slice(1).reduce((object, step) => object?.[step], await cluster.get(kind, at));
+  const old = stepsOf(path).reduce((object, step) => object?.[step], await cluster.get(kind, at));
   const set = (to) =>
     cluster.patch(kind, at, [{ op: to === undefined ? "remove" : "add", path, value: to }], subresource);
   await set(value);
