@@ -158,6 +158,8 @@ export interface Foreseen extends Key {
   op: Write["op"];
   apiVersion: string;
   changes: Difference[];
+  /** Why a delete is made. */
+  reason?: string;
 }
 
 export interface Foresight {

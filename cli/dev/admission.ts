@@ -22,7 +22,7 @@ export function onThisMachine(object: Manifest): Manifest[] {
 export async function forgetAdmission({ applier: { read }, plane, options }: DevContext): Promise<void> {
   for (const kind of Object.values(CONFIGURATION_KINDS)) {
     const configuration = await read.find(kind, { name: WEBHOOKS });
-    if (configuration) await writeOwn(plane.admin, remove(kind, configuration));
+    if (configuration) await writeOwn(plane.admin, remove(kind, configuration, "an earlier run left it"));
   }
   for (const api of options.install.admission ? [] : convertedApis(options.install.functions)) {
     const crd = await read.find(CustomResourceDefinition, { name: crdNameOf(api) });

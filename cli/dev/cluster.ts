@@ -162,7 +162,7 @@ export class DevCluster implements DevContext {
     const labels = `${FUNCTION_LABEL},${FUNCTION_LABEL} notin (${options.install.functions.map(({ name }) => name).join(",")})`;
     for (const kind of [Trigger, PingSource, KnativeService] as Kind[]) {
       for (const object of await applier.read.list(kind, { namespace: SYSTEM_NAMESPACE, labels }))
-        await sendWrite(plane.admin, remove(kind, object));
+        await sendWrite(plane.admin, remove(kind, object, "its function is not in this run"));
     }
   }
 

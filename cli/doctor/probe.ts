@@ -64,7 +64,7 @@ async function clearAway({ read, rest }: Patient, kind: Kind, { metadata: { name
   try {
     for (const each of await read.list(metadataOf(kind), { namespace, labels: CANARY_LABEL })) {
       const abandoned = Date.now() - Date.parse(each.metadata.creationTimestamp ?? "") > ABANDONED_MS;
-      if (each.metadata.name === name || abandoned) await writeOwn(rest, remove(kind, each));
+      if (each.metadata.name === name || abandoned) await writeOwn(rest, remove(kind, each, "its probe has ended"));
     }
   } catch (error) {
     throw new Error(`${kind.kind} ${name} may be left: ${messageOf(error)}`);

@@ -72,9 +72,9 @@ function warningLine(warning: string): string {
 }
 
 function writeLines(write: PlannedWrite): string[] {
-  const { op, as, body, changes = [], withheld, later } = write;
+  const { op, as, body, changes = [], withheld, later, reason } = write;
   const notes = [later && "in a later round", as && `as ${as}`, withheld && "content not shown"].filter(Boolean);
-  const head = `${op} ${keyText(write)}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+  const head = `${op} ${keyText(write)}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}${reason ? `: ${reason}` : ""}`;
   const content = body ? toYaml([body]).trimEnd().split("\n") : [];
   const details = [...content.map((line) => marked("create", line)), ...changes.map(changeLine)];
   return [marked(effectOf(write), head), ...indented(details, "    ")];

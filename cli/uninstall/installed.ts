@@ -49,6 +49,8 @@ async function findAll(alike: Obj[], read: Reader): Promise<Removal[]> {
     const { namespace, name, ownerReferences = [] } = object.metadata;
     // What Knative makes of a Service has its labels, and goes with it.
     const isOurs = (namespace === SYSTEM_NAMESPACE || names.has(name)) && ownerReferences.length === 0;
-    return isOurs && !isTerminating(object) ? { action: "delete", write: remove(kind, object) } : undefined;
+    return isOurs && !isTerminating(object)
+      ? { action: "delete", write: remove(kind, object, "lull is being uninstalled") }
+      : undefined;
   });
 }

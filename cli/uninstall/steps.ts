@@ -50,7 +50,7 @@ async function pings(read: Reader): Promise<Removal[]> {
   const found = await forFindingRoots(read).list(PingSource, { namespace: SYSTEM_NAMESPACE, labels: FUNCTION_LABEL });
   return found
     .filter((ping) => !isTerminating(ping))
-    .map((ping) => ({ action: "delete", write: remove(PingSource, ping) }));
+    .map((ping) => ({ action: "delete", write: remove(PingSource, ping, "lull is being uninstalled") }));
 }
 
 async function finalizers(read: Reader): Promise<Removal[]> {

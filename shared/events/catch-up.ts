@@ -17,7 +17,7 @@ export function catchUpNameOf(functionName: string): string {
  * off too, a sweep that had queued behind this one would always begin too early, and slow sweeps would never end.
  */
 export function afterSweep(alarm: PingSource, sweepBegan: number, now: Date): Write | undefined {
-  if (dueAt(alarm) <= sweepBegan) return removeUnchanged(PingSource, alarm);
+  if (dueAt(alarm) <= sweepBegan) return removeUnchanged(PingSource, alarm, "the sweep that it asked for has run");
   const schedule = scheduleFor(ringTime(new Date(dueAt(alarm)), now), now, "catch-up");
   return alarm.spec.schedule === schedule ? undefined : patch(PingSource, alarm, { spec: { schedule } });
 }

@@ -6,6 +6,8 @@ export interface Note {
   reason: string;
   message: string;
   on?: Obj;
+  /** Tells apart two Events with the same text, which would otherwise be recorded once. */
+  id?: string;
 }
 
 /**
@@ -32,8 +34,10 @@ export type Write = {
   | { op: "create"; body: Obj }
   | { op: "apply"; body: Obj; resourceVersion?: string; uid?: string }
   | { op: "patch" | "status"; body: object; resourceVersion: string }
-  | { op: "delete"; uid: string; resourceVersion?: string }
+  | { op: "delete"; uid: string; resourceVersion?: string; reason: string }
 );
+
+export type Delete = Extract<Write, { op: "delete" }>;
 
 export type Result = { write: Write } & (
   | { outcome: "done"; object?: Obj }
@@ -69,20 +73,19 @@ export function setStatus(kind: Kind<unknown>, seen: Obj, status: object): Write
   return { op: "status", kind, at: placeOf(seen), body: status, resourceVersion: stored(seen, "resourceVersion") };
 }
 
-/** Deletes this very object, and not a later one of its name. */
-export function remove(kind: Kind<unknown>, seen: Obj): Write {
-  return { op: "delete", kind, at: placeOf(seen), uid: stored(seen, "uid") };
+/**
+ * Deletes this very object, and not a later one of its name. `reason` says what asked for that, in a clause such as
+ * `spec.placement no longer names unit west`. A plan shows it, and an Event records it. That a name matches nothing, or
+ * that a field was dropped, is no reason.
+ */
+export function remove(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
+  if (!reason) throw new Error(`the delete of ${seen.kind} ${seen.metadata.name} has no reason`);
+  return { op: "delete", kind, at: placeOf(seen), uid: stored(seen, "uid"), reason };
 }
 
-/** As `remove`, and stale if the object has changed: for when its owner or marks are the reason that it may go. */
-export function removeUnchanged(kind: Kind<unknown>, seen: Obj): Write {
-  return {
-    op: "delete",
-    kind,
-    at: placeOf(seen),
-    uid: stored(seen, "uid"),
-    resourceVersion: stored(seen, "resourceVersion"),
-  };
+/** As `remove`, and stale if the object has changed. Use it when the object's owner or labels allow the delete. */
+export function removeUnchanged(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
+  return { ...remove(kind, seen, reason), resourceVersion: stored(seen, "resourceVersion") };
 }
 
 export function inLane(lane: string, writes: Write[]): Write[] {

@@ -103,7 +103,7 @@ export async function setAlarm(
   const at = wakeAt && ringTime(wakeAt, new Date());
   const replaced = await updateAlarm(runtime, name, (alarm) => {
     if (!alarm) return at && createAlarm(runtime, name, "root", key, at);
-    if (!at) return removeUnchanged(PingSource, alarm);
+    if (!at) return removeUnchanged(PingSource, alarm, "its root needs no alarm");
     const later = at.getTime() - dueAt(alarm);
     return later < 0 || (later > 0 && mayPutOff) ? moveAlarm(alarm, at) : undefined;
   });

@@ -11,6 +11,8 @@ export interface ShownWrite {
   name: string;
   as?: string;
   body?: object;
+  /** Why a delete is made. */
+  reason?: string;
 }
 
 export interface ShownReport extends Pick<PassReport, "outcome" | "changes" | "status"> {
@@ -26,8 +28,9 @@ function mayHoldSecrets({ kind, as }: Write): boolean {
 
 export function showWrite(write: Write): ShownWrite {
   const { apiVersion, kind } = write.kind;
-  const body = write.op === "delete" || mayHoldSecrets(write) ? undefined : write.body;
-  return { op: write.op, apiVersion, kind, ...write.at, as: write.as, body };
+  const shown = { op: write.op, apiVersion, kind, ...write.at, as: write.as };
+  if (write.op === "delete") return { ...shown, reason: write.reason };
+  return { ...shown, body: mayHoldSecrets(write) ? undefined : write.body };
 }
 
 export function showReport(key: Key, { outcome, delegate, changes, results, status, wakeAt }: PassReport): ShownReport {

@@ -2,9 +2,9 @@ import { mapLimit } from "../concurrency.ts";
 import type { Obj } from "../kube/objects.ts";
 import { sendWrite } from "../kube/writer.ts";
 import { groupBy, sha256 } from "../model/values.ts";
-import type { Result, Write } from "../model/writes.ts";
+import type { Delete, Result, Write } from "../model/writes.ts";
 import type { Client } from "../runtime.ts";
-import { recordEvent } from "./record.ts";
+import { deletionEvents, recordEvent } from "./record.ts";
 import { checksRoot, holds, isAsPlanned, isTo, targetOf } from "./root-checks.ts";
 
 const MAX_LANES = 10;
@@ -37,6 +37,8 @@ export class PassWriter {
   readonly #context: WriteContext;
   readonly #refused = new Set<string>();
   readonly #done = new Set<string>();
+  /** The deletes that are done, and have no Event yet. */
+  readonly #unrecorded: Delete[] = [];
   #newerRoot: Obj | undefined;
 
   constructor(context: WriteContext) {
@@ -62,15 +64,21 @@ export class PassWriter {
     this.#newerRoot = undefined;
     if (!lanes.every(([first]) => first && checksRoot(first, root)) && !isWanted(await this.#freshRoot()))
       return { ...report, stale: writes.length, complete: false };
-    await mapLimit(lanes, MAX_LANES, async (lane) => {
-      for (const write of lane) {
-        report.cut ||= this.#context.isLate();
-        if (report.cut || !(await this.#sendInLane(root, write, report))) {
-          report.complete = false;
-          return;
+    try {
+      await mapLimit(lanes, MAX_LANES, async (lane) => {
+        for (const write of lane) {
+          report.cut ||= this.#context.isLate();
+          if (report.cut || !(await this.#sendInLane(root, write, report))) {
+            report.complete = false;
+            return;
+          }
         }
-      }
-    });
+      });
+    } finally {
+      // Also when a later write fails, since no retry would know of these deletes.
+      const events = deletionEvents(this.#unrecorded.splice(0));
+      await mapLimit(events, MAX_LANES, (event) => recordEvent(this.#context.client, root, event));
+    }
     return { ...report, newerRoot: this.#newerRoot };
   }
 
@@ -84,6 +92,7 @@ export class PassWriter {
       this.#newerRoot = write.kind.metadataOnly ? undefined : result.object;
     const changed = result.outcome === "done" && this.#isChange(write, result.object);
     if (changed) this.changes++;
+    if (changed && write.op === "delete") this.#unrecorded.push(write);
     if (changed && write.event) await recordEvent(client, root, write.event);
     return { ...result, changed };
   }

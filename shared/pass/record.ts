@@ -1,9 +1,10 @@
 import { ApiError, messageOf } from "../kube/errors.ts";
 import { Event } from "../kube/kinds.ts";
-import type { Obj } from "../kube/objects.ts";
+import { keyText, type Obj } from "../kube/objects.ts";
 import { sendWrite } from "../kube/writer.ts";
-import { clip, sha256, timestamp } from "../model/values.ts";
-import { create, type Note } from "../model/writes.ts";
+import { some } from "../model/names.ts";
+import { clip, groupBy, sha256, timestamp } from "../model/values.ts";
+import { create, type Delete, type Note } from "../model/writes.ts";
 import type { Client } from "../runtime.ts";
 
 /**
@@ -13,11 +14,11 @@ import type { Client } from "../runtime.ts";
 export async function recordEvent(
   { rest, log }: Client,
   root: Obj,
-  { type, reason, message, on = root }: Note,
+  { type, reason, message, on = root, id }: Note,
 ): Promise<void> {
   const { name, namespace, uid, generation } = on.metadata;
   const now = timestamp(new Date());
-  const digest = sha256([uid, generation, reason, message].join("\n")).slice(0, 16);
+  const digest = sha256([uid, generation, reason, message, ...(id ? [id] : [])].join("\n")).slice(0, 16);
   const event: Event = {
     apiVersion: Event.apiVersion,
     kind: Event.kind,
@@ -38,4 +39,16 @@ export async function recordEvent(
   } catch (error) {
     log.warn({ reason, error: messageOf(error) }, "could not record an Event");
   }
+}
+
+/** The Events for these deletes: one for each reason, which counts the objects and names the first few. */
+export function deletionEvents(deletes: Delete[]): Note[] {
+  return [...groupBy(deletes, ({ reason }) => reason)].map(([reason, same]) => {
+    const names = same.map(({ kind, at }) => keyText({ kind: kind.kind, ...at })).sort();
+    const message =
+      names.length === 1
+        ? `Deleted ${names}: ${reason}`
+        : `Deleted ${names.length} objects: ${reason} (${some(names, ", ")})`;
+    return { type: "Normal", reason: "Deleted", message, id: same.map(({ uid }) => uid).join() };
+  });
 }

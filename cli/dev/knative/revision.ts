@@ -19,7 +19,7 @@ export async function publishRevision(
   const { name: serviceName } = service.metadata;
   const query = { namespace: SYSTEM_NAMESPACE, labels: `${SERVICE_LABEL}=${serviceName}` };
   for (const earlier of await applier.read.list(Revision, query))
-    await writeOwn(plane.admin, remove(Revision, earlier));
+    await writeOwn(plane.admin, remove(Revision, earlier, "a newer Revision replaces it"));
 
   const name = revisionNameOf(service);
   await applier.apply([manifest(Revision, { name, labels: { [SERVICE_LABEL]: serviceName } })]);

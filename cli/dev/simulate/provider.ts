@@ -40,7 +40,7 @@ export async function simulateProvider(context: DevContext): Promise<void> {
     if (!finalizers.includes(FINALIZER)) return isTerminating(machine) || hold([...finalizers, FINALIZER]);
     if (!isTerminating(machine)) return provision(machine, nodeName);
     const node = await read.find(Node, { name: nodeName });
-    if (node) await sendWrite(rest, remove(Node, node));
+    if (node) await sendWrite(rest, remove(Node, node, "its Machine is being deleted"));
     return hold(finalizers.filter((each) => each !== FINALIZER));
   });
 }

@@ -56,5 +56,5 @@ export function historyWrites({ spec }: MachineDeployment, fleet: Fleet): Write[
   return old
     .filter((pool) => pool.size === 0 && countOf(pool) === 0)
     .slice(0, Math.max(0, excess))
-    .map(({ set }) => removeUnchanged(MachineSet, set));
+    .map(({ set }) => removeUnchanged(MachineSet, set, "it is empty, and beyond spec.revisionHistoryLimit"));
 }

@@ -71,7 +71,9 @@ export function claimFor(moves: Moves, pools: Pool[], observed: Observed<Owner>,
     const guard = { path: "/status/claim/id", equals: claim.id, until: new Date(since.getTime() + WORKING_MS) };
     return now < guard.until ? writes.map((write) => ({ ...write, guard })) : [];
   };
-  const deletes = remove.filter((machine) => !wasRefused(machine)).map((machine) => removeUnchanged(Machine, machine));
+  const deletes = remove
+    .filter((machine) => !wasRefused(machine))
+    .map((machine) => removeUnchanged(Machine, machine, "its MachineSet has more Machines than replicas"));
   const creates = refused.some(({ op }) => op === "create") ? [] : createsOf([...unborn, ...fresh], moves);
   return {
     claim,

@@ -60,7 +60,10 @@ export function plan(observed: Observed): Plan<EDeployment> {
   const current = new Set(outcomes.map(({ status }) => status.deployment));
   const former = children.filter((child) => !current.has(nameOf(child)) && !isTerminating(child));
   // A group that has not spoken yet, as after a restore, may still hold the sites of these children.
-  const removals = silentGroups.length > 0 ? [] : former.map((child) => removeUnchanged(Deployment, child));
+  const removals =
+    silentGroups.length > 0
+      ? []
+      : former.map((child) => removeUnchanged(Deployment, child, "the spec no longer has its target"));
   const { writes, resume } = batchOf([...outcomes.flatMap(({ write }) => write ?? []), ...removals], progress);
 
   return {

@@ -57,7 +57,9 @@ export function runHooks(phase: Phase, record: ReleaseRecord, ground: Ground): S
   const writes = hooks.flatMap((hook) => {
     const live = liveOf(ground, hook);
     const isSpent = live && isThisRun(live, hook, record, ground) && !isTerminating(live);
-    return isSpent && asksToGo(hook, "hook-succeeded") ? [remove(hook.kind, live)] : [];
+    return isSpent && asksToGo(hook, "hook-succeeded")
+      ? [remove(hook.kind, live, "its hook-delete-policy is hook-succeeded")]
+      : [];
   });
   return writes.length > 0 ? { record, writes } : undefined;
 }
@@ -70,7 +72,7 @@ function run(hook: Hook, record: ReleaseRecord, ground: Ground): Step {
   if (live && isTerminating(live)) return { record, polls: true };
   // A Job or a Pod cannot run twice, so an old one goes whatever its policy.
   if (live && (isRunnable(hook) || asksToGo(hook, "before-hook-creation")))
-    return { record, writes: [remove(hook.kind, live)] };
+    return { record, writes: [remove(hook.kind, live, "its hook is about to run again")] };
   const body = marked(lasting(hook), ground, record.revision, runOf(hook, record));
   return { record, writes: [apply(hook.kind, body, live)] };
 }

@@ -86,7 +86,7 @@ export function pruneWrites(refs: Ref[], ground: Ground): Write[] {
   return refs.flatMap((ref) => {
     const live = liveOf(ground, ref);
     const mayGo = live && isOurs(live, ground) && !isSpared(ref, live) && !isTerminating(live);
-    return mayGo ? [removeUnchanged(ref.kind, live)] : [];
+    return mayGo ? [removeUnchanged(ref.kind, live, "its release no longer has it")] : [];
   });
 }
 

@@ -66,7 +66,8 @@ function planRemoved(seen: SeenRelease, site: Site): ReleasePlan {
   if (isAhead(seen)) return { writes: [], state: "Removing" };
 
   const step = dismantle(leaving(stored.record, seen, site === "open"), seen);
-  if (step.done || site === "protected") return { writes: [removeUnchanged(Secret, stored.secret)], state: "Removing" };
+  if (step.done || site === "protected")
+    return { writes: [removeUnchanged(Secret, stored.secret, "its release has been removed")], state: "Removing" };
   const writes = writesOf(step, seen, stored);
   return step.failure ? { ...failed(step.failure), writes } : { writes, state: "Removing", polls: step.polls };
 }

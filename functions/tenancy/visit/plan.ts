@@ -66,7 +66,19 @@ export function planVisit(visit: Visit): VisitPlan {
 
 export function namespaceWrites({ root, stop, listed, faults, namespace, doomed }: Visit, isEmpty: boolean): Write[] {
   const how = { lane: namespaceLane(stop.namespace), as: applierOf(root) };
-  if (namespace) return doomed && isEmpty ? [{ ...removeUnchanged(Namespace, namespace), ...how }] : [];
+  if (namespace)
+    return doomed && isEmpty
+      ? [
+          {
+            ...removeUnchanged(
+              Namespace,
+              namespace,
+              "its tenancy was removed, and spec.namespaceDeletionPolicy is Delete",
+            ),
+            ...how,
+          },
+        ]
+      : [];
   if (!listed || faults.length > 0) return [];
   const metadata = { name: stop.namespace, annotations: { [CREATED_BY]: root.metadata.uid ?? "" } };
   return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), ...how }];

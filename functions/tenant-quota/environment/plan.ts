@@ -116,14 +116,14 @@ function quotaStep({ root, quotas, refusals }: Observed, ledger: Ledger): Step {
   const hard = isBare ? counted : new Map([...requestOf(root), ...counted]);
   const writes = ensure(root, quotaChild(root, hard, seen));
   // One under an old name goes once there is a new one, and before that rises.
-  const removals = strays.map((stray) => removeUnchanged(ResourceQuota, stray));
+  const removals = strays.map((stray) => removeUnchanged(ResourceQuota, stray, "spec.resourceQuotaName has changed"));
   return { writes: seen ? [...removals, ...writes] : writes, condition, granted: toList(counted) };
 }
 
 function limitStep({ root, limitRanges }: Observed): { writes: Write[]; condition?: PlannedCondition } {
   const { seen, strays, conflict } = sortOut(root, limitRanges, specOf(root).limitRangeName);
   if (conflict) return { writes: [], condition: conflict };
-  const removals = strays.map((stray) => removeUnchanged(LimitRange, stray));
+  const removals = strays.map((stray) => removeUnchanged(LimitRange, stray, "spec.limitRangeName has changed"));
   return { writes: [...ensure(root, limitRangeChild(root, seen)), ...removals] };
 }
 

@@ -29,9 +29,15 @@ export function release({ root, quotas, limitRanges, policies }: Observed, names
     return isHere(policy) && owner?.kind === Isolation.kind && owner.name === root.spec.tenant;
   };
   return [
-    ...quotas.filter(isOurs).map((quota) => removeUnchanged(ResourceQuota, quota)),
-    ...limitRanges.filter(isOurs).map((range) => removeUnchanged(LimitRange, range)),
-    ...policies.filter(isTenants).map((policy) => removeUnchanged(NetworkPolicy, policy)),
+    ...quotas
+      .filter(isOurs)
+      .map((quota) => removeUnchanged(ResourceQuota, quota, "the Environment is leaving its namespace")),
+    ...limitRanges
+      .filter(isOurs)
+      .map((range) => removeUnchanged(LimitRange, range, "the Environment is leaving its namespace")),
+    ...policies
+      .filter(isTenants)
+      .map((policy) => removeUnchanged(NetworkPolicy, policy, "the Environment is leaving its namespace")),
     unclaim(namespace),
   ];
 }
@@ -57,7 +63,10 @@ function leave(observed: Observed, namespace: Obj): Write[] {
   if (isTerminating(namespace)) return [];
   const reason = reasonToKeep(observed, namespace);
   // Its marks are why it may go, so any change to it since they were read stops the deletion.
-  if (!reason) return [removeUnchanged(Namespace, namespace)];
+  if (!reason)
+    return [
+      removeUnchanged(Namespace, namespace, "its Environment was deleted, and spec.deletePolicy is delNamespace"),
+    ];
 
   const event: Note = { type: "Warning", reason: "NamespaceKept", message: `Namespace ${name} is kept: ${reason}` };
   return release(observed, namespace).map((write) => (write.kind === Namespace ? { ...write, event } : write));

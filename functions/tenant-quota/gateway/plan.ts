@@ -54,7 +54,7 @@ export function plan(observed: Observed): Plan<Gateway> {
     ...labelling,
     ...ensureNamespace(namespace),
     ...children.flatMap((child) => ensure(root, child)),
-    ...formerClasses.map((each) => removeUnchanged(IngressClass, each)),
+    ...formerClasses.map((each) => removeUnchanged(IngressClass, each, "spec.ingressClass has changed")),
   ];
   const message = `${availableReplicas} of ${spec.replicas} replicas are available`;
   return end(availableReplicas >= spec.replicas ? ready(message) : notReady("Progressing", message), writes);

@@ -60,7 +60,10 @@ export function plan(observed: Observed, now: Date): Plan<Isolation> {
     });
   const removals = policies
     .filter((policy) => isOwnedBy(policy, root) && !kept.has(policy))
-    .map((policy) => ({ ...removeUnchanged(NetworkPolicy, policy), lane: policy.metadata.namespace }));
+    .map((policy) => ({
+      ...removeUnchanged(NetworkPolicy, policy, "the spec no longer isolates its namespace"),
+      lane: policy.metadata.namespace,
+    }));
 
   const condition = conflictWith(foreign) ?? refusedWith(refusals) ?? coverage(isolated.length, podCIDRs);
   const awaitsNode = isolated.length > 0 && nodes.some((node) => awaitsCIDR(node, now));

@@ -68,7 +68,7 @@ export function finalize(observed: Observed, now: Date): Plan<Tenant> & { releas
 function removeAll(kind: Kind<unknown>, objects: Obj[]): Write[] {
   return objects
     .filter((object) => !isTerminating(object))
-    .map((object) => ({ ...remove(kind, object), lane: object.metadata.uid }));
+    .map((object) => ({ ...remove(kind, object, "its Tenant was deleted"), lane: object.metadata.uid }));
 }
 
 function statusOf({ root, environments }: Observed, condition: PlannedCondition, now: Date): Plan<Tenant>["status"] {

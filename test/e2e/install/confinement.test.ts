@@ -92,9 +92,9 @@ describe("a function", () => {
       { apiVersion: Lease.apiVersion, kind: Lease.kind, metadata: inSystem("lull-other") },
     ]);
 
-    expect(await verdictOn(remove(PingSource, await cluster.get(PingSource, inSystem("bundle-state-sweep"))))).toMatch(
-      /only its own alarms/,
-    );
+    expect(
+      await verdictOn(remove(PingSource, await cluster.get(PingSource, inSystem("bundle-state-sweep")), "a test")),
+    ).toMatch(/only its own alarms/);
     expect(await verdictOn(patch(Lease, lease, { spec: { holderIdentity: "me" } }))).toMatch(/cannot patch/);
   });
 });

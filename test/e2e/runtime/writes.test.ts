@@ -37,7 +37,7 @@ it("finds every write stale once the object has changed", async () => {
     apply(ConfigMap, page("b", "late"), seen),
     patch(ConfigMap, seen, { data: { text: "late" } }),
     patch(ConfigMap, seen, [{ op: "replace", path: "/data/text", value: "late" }]),
-    removeUnchanged(ConfigMap, seen),
+    removeUnchanged(ConfigMap, seen, "a test"),
   ]) {
     expect(await outcomeOf(write), write.op).toBe("stale");
   }
@@ -50,7 +50,7 @@ it("neither brings back a deleted object nor deletes its successor", async () =>
   expect(await outcomeOf(apply(ConfigMap, page("c", "late"), seen))).toBe("stale");
 
   await cluster.apply([page("c", "new")]);
-  expect(await outcomeOf(remove(ConfigMap, seen))).toBe("stale");
+  expect(await outcomeOf(remove(ConfigMap, seen, "a test"))).toBe("stale");
   expect(await textOf("c")).toBe("new");
 });
 
@@ -68,7 +68,7 @@ it("keeps only the metadata of what it patched as metadataOf(kind)", async () =>
 
 it("stores nothing in a rehearsal", async () => {
   const [seen] = await cluster.apply([page("d", "old")]);
-  for (const write of [patch(ConfigMap, seen, { data: { text: "new" } }), remove(ConfigMap, seen)]) {
+  for (const write of [patch(ConfigMap, seen, { data: { text: "new" } }), remove(ConfigMap, seen, "a test")]) {
     expect((await cluster.dev.applier.read.rehearse(write)).outcome).toBe("done");
   }
   expect(await textOf("d")).toBe("old");
