@@ -1,15 +1,22 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+
+const SLOW = "**/*.slow.test.ts";
+const PROPERTIES = "{shared,functions,cli}/**/*.property.test.ts";
+const globalSetup = "test/support/setup.ts";
 
 export default defineConfig({
   test: {
-    // Each end-to-end file runs a control plane of its own.
-    maxWorkers: 2,
+    // An end-to-end file runs a control plane of its own, which keeps about one core busy.
+    maxWorkers: Math.min(8, Math.max(2, availableParallelism())),
     testTimeout: 120_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
     projects: [
       { extends: true, test: { name: "unit", include: ["{shared,functions,cli}/**/*.test.ts"] } },
-      { extends: true, test: { name: "e2e", include: ["test/**/*.test.ts"], globalSetup: "test/support/setup.ts" } },
+      { extends: true, test: { name: "e2e", include: ["test/**/*.test.ts"], exclude: [SLOW], globalSetup } },
+      { extends: true, test: { name: "slow", include: [`test/${SLOW}`], globalSetup } },
+      { extends: true, test: { name: "thorough", include: [PROPERTIES], env: { LULL_TEST_THOROUGH: "true" } } },
     ],
   },
 });

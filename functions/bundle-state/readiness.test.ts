@@ -11,7 +11,7 @@ function verdictOn(member: Obj, others: Obj[] = []) {
   return status?.notReady?.find(({ kind, name }) => kind === member.kind && name === member.metadata.name);
 }
 
-describe("3: the vectors", () => {
+describe("the vectors", () => {
   it.each(dataJson("bundle-state/readiness.json"))("$name", ({ member, otherMembers, ready, reason }) => {
     const verdict = verdictOn(member, otherMembers);
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { hasUpstream, upstreamJson } from "../../test/support/data.ts";
+import { eachUpstream, hasUpstream, upstreamJson } from "../../test/support/data.ts";
 import { DELETE_MARK } from "./api.ts";
 import { boundsOf } from "./deployment/bounds.ts";
 import { fleetOf } from "./deployment/fleet.ts";
@@ -11,8 +11,7 @@ import { planSet } from "./set/plan.ts";
 import { aDeployment, ago, aMachine, aSet, machinesOf, now, observed, TERMINATING } from "./testing/builders.ts";
 import { deploymentFaults } from "./validate.ts";
 
-const vectors = upstreamJson("machine-deployment/vectors.json", {});
-const rowsOf = (group: string) => vectors[group] ?? [];
+const VECTORS = "machine-deployment/vectors.json";
 
 const rootOf = ({ replicas, maxSurge, maxUnavailable }) =>
   aDeployment({ replicas, strategy: { rollingUpdate: { maxSurge, maxUnavailable } } });
@@ -27,38 +26,41 @@ function sizesOf(row, paused: boolean) {
 describe.skipIf(!hasUpstream)("upstream's test tables", () => {
   it("has no group that is not run here", () => {
     const groups = ["bounds", "templateEqual", "complete", "rolling", "proportional", "history", "deleteOrder"];
-    expect(Object.keys(vectors)).toEqual(groups);
+    expect(Object.keys(upstreamJson(VECTORS))).toEqual(groups);
   });
 
-  it.each(rowsOf("bounds"))("bounds %#: $source", (row) => {
+  eachUpstream(VECTORS, "bounds")("bounds %#: $source", (row) => {
     const { replicas, ceiling, floor } = boundsOf(rootOf(row));
     if (row.expect === "invalid") expect(deploymentFaults(rootOf(row))).not.toEqual([]);
     else expect({ S: ceiling - replicas, U: replicas - floor }).toEqual(row.expect);
   });
 
-  it.each(rowsOf("templateEqual"))("templateEqual %#: $source", (row) => {
+  eachUpstream(VECTORS, "templateEqual")("templateEqual %#: $source", (row) => {
     expect(normalForm(row.a) === normalForm(row.b)).toBe(row.expect);
   });
 
-  it.each(rowsOf("complete"))("complete %#: $source", ({ replicas, live, updated, available, expect: complete }) => {
-    const root = aDeployment({ replicas }, { revision: 2 });
-    const sets = [aSet(1, live - updated), aSet(2, updated)];
-    const machines = [
-      ...machinesOf(sets[0], live - updated, { available: available - updated }),
-      ...machinesOf(sets[1], updated, { available }),
-    ];
-    expect(isComplete(root, fleetOf(observed(root, sets, machines), now))).toBe(complete);
-  });
+  eachUpstream(VECTORS, "complete")(
+    "complete %#: $source",
+    ({ replicas, live, updated, available, expect: complete }) => {
+      const root = aDeployment({ replicas }, { revision: 2 });
+      const sets = [aSet(1, live - updated), aSet(2, updated)];
+      const machines = [
+        ...machinesOf(sets[0], live - updated, { available: available - updated }),
+        ...machinesOf(sets[1], updated, { available }),
+      ];
+      expect(isComplete(root, fleetOf(observed(root, sets, machines), now))).toBe(complete);
+    },
+  );
 
-  it.each(rowsOf("rolling"))("rolling %#: $source", (row) => {
+  eachUpstream(VECTORS, "rolling")("rolling %#: $source", (row) => {
     expect(sizesOf(row, false)).toMatchObject(row.expect);
   });
 
-  it.each(rowsOf("proportional"))("proportional %#: $source", (row) => {
+  eachUpstream(VECTORS, "proportional")("proportional %#: $source", (row) => {
     expect(sizesOf(row, true)).toEqual(row.expect);
   });
 
-  it.each(rowsOf("history"))("history %#: $source", ({ revisionHistoryLimit, oldSets, expect: revisions }) => {
+  eachUpstream(VECTORS, "history")("history %#: $source", ({ revisionHistoryLimit, oldSets, expect: revisions }) => {
     const root = aDeployment({ revisionHistoryLimit }, { revision: 9 });
     const sets = oldSets.map(({ revision, size, terminating }) => aSet(revision, size, terminating && TERMINATING));
     const machines = sets.flatMap((set, i) => machinesOf(set, oldSets[i].machines));
@@ -66,7 +68,7 @@ describe.skipIf(!hasUpstream)("upstream's test tables", () => {
     expect(writes.map(({ at }) => at.name)).toEqual(revisions.map((revision) => `md-${revision}`));
   });
 
-  it.each(rowsOf("deleteOrder"))("deleteOrder %#: $source", (row) => {
+  eachUpstream(VECTORS, "deleteOrder")("deleteOrder %#: $source", (row) => {
     const set = aSet(1, row.size, { ownerReferences: [] }, { deletePolicy: row.deletePolicy });
     const machines = row.machines.map(({ name, ageDays = 0, marked, terminating, ...status }) => {
       const annotations = marked && { [DELETE_MARK]: "yes" };

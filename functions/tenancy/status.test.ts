@@ -17,7 +17,7 @@ const entry = (state: string, ready = false, more = {}) => ({
 });
 
 describe.skipIf(!hasUpstream)("the vectors", () => {
-  const vectors = upstreamJson("tenancy/vectors/status.json", {});
+  const vectors = hasUpstream && upstreamJson("tenancy/vectors/status.json");
 
   it("hold for a workload's ready", () => {
     expect(vectors.ready.map(readyText)).toEqual(vectors.ready.map(({ ready }) => ready));

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { hasUpstream, upstreamJson } from "../../test/support/data.ts";
+import { eachUpstream, hasUpstream } from "../../test/support/data.ts";
 import {
   addQuantities,
   compareQuantities,
@@ -77,11 +77,10 @@ it("rounds up to the next whole milli", () => {
 });
 
 describe.skipIf(!hasUpstream)("Kubernetes' own cases", () => {
-  const vectors = upstreamJson("tenant-quota/vectors/quantity.json", {});
-  const cases = (name: string) => vectors[name] ?? [];
+  const each = (group: string) => eachUpstream("tenant-quota/vectors/quantity.json", group);
   const exactly = ({ nanos, format }) => ({ nanos: BigInt(nanos), format });
 
-  it.each(cases("parse"))("parses $input", ({ input, inQuota, ...rest }) => {
+  each("parse")("parses $input", ({ input, inQuota, ...rest }) => {
     const expected = exactly(rest);
     expect(parseQuantity(input)).toEqual(expected);
     expect(parseQuantity(`+${input}`)).toEqual(expected);
@@ -89,34 +88,34 @@ describe.skipIf(!hasUpstream)("Kubernetes' own cases", () => {
     expect(roundUpToMilli(expected).nanos).toBe(parseQuantity(inQuota).nanos);
   });
 
-  it.each(cases("invalid"))("refuses %j", (input) => {
+  each("invalid")("refuses %j", (input) => {
     expect(parseQuantity(input)).toBeUndefined();
   });
 
-  it.each(cases("format"))("prints $output", ({ output, alternate, ...rest }) => {
+  each("format")("prints $output", ({ output, alternate, ...rest }) => {
     const { nanos, format } = exactly(rest);
     expect(formatQuantity({ nanos, format })).toBe(output);
     expect(formatQuantity({ nanos: -nanos, format })).toBe(nanos === 0n ? output : `-${output}`);
     expect(formatQuantity(parseQuantity(alternate ?? output))).toBe(output);
   });
 
-  it.each(cases("parseThenFormat"))("prints $input as $output", ({ input, output }) => {
+  each("parseThenFormat")("prints $input as $output", ({ input, output }) => {
     expect(formatQuantity(parseQuantity(input))).toBe(output);
   });
 
-  it.each(cases("compare"))("compares $a with $b", ({ a, b, result }) => {
+  each("compare")("compares $a with $b", ({ a, b, result }) => {
     expect(compareQuantities(parseQuantity(a), parseQuantity(b))).toBe(result);
   });
 
-  it.each(cases("add"))("adds, case %#", ({ a, b, nanos }) => {
+  each("add")("adds, case %#", ({ a, b, nanos }) => {
     expect(addQuantities(exactly(a), exactly(b)).nanos).toBe(BigInt(nanos));
   });
 
-  it.each(cases("subtract"))("subtracts, case %#", ({ a, b, nanos }) => {
+  each("subtract")("subtracts, case %#", ({ a, b, nanos }) => {
     expect(subtractQuantities(exactly(a), exactly(b)).nanos).toBe(BigInt(nanos));
   });
 
-  it.each(cases("addKeepsSuffix"))("prints $a + $b as $output", ({ a, b, output }) => {
+  each("addKeepsSuffix")("prints $a + $b as $output", ({ a, b, output }) => {
     expect(formatQuantity(sumOf([a, b]))).toBe(output);
   });
 });

@@ -29,7 +29,7 @@ const MUTANTS: Mutant[] = [
     ],
     function: "machine-deployment",
     test: "rollout stalled",
-    caughtAs: /I1: \S+ made \d+, above \d+/,
+    caughtAs: /ceiling: \S+ made \d+, above \d+/,
   },
   {
     name: "fence",

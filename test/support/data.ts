@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { it } from "vitest";
 import { packagePath } from "../../cli/paths.ts";
 import { readObjects } from "../../cli/yaml.ts";
 
@@ -13,9 +14,14 @@ export function upstreamPath(path: string) {
 
 export const upstreamObjects = (path: string) => readObjects(upstreamPath(path));
 
-/** Without the data this gives `fallback`, so that a table of vectors is just empty. */
-export function upstreamJson(path: string, fallback: unknown = []) {
-  return JSON.parse(hasUpstream ? readFileSync(upstreamPath(path), "utf8") : JSON.stringify(fallback));
+export const upstreamJson = (path: string) => JSON.parse(readFileSync(upstreamPath(path), "utf8"));
+
+/** `it.each` over a file's vectors, or one group of them. Without the data, the table is one skipped test. */
+export function eachUpstream(path: string, group?: string) {
+  if (!hasUpstream) return () => it.skip(`${path}${group ? `: ${group}` : ""} needs LULL_TEST_DATA`);
+  const rows = group ? upstreamJson(path)[group] : upstreamJson(path);
+  if (!rows?.length) throw new Error(`${path} has no vectors${group ? ` under ${group}` : ""}`);
+  return it.each(rows);
 }
 
 /** lull's own files, under test/data. */

@@ -8,3 +8,6 @@ export function seeded(seed: number) {
     return state / 2147483647;
   };
 }
+
+/** How many cases a property test tries: a few in `npm test`, and all in `npm run test:slow`. */
+export const runs = (few: number, all: number) => (process.env.LULL_TEST_THOROUGH ? all : few);

@@ -160,7 +160,7 @@ export class World {
     if (body.kind !== "Machine") return this.#store({ ...body, metadata });
     this.#store({ ...body, metadata, status: { nodeRef: { name } } });
     this.created++;
-    if (this.machines.length > boundsOf(this.root).ceiling) this.violations.push(`I1: created ${name}`);
+    if (this.machines.length > boundsOf(this.root).ceiling) this.violations.push(`ceiling: created ${name}`);
   }
 
   #delete(object: Obj) {
@@ -168,7 +168,7 @@ export class World {
     const counts = this.isAvailable(object as Machine) && !object.metadata.annotations?.[DELETE_MARK];
     this.terminate(object as Machine);
     const left = this.machines.filter((machine) => this.isAvailable(machine)).length;
-    if (counts && left < boundsOf(this.root).floor) this.violations.push(`I2: deleted ${object.metadata.name}`);
+    if (counts && left < boundsOf(this.root).floor) this.violations.push(`floor: deleted ${object.metadata.name}`);
   }
 
   #store(object: Obj) {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { deepFreeze, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
+import { deepFreeze, eachUpstream, hasUpstream } from "../../../test/support/data.ts";
 import { GROUP_MARK, sha1 } from "../names.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";
@@ -123,12 +123,9 @@ it.each([
 });
 
 describe.skipIf(!hasUpstream)("auto-find.json", () => {
-  it.each(upstreamJson("sites/vectors/auto-find.json"))(
-    "9: $keys give $unit",
-    ({ nodeLabels, keys, unit, keysHash }) => {
-      const group = aGroup("auto", { autoFindNodeKeys: keys });
-      expect(autoUnitFor(viewOf(aNode("n", nodeLabels)), autoKeysOf(group))?.name ?? null).toBe(unit);
-      expect(keysHashOf(group)).toBe(keysHash);
-    },
-  );
+  eachUpstream("sites/vectors/auto-find.json")("$keys give $unit", ({ nodeLabels, keys, unit, keysHash }) => {
+    const group = aGroup("auto", { autoFindNodeKeys: keys });
+    expect(autoUnitFor(viewOf(aNode("n", nodeLabels)), autoKeysOf(group))?.name ?? null).toBe(unit);
+    expect(keysHashOf(group)).toBe(keysHash);
+  });
 });

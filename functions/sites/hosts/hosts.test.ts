@@ -49,7 +49,7 @@ it.each([
   expect(fileOf("east", aService("db", "shop", spec), [pod])).toBe(file);
 });
 
-it.skipIf(!hasUpstream)("14: hosts.json holds", () => {
+it.skipIf(!hasUpstream)("hosts.json holds", () => {
   const { unit, service, pods, hosts } = upstreamJson("sites/vectors/hosts.json");
   const given = pods.toReversed().map(({ ip, ...pod }) => ({ ...pod, ips: [ip] }));
   expect(fileOf(unit, aService(service.name, service.namespace), given)).toBe(hosts);

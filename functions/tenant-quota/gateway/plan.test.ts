@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { deepFreeze, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
+import { deepFreeze, eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../marks.ts";
 import { aTenant, now, outline, readyOf, stored } from "../testing/builders.ts";
 import { GATEWAY_IMAGES, specOf } from "./api.ts";
@@ -107,7 +107,7 @@ it.each([
 });
 
 describe.skipIf(!hasUpstream)("KubeGems' own cases", () => {
-  it.each(upstreamJson("tenant-quota/vectors/grpc.json", { cases: [] }).cases)(
+  eachUpstream("tenant-quota/vectors/grpc.json", "cases")(
     "judges gRPC under $configMapData",
     ({ configMapData, ingressAnnotations: annotations, refused }) => {
       const ingress = stored("Ingress", "api", {}, { annotations });

@@ -15,7 +15,7 @@ const numbered = (prefix: string, count: number) =>
 const eventAbout = (namespace: string, name: string) =>
   cluster.event(FUNCTION, { type: "dev.knative.apiserver.ref.update", kind: ConfigMap.kind, namespace, name });
 
-it("15: shows stubs while whole entries would be too large", async () => {
+it("shows stubs while whole entries would be too large", async () => {
   const names = numbered("pod", 60);
   const note = "x".repeat(20_000);
   const shop = await shopWith(names.map((name) => aPod(name, { annotations: { note } })));
@@ -29,13 +29,13 @@ it("15: shows stubs while whole entries would be too large", async () => {
   expect(whole.status?.podStatuses?.map(({ metadata }) => metadata.annotations?.note)).toEqual(Array(30).fill(note));
 });
 
-it("15: counts a character as the API server stores it", async () => {
+it("counts a character as the API server stores it", async () => {
   const shop = await shopWith(["a", "b"].map((name) => aPod(name, { annotations: { note: "<".repeat(100_000) } })));
 
   await shows(shop, { truncated: true, members: ["Pod/a", "Pod/b"] });
 });
 
-it("17: writes nothing for a repeated event, a sweep, or a change to data", async () => {
+it("writes nothing for a repeated event, a sweep, or a change to data", async () => {
   const shop = await shopWith([aConfigMap("page"), aPod("web")]);
   const page = { ...shop, name: "page" };
   const before = await shows(shop, { resourceCount: 2 });
@@ -50,7 +50,7 @@ it("17: writes nothing for a repeated event, a sweep, or a change to data", asyn
   expect((await cluster.get(Bundle, shop)).metadata.resourceVersion).toBe(before.metadata.resourceVersion);
 });
 
-it("18: keeps the status while one list is forbidden, and catches up by the retry", async () => {
+it("keeps the status while one list is forbidden, and catches up by the retry", async () => {
   const shop = await shopWith([aConfigMap("old")]);
   const role = { name: identityOf(FUNCTION) };
   const { rules = [] } = await cluster.get(ClusterRole, role);
@@ -67,7 +67,7 @@ it("18: keeps the status while one list is forbidden, and catches up by the retr
   await shows(shop, { members: ["ConfigMap/new", "ConfigMap/old"] });
 });
 
-it("19: drops a member that vanished between the lists and the write", async () => {
+it("drops a member that vanished between the lists and the write", async () => {
   const shop = await shopWith([]);
   const brief = { ...shop, name: "brief" };
   const write = cluster.proxy.stall(({ subresource, body }) => subresource === "status" && body.includes('"brief"'));
@@ -83,7 +83,7 @@ it("19: drops a member that vanished between the lists and the write", async () 
   await shows(shop, { members: [], resourceCount: 0 });
 });
 
-it("20: replaces the status that ONAP's monitor left, and leaves members alone when deleted", async () => {
+it("replaces the status that ONAP's monitor left, and leaves members alone when deleted", async () => {
   const shop = await shopWith([aPod("web"), aSecret("sec1")]);
   const { lostFor } = mute();
   await cluster.kill(FUNCTION);
@@ -104,7 +104,7 @@ it("20: replaces the status that ONAP's monitor left, and leaves members alone w
 });
 
 // Last, since every later sweep would have these bundles to run.
-it("16: runs only the bundle concerned among 500", { timeout: 300_000 }, async () => {
+it("runs only the bundle concerned among 500", { timeout: 300_000 }, async () => {
   const namespace = await cluster.namespace();
   const { lost } = mute();
   await mapLimit(numbered("app", 500), 8, (app) =>

@@ -51,14 +51,14 @@ function aCsr(name: string) {
 }
 
 describe("membership", () => {
-  it("1: fills in the status of a bundle that was sent with nulls, and has no members", async () => {
+  it("fills in the status of a bundle that was sent with nulls, and has no members", async () => {
     const sent = { ...aBundle("nulls"), status: { ready: false, ...everyArray(null) } };
     await cluster.kubectl(["create", "-f", "-"], toYaml([sent]));
 
     await shows({ namespace: "default", name: "nulls" }, { ...EMPTY, reason: "NoMembers" });
   });
 
-  it.skipIf(!hasUpstream)("1, 2: takes ONAP's own examples unchanged", async () => {
+  it.skipIf(!hasUpstream)("takes ONAP's own examples unchanged", async () => {
     const namespace = await cluster.namespace("onap");
     for (const name of ["upstream", "orchestrator", "all-kinds"])
       await cluster.kubectl(["apply", "-n", namespace, "-f", upstreamPath(`bundle-state/examples/${name}.yaml`)]);
@@ -68,7 +68,7 @@ describe("membership", () => {
     await shows({ namespace, name: "all-kinds" }, { resourceCount: 10, ...everyArray([expect.anything()]) });
   });
 
-  it("2: lists all ten kinds from its own namespace, and CSRs only where the setting allows", async () => {
+  it("lists all ten kinds from its own namespace, and CSRs only where the setting allows", async () => {
     const workloads = [Deployment, DaemonSet, StatefulSet].map((kind) =>
       anObject<object>(kind, "one", { spec: podsLabelled({ of: kind.plural }) }),
     );
@@ -88,7 +88,7 @@ describe("membership", () => {
     await shows(inside, { resourceCount: 9, csrStatuses: [] });
   });
 
-  it("3: matches labels just as the API server does", async () => {
+  it("matches labels just as the API server does", async () => {
     const { labels, valid } = dataJson("bundle-state/selectors.json");
     const namespace = await cluster.namespace();
     const objects = Object.entries({ ...labels, f: { in: "notin" }, g: { constructor: "" } });
@@ -113,7 +113,7 @@ describe("membership", () => {
     }
   });
 
-  it("6: lets go of a deleted member, and hands a relabelled one to its new bundle", async () => {
+  it("lets go of a deleted member, and hands a relabelled one to its new bundle", async () => {
     const blog = aBundle("blog", { matchLabels: { app: "blog" } });
     const shop = await shopWith([aConfigMap("deleted"), aConfigMap("moved"), aConfigMap("stays"), blog]);
     await shows(shop, { resourceCount: 3 });
@@ -126,7 +126,7 @@ describe("membership", () => {
     await shows({ ...shop, name: "blog" }, { members: ["ConfigMap/moved"], resourceCount: 1, readyCount: 1 });
   });
 
-  it("7: follows a new selector", async () => {
+  it("follows a new selector", async () => {
     const tiers = ["a", "b", "c"].map((tier) => aConfigMap(tier, { labels: { tier } }));
     const shop = await shopWith([aConfigMap("old"), ...tiers]);
     await shows(shop, { members: ["ConfigMap/old"], observedGeneration: 1 });
@@ -137,7 +137,7 @@ describe("membership", () => {
     await shows(shop, { members: ["ConfigMap/a", "ConfigMap/b"], observedGeneration: 2 });
   });
 
-  it("8: reports an invalid selector without using it, while other bundles go on", async () => {
+  it("reports an invalid selector without using it, while other bundles go on", async () => {
     const shop = await shopWith([aBundle("bad", { matchLabels: { app: "a,b=c" } })]);
     const bad = { ...shop, name: "bad" };
     await answered(bad, "add", 204);
@@ -149,13 +149,13 @@ describe("membership", () => {
     expect(cluster.proxy.calls.map(({ query }) => query.get("labelSelector"))).not.toContain("app=a,b=c");
   });
 
-  it("8: refuses a bundle with no selector, or with an unknown operator", async () => {
+  it("refuses a bundle with no selector, or with an unknown operator", async () => {
     await expect(cluster.apply([{ ...aBundle(), spec: {} }])).rejects.toThrow("spec.selector: Required value");
     const near = aBundle("near", { matchExpressions: [{ key: "tier", operator: "Near" }] });
     await expect(cluster.apply([near])).rejects.toThrow('Unsupported value: "Near"');
   });
 
-  it("9: shows no data of a Secret, a ConfigMap or a Pod's environment", async () => {
+  it("shows no data of a Secret, a ConfigMap or a Pod's environment", async () => {
     const marker = "marker-of-a-secret";
     const shop = await shopWith([]);
     const containers = [{ name: "main", image: "nginx:1.27", env: [{ name: "PASSWORD", value: marker }] }];
@@ -177,7 +177,7 @@ describe("membership", () => {
 });
 
 describe("readiness", () => {
-  it("4, 5: follows a Deployment through its start and a rollout", async () => {
+  it("follows a Deployment through its start and a rollout", async () => {
     const shop = await shopWith([aDeployment("web", 2), aService("web")]);
     const { namespace } = shop;
     const startPods = async () => {
@@ -210,7 +210,7 @@ describe("readiness", () => {
     expect(status?.deploymentStatuses).toMatchObject([{ status: { observedGeneration: 2, updatedReplicas: 2 } }]);
   });
 
-  it("10: lets a Job answer for its failed Pod", async () => {
+  it("lets a Job answer for its failed Pod", async () => {
     const shop = await shopWith([aJob("migrate", { podLabels: SHOP })]);
     const nextPod = () =>
       cluster.until("a new Pod", async () =>
@@ -232,7 +232,7 @@ describe("readiness", () => {
     await shows(shop, { ready: true, message: "3 of 3 members are ready" });
   });
 
-  it("11: excuses an Ingress with no address for as long as it is marked", async () => {
+  it("excuses an Ingress with no address for as long as it is marked", async () => {
     const shop = await shopWith([anIngress("shop")]);
     await shows(shop, { waiting: ["Ingress NoAddress"] });
 
@@ -242,7 +242,7 @@ describe("readiness", () => {
     await shows(shop, { ready: false, waiting: ["Ingress NoAddress"] });
   });
 
-  it("12: waits for a suspended Job unless it is marked", async () => {
+  it("waits for a suspended Job unless it is marked", async () => {
     const shop = await shopWith([aJob("shop", { suspend: true })]);
     await shows(shop, { waiting: ["Job Suspended"] });
 
@@ -252,7 +252,7 @@ describe("readiness", () => {
     await shows(shop, { ready: false, waiting: ["Job Incomplete"] });
   });
 
-  it("13: follows a CSR until it is issued, and shows its certificate", async () => {
+  it("follows a CSR until it is issued, and shows its certificate", async () => {
     const shop = await shopWith([], "signing");
     const issued = dataJson("bundle-state/csr-issued.json");
 
@@ -266,7 +266,7 @@ describe("readiness", () => {
     expect(status?.csrStatuses).toMatchObject([issued]);
   });
 
-  it("14: lists a deleted member for as long as a finalizer holds it", async () => {
+  it("lists a deleted member for as long as a finalizer holds it", async () => {
     const shop = await shopWith([aConfigMap("shop", { finalizers: ["example.com/hold"] })]);
 
     await cluster.delete(ConfigMap, shop);

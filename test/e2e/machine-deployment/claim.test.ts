@@ -13,7 +13,7 @@ const cluster = useCluster({ functions: FUNCTION, simulate: true });
 const { poolOf, start } = usePools(cluster);
 
 describe("one replica", () => {
-  it("19: sleeps through changes to Nodes once it is complete, and leaves no alarm", async () => {
+  it("sleeps through changes to Nodes once it is complete, and leaves no alarm", async () => {
     const pool = await start("quiet");
     await cluster.settled();
     await cluster.sweep(FUNCTION);
@@ -28,7 +28,7 @@ describe("one replica", () => {
     expect(await listAlarms(cluster.dev.applier.read, FUNCTION)).toEqual([]);
   });
 
-  it("18: without admission, an invalid spec gets InvalidSpec and no other write", async () => {
+  it("without admission, an invalid spec gets InvalidSpec and no other write", async () => {
     await cluster.apply([aDeployment("invalid", { selector: { matchLabels: { pool: "other" } } })]);
     const root = await poolOf("invalid").is("Ready", "InvalidSpec");
     await cluster.settled();
@@ -77,7 +77,7 @@ describe("two replicas", () => {
     });
   }
 
-  it("16: a replica that stalled after its claim creates nothing once another has finished it", async () => {
+  it("a replica that stalled after its claim creates nothing once another has finished it", async () => {
     const pool = await start("stalled", { replicas: 0 });
     await takeControl();
     await pool.change({ replicas: 3 });
@@ -170,7 +170,7 @@ describe("two replicas", () => {
     expect(pool.seen(Machine, "add")).toHaveLength(created);
   });
 
-  it("15: creates exactly 20 Machines, though replicas are killed after their writes", async () => {
+  it("creates exactly 20 Machines, though replicas are killed after their writes", async () => {
     const pool = await start("crashing", { replicas: 0 });
     const fatal = new Set([1, 2, 3, 7, 8, 14, 21]);
     let writes = 0;

@@ -55,7 +55,7 @@ export class Invariants {
       const all = [...world.values()];
       const fleet = all.filter((each) => each.kind === Machine.kind && deploymentOf(each) === deployment);
       const { most, fewest } = limitsOf(deployment);
-      if (change === "add" && fleet.length > most) faults.push(`I1: ${name} made ${fleet.length}, above ${most}`);
+      if (change === "add" && fleet.length > most) faults.push(`ceiling: ${name} made ${fleet.length}, above ${most}`);
       if (!deleted || isTerminating(deployment) || annotations?.[DELETE_MARK] || this.#excused.has(uid)) continue;
       const isAvailable = (machine: Obj) => {
         const nodeName = (machine as Machine).status?.nodeRef?.name;
@@ -65,7 +65,7 @@ export class Invariants {
         return !isTerminating(machine) && status === "True" && Date.parse(lastTransitionTime) + wait <= seenAt;
       };
       const left = fleet.filter(isAvailable).length;
-      if (isAvailable(before) && left < fewest) faults.push(`I2: ${name} left ${left} available, below ${fewest}`);
+      if (isAvailable(before) && left < fewest) faults.push(`floor: ${name} left ${left} available, below ${fewest}`);
     }
     return faults;
   }

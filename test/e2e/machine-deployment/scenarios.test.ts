@@ -34,7 +34,7 @@ beforeAll(async () => {
 
 // Those that wait for an alarm come first, so that the others run meanwhile.
 describe.concurrent("machine-deployment", () => {
-  it("17: reports a quota's refusal, and goes on by itself once the quota is lifted", async () => {
+  it("reports a quota's refusal, and goes on by itself once the quota is lifted", async () => {
     const at = { namespace: "quota", name: "two" };
     const hard = { "count/machines.cluster.k8s.io": "2" };
     await cluster.apply([{ apiVersion: "v1", kind: "ResourceQuota", metadata: at, spec: { hard } }]);
@@ -55,7 +55,7 @@ describe.concurrent("machine-deployment", () => {
     expect(pool.seen(Machine, "add")).toHaveLength(3);
   });
 
-  it("9: counts a Machine as available minReadySeconds after it is ready, woken by an alarm", async () => {
+  it("counts a Machine as available minReadySeconds after it is ready, woken by an alarm", async () => {
     const pool = await start("patient", { minReadySeconds: 20 });
 
     const readyAt = (await pool.machines()).map((each) => Date.parse(conditionOf(each, "Ready").lastTransitionTime));
@@ -63,7 +63,7 @@ describe.concurrent("machine-deployment", () => {
     expect(availableAt - Math.max(...readyAt)).toBeGreaterThanOrEqual(20_000);
   });
 
-  it("10: reports a missed deadline, and keeps the old Machines", async () => {
+  it("reports a missed deadline, and keeps the old Machines", async () => {
     const pool = await start("stuck", { progressDeadlineSeconds: 15 });
     await pool.change(kubelet(NEW, NEVER_READY));
     await pool.reaches([3, 1]);
@@ -75,7 +75,7 @@ describe.concurrent("machine-deployment", () => {
     expect(conditionOf(root, "Available")?.status).toBe("True");
   });
 
-  it.skipIf(!hasUpstream)("1: runs upstream's examples side by side, though their selectors overlap", async () => {
+  it.skipIf(!hasUpstream)("runs upstream's examples side by side, though their selectors overlap", async () => {
     const roots = readdirSync(upstreamPath("machine-deployment/examples"))
       .flatMap((file) => upstreamObjects(`machine-deployment/examples/${file}`))
       .filter(({ kind }) => kind.startsWith("Machine"))
@@ -93,7 +93,7 @@ describe.concurrent("machine-deployment", () => {
     for (const root of roots) expect((await cluster.reconcile(FUNCTION, keyText(keyOf(root)))).writes).toEqual([]);
   });
 
-  it("2, 8: rolls to a new template, rolls back, and keeps one old set", async () => {
+  it("rolls to a new template, rolls back, and keeps one old set", async () => {
     const pool = await start("roll");
     const fresh = await pool.root();
     expect(fresh.metadata.finalizers).toEqual(["foregroundDeletion"]);
@@ -131,7 +131,7 @@ describe.concurrent("machine-deployment", () => {
   it.each([
     { name: "surge", spec: {}, during: [OLD, OLD, OLD, NEW] },
     { name: "no-surge", spec: rolling(0, 1), during: [OLD, OLD, OLD] },
-  ])("3: counts a terminating Machine against the ceiling ($name)", async ({ name, spec, during }) => {
+  ])("counts a terminating Machine against the ceiling ($name)", async ({ name, spec, during }) => {
     const pool = await start(name, spec);
     const release = await pool.hold();
     await pool.change(kubelet(NEW));
@@ -144,7 +144,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.versions()).toEqual([NEW, NEW, NEW]);
   });
 
-  it("4: scales a stuck rollout in proportion", async () => {
+  it("scales a stuck rollout in proportion", async () => {
     const pool = await start("spread", { replicas: 10, ...rolling(3, 2) });
     await pool.change(kubelet(NEW, NEVER_READY));
     await pool.reaches([8, 5]);
@@ -153,7 +153,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.machines()).toHaveLength(18);
   });
 
-  it("5: Recreate makes no new Machine while an old one exists", async () => {
+  it("Recreate makes no new Machine while an old one exists", async () => {
     const pool = await start("recreate", { strategy: { type: "Recreate" } });
     const release = await pool.hold();
     await pool.change(kubelet(NEW));
@@ -165,7 +165,7 @@ describe.concurrent("machine-deployment", () => {
     expect(changes).toEqual(["add", "delete", "add"].flatMap((change) => [change, change, change]));
   });
 
-  it("6: OnDelete replaces only what is deleted", async () => {
+  it("OnDelete replaces only what is deleted", async () => {
     const pool = await start("manual", { strategy: { type: "OnDelete" } });
     await pool.change(kubelet(NEW));
     await pool.is("Progressing", "WaitingForDelete");
@@ -178,7 +178,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.versions()).toEqual([OLD, OLD, NEW]);
   });
 
-  it("7: scales but does not roll while paused", async () => {
+  it("scales but does not roll while paused", async () => {
     const pool = await start("paused");
     await pool.change({ paused: true });
     await pool.change(kubelet(NEW));
@@ -192,7 +192,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.versions()).toEqual(Array(5).fill(NEW));
   });
 
-  it("11: deletes the marked Machine before the unready one, on kubectl scale", async () => {
+  it("deletes the marked Machine before the unready one, on kubectl scale", async () => {
     const pool = await start("marked");
     const [unready, marked, other] = await pool.machines();
     await pool.annotate(unready, NEVER_READY);
@@ -205,7 +205,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.liveNames()).toEqual([unready.metadata.name, other.metadata.name]);
   });
 
-  it("12: a lone set deletes its oldest Machine, and no second one while that terminates", async () => {
+  it("a lone set deletes its oldest Machine, and no second one while that terminates", async () => {
     const pool = poolOf("lone", "default", MachineSet);
     await cluster.apply([aSet("lone", { replicas: 1, deletePolicy: "Oldest" })]);
     await pool.is("Ready");
@@ -224,7 +224,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.liveNames()).toEqual(others);
   });
 
-  it("13: releases and replaces a relabelled Machine, and adopts it again", async () => {
+  it("releases and replaces a relabelled Machine, and adopts it again", async () => {
     const pool = await start("relabel");
     const [machine] = await pool.machines();
     const label = (value: string) =>
@@ -241,7 +241,7 @@ describe.concurrent("machine-deployment", () => {
     expect((await pool.machines()).map((each) => isOwnedBy(each, set))).toEqual([true, true, true]);
   });
 
-  it("14: takes over upstream's objects without creating or deleting any", async () => {
+  it("takes over upstream's objects without creating or deleting any", async () => {
     await cluster.kubectl(["create", "-n", "takeover", "-f", dataPath("machine-deployment/takeover.yaml")]);
     const pool = poolOf("workers", "takeover");
     await pool.is("Ready");
@@ -255,7 +255,7 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.liveNames()).toHaveLength(3);
   });
 
-  it("20: a deleted MachineDeployment outlasts its Machines, and replaces none", async () => {
+  it("a deleted MachineDeployment outlasts its Machines, and replaces none", async () => {
     const pool = await start("leaving");
     const release = await pool.hold();
     await cluster.delete(MachineDeployment, pool.at, { propagationPolicy: "Foreground" });

@@ -18,7 +18,7 @@ const V1ALPHA1 = "site.superedge.io/v1alpha1";
 const older = (kind: Kind<unknown>): Kind => ({ ...kind, apiVersion: V1ALPHA1, type: undefined });
 const labelsOf = async (name: string) => (await cluster.get(Node, at(name))).metadata.labels;
 
-it("10: a v1alpha1 unit reads as v1alpha2, works, and keeps the taints that do nothing", async () => {
+it("a v1alpha1 unit reads as v1alpha2, works, and keeps the taints that do nothing", async () => {
   await addNodes(cluster, [aNode("one")]);
   const taints = [{ key: "idle", effect: "NoSchedule" }];
   await cluster.apply([
@@ -34,7 +34,7 @@ it("10: a v1alpha1 unit reads as v1alpha2, works, and keeps the taints that do n
   });
 });
 
-it.skipIf(!hasUpstream)("10: SuperEdge's own examples apply unchanged", async () => {
+it.skipIf(!hasUpstream)("SuperEdge's own examples apply unchanged", async () => {
   await cluster.apply(
     ["nodeunit-demo.v1alpha1", "nodeunit-test"].flatMap((name) => upstreamObjects(`sites/examples/${name}.yaml`)),
   );
@@ -44,7 +44,7 @@ it.skipIf(!hasUpstream)("10: SuperEdge's own examples apply unchanged", async ()
   await cluster.waitFor(NodeUnit, at("test"));
 });
 
-it("10: an L4 unit survives a write as v1alpha1, and is unsupported, Ready and deletable", async () => {
+it("an L4 unit survives a write as v1alpha1, and is unsupported, Ready and deletable", async () => {
   const spec = { autonomyLevel: "L4", unitClusterInfo: { storageType: "sqlite" } };
   await cluster.apply([aUnit("autonomous", spec)]);
   await cluster.patch(older(NodeUnit), at("autonomous"), { spec: { type: "cloud" } });
@@ -56,7 +56,7 @@ it("10: an L4 unit survives a write as v1alpha1, and is unsupported, Ready and d
   await deleteRoot(cluster, NodeUnit, "autonomous");
 });
 
-it("10: a v1alpha1 group has its members", async () => {
+it("a v1alpha1 group has its members", async () => {
   await cluster.apply([
     aUnit("member"),
     { ...aGroup("elders"), apiVersion: V1ALPHA1, spec: { nodeunits: ["member"] } },

@@ -30,7 +30,7 @@ describe("two shops", () => {
   const shops = useShops(cluster);
   const bare = (name: string) => marksOf(shops.bareNodes.find(({ metadata }) => metadata.name === name));
 
-  it("1: a unit puts its items on its Nodes, and a second pass writes nothing", async () => {
+  it("a unit puts its items on its Nodes, and a second pass writes nothing", async () => {
     expect(await rate("east")).toBe("2/2");
     expect(await marks("edge1")).toMatchObject({
       labels: { east: MARK, shops: "east", tier: "shop" },
@@ -50,7 +50,7 @@ describe("two shops", () => {
     expect(writes()).toEqual([]);
   });
 
-  it("2: deleting the units leaves each Node as it was found, and the hosts files go", async () => {
+  it("deleting the units leaves each Node as it was found, and the hosts files go", async () => {
     await expect
       .poll(async () => [...(await hostsFiles(cluster))])
       .toEqual([
@@ -63,7 +63,7 @@ describe("two shops", () => {
     await expect.poll(async () => (await hostsFiles(cluster)).size).toBe(0);
   });
 
-  it("3: what leaves setNode leaves the Nodes", async () => {
+  it("what leaves setNode leaves the Nodes", async () => {
     const { status } = await changeEast({ setNode: null });
 
     expect(status?.applied).toEqual(["label:east", "label:shops"]);
@@ -76,7 +76,7 @@ describe("two shops", () => {
     }
   });
 
-  it("4: a unit follows its Nodes' labels, health and deletion", async () => {
+  it("a unit follows its Nodes' labels, health and deletion", async () => {
     await label("edge2", { zone: "west" });
     await expect.poll(() => rate("east")).toBe("1/1");
     await expect
@@ -93,7 +93,7 @@ describe("two shops", () => {
     expect(await cluster.find(Node, at("edge1"))).toBeUndefined();
   });
 
-  it("5: a value that was there first is neither overwritten nor removed", async () => {
+  it("a value that was there first is neither overwritten nor removed", async () => {
     await addNodes(cluster, [
       aNode("gold", { zone: "east", tier: "gold" }),
       aNode("same", { zone: "east", tier: "shop" }),
@@ -110,7 +110,7 @@ describe("two shops", () => {
     expect(await labels("same")).toEqual({ zone: "east", tier: "shop" });
   });
 
-  it("6: a label that two units want returns if it is removed, and stays until both are gone", async () => {
+  it("a label that two units want returns if it is removed, and stays until both are gone", async () => {
     await cluster.apply([aUnit("second", { nodes: ["edge1"], setNode: { labels: { tier: "shop" } } })]);
     await cluster.waitFor(NodeUnit, at("second"));
     await label("edge1", { tier: null });
@@ -122,7 +122,7 @@ describe("two shops", () => {
     expect(await marks("edge1")).toEqual(bare("edge1"));
   });
 
-  it("7: another client's taints survive a unit that keeps changing its own", async () => {
+  it("another client's taints survive a unit that keeps changing its own", async () => {
     const theirs = Array.from({ length: 20 }, (_, i) => ({ key: `other-${i}`, effect: "NoSchedule" }));
     const addTheirs = async () => {
       for (const value of theirs)
@@ -140,7 +140,7 @@ describe("two shops", () => {
     expect((await marks("edge1")).spec.taints).toEqual([{ ...eastTaint, value: "v20" }, ...theirs]);
   });
 
-  it("7: a patch that lost a race for the taints is planned again", async () => {
+  it("a patch that lost a race for the taints is planned again", async () => {
     const theirs = { key: "late", effect: "NoSchedule" };
     const stall = cluster.proxy.stall(({ isWrite, name }) => isWrite && name === "edge1");
     const changed = changeEast({ setNode: { taints: null } });
@@ -175,7 +175,7 @@ describe("two shops", () => {
     await expect.poll(() => marks("edge3")).toEqual(bare("edge3"));
   });
 
-  it("8: a unit lifts only its own cordon", async () => {
+  it("a unit lifts only its own cordon", async () => {
     const cordons = () => Promise.all(["edge1", "edge2"].map(async (name) => (await marks(name)).spec.unschedulable));
     await cluster.kubectl(["cordon", "edge1"]);
 
@@ -185,7 +185,7 @@ describe("two shops", () => {
     expect(await cordons()).toEqual([true, undefined]);
   });
 
-  it("9: a group finds a unit by a Node's label, and leaves it behind", async () => {
+  it("a group finds a unit by a Node's label, and leaves it behind", async () => {
     await cluster.apply([aGroup("disks", { autoFindNodeKeys: ["disk"] })]);
     await cluster.waitFor(NodeGroup, at("disks"));
     await label("edge1", { disk: "ssd" });
@@ -203,7 +203,7 @@ describe("two shops", () => {
     expect((await labels("edge1")).ssd).toBe(MARK);
   });
 
-  it("15: a heartbeat costs four reads, no write and no pass, also on a Node with a conflict", async () => {
+  it("a heartbeat costs four reads, no write and no pass, also on a Node with a conflict", async () => {
     await label("edge1", { tier: "gold" });
     await cluster.waitFor(NodeUnit, at("east"), "Conflict");
     const isHeartbeat = ({ attributes }) => attributes.kind === "Node" && attributes.name === "edge1";
@@ -231,7 +231,7 @@ describe("two shops", () => {
     ]);
   });
 
-  it("17: a Node that SuperEdge labelled is adopted, and keeps what selected it", async () => {
+  it("a Node that SuperEdge labelled is adopted, and keeps what selected it", async () => {
     await changeEast({ setNode: { labels: { zone: "east" } } });
     const inherited = aNode("old", { zone: "east", east: MARK, shops: "east", tier: "shop" });
     inherited.metadata.annotations = { "example.com/contact": "east-ops" };
@@ -242,7 +242,7 @@ describe("two shops", () => {
     expect(await marks("old")).toEqual({ name: "old", labels: { zone: "east" }, annotations: {}, spec: {} });
   });
 
-  it("18: a forged record lifts no taint", async () => {
+  it("a forged record lifts no taint", async () => {
     const quarantine = { key: "quarantine", effect: "NoSchedule" };
     const honest = (await marks("edge3")).annotations[RECORD];
     const forged = { ...JSON.parse(honest), "taint:quarantine:NoSchedule": { value: "", units: ["west"] } };
@@ -311,7 +311,7 @@ describe("two shops", () => {
   });
 });
 
-it("16: a unit of 1,200 Nodes survives a crash, and patches each Node once", { timeout: 300_000 }, async () => {
+it("a unit of 1,200 Nodes survives a crash, and patches each Node once", { timeout: 300_000 }, async () => {
   const names = Array.from({ length: 1200 }, (_, i) => `big-${i}`);
   // Their events are of no use to a unit that does not exist yet.
   cluster.dev.broker.transit = () => [];

@@ -31,7 +31,7 @@ async function deployWeb() {
 describe("two shops", () => {
   useShops(cluster);
 
-  it("11: each site gets its own Deployment, and one that leaves takes only its own", async () => {
+  it("each site gets its own Deployment, and one that leaves takes only its own", async () => {
     const web = await deployWeb();
     const east = await child("web-east");
     expect([east, await child("web-west")].map(shapeOf)).toEqual([
@@ -62,7 +62,7 @@ describe("two shops", () => {
     expect(await childNames()).toEqual(["web-east", "web-west"]);
   });
 
-  it("12: each selected Node gets its own Deployment, and an edited one is restored", async () => {
+  it("each selected Node gets its own Deployment, and an edited one is restored", async () => {
     await cluster.apply(dataObjects("sites/edeployment-per-node.yaml"));
     await cluster.waitFor(EDeployment, inDefault("agent"));
     expect(await childNames()).toEqual(["agent-edge1", "agent-edge2"]);
@@ -77,7 +77,7 @@ describe("two shops", () => {
     await expect.poll(childNames).toEqual(["agent-edge1", "agent-edge3"]);
   });
 
-  it("12: with no placement and no nodeSelector there is no child", async () => {
+  it("with no placement and no nodeSelector there is no child", async () => {
     const [root] = await cluster.apply(
       hasUpstream ? upstreamObjects("sites/examples/edeployment-demo.yaml") : [anEDeployment("nowhere")],
     );
@@ -85,7 +85,7 @@ describe("two shops", () => {
     expect(await childNames()).toEqual([]);
   });
 
-  it("13: a foreign Deployment is left alone, and its name is taken once it is free", async () => {
+  it("a foreign Deployment is left alone, and its name is taken once it is free", async () => {
     const { spec } = anEDeployment("theirs", { replicas: 0 });
     const [foreign] = await cluster.apply([
       { apiVersion: "apps/v1", kind: "Deployment", metadata: inDefault("web-west"), spec },
@@ -152,7 +152,7 @@ describe("two shops", () => {
     await expect(changed).rejects.toThrow("is immutable");
   });
 
-  it("14: a site's hosts file lists its own Ready Pods, for the route and for CoreDNS", async () => {
+  it("a site's hosts file lists its own Ready Pods, for the route and for CoreDNS", async () => {
     const name = "web.default.svc.cluster.local";
     const eastPods = () => cluster.list(Pod, { namespace: "default", labels: "lull.dev/target=east" });
     const fileOf = (pods: Pod[]) =>
@@ -187,7 +187,7 @@ describe("two shops", () => {
     expect(await (await get("/hosts/edge1")).text()).toBe(fileOf(healthy));
   });
 
-  it("14: the route needs a token that may list units, and a Node", async () => {
+  it("the route needs a token that may list units, and a Node", async () => {
     const stranger = (await cluster.kubectl(["create", "token", "default"])).trim();
     const answers = await Promise.all([get("/hosts/edge1", ""), get("/hosts/edge1", stranger), get("/hosts/absent")]);
     expect(answers.map(({ status }) => status)).toEqual([401, 403, 404]);

@@ -84,7 +84,7 @@ const fromUrl = (url: string, more = {}) =>
 const messagesIn = (root: Controller, namespace: string) =>
   Object.fromEntries(entryOf(root, namespace).chartMessages.map((each) => [each.chartName, each]));
 
-it.skipIf(!hasUpstream)("1, 17: upstream's examples install unchanged, as the dry run said they would", async () => {
+it.skipIf(!hasUpstream)("upstream's examples install unchanged, as the dry run said they would", async () => {
   cpSync(upstreamPath("tenancy/charts"), folder, { recursive: true });
   const root = `Controller/${HOME}/example-controller`;
   await cluster.settled();
@@ -171,7 +171,7 @@ describe("a chart from helm create gives the objects of helm install", () => {
     await check("archive", fromConfigMap("archive"));
   });
 
-  it("14: from a listed Helm repository, which is asked once", async () => {
+  it("from a listed Helm repository, which is asked once", async () => {
     await check("repository", fromUrl(`${repository.url}/listed/stable`));
     await cluster.sweep("tenancy");
     expect(repository.requests.splice(0)).toEqual(["/listed/stable/index.yaml", "/listed/stable/web-0.1.0.tgz"]);
@@ -235,7 +235,7 @@ describe("settings", () => {
   });
 });
 
-it("12: each broken chart ends in its own state, and leaves the other releases Applied", async () => {
+it("each broken chart ends in its own state, and leaves the other releases Applied", async () => {
   mkdirSync(join(folder, "huge"));
   writeFileSync(join(folder, "huge/Chart.yaml"), "apiVersion: v2\nname: huge\nversion: 1.0.0\n");
   writeFileSync(join(folder, "huge/zeros"), Buffer.alloc(20 * 2 ** 20));
@@ -314,7 +314,7 @@ it("sets the alarm for a new failure even if the answer to its status is lost", 
   expect((await listAlarms(cluster.dev.applier.read, "tenancy")).map(({ metadata }) => metadata.name)).toContain(alarm);
 });
 
-it("14: a protected namespace, a path as a chart and an unlisted repository are Invalid, and get no request", async () => {
+it("a protected namespace, a path as a chart and an unlisted repository are Invalid, and get no request", async () => {
   const charts = [
     aChart("../x"),
     fromUrl(`${repository.url}/listed-not`),
@@ -332,7 +332,7 @@ it("14: a protected namespace, a path as a chart and an unlisted repository are 
 });
 
 describe("the applier's rights", () => {
-  it("13: an unbound applier is Forbidden and makes nothing; once it is bound, a sweep gives Ready", async () => {
+  it("an unbound applier is Forbidden and makes nothing; once it is bound, a sweep gives Ready", async () => {
     const root = await install(
       cluster,
       aController("app", { "unbound-app": [aChart("hello")], "unbound-new": [aChart("hello")] }, {}, "unbound"),
@@ -361,7 +361,7 @@ describe("the applier's rights", () => {
     await cluster.waitFor(Controller, root.metadata);
   });
 
-  it("13: a chart with a ClusterRoleBinding is Forbidden", async () => {
+  it("a chart with a ClusterRoleBinding is Forbidden", async () => {
     const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "view" };
     await cluster.apply([
       aChartMap("binds", [

@@ -79,7 +79,7 @@ async function endPodOf(job: string, namespace: string, phase: string) {
 }
 
 describe("a release", () => {
-  it("2: another pass writes nothing and starts no helm", async () => {
+  it("another pass writes nothing and starts no helm", async () => {
     const root = await install(cluster, hello("steady", { replicas: "2" }));
     expect(helmCalls(cluster)).not.toEqual([]);
     expect(conditionOf(root, "Ready")?.message).toBe("1 of 1 tenancies are ready");
@@ -90,7 +90,7 @@ describe("a release", () => {
     expect(helmCalls(cluster)).toEqual([]);
   });
 
-  it("3: a changed setting upgrades its own release, and no other", async () => {
+  it("a changed setting upgrades its own release, and no other", async () => {
     const both = (replicas: string) =>
       aController("scaled", { scaled: [aChart("hello", { replicas }), aChart("hello", {}, { releaseName: "other" })] });
     await install(cluster, both("2"));
@@ -108,7 +108,7 @@ describe("a release", () => {
     );
   });
 
-  it("4: the status follows its own pods, without helm", async () => {
+  it("the status follows its own pods, without helm", async () => {
     const [{ podName }] = entryOf(await install(cluster, hello("unready")), "unready").podStatus;
     const pod = await cluster.get(Pod, at(podName, "unready"));
     await cluster.settled();
@@ -140,7 +140,7 @@ describe("a release", () => {
     expect(helmCalls(cluster)).toEqual([]);
   });
 
-  it("5: drift is repaired, and kubectl scale stands", async () => {
+  it("drift is repaired, and kubectl scale stands", async () => {
     const place = at("drifting", "drifting");
     await install(cluster, hello("drifting"));
     const { uid } = (await cluster.get(Deployment, place)).metadata;
@@ -156,7 +156,7 @@ describe("a release", () => {
     expect((await cluster.get(Deployment, place)).spec.replicas).toBe(2);
   });
 
-  it("6: a random password outlasts ten passes, a restart and the deletion of its Secret", async () => {
+  it("a random password outlasts ten passes, a restart and the deletion of its Secret", async () => {
     await install(cluster, aFeaturesController("password"));
     const password = await passwordIn("password");
     expect(password).toHaveLength(32);
@@ -170,7 +170,7 @@ describe("a release", () => {
     expect(jobsMade("password")).toEqual(["install"]);
   });
 
-  it("6: two first passes at once store one password, and apply that", async () => {
+  it("two first passes at once store one password, and apply that", async () => {
     const service = cluster.dev.serving.get("tenancy");
     service.replicas = 2;
     const isFirstRecord = (call) => call.resource === "secrets" && call.method === "POST";
@@ -196,7 +196,7 @@ describe("a release", () => {
     );
   });
 
-  it("8: what leaves the render is pruned, and a kept object outlasts its release", async () => {
+  it("what leaves the render is pruned, and a kept object outlasts its release", async () => {
     await install(cluster, aFeaturesController("pruned"));
     await cluster.get(ConfigMap, at("extra", "pruned"));
     await install(cluster, aFeaturesController("pruned", { extra: "" }));
@@ -265,7 +265,7 @@ describe("a release", () => {
 });
 
 describe("hooks", () => {
-  it("7: the install Job completes before the Deployment exists, and an upgrade runs only its own, once", async () => {
+  it("the install Job completes before the Deployment exists, and an upgrade runs only its own, once", async () => {
     const made = cluster.proxy.stall((call) => call.resource === "deployments" && call.isWrite);
     await cluster.apply([aFeaturesController("hooked")]);
     await made.reached;
@@ -280,7 +280,7 @@ describe("hooks", () => {
     expect(await imageOf(at("app", "hooked"))).toBe("nginx:1.19.0");
   });
 
-  it("7: a failed upgrade Job leaves the objects as they were, until it is deleted and succeeds", async () => {
+  it("a failed upgrade Job leaves the objects as they were, until it is deleted and succeeds", async () => {
     const job = aHookJob("migrate", { "helm.sh/hook": "pre-upgrade" }, true);
     await cluster.apply([aChartMap("failing", [aPage("page", { tag: "{{ .Values.tag }}" }), job])]);
     const tagged = (tag: string) => aController("failing", { failing: [fromConfigMap("failing", { tag })] });
@@ -329,7 +329,7 @@ describe("hooks", () => {
   });
 });
 
-it("17: a dry run matches dry-run.json and changes nothing, and nothing shows the password", async () => {
+it("a dry run matches dry-run.json and changes nothing, and nothing shows the password", async () => {
   await cluster.apply(example("features.yaml"), HOME);
   await cluster.waitFor(Controller, at("features"));
   await cluster.settled();
@@ -387,7 +387,7 @@ describe("takeover", () => {
       .flat()
       .map(({ metadata }) => metadata.uid);
 
-  it("15: a second Controller with the same objects is a Conflict, and changes nothing", async () => {
+  it("a second Controller with the same objects is a Conflict, and changes nothing", async () => {
     await install(cluster, hello("shared"));
     await cluster.settled();
     cluster.proxy.reset();
@@ -403,7 +403,7 @@ describe("takeover", () => {
     expect(cluster.proxy.calls.filter((call) => call.isWrite && call.namespace === "shared")).toEqual([]);
   });
 
-  it("16: the old operator's objects keep their uids, pods and passwords", async () => {
+  it("the old operator's objects keep their uids, pods and passwords", async () => {
     await makeAs("multi-tenancy-operator", "old");
     const uids = await uidsIn("old");
     await install(cluster, aFeaturesController("old"));
@@ -417,7 +417,7 @@ describe("takeover", () => {
       ).not.toContain("multi-tenancy-operator");
   });
 
-  it("16: hand-made objects are a Conflict until adoptExisting", async () => {
+  it("hand-made objects are a Conflict until adoptExisting", async () => {
     await makeAs("kubectl-create", "handmade");
     const uids = await uidsIn("handmade");
     const controller = aFeaturesController("handmade");
@@ -451,7 +451,7 @@ describe("deletion", () => {
       ),
     );
 
-  it("10: a deleted Controller takes its objects along, and with Orphan they stay", async () => {
+  it("a deleted Controller takes its objects along, and with Orphan they stay", async () => {
     const roots = await Promise.all([
       install(cluster, hello("deleted")),
       install(cluster, hello("orphaned", {}, { deletionPolicy: "Orphan" })),
@@ -464,7 +464,7 @@ describe("deletion", () => {
     await expect.poll(() => recordsOf(cluster, roots[1])).toEqual([]);
   });
 
-  it("9: a removed tenancy loses its objects and entry; its namespace goes only under Delete, if it was made for it", async () => {
+  it("a removed tenancy loses its objects and entry; its namespace goes only under Delete, if it was made for it", async () => {
     await cluster.apply([aChartMap("page", [aPage("page")])]);
     const tenancies = (...names: string[]) => Object.fromEntries(names.map((name) => [name, [fromConfigMap("page")]]));
     const isLeaving = async (name: string) =>
@@ -504,7 +504,7 @@ describe("deletion", () => {
     expect(await recordsOf(cluster, root)).toEqual([]);
   });
 
-  it("11: deleting the Controller's namespace, with its RBAC, completes, and the tenants' objects stay", async () => {
+  it("deleting the Controller's namespace, with its RBAC, completes, and the tenants' objects stay", async () => {
     await cluster.namespace("team");
     for (const namespace of ["team", "team-app"]) await bindApplier("team", namespace);
     await install(cluster, aController("app", { "team-app": [aChart("hello")] }, {}, "team"));

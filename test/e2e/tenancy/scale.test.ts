@@ -33,14 +33,14 @@ it("runs the demo with rights in its own namespaces only", async () => {
   await expect.poll(() => cluster.list(Pod, { namespace: "hello-live" })).toEqual([]);
 });
 
-it("14: admission refuses what a pass would call Invalid", async () => {
+it("admission refuses what a pass would call Invalid", async () => {
   const controller = aController("bad", { "kube-system": [aChart("../x")] }, {}, "default");
   await expect(cluster.apply([controller])).rejects.toThrow(
     /tenancies\[0\].namespace: "kube-system" is protected.*charts\[0\].chartName/s,
   );
 });
 
-it("18: 200 tenancies outlast a kill, and a pod event then reads one of them", { timeout: 600_000 }, async () => {
+it("200 tenancies outlast a kill, and a pod event then reads one of them", { timeout: 600_000 }, async () => {
   const names = Array.from({ length: 200 }, (_, i) => `t-${String(i).padStart(3, "0")}`);
   const controller = (replicas: string) =>
     aController("many", {

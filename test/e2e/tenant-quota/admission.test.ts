@@ -20,7 +20,7 @@ beforeAll(async () => {
   for (const name of ["acme-dev", "acme-prod"]) await cluster.waitFor(Environment, { name });
 });
 
-it("4: admits exactly 10 of 20 Environments that come one after another", async () => {
+it("admits exactly 10 of 20 Environments that come one after another", async () => {
   await addTenant(cluster, "queue");
   const answers = [];
   for (let i = 0; i < 20; i++) {
@@ -35,7 +35,7 @@ it("4: admits exactly 10 of 20 Environments that come one after another", async 
   await resize(cluster, "queue-0", "500m");
 });
 
-it("5: judges a dry run, fills in its defaults, and stores nothing", async () => {
+it("judges a dry run, fills in its defaults, and stores nothing", async () => {
   await addTenant(cluster, "dry");
 
   expect((await dryRun(anEnvironment("dry", "dry", 10))).spec).toMatchObject({
@@ -73,7 +73,7 @@ it("refuses a budget that the Nodes cannot cover beside the other tenants'", asy
   await cluster.apply([aBudget("second", 0, { cpu: "3" })]);
 });
 
-it("6: wakes the function for a new gateway and for a change to it, with no sweep", async () => {
+it("wakes the function for a new gateway and for a change to it, with no sweep", async () => {
   const edge = { namespace: GATEWAY_NAMESPACE, name: "edge" };
   await cluster.apply(dataObjects("tenant-quota/acme-gateway.yaml"));
   await expect.poll(() => cluster.find(Service, edge)).toBeDefined();
@@ -83,7 +83,7 @@ it("6: wakes the function for a new gateway and for a change to it, with no swee
   await expect.poll(async () => (await cluster.get(ConfigMap, edge)).data["worker-processes"]).toBe("2");
 });
 
-it("18: gives a gateway's Ingress a host and labels, and leaves others as they are", async () => {
+it("gives a gateway's Ingress a host and labels, and leaves others as they are", async () => {
   const [ours, other] = await cluster.apply([
     anIngress("acme-dev", "ours", { ingressClassName: "edge-acme" }),
     anIngress("acme-dev", "other", { ingressClassName: "other", tls: [{ secretName: "any" }] }),
@@ -111,7 +111,7 @@ it("holds the gRPC rule from both sides", async () => {
   await expect(setHttp2("false")).rejects.toThrow("Ingress/acme-dev/grpc serves gRPC");
 });
 
-it("18: refuses to delete what a Tenant or an Environment needs, until that is deleted", async () => {
+it("refuses to delete what a Tenant or an Environment needs, until that is deleted", async () => {
   const acme = { name: "acme" };
   await expect(cluster.delete(Namespace, { name: "acme-dev" })).rejects.toThrow("Environment acme-dev claims");
   for (const kind of [Budget, Isolation]) await expect(cluster.delete(kind, acme)).rejects.toThrow("Tenant acme needs");

@@ -43,7 +43,7 @@ const DELETE = { deletePolicy: "delNamespace" };
 
 // These need only events on cluster-scoped kinds, which no new namespace interrupts.
 describe.concurrent("side by side", () => {
-  it("1: gives a lone Tenant an empty budget and a TenantNetworkPolicy", async ({ expect }) => {
+  it("gives a lone Tenant an empty budget and a TenantNetworkPolicy", async ({ expect }) => {
     await cluster.apply([aTenant("lone")]);
     const at = { name: "lone" };
     const [tenant, budget, isolation] = await Promise.all(
@@ -60,7 +60,7 @@ describe.concurrent("side by side", () => {
     await expect.poll(async () => (await cluster.get(Isolation, at)).metadata.uid).not.toBe(isolation.metadata.uid);
   });
 
-  it.for(["lowered", "deleted"])("7: grants a waiting rise once another Environment is %s", async (how, { expect }) => {
+  it.for(["lowered", "deleted"])("grants a waiting rise once another Environment is %s", async (how, { expect }) => {
     const [a, b] = [`${how}-a`, `${how}-b`];
     await addTenant(cluster, how);
     await Promise.all([add(how, a, 6), add(how, b, 4)]);
@@ -76,7 +76,7 @@ describe.concurrent("side by side", () => {
     expect(await grantsOf(cluster, how)).toEqual(how === "lowered" ? { [a]: "8", [b]: "2" } : { [a]: "8" });
   });
 
-  it("8: revokes nothing when the budget falls below the grants", async ({ expect }) => {
+  it("revokes nothing when the budget falls below the grants", async ({ expect }) => {
     await addTenant(cluster, "shrunk");
     await Promise.all([add("shrunk", "shrunk-a", 6), add("shrunk", "shrunk-b", 4)]);
 
@@ -88,7 +88,7 @@ describe.concurrent("side by side", () => {
     expect([await quotaIn(cluster, "shrunk-a"), await quotaIn(cluster, "shrunk-b")]).toEqual(["6", "4"]);
   });
 
-  it("9: counts a key that is added to the budget", async ({ expect }) => {
+  it("counts a key that is added to the budget", async ({ expect }) => {
     const GPU = "requests.nvidia.com/gpu";
     await addTenant(cluster, "gpu");
     await add("gpu", "gpu-none", 1);
@@ -101,7 +101,7 @@ describe.concurrent("side by side", () => {
     expect([await quotaIn(cluster, "gpu-two"), await quotaIn(cluster, "gpu-two", GPU)]).toEqual(["0", "0"]);
   });
 
-  it("11: deletes only a namespace that it made or that opted in, and releases the others", async ({ expect }) => {
+  it("deletes only a namespace that it made or that opted in, and releases the others", async ({ expect }) => {
     await addTenant(cluster, "bye");
     await cluster.apply([aNamespace("bye-adopted"), aNamespace("bye-opted", { annotations: { [DELETABLE]: "true" } })]);
     const policies = { "bye-made": DELETE, "bye-adopted": DELETE, "bye-opted": DELETE, "bye-labels": {} };
@@ -130,7 +130,7 @@ describe.concurrent("side by side", () => {
     await expect.poll(() => grantsOf(cluster, "bye")).toEqual({});
   });
 
-  it("12: deletes a Tenant's Environments, gateways, budget and TenantNetworkPolicy with it", async ({ expect }) => {
+  it("deletes a Tenant's Environments, gateways, budget and TenantNetworkPolicy with it", async ({ expect }) => {
     await addTenant(cluster, "over");
     await add("over", "over-a", 1);
     await cluster.apply([aGateway("over", "over")]);
@@ -142,7 +142,7 @@ describe.concurrent("side by side", () => {
     expect((await metadataOf("over-a")).labels[TENANT_LABEL]).toBeUndefined();
   });
 
-  it("13: leaves protected and claimed namespaces alone", async ({ expect }) => {
+  it("leaves protected and claimed namespaces alone", async ({ expect }) => {
     await addTenant(cluster, "bold");
     await add("bold", "bold-first", 1, DELETE);
     const labels = (await metadataOf("bold-first")).labels;
@@ -166,7 +166,7 @@ describe.concurrent("side by side", () => {
     expect(await cluster.find(Namespace, { name: "vault" })).toBeUndefined();
   });
 
-  it("19: takes over KubeGems' Environments with the quotas that they enforce", async ({ expect }) => {
+  it("takes over KubeGems' Environments with the quotas that they enforce", async ({ expect }) => {
     const names = ["old-a", "old-b"];
     const finalizers = ["namespace", "resourcequota", "limitrange"].map((each) => `finalizer.gems.kubegems.io/${each}`);
     // Paused, since lull is running already.
@@ -202,7 +202,7 @@ describe.concurrent("side by side", () => {
     await cluster.waitFor(Budget, { name: "old" });
   });
 
-  it.skipIf(!hasUpstream)("20: runs KubeGems' own examples", async ({ expect }) => {
+  it.skipIf(!hasUpstream)("runs KubeGems' own examples", async ({ expect }) => {
     for (const file of ["tenantnetworkpolicy", "environment", "tenant", "tenantgateway"])
       await cluster.apply(upstreamObjects(`tenant-quota/examples/upstream/${file}.yaml`));
     const at = { name: "test-environment" };
@@ -283,7 +283,7 @@ describe.concurrent("side by side", () => {
 describe("acme", () => {
   const dev = { namespace: "acme-dev", name: "default" };
 
-  it("2: gives each Environment its namespace, and then writes nothing", async () => {
+  it("gives each Environment its namespace, and then writes nothing", async () => {
     await cluster.apply(dataObjects("tenant-quota/acme.yaml"));
     for (const name of ["acme-dev", "acme-prod"]) {
       await cluster.waitFor(Environment, { name });
@@ -316,7 +316,7 @@ describe("acme", () => {
     await expect.poll(writesOfPasses).toEqual([]);
   });
 
-  it("10: undoes drift in a ResourceQuota, and sums what is used", async () => {
+  it("undoes drift in a ResourceQuota, and sums what is used", async () => {
     const grants = await grantsOf(cluster, "acme");
     const isRestored = async () => {
       const { metadata, spec } = await cluster.get(ResourceQuota, dev);
@@ -376,7 +376,7 @@ describe("acme", () => {
 });
 
 // Last, since it takes the kinds away.
-it("12: keeps every namespace when the Tenant CRD or the Environment CRD is deleted", async () => {
+it("keeps every namespace when the Tenant CRD or the Environment CRD is deleted", async () => {
   await addTenant(cluster, "last");
   await Promise.all([add("last", "last-a", 1, DELETE), add("last", "last-b", 1, DELETE)]);
   const living = async () =>

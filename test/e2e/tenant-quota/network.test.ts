@@ -46,7 +46,7 @@ describe("isolation", () => {
   const policyIn = (namespace: string) => cluster.find(NetworkPolicy, { namespace, name: "default" });
   const excepted = async () => (await policyIn("acme-dev"))?.spec.ingress[0].from[0].ipBlock.except;
 
-  it("15: hears of no new Node while nothing is isolated", async () => {
+  it("hears of no new Node while nothing is isolated", async () => {
     expect(await eventsDuring("Node", () => cluster.apply([aNode("early")]))).toEqual([]);
     await cluster.delete(Node, { name: "early" });
   });
@@ -61,7 +61,7 @@ describe("isolation", () => {
     for (const namespace of ["acme-dev", "acme-prod"]) expect(isOwnedBy(await policyIn(namespace), root)).toBe(true);
   });
 
-  it("14: stores each policy's `from` as planned, for both address families", async () => {
+  it("stores each policy's `from` as planned, for both address families", async () => {
     await cluster.settled();
     await cluster.apply([aNode("first", ["10.244.0.0/24", "fd00:1::/64"])]);
     await cluster.waitFor(Isolation, acme);
@@ -83,14 +83,14 @@ describe("isolation", () => {
     expect(await cluster.reconcile(NAME, "TenantNetworkPolicy/acme?dryRun=true")).toMatchObject({ writes: [] });
   });
 
-  it.skipIf(!hasUpstream)("14: writes the policies that KubeGems would", async () => {
+  it.skipIf(!hasUpstream)("writes the policies that KubeGems would", async () => {
     for (const { metadata, spec } of upstreamObjects("tenant-quota/expected/networkpolicy.yaml")) {
       const stored = await policyIn(metadata.namespace);
       expect([stored.metadata.labels, stored.spec]).toEqual([metadata.labels, spec]);
     }
   });
 
-  it("15: hears none of 100 Node status updates", async () => {
+  it("hears none of 100 Node status updates", async () => {
     const beat = (i: number) => cluster.patch(Node, { name: "first" }, { status: { capacity: { pods: i } } }, "status");
     const heard = await eventsDuring("Node", async () => {
       for (let i = 1; i <= 100; i++) await beat(i);
@@ -98,7 +98,7 @@ describe("isolation", () => {
     expect(heard).toEqual([]);
   });
 
-  it("15: finds a CIDR that a Node gets late, and drops it with the Node", async () => {
+  it("finds a CIDR that a Node gets late, and drops it with the Node", async () => {
     expect(await eventsDuring("Node", () => cluster.apply([aNode("second")]))).not.toEqual([]);
     await cluster.apply([aNode("second", ["10.244.1.0/24"])]);
     await expect.poll(excepted, { timeout: 100_000 }).toEqual(["10.244.0.0/24", "10.244.1.0/24"]);
@@ -129,7 +129,7 @@ describe("isolation", () => {
     expect(await policyIn("acme-late")).toBeDefined();
   });
 
-  it("14: removes the policies when isolation is turned off", async () => {
+  it("removes the policies when isolation is turned off", async () => {
     await cluster.patch(Isolation, acme, { spec: { tenantIsolated: false, environmentNetworkPolicies: null } });
     expect((await cluster.waitFor(Isolation, acme)).status.isolatedNamespaces).toBe(0);
     expect(await cluster.list(NetworkPolicy, { labels: TENANT_LABEL })).toEqual([]);
@@ -150,7 +150,7 @@ describe("gateways, without admission", () => {
     return cluster.waitFor(Gateway, gateway.metadata, reason);
   };
 
-  it("6: makes a gateway's children at the next sweep", async () => {
+  it("makes a gateway's children at the next sweep", async () => {
     await cluster.settled();
     await cluster.apply(dataObjects("tenant-quota/acme-gateway.yaml"));
     await cluster.settled();
@@ -164,7 +164,7 @@ describe("gateways, without admission", () => {
     expect(await cluster.reconcile(NAME, "TenantGateway/edge?dryRun=true")).toMatchObject({ writes: [] });
   });
 
-  it.skipIf(!hasUpstream)("16: makes the children that KubeGems' operator would", async () => {
+  it.skipIf(!hasUpstream)("makes the children that KubeGems' operator would", async () => {
     for (const expected of upstreamObjects("tenant-quota/expected/gateway-children.yaml")) {
       const stored = await cluster.get(await cluster.dev.applier.kindOf(expected), placeOf(expected));
       expect(stored).toMatchObject(expected);
@@ -174,7 +174,7 @@ describe("gateways, without admission", () => {
       expect((await cluster.get(ClusterRole, metadata)).rules).toEqual(rules);
   });
 
-  it("16: follows the Deployment and the node ports, and brings back a deleted Service", async () => {
+  it("follows the Deployment and the node ports, and brings back a deleted Service", async () => {
     expect((await statusNow()).availableReplicas).toBe(2);
     await cluster.patch(Gateway, edge, { spec: { replicas: 3 } });
     await cluster.reconcile(NAME, "TenantGateway/edge");
@@ -189,7 +189,7 @@ describe("gateways, without admission", () => {
     await expect.poll(async () => (await cluster.get(Service, edge)).metadata.uid).not.toBe(metadata.uid);
   });
 
-  it("16: hears nothing of a Deployment elsewhere", async () => {
+  it("hears nothing of a Deployment elsewhere", async () => {
     const labels = { app: "edge" };
     const template = { metadata: { labels }, spec: { containers: [{ name: "web", image: "nginx:1.27" }] } };
     const spec = { replicas: 0, selector: { matchLabels: labels }, template };
@@ -214,12 +214,12 @@ describe("gateways, without admission", () => {
   it.each([
     ["spec.image.repository", { image: { repository: "someone/nginx" } }],
     ["spec.configMapData.http-snippet", { configMapData: { "http-snippet": "return 200;" } }],
-  ])("17: makes nothing for a gateway with a forbidden %s", async (field, spec) => {
+  ])("makes nothing for a gateway with a forbidden %s", async (field, spec) => {
     expect(messageOf(await reconciled(aGateway("acme", "rogue", spec), "InvalidSpec"))).toContain(field);
     expect(await childrenOf("rogue")).toEqual([]);
   });
 
-  it("17: leaves a class to the gateway that has it", async () => {
+  it("leaves a class to the gateway that has it", async () => {
     const before = await cluster.get(IngressClass, { name: "edge-acme" });
     await reconciled(aGateway("acme", "thief", { ingressClass: "edge-acme" }), "Conflict");
     expect(await childrenOf("thief")).toEqual([]);

@@ -107,7 +107,7 @@ describe("a pass that stalls just before its write", () => {
   });
 });
 
-it("3: grants exactly 10 of 20 Environments made at once, while two replicas are killed at writes", async () => {
+it("grants exactly 10 of 20 Environments made at once, while two replicas are killed at writes", async () => {
   await addTenant(cluster, "rush");
   const watcher = await watchBudget(cluster, "rush", 10);
   const tally = killAtWrites(seeded(20_003), 0.05, 5);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { isTrue } from "../../../shared/index.ts";
+import { runs } from "../../../test/support/seeded.ts";
 import { aTemplate } from "../testing/builders.ts";
 import { advance, type Step, World } from "../testing/world.ts";
 
@@ -45,8 +46,10 @@ describe.each(JOBS)("$job", ({ from, to, creates }) => {
 
   /** 1, 2, and so on, for as many calls as a pass makes that is left alone. */
   const calls = [...begin().a];
-  const steps = calls.map((_, i) => i + 1);
-  const afterReading = steps.filter((step) => calls[step - 1] !== "read");
+  const everyStep = calls.map((_, i) => i + 1);
+  const sampleOf = (all: number[]) => all.filter((_, i) => i % runs(4, 1) === 0);
+  const steps = sampleOf(everyStep);
+  const afterReading = sampleOf(everyStep.filter((step) => calls[step - 1] !== "read"));
 
   /** Many interleavings leave the same objects behind, and each such state needs to be finished only once. */
   const finished = new Set<string>();
@@ -57,7 +60,7 @@ describe.each(JOBS)("$job", ({ from, to, creates }) => {
     { ending: "B dies", survivors: ["a"] },
     { ending: "both die", survivors: [] },
   ])("is exact wherever they stall, when $ending", ({ survivors }) => {
-    expect(steps.length).toBeGreaterThan(10);
+    expect(everyStep.length).toBeGreaterThan(10);
     for (const i of steps) {
       for (const j of afterReading) {
         const { world, ...passes } = begin();
@@ -98,7 +101,7 @@ describe.each(JOBS)("$job", ({ from, to, creates }) => {
       advance(b);
       advance(a);
       expectComplete(world);
-      const excused = isCreate(stalledAt) ? `I1: created ${stalledAt.at.name}` : undefined;
+      const excused = isCreate(stalledAt) ? `ceiling: created ${stalledAt.at.name}` : undefined;
       expect({ i, broken: world.violations.filter((each) => each !== excused) }).toEqual({ i, broken: [] });
     }
   });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import type { Node } from "../../../shared/index.ts";
+import { runs } from "../../../test/support/seeded.ts";
 import { type ItemId, partsOf, taintId, valueOn } from "../node/items.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode, aUnit } from "../testing/objects.ts";
@@ -90,6 +91,6 @@ it("leaves exactly the other writer's labels, annotations and taints once all un
     expect([...world.nodes.values()].map(marksOf)).toEqual([...theirs.values()].map(marksOf));
   });
 
-  fc.assert(property, { seed: 5, numRuns: 400 });
+  fc.assert(property, { seed: 5, numRuns: runs(40, 400) });
   expect(itemsPlaced).toBeGreaterThan(400);
 });

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { isOwnedBy, isTerminating, isTrue } from "../../../shared/index.ts";
+import { runs } from "../../../test/support/seeded.ts";
 import { DELETE_MARK, type Machine, ROLLBACK_TO } from "../api.ts";
 import { aTemplate } from "../testing/builders.ts";
 import { advance, World } from "../testing/world.ts";
@@ -80,6 +81,6 @@ it("holds both bounds through any history, with passes that die, and ends comple
       expect(world.sets.length).toBeLessThanOrEqual(2);
       expect(world.machines.every((each) => world.sets.some((set) => isOwnedBy(each, set)))).toBe(true);
     }),
-    { seed: 3, numRuns: 150 },
+    { seed: 3, numRuns: runs(15, 150) },
   );
 });
