@@ -92,5 +92,5 @@ it("leaves exactly the other writer's labels, annotations and taints once all un
   });
 
   fc.assert(property, { seed: 5, numRuns: runs(40, 400) });
-  expect(itemsPlaced).toBeGreaterThan(400);
+  expect(itemsPlaced).toBeGreaterThan(runs(40, 400));
 });
