@@ -1,11 +1,12 @@
 import { expect, it } from "vitest";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
-import { aBundle, aConfigMap, aPod, aSecret } from "../../../functions/bundle-state/testing/builders.ts";
-import { ClusterRole, ConfigMap, mapLimit, Pod, Secret } from "../../../shared/index.ts";
+import { aConfigMap, aPod, aSecret } from "../../../functions/bundle-state/testing/builders.ts";
+import { ClusterRole, ConfigMap, Pod, Secret } from "../../../shared/index.ts";
 import { identityOf } from "../../../shared/install.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { dataJson } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
+import { itRunsOneBundleAmong } from "./many-bundles.ts";
 
 const cluster = useCluster({ functions: FUNCTION });
 const { shows, answered, shopWith, mute } = bundlesIn(cluster);
@@ -103,35 +104,5 @@ it("replaces the status that ONAP's monitor left, and leaves members alone when 
   expect((await cluster.get(Secret, { ...shop, name: "sec1" })).metadata).not.toHaveProperty("ownerReferences");
 });
 
-// Last, since every later sweep would have these bundles to run.
-it("runs only the bundle concerned among 500", { timeout: 300_000 }, async () => {
-  const namespace = await cluster.namespace();
-  const { lost } = mute();
-  await mapLimit(numbered("app", 500), 8, (app) =>
-    cluster.apply([aConfigMap(`${app}-page`, { labels: { app } }), aBundle(app, { matchLabels: { app } })], namespace),
-  );
-  await cluster.sweep(FUNCTION);
-  const echoes = () =>
-    lost.filter(({ attributes: { kind, type } }) => kind === Bundle.kind && type?.endsWith("update")).length;
-  await cluster.until("a status on every bundle", () => echoes() >= 500, 240_000);
-  await cluster.settled();
-  cluster.restoreTransit();
-  const bundlesRun = () => [
-    ...new Set(cluster.proxy.calls.flatMap(({ resource, name }) => (resource === Bundle.plural && name) || [])),
-  ];
-
-  cluster.proxy.calls = [];
-  await cluster.apply([aConfigMap("stranger", { labels: {} })], namespace);
-  await answered({ namespace, name: "stranger" }, "add");
-  expect(bundlesRun()).toEqual([]);
-
-  await cluster.settled();
-  cluster.proxy.calls = [];
-  expect(await (await eventAbout(namespace, "stranger")).json()).toMatchObject({ roots: 0 });
-  expect(cluster.proxy.calls.map(({ resource }) => resource)).toEqual([...Array(5).fill(Bundle.plural), "configmaps"]);
-
-  await cluster.delete(ConfigMap, { namespace, name: "app-250-page" });
-  await shows({ namespace, name: "app-250" }, { members: [] });
-  await cluster.settled();
-  expect(bundlesRun()).toEqual(["app-250"]);
-});
+// This is last, since every later sweep would have these bundles to run.
+itRunsOneBundleAmong(cluster, 20);

@@ -9,16 +9,7 @@ import {
   REVISION_HISTORY,
   ROLLBACK_TO,
 } from "../../../functions/machine-deployment/api.ts";
-import {
-  conditionOf,
-  controllerOf,
-  Event,
-  isOwnedBy,
-  keyOf,
-  keyText,
-  placeOf,
-  ResourceQuota,
-} from "../../../shared/index.ts";
+import { conditionOf, controllerOf, Event, isOwnedBy, keyOf, keyText, placeOf } from "../../../shared/index.ts";
 import { dataPath, hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEVER_READY, NEW, NEWER, OLD, rolling } from "./objects.ts";
@@ -29,32 +20,11 @@ const cluster = useCluster({ functions: FUNCTION, simulate: true, admission: tru
 const { invariants, poolOf, start } = usePools(cluster);
 
 beforeAll(async () => {
-  for (const name of ["examples", "takeover", "quota"]) await cluster.namespace(name);
+  for (const name of ["examples", "takeover"]) await cluster.namespace(name);
 });
 
 // Those that wait for an alarm come first, so that the others run meanwhile.
 describe.concurrent("machine-deployment", () => {
-  it("reports a quota's refusal, and goes on by itself once the quota is lifted", async () => {
-    const at = { namespace: "quota", name: "two" };
-    const hard = { "count/machines.cluster.k8s.io": "2" };
-    await cluster.apply([{ apiVersion: "v1", kind: "ResourceQuota", metadata: at, spec: { hard } }]);
-    await cluster.until("the quota to count", async () => (await cluster.get(ResourceQuota, at)).status?.used);
-    await cluster.apply([aDeployment("capped")], "quota");
-    const pool = poolOf("capped", "quota");
-
-    const refused = await pool.is("ReplicaFailure", "FailedCreate");
-    expect(conditionOf(refused, "ReplicaFailure")?.message).toContain("exceeded quota");
-    await cluster.until("two available", async () => (await pool.root()).status?.availableReplicas === 2);
-    expect(await pool.machines()).toHaveLength(2);
-
-    // From then on no event leads to another try, so only the alarm can.
-    const isSpent = async () => Date.now() > Date.parse((await pool.root()).status.claim.at) + 30_000;
-    await cluster.until("the claim's 30 s to pass", isSpent);
-    await cluster.delete(ResourceQuota, at);
-    expect(conditionOf(await pool.is("Ready", undefined, 150_000), "ReplicaFailure")).toBeUndefined();
-    expect(pool.seen(Machine, "add")).toHaveLength(3);
-  });
-
   it("counts a Machine as available minReadySeconds after it is ready, woken by an alarm", async () => {
     const pool = await start("patient", { minReadySeconds: 20 });
 

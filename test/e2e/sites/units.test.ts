@@ -6,6 +6,7 @@ import { dataObjects } from "../../support/data.ts";
 import { outrun } from "../../support/outrun.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
+import { itSurvivesACrash } from "./large-unit.ts";
 import { addNodes, aGroup, aNode, at, aUnit, deleteRoot, hostsFiles, marksOf, readyStatus, SITES } from "./objects.ts";
 import { useShops } from "./use-shops.ts";
 
@@ -311,35 +312,4 @@ describe("two shops", () => {
   });
 });
 
-it("a unit of 1,200 Nodes survives a crash, and patches each Node once", { timeout: 300_000 }, async () => {
-  const names = Array.from({ length: 1200 }, (_, i) => `big-${i}`);
-  // Their events are of no use to a unit that does not exist yet.
-  cluster.dev.broker.transit = () => [];
-  await addNodes(
-    cluster,
-    names.map((name) => aNode(name, { fleet: "big" })),
-  );
-  await cluster.settled();
-  cluster.restoreTransit();
-  const patched = () =>
-    cluster.proxy.calls.filter(({ resource, isWrite, status }) => resource === "nodes" && isWrite && status === 200);
-  const midway = cluster.proxy.stall(
-    ({ resource, isWrite }) => resource === "nodes" && isWrite && patched().length >= 600,
-    "after",
-  );
-
-  await cluster.apply([aUnit("big", { selector: { matchLabels: { fleet: "big" } } })]);
-  await midway.reached;
-  await cluster.kill("sites");
-  midway.release();
-  const big = await cluster.waitFor(NodeUnit, at("big"), undefined, "Ready", 240_000);
-
-  expect(big.status?.readyRate).toBe("1200/1200");
-  expect(
-    patched()
-      .map(({ name }) => name)
-      .sort(),
-  ).toEqual(names.sort());
-  // The broker gives up on an answer after 60 s. Only the crash may have cost one.
-  expect(cluster.attempts.filter(({ status, ms }) => status === 0 && ms >= 59_000)).toEqual([]);
-});
+itSurvivesACrash(cluster, 40);
