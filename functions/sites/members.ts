@@ -14,6 +14,7 @@ import {
 } from "../../shared/index.ts";
 import * as edeployment from "./deployment/affected.ts";
 import { EDeployment } from "./deployment/api.ts";
+import { recordedIn } from "./deployment/former.ts";
 import * as group from "./group/affected.ts";
 import { NodeGroup } from "./group/api.ts";
 import { HOSTS_KEY } from "./hosts/api.ts";
@@ -61,7 +62,7 @@ async function fromUnits(changed: Key[], read: Reader): Promise<Key[]> {
   return [
     ...groups.filter((each) => group.isAffectedByUnits(each, units, gone)).map(keyOf),
     ...(await edeployment.edeploymentsWhere(read, "Site", (root) =>
-      edeployment.isAffectedByUnits(root, present, gone, groups),
+      edeployment.isAffectedByUnits(root, units, gone, groups),
     )),
     HOSTS_KEY,
     ...(gone.length > 0 ? [LEFTOVERS_KEY] : []),
@@ -81,8 +82,6 @@ async function fromDeployments(changed: Key[], read: Reader): Promise<Key[]> {
   const controllers = await findAll(read, metadataOf(Deployment), { namespace, names, ...AMONG_MANY }, controllerOf);
   const owners = new Set(controllers.map(({ uid }) => uid));
   return read.list(EDeployment, { namespace }, (root) =>
-    owners.has(root.metadata.uid ?? "") || root.status?.targets?.some(({ deployment }) => names.has(deployment))
-      ? keyOf(root)
-      : undefined,
+    owners.has(root.metadata.uid ?? "") || recordedIn(root).some((name) => names.has(name)) ? keyOf(root) : undefined,
   );
 }

@@ -2,16 +2,19 @@ import {
   conditionOf,
   fieldSelector,
   isPaused,
+  isTerminating,
+  isTrue,
   type Key,
   keyOf,
   matches,
   nameOf,
+  type Obj,
   type Reader,
 } from "../../../shared/index.ts";
 import type { NodeGroup } from "../group/api.ts";
 import type { NodeChanges } from "../node/changes.ts";
-import { EDeployment, type Mode } from "./api.ts";
-import { unitsNamed } from "./observe.ts";
+import { EDeployment, type Mode, RESOLVED_REFS } from "./api.ts";
+import { unitsNamed } from "./targets.ts";
 
 /** The EDeployments of a mode that pass `test`. One with no mode yet has a pass coming, by its own status write. */
 export function edeploymentsWhere(read: Reader, mode: Mode, test: (root: EDeployment) => boolean): Promise<Key[]> {
@@ -39,11 +42,13 @@ export function isAffectedByNodes(root: EDeployment, { nodes, gone }: NodeChange
   );
 }
 
-export function isAffectedByUnits(root: EDeployment, present: string[], gone: string[], groups: NodeGroup[]): boolean {
+export function isAffectedByUnits(root: EDeployment, present: Obj[], gone: string[], groups: NodeGroup[]): boolean {
+  // Any unit could be the one that it waits for.
+  if (!isTrue(root, RESOLVED_REFS)) return true;
   const targets = targetsOf(root);
   const named = new Set(unitsNamed(root.spec.placement, groups));
   return (
     gone.some((name) => targets.has(name) || named.has(name)) ||
-    present.some((name) => named.has(name) !== targets.has(name))
+    present.some((unit) => (named.has(nameOf(unit)) && !isTerminating(unit)) !== targets.has(nameOf(unit)))
   );
 }

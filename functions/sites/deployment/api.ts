@@ -96,6 +96,7 @@ const schema = Type.Object({
       collisionCount: int32(),
       mode: enumOf(["Site", "Node"]),
       targets: Type.Array(target),
+      formerDeployments: Type.Array(text, { description: "Children whose unit or Node is no longer a target." }),
     }),
   ),
 });
@@ -116,6 +117,8 @@ export const EDeployment = defineApi(namespacedKind("apps.superedge.io/v1", "EDe
   shortNames: ["edeploy"],
   selectableFields: [".status.mode"],
 });
+
+export const RESOLVED_REFS = "ResolvedRefs";
 
 export type Mode = "Site" | "Node";
 

@@ -23,6 +23,15 @@ it("labels a site's child, pins it, and sends no replicas that were not asked fo
   });
 });
 
+// A new hash would make an upgrade of lull write every child.
+it.each([
+  { spec: { placement: {}, replicas: 2 }, hash: "58fb7868de9a0f487a2b8bc0e333b8b0" },
+  { spec: { placement: {} }, hash: "f59456a88c6ea3d0105bee658645a8bd" },
+  { spec: {}, hash: "78eaa8755d1f44fda32b5e5193555794" },
+])("gives $spec the hash that stored children have", ({ spec, hash }) => {
+  expect(build(spec).metadata.annotations).toEqual({ "lull.dev/hash": hash });
+});
+
 it("pins a Node's child in every affinity term", () => {
   const terms = ["a", "b"].map((key) => ({ matchExpressions: [{ key, operator: "Exists" }] }));
   const required = (nodeSelectorTerms: object[]) => ({

@@ -12,7 +12,7 @@ import type { EDeployment, Template } from "./api.ts";
 import { applyOverrides } from "./overrides.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
-const TARGET_LABEL = "lull.dev/target";
+export const TARGET_LABEL = "lull.dev/target";
 export const HASH_ANNOTATION = "lull.dev/hash";
 
 export function childNameOf(owner: string, target: string): string {
@@ -44,11 +44,22 @@ export function childFor(root: EDeployment, target: string): Deployment {
       name: childNameOf(nameOf(root), target),
       namespace: root.metadata.namespace,
       labels,
-      annotations: { [HASH_ANNOTATION]: sha256(canonicalJson(spec)).slice(0, 32) },
+      annotations: { [HASH_ANNOTATION]: hashOf(spec) },
       ownerReferences: [controllerReference(root)],
     },
     spec,
   };
+}
+
+/** The same child at another size. */
+export function withReplicas(child: Deployment, replicas: number | undefined): Deployment {
+  if (!child.spec || replicas === child.spec.replicas) return child;
+  const spec = { ...child.spec, replicas };
+  return { ...child, metadata: { ...child.metadata, annotations: { [HASH_ANNOTATION]: hashOf(spec) } }, spec };
+}
+
+function hashOf(spec: object): string {
+  return sha256(canonicalJson(spec)).slice(0, 32);
 }
 
 function pinToSite(template: Template, unit: string): void {

@@ -1,6 +1,6 @@
 import { Deployment, defineRoot } from "../../../shared/index.ts";
 import { nodeInterest } from "../node/view.ts";
-import { EDeployment, modeOf } from "./api.ts";
+import { EDeployment, modeOf, RESOLVED_REFS } from "./api.ts";
 import { observe } from "./observe.ts";
 import { AVAILABLE, plan } from "./plan.ts";
 
@@ -12,5 +12,5 @@ export const deploymentRoot = defineRoot({
   ],
   observe,
   plan,
-  conditions: [AVAILABLE],
+  conditions: [AVAILABLE, RESOLVED_REFS],
 });

@@ -1,85 +1,80 @@
 import {
   Deployment,
   findAll,
-  isTrue,
+  isDnsSubdomain,
   metadataOf,
   Node,
   nameOf,
-  type Obj,
-  own,
   type Pass,
   type Reader,
   type Result,
   selectorText,
+  sortedUnique,
 } from "../../../shared/index.ts";
 import { type Progress, progressOf } from "../batch.ts";
 import { NodeGroup } from "../group/api.ts";
 import { AMONG_MANY, bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
 import { type EDeployment, modeOf } from "./api.ts";
-import { childNameOf, HASH_ANNOTATION, OWNER_LABEL } from "./child.ts";
+import { childNameOf, OWNER_LABEL } from "./child.ts";
 import { faultsOf } from "./faults.ts";
+import { recordedIn } from "./former.ts";
+import { resizedTargets } from "./replicas.ts";
 import { excessOf } from "./size.ts";
+import { NO_TARGETS, type Resolution, resolveNodes, resolveSites } from "./targets.ts";
+import { type DeploymentView, viewOf } from "./view.ts";
 
-const COUNTS = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"] as const;
-export type Counts = Record<(typeof COUNTS)[number], number>;
-
-/** All that is kept of a Deployment. */
-export interface DeploymentView extends Obj {
-  hash?: string;
-  counts: Counts;
-  available: boolean;
-  rolledOut: boolean;
-}
-
-export interface Observed {
+export interface Observed extends Resolution {
   root: EDeployment;
-  /** The names of units or Nodes, sorted. */
-  targets: string[];
-  /** Named groups that have not listed their units yet. */
-  silentGroups: string[];
-  /** The children, and whatever has the name of one. */
+  /** Names in overrides with `replicas` that no unit or Node has. */
+  unknownTargets: string[];
+  /** The children, their copies, and whatever has the name of a child. */
   deployments: DeploymentView[];
   /** The generation that this pass's write left each child with. */
   written: ReadonlyMap<string, number | undefined>;
   progress: Progress;
 }
 
-export async function observe(root: EDeployment, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+export async function observe(root: EDeployment, read: Reader, { results, causes }: Pass<Observed>): Promise<Observed> {
   const sofar = { root, written: generationsIn(results), progress: progressOf(results, Deployment) };
-  if (faultsOf(root).length > 0) return { ...sofar, targets: [], silentGroups: [], deployments: [] };
+  if (faultsOf(root).length > 0) return { ...sofar, ...NO_TARGETS, unknownTargets: [], deployments: [] };
 
-  const recorded = new Set(root.status?.targets?.map(({ deployment }) => deployment));
+  // Only its event leads to a copy that has a child's owner reference without its labels.
+  const changed = causes.flatMap((cause) =>
+    typeof cause === "object" && cause.kind === Deployment.kind ? [cause.name] : [],
+  );
+  const known = new Set([...recordedIn(root), ...changed]);
   // Before the targets, or a stalled pass would delete the child that a later one made for a new target.
-  const children = await withNamed(await listLabelled(root, read), root, [...recorded], read);
-  const groups = await findAll(read, NodeGroup, { names: root.spec.placement?.nodeGroups ?? [] }, (group) => group);
-  const targets = (await readTargets(root, groups, read)).sort();
-  const silentGroups = groups.filter(({ status }) => !status?.nodeUnits).map(nameOf);
+  const children = await withNamed(await listLabelled(root, read), root, [...known], read);
+  const resolution = await resolve(root, read);
+  const { targets } = resolution;
   const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(nameOf(root), target));
-  const unrecorded = wanted.filter((name) => !recorded.has(name));
-  const deployments = await withNamed(children, root, unrecorded, read);
-  return { ...sofar, targets, silentGroups, deployments };
+  const unknown = wanted.filter((name) => !known.has(name));
+  const deployments = await withNamed(children, root, unknown, read);
+  return { ...sofar, ...resolution, unknownTargets: await findUnknownTargets(root, targets, read), deployments };
 }
 
-/** The units that a placement names, directly or through these groups. They need not exist. */
-export function unitsNamed(placement: EDeployment["spec"]["placement"], groups: NodeGroup[]): string[] {
-  const named = groups.filter((group) => placement?.nodeGroups?.includes(nameOf(group)));
-  return [...(placement?.nodeUnits ?? []), ...named.flatMap(({ status }) => status?.nodeUnits ?? [])];
+async function findUnknownTargets(root: EDeployment, targets: string[], read: Reader): Promise<string[]> {
+  const current = new Set(targets);
+  const others = sortedUnique(resizedTargets(root)).filter((name) => !current.has(name));
+  const kind = modeOf(root) === "Site" ? metadataOf(NodeUnit) : metadataOf(Node);
+  const existing = new Set(await findAll(read, kind, { names: others.filter(isDnsSubdomain) }, nameOf));
+  return others.filter((name) => !existing.has(name));
 }
 
-async function readTargets(root: EDeployment, groups: NodeGroup[], read: Reader): Promise<string[]> {
+async function resolve(root: EDeployment, read: Reader): Promise<Resolution> {
   const { placement, template } = root.spec;
   switch (modeOf(root)) {
-    case "Site":
-      return findAll(read, metadataOf(NodeUnit), { names: unitsNamed(placement, groups) }, nameOf);
-    case "Node":
-      return read.list(
-        metadataOf(Node),
-        { labels: selectorText({ matchLabels: template.spec?.nodeSelector }) },
-        nameOf,
-      );
+    case "Site": {
+      const groups = await findAll(read, NodeGroup, { names: placement?.nodeGroups ?? [] }, (group) => group);
+      return resolveSites(placement, groups, await read.list(metadataOf(NodeUnit), {}, bare));
+    }
+    case "Node": {
+      const labels = selectorText({ matchLabels: template.spec?.nodeSelector });
+      return resolveNodes(await read.list(metadataOf(Node), { labels }, nameOf));
+    }
     case undefined:
-      return [];
+      return NO_TARGETS;
   }
 }
 
@@ -97,25 +92,6 @@ async function withNamed(
   const known = new Set(found.map(nameOf));
   const names = wanted.filter((name) => !known.has(name));
   return [...found, ...(await findAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
-}
-
-export function viewOf(deployment: Deployment): DeploymentView {
-  const { metadata, spec, status = {} } = deployment;
-  const counts = countsOf((field) => status[field] ?? 0);
-  const wanted = spec?.replicas ?? 1;
-  return {
-    ...bare(deployment),
-    hash: own(metadata.annotations, HASH_ANNOTATION),
-    counts,
-    available: isTrue(deployment, "Available"),
-    rolledOut:
-      status.observedGeneration === metadata.generation &&
-      [counts.replicas, counts.updatedReplicas, counts.availableReplicas].every((count) => count === wanted),
-  };
-}
-
-export function countsOf(count: (field: keyof Counts) => number): Counts {
-  return Object.fromEntries(COUNTS.map((field) => [field, count(field)])) as Counts;
 }
 
 function generationsIn(results: Result[]): Map<string, number | undefined> {

@@ -1,10 +1,12 @@
 import { expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { anEDeployment } from "../testing/objects.ts";
-import { fresh, stored } from "../testing/world.ts";
+import { appliedByLull, fresh, stored } from "../testing/world.ts";
 import { childFor } from "./child.ts";
-import { viewOf } from "./observe.ts";
 import { plan } from "./plan.ts";
+import { MAX_SIZE, MIN_SIZE } from "./replicas.ts";
+import { NO_TARGETS } from "./targets.ts";
+import { viewOf } from "./view.ts";
 
 const targets = [{ name: "east", deployment: "web-east", generation: 1 }];
 const root = {
@@ -13,15 +15,16 @@ const root = {
 };
 const rolledOut = { observedGeneration: 1, replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2 };
 const child = (target: string, metadata: object = {}, status: object = {}) =>
-  viewOf({ ...stored(childFor(root, target), metadata), status: { ...rolledOut, ...status } });
+  viewOf({ ...stored(appliedByLull(childFor(root, target)), metadata), status: { ...rolledOut, ...status } });
 const edited = child("east", { generation: 2 }, { observedGeneration: 2 });
 const refusing = (name: string) => ({ progress: { room: 500, refused: new Map([[name, "over quota"]]) } });
 
 function planFor(rest: object) {
   const settled = {
     root,
+    ...NO_TARGETS,
     targets: ["east"],
-    silentGroups: [],
+    unknownTargets: [],
     deployments: [child("east")],
     written: new Map(),
     progress: fresh,
@@ -53,8 +56,58 @@ it.each([
   {
     name: "keeps it while a group has no status",
     deployments: [child("east"), child("west")],
-    silentGroups: ["shops"],
+    pendingGroups: ["shops"],
   },
+  {
+    name: "keeps it while a name is missing, and serves the other targets",
+    deployments: [child("west")],
+    missing: ["NodeUnit wset does not exist"],
+    writes: ["apply web-east"],
+    reason: "UnresolvedRefs",
+  },
+  {
+    name: "keeps it while a group is empty",
+    deployments: [child("east"), child("west")],
+    doubts: ["NodeGroup shops has no members"],
+    reason: "UnresolvedRefs",
+  },
+  {
+    name: "is Ready with an empty group and no former child",
+    doubts: ["NodeGroup new has no members"],
+    reason: "Ready",
+  },
+  {
+    name: "keeps a site's child when the placement is dropped and a nodeSelector remains",
+    root: {
+      ...root,
+      spec: { ...root.spec, placement: undefined, template: { spec: { nodeSelector: { os: "linux" } } } },
+    },
+    targets: ["edge1"],
+    writes: ["apply web-edge1"],
+    reason: "NoPlacement",
+  },
+  {
+    name: "takes its owner reference off a copy",
+    deployments: [child("east"), child("west", { managedFields: [] })],
+    writes: ["patch web-west"],
+    reason: "Ready",
+  },
+  {
+    name: "knows a copy that kept an empty field of lull's",
+    deployments: [
+      child("east"),
+      child("west", { managedFields: appliedByLull({ spec: { strategy: {} } }).metadata.managedFields }),
+    ],
+    writes: ["patch web-west"],
+    reason: "Ready",
+  },
+  {
+    name: "knows a former child without managedFields by the status",
+    root: { ...root, status: { ...root.status, formerDeployments: ["web-west"] } },
+    deployments: [child("east"), child("west", { managedFields: [] })],
+    writes: ["delete web-west"],
+  },
+  { name: "restores a child's labels", deployments: [child("east", { labels: {} })], writes: ["apply web-east"] },
   {
     name: "deletes no stranger with its label",
     deployments: [child("east"), child("west", { ownerReferences: [] })],
@@ -72,7 +125,7 @@ it.each([
     ...refusing("web-west"),
     reason: "TargetError",
   },
-  { name: "has no targets", targets: [], writes: ["delete web-east"], reason: "NoTargets" },
+  { name: "keeps its last child", targets: [], reason: "NoTargets" },
   {
     name: "changes no child past 1,000 targets",
     targets: Array.from({ length: 1001 }, (_, i) => `t${i}`),
@@ -95,6 +148,55 @@ it.each([
 
   expect(planned.writes.map(({ op, at }) => `${op} ${at.name}`)).toEqual(writes);
   expect(planned.status.conditions[0].reason).toBe(reason);
+});
+
+const bounds = (min: string, max: string) => ({ [MIN_SIZE]: min, [MAX_SIZE]: max });
+const mistyped = { overrides: [{ targets: ["est"], replicas: 2 }], unknownTargets: ["est"] };
+
+it.each([
+  { name: "keeps a size that lull set", sent: [] },
+  { name: "repeats that size with another change", minReadySeconds: 1, sent: [2] },
+  { name: "leaves out an autoscaler's size", seen: { ...edited, appliedReplicas: undefined }, sent: [undefined] },
+  { name: "sends the spec's size, whatever the bounds", replicas: 0, annotations: bounds("3", "9"), sent: [0] },
+  { name: "keeps a size within the bounds", annotations: bounds("1", "9"), sent: [] },
+  { name: "raises a kept size to the minimum", annotations: bounds("3", "9"), sent: [3] },
+  { name: "lowers a kept size to the maximum", annotations: bounds("0", "1"), sent: [1] },
+  { name: "ignores bounds that are no counts", annotations: bounds("3x", ""), sent: [] },
+  { name: "ignores bounds that contradict each other", annotations: bounds("9", "1"), sent: [] },
+  { name: "shrinks nothing for a mistyped override", replicas: 1, ...mistyped, sent: [], resolved: "False" },
+  { name: "grows in spite of a mistyped override", replicas: 3, ...mistyped, sent: [3] },
+  { name: "shrinks beside another unit's override", replicas: 1, ...mistyped, unknownTargets: [], sent: [1] },
+])(
+  "$name",
+  ({ name: _name, annotations, seen = child("east"), unknownTargets = [], sent, resolved = "True", ...changes }) => {
+    const { replicas: _replicas, ...spec } = root.spec;
+    const changed = { ...root, metadata: { ...root.metadata, annotations }, spec: { ...spec, ...changes } };
+    const { writes, status } = planFor({ root: changed, deployments: [seen], unknownTargets });
+
+    expect(writes.map(({ body }) => body.spec.replicas)).toEqual(sent);
+    expect(status.conditions[2]).toMatchObject({ type: "ResolvedRefs", status: resolved });
+  },
+);
+
+const onNodes = {
+  ...root,
+  spec: { ...root.spec, placement: undefined, template: { spec: { nodeSelector: { a: "b" } } } },
+};
+const nodeChild = viewOf(stored(appliedByLull(childFor(onNodes, "edge1"))));
+
+it.each([
+  { root, former: child("west"), says: "spec.placement no longer includes NodeUnit west, by name or through a group" },
+  { root, former: nodeChild, says: "spec.placement now chooses units, and this Deployment was for Node edge1" },
+  {
+    root: onNodes,
+    former: nodeChild,
+    says: "spec.template.spec.nodeSelector no longer selects Node edge1, or that Node was deleted",
+  },
+])("deletes a child because $says", ({ root, former, says }) => {
+  expect(planFor({ root, deployments: [former] }).writes).toMatchObject([
+    { op: "apply" },
+    { op: "delete", reason: says },
+  ]);
 });
 
 it("keeps a refusal's first wording, so that its echo writes nothing", () => {

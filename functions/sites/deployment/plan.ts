@@ -7,6 +7,7 @@ import {
   isOwnedBy,
   isTerminating,
   keptStatus,
+  matches,
   messageOf,
   nameOf,
   notReady,
@@ -15,17 +16,19 @@ import {
   type PlannedCondition,
   quoted,
   ready,
-  removeUnchanged,
   some,
   sumOf,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
-import { type EDeployment, modeOf, type TargetStatus } from "./api.ts";
-import { childFor, childNameOf, HASH_ANNOTATION } from "./child.ts";
+import { type EDeployment, modeOf, RESOLVED_REFS, type TargetStatus } from "./api.ts";
+import { childFor, childNameOf, HASH_ANNOTATION, withReplicas } from "./child.ts";
 import { faultsOf } from "./faults.ts";
-import { countsOf, type DeploymentView, type Observed } from "./observe.ts";
+import { type Family, familyOf } from "./former.ts";
+import type { Observed } from "./observe.ts";
+import { sizeOf } from "./replicas.ts";
 import { excessOf } from "./size.ts";
+import { countsOf, type DeploymentView } from "./view.ts";
 
 export const AVAILABLE = "Available";
 const REFUSED = "the API server refused the Deployment: ";
@@ -35,21 +38,25 @@ interface Outcome {
   status: TargetStatus;
   child?: DeploymentView;
   write?: Write;
+  /** Whether the child keeps a size above the spec's. */
+  held?: boolean;
 }
 
 export function plan(observed: Observed): Plan<EDeployment> {
-  const { root, targets, deployments, silentGroups, progress } = observed;
+  const { root, targets, deployments, progress } = observed;
   const mode = modeOf(root);
   const stored = keptStatus(root);
   const faults = faultsOf(root);
   if (faults.length > 0) return { writes: [], status: { ...stored, conditions: [invalidSpec(faults)] } };
 
-  const children = deployments.filter((each) => isOwnedBy(each, root));
+  const family = familyOf(observed);
+  const { children, former } = family;
   const counts = countsOf((field) => sumOf(children, (child) => child.counts[field]));
   const excess = excessOf(root, targets);
   if (excess) {
     const tooMany = notReady("TooManyTargets", `${excess}, so no Deployment is changed`);
-    return { writes: [], status: { ...stored, ...counts, mode, conditions: [tooMany, availableCondition(children)] } };
+    const conditions = [tooMany, availableCondition(children), resolvedCondition(observed, family, [])];
+    return { writes: [], status: { ...stored, ...counts, mode, conditions } };
   }
 
   const byName = new Map(deployments.map((each) => [nameOf(each), each]));
@@ -57,14 +64,8 @@ export function plan(observed: Observed): Plan<EDeployment> {
   const outcomes = targets.map((target) =>
     planTarget(observed, target, byName.get(childNameOf(nameOf(root), target)), before.get(target)),
   );
-  const current = new Set(outcomes.map(({ status }) => status.deployment));
-  const former = children.filter((child) => !current.has(nameOf(child)) && !isTerminating(child));
-  // A group that has not spoken yet, as after a restore, may still hold the sites of these children.
-  const removals =
-    silentGroups.length > 0
-      ? []
-      : former.map((child) => removeUnchanged(Deployment, child, "the spec no longer has its target"));
-  const { writes, resume } = batchOf([...outcomes.flatMap(({ write }) => write ?? []), ...removals], progress);
+  const resolved = resolvedCondition(observed, family, outcomes);
+  const { writes, resume } = batchOf([...outcomes.flatMap(({ write }) => write ?? []), ...family.writes], progress);
 
   return {
     writes,
@@ -75,17 +76,23 @@ export function plan(observed: Observed): Plan<EDeployment> {
       ...counts,
       mode,
       targets: outcomes.map(({ status }) => status),
-      conditions: [readyCondition(observed, outcomes, former), availableCondition(outcomes.map(({ child }) => child))],
+      ...(former.length > 0 && { formerDeployments: former.map(nameOf).sort() }),
+      conditions: [
+        readyCondition(observed, outcomes, family, resolved),
+        availableCondition(outcomes.map(({ child }) => child)),
+        resolved,
+      ],
     },
   };
 }
 
 function planTarget(
-  { root, written, progress }: Observed,
+  observed: Observed,
   target: string,
   seen: DeploymentView | undefined,
   before: TargetStatus | undefined,
 ): Outcome {
+  const { root, written, progress } = observed;
   const deployment = childNameOf(nameOf(root), target);
   const child = seen && isOwnedBy(seen, root) ? seen : undefined;
   const generation = child && (written.get(deployment) ?? before?.generation);
@@ -95,45 +102,70 @@ function planTarget(
   if (seen && !child)
     return failed(`Deployment ${deployment} belongs to someone else; delete it or rename this EDeployment`);
 
-  let wanted: Deployment;
+  let specified: Deployment;
   try {
-    wanted = childFor(root, target);
+    specified = childFor(root, target);
   } catch (error) {
     return failed(messageOf(error));
   }
+  const { replicas: size, held } = sizeOf(observed, specified.spec?.replicas, child);
+  const wanted = withReplicas(specified, size);
   // Any edit of the child's spec moves its generation.
   const upToDate =
-    child?.hash === own(wanted.metadata.annotations, HASH_ANNOTATION) && child?.metadata.generation === generation;
-  if (upToDate || (child && isTerminating(child))) return { status, child };
+    child?.hash === own(wanted.metadata.annotations, HASH_ANNOTATION) &&
+    child?.metadata.generation === generation &&
+    matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
+  if (upToDate || (child && isTerminating(child))) return { status, child, held };
 
   const refusal = progress.refused.get(deployment);
-  if (refusal === undefined) return { status, child, write: apply(Deployment, wanted, child) };
+  if (refusal === undefined) return { status, child, held, write: apply(Deployment, wanted, child) };
   // The server's wording can vary from try to try, and each change would be a write and an echo.
   const known = root.status?.observedGeneration === root.metadata.generation && before?.error?.startsWith(REFUSED);
   return failed((known && before?.error) || `${REFUSED}${refusal}`);
 }
 
-function readyCondition(
-  { root, targets, silentGroups, progress }: Observed,
+function resolvedCondition(
+  { targets, missing, doubts, pendingGroups, unknownTargets }: Observed,
+  { kept }: Family,
   outcomes: Outcome[],
-  former: DeploymentView[],
 ): PlannedCondition {
-  const mode = modeOf(root);
-  if (!mode) return notReady("NoPlacement", "Set spec.placement, or a nodeSelector in the template");
-  if (targets.length === 0) {
-    const message =
-      mode === "Site" ? "spec.placement names no unit that exists" : "The template's nodeSelector matches no Node";
-    return notReady("NoTargets", message);
-  }
+  const held = outcomes.filter((each) => each.held).map(({ status }) => status.deployment);
+  const stray = `spec.overrides names what does not exist (${some(unknownTargets, ", ")})`;
+  // A group may be empty on purpose, and an override may come before its target. So those count only with an effect.
+  const unresolved = [
+    ...missing,
+    ...(kept || targets.length === 0 ? doubts : []),
+    ...(held.length > 0 ? [`${stray}, so lull does not scale down ${some(held, ", ")}`] : []),
+  ];
+  if (unresolved.length > 0) return condition(RESOLVED_REFS, false, "NotFound", some(unresolved));
+  if (pendingGroups.length > 0)
+    return condition(RESOLVED_REFS, "Unknown", "Progressing", `Waiting for NodeGroup ${some(pendingGroups, ", ")}`);
+  return condition(RESOLVED_REFS, true, "ResolvedRefs", "The placement names nothing that is missing");
+}
+
+function readyCondition(
+  { root, targets, pendingGroups, progress }: Observed,
+  outcomes: Outcome[],
+  { former, kept, placementDropped }: Family,
+  resolved: PlannedCondition,
+): PlannedCondition {
+  const keeping = kept
+    ? `. Kept until that is mended, or deleted by hand: ${some(former.map(nameOf).sort(), ", ")}`
+    : "";
+  const unresolved = resolved.status === "False" ? resolved.message : undefined;
+  if (!modeOf(root)) return notReady("NoPlacement", `Set spec.placement, or a nodeSelector in the template${keeping}`);
+  if (placementDropped) return notReady("NoPlacement", `spec.placement was removed${keeping}`);
+  if (targets.length === 0) return notReady("NoTargets", `${unresolved ?? "spec.placement gives no unit"}${keeping}`);
   const errors = outcomes.flatMap(({ status: { name, error } }) => (error ? [`${name}: ${error}`] : []));
   if (errors.length > 0) return notReady("TargetError", some(errors));
+  if (unresolved) return notReady("UnresolvedRefs", `${unresolved}${keeping}`);
   const stuck = former.map(nameOf).filter((name) => progress.refused.has(name));
   if (stuck.length > 0) {
     const refusals = stuck.map((name) => `${name}: ${progress.refused.get(name)}`);
     return quoted(notReady("TargetError", `The API server refused to delete ${some(refusals)}`));
   }
   const waiting = [
-    ...silentGroups.map((name) => `NodeGroup ${name}`),
+    ...pendingGroups.map((name) => `NodeGroup ${name}`),
     ...outcomes
       .filter(({ child, write }) => write || !child?.rolledOut || isTerminating(child))
       .map(({ status }) => status.deployment),

@@ -43,6 +43,19 @@ it.each([
     bodies: [{ metadata: { labels: { shops: null } } }],
   },
   {
+    name: "keeps a former member's label while a name is mistyped",
+    spec: { nodeUnits: ["esat"] },
+    units: [aUnit("east", {}, inShops)],
+    reason: "MembersKept",
+  },
+  { name: "keeps it when the list is dropped", spec: {}, units: [aUnit("east", {}, inShops)], reason: "MembersKept" },
+  {
+    name: "takes it off for an empty list",
+    spec: { nodeUnits: [] },
+    units: [aUnit("east", {}, inShops)],
+    bodies: [{ metadata: { labels: { shops: null } } }],
+  },
+  {
     name: "keeps another value under its key",
     spec: { nodeUnits: ["east"] },
     units: [aUnit("east", {}, { shops: "x" })],

@@ -4,6 +4,7 @@ import {
   create,
   groupBy,
   invalidSpec,
+  isTerminating,
   keptStatus,
   nameOf,
   notReady,
@@ -20,6 +21,7 @@ import {
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
 import { GROUP_MARK } from "../names.ts";
+import { slipIn } from "../slips.ts";
 import { supportedCondition } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
@@ -47,10 +49,12 @@ function converge(observed: Observed): { plan: Plan<NodeGroup>; settled: boolean
   const auto = sortAutoUnits(observed);
   const isMember = memberTest(root);
   const members = new Set(units.filter((unit) => isMember(unit) || auto.claimed.has(unit)));
+  const slip = slipOf(observed);
+  const kept = slip ? units.filter((unit) => !members.has(unit) && hasLabel(unit, group)).map(nameOf) : [];
 
   const needed = [
     ...units.toSorted(byName).flatMap((unit) => {
-      if (!members.has(unit)) return dismiss(group, unit);
+      if (!members.has(unit)) return slip ? [] : dismiss(group, unit);
       return admit(group, unit, auto.claimed.has(unit) ? keysHashOf(root) : undefined);
     }),
     ...(auto.tooMany ? [] : auto.missing.map((each) => create(NodeUnit, unitFor(root, each)))),
@@ -65,11 +69,24 @@ function converge(observed: Observed): { plan: Plan<NodeGroup>; settled: boolean
 
   const nodeUnits = [...members].map(nameOf).sort();
   const conditions = [
-    readyCondition(batch, sortedUnique(conflicts), auto.tooMany, nodeUnits),
+    kept.length > 0 && batch.open === 0
+      ? notReady("MembersKept", `The label stays on ${some(kept.sort(), ", ")}, because ${slip}`)
+      : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, nodeUnits),
     supportedCondition(root),
   ];
   const status = { nodeUnits, unitNumber: nodeUnits.length, conditions };
   return { plan: { writes: batch.writes, resume: batch.resume, status }, settled: needed.length === 0 };
+}
+
+function slipOf({ root, units }: Observed): string | undefined {
+  if (isTerminating(root)) return undefined;
+  const existing = new Set(units.map(nameOf));
+  const chooses = root.spec?.selector !== undefined || keysHashOf(root) !== undefined;
+  return slipIn("spec.nodeUnits", root.spec?.nodeUnits, chooses, (name) => existing.has(name));
+}
+
+function hasLabel(unit: NodeUnit, group: string): boolean {
+  return own(unit.metadata.labels, group) === GROUP_MARK;
 }
 
 interface AutoUnits {
@@ -119,7 +136,7 @@ function admit(group: string, unit: NodeUnit, keysHash: string | undefined): Wri
 }
 
 function dismiss(group: string, unit: NodeUnit): Write[] {
-  if (own(unit.metadata.labels, group) !== GROUP_MARK) return [];
+  if (!hasLabel(unit, group)) return [];
   const labels = { [group]: null };
   // SuperEdge wrote the Nodes' group label into the unit's spec, where it would outlive the membership.
   const inherited = own(unit.spec?.setNode?.labels, group) === nameOf(unit);

@@ -1,4 +1,12 @@
-import { finishStatus, isRecord, type Node, type Obj, type Write } from "../../../shared/index.ts";
+import {
+  type Deployment,
+  finishStatus,
+  identityOf,
+  isRecord,
+  type Node,
+  type Obj,
+  type Write,
+} from "../../../shared/index.ts";
 import { MAX_WRITES } from "../batch.ts";
 import { viewOf } from "../node/view.ts";
 import type { NodeUnit } from "../unit/api.ts";
@@ -12,6 +20,13 @@ export const fresh = { room: MAX_WRITES, refused: new Map<string, string>() };
 export function stored<T extends Obj>(object: T, metadata: Partial<Obj["metadata"]> = {}): T {
   const identity = { uid: `uid-${object.metadata.name}`, resourceVersion: "7", generation: 1 };
   return { ...object, metadata: { ...identity, ...object.metadata, ...metadata } };
+}
+
+/** A Deployment with the top of the `managedFields` that lull's apply leaves on it. */
+export function appliedByLull(deployment: Deployment): Deployment {
+  const fields = Object.fromEntries(Object.keys(deployment.spec ?? {}).map((key) => [`f:${key}`, {}]));
+  const managedFields = [{ manager: identityOf("sites"), operation: "Apply", fieldsV1: { "f:spec": fields } }];
+  return { ...deployment, metadata: { ...deployment.metadata, managedFields } };
 }
 
 /** RFC 7386. */

@@ -17,7 +17,7 @@ export function isAffectedByNodes(
   const conflicting = new Set(unit.status?.conflictNodes);
   if (gone.some((name) => ready.has(name) || notReady.has(name) || isTerminating(unit))) return true;
 
-  const site = siteOf(unit, all);
+  const site = siteOf(unit, all, new Set([...ready, ...notReady]));
   return nodes.some((node) => {
     const name = nameOf(node);
     const { listed, patch, conflicts } = settle(site, node);

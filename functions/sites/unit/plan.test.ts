@@ -191,6 +191,21 @@ describe("members", () => {
   });
 });
 
+describe("a former member", () => {
+  it.each([
+    { name: "keeps its items while a name is mistyped", nodes: ["m"], reason: "MembersKept" },
+    { name: "keeps them when the list is dropped", nodes: undefined, reason: "MembersKept" },
+    { name: "loses them to an empty list", nodes: [], writes: 1 },
+    { name: "is not one by its own record alone", nodes: ["m"], listed: [], writes: 1 },
+  ])("$name", ({ nodes, listed = ["n"], writes = 0, reason = "Progressing" }) => {
+    const root = east({ nodes }, { applied, notReadyNodes: listed });
+    const planned = plan(deepFreeze(observed(root, [member("shop", entry("shop", "east"))])), now);
+
+    expect([planned.writes.length, readyOf(planned).reason, planned.status.applied]).toEqual([writes, reason, applied]);
+    expect(isAffectedByNodes(root, { nodes: [viewOf(member())], gone: [] }, new Map())).toBe(writes > 0);
+  });
+});
+
 describe("a large unit", () => {
   const nodes = Array.from({ length: 1200 }, (_, i) => aNode(`n${1000 + i}`, { zone: "east" }));
   const root = east({ selector: { matchLabels: { zone: "east" } } });

@@ -42,7 +42,8 @@ function converge(
   { root, nodes, others, applied, progress }: Observed,
   now: Date,
 ): { plan: Plan<NodeUnit>; settled: boolean } {
-  const site = siteOf(root, new Map(others.map((other) => [nameOf(other), other])), applied);
+  const othersByName = new Map(others.map((other) => [nameOf(other), other]));
+  const site = siteOf(root, othersByName, new Set(nodes.map(nameOf)), applied);
   const settlements = nodes.toSorted(byName).map((node) => settle(site, node));
   const patches = settlements.flatMap((each) => (each.patch ? [patch(metadataOf(Node), each.node, each.patch)] : []));
   const batch = batchOf(patches, progress);
@@ -57,7 +58,7 @@ function converge(
     applied: sortedUnique(settlements.flatMap(({ ids }) => ids)),
     conflictNodes: conflicting.map(({ node }) => nameOf(node)),
     unitClusterStatus: root.status?.unitClusterStatus,
-    conditions: [readyCondition(batch, conflicting, listed.length), supportedCondition(root)],
+    conditions: [readyCondition(batch, settlements, site.slip), supportedCondition(root)],
   };
 
   // An id that is on a Node but not in the status would be taken for forged, and never be taken off.
@@ -68,12 +69,19 @@ function converge(
   return { plan, settled: announced && patches.length === 0 };
 }
 
-function readyCondition({ open, errors }: Batch, conflicting: Settlement[], members: number): PlannedCondition {
+function readyCondition(
+  { open, errors }: Batch,
+  settlements: Settlement[],
+  slip: string | undefined,
+): PlannedCondition {
+  const conflicting = settlements.filter(({ conflicts }) => conflicts.length > 0);
+  const kept = settlements.filter((each) => each.kept).map(({ node }) => nameOf(node));
   if (open > 0) return notReady("Progressing", `Nodes left to patch: at most ${open}`);
+  if (kept.length > 0) return notReady("MembersKept", `The items stay on ${some(kept, ", ")}, because ${slip}`);
   if (conflicting.length > 0) {
     const named = conflicting.map(({ node, conflicts }) => `${nameOf(node)} (${some(conflicts, ", ")})`);
     return notReady("Conflict", `Another value is in the way, and stays until it is removed, on ${some(named)}`);
   }
   if (errors.length > 0) return quoted(notReady("NodeError", `The API server refused to patch ${some(errors)}`));
-  return ready(`Nodes with all their items: ${members}`);
+  return ready(`Nodes with all their items: ${settlements.filter(({ listed }) => listed).length}`);
 }

@@ -17,6 +17,8 @@ export interface Settlement {
   ids: ItemId[];
   /** The wanted ids that have another value. */
   conflicts: ItemId[];
+  /** Whether it is a former member that is left as it is. */
+  kept?: boolean;
 }
 
 /** Never overwrites a value that lull did not set, so undoing needs no old value. */
@@ -25,6 +27,8 @@ export function settle(site: Site, node: NodeView): Settlement {
   const labelled = own(node.metadata.labels, site.name) === UNIT_MARK;
   const recorded = idsHeldBy(node.record, site.name);
   if (!member && !labelled && recorded.length === 0) return { node, listed: false, ids: [], conflicts: [] };
+  if (!member && site.keeps(node))
+    return { node, listed: true, ids: recorded.filter((id) => site.applied.has(id)), conflicts: [], kept: true };
 
   const draft = new Draft(node);
   // A kubelet can forge its record, to have lull lift a taint. It cannot write the unit's status.

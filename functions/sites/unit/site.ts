@@ -10,7 +10,8 @@ import {
 import { GROUP_MARK, UNIT_MARK } from "../names.ts";
 import { annotationId, type ItemId, type Items, labelId, taintId, UNSCHEDULABLE } from "../node/items.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
-import type { NodeUnit } from "./api.ts";
+import { slipIn } from "../slips.ts";
+import { type NodeUnit, nodesOf } from "./api.ts";
 import { faultsOf } from "./faults.ts";
 
 /** A unit in the form in which it is held against each Node. */
@@ -23,15 +24,32 @@ export interface Site {
   /** The labels that decide who is a member. */
   selectorKeys: string[];
   isMember(node: NodeView): boolean;
+  /** The sign of a slip in the spec's members, if there is one. */
+  slip?: string;
+  /** Whether a Node that is no member keeps its items, because of that slip. */
+  keeps(node: NodeView): boolean;
 }
 
-/** `others` holds at least the units that have put one of the selector's labels on a Node. */
-export function siteOf(unit: NodeUnit, others: ReadonlyMap<string, Obj>, applied = unit.status?.applied): Site {
+/**
+ * `others` holds at least the units that have put one of the selector's labels on a Node, and `existing` at least the
+ * Nodes in `spec.nodes` that exist.
+ */
+export function siteOf(
+  unit: NodeUnit,
+  others: ReadonlyMap<string, Obj>,
+  existing: ReadonlySet<string>,
+  applied = unit.status?.applied,
+): Site {
   // An invalid spec gets this far only on its way out, and nothing in it is acted on.
   const spec = (faultsOf(unit).length === 0 && unit.spec) || {};
   const { selector = {}, nodes } = spec;
   const named = new Set(nodes);
   const selectorKeys = keysOf(selector);
+
+  const slip = isTerminating(unit)
+    ? undefined
+    : slipIn("spec.nodes", nodes, selectorKeys.length > 0, (name) => existing.has(name));
+  const kept = new Set(slip ? nodesOf(unit) : []);
 
   const isOlder = (name: string): boolean => {
     const other = others.get(name);
@@ -56,6 +74,8 @@ export function siteOf(unit: NodeUnit, others: ReadonlyMap<string, Obj>, applied
     applied: new Set(applied),
     selectorKeys,
     isMember: (node) => !isTerminating(unit) && (named.has(nameOf(node)) || isSelected(node)),
+    slip,
+    keeps: (node) => kept.has(nameOf(node)),
   };
 }
 

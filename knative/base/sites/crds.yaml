@@ -1126,6 +1126,11 @@ spec:
                         type: integer
                       error:
                         type: string
+                formerDeployments:
+                  description: Children whose unit or Node is no longer a target.
+                  type: array
+                  items:
+                    type: string
                 observedGeneration:
                   format: int64
                   type: integer

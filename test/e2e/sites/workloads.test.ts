@@ -216,3 +216,24 @@ it("makes every root of the demo Ready", async () => {
   expect(conditionOf(await cluster.waitFor(NodeGroup, at("stores")), "Ready")?.message).toBe("Units in the group: 2");
   expect((await cluster.waitFor(NodeUnit, at("harbour"))).status?.readyRate).toBe("1/1");
 });
+
+it("deletes no Deployment for a mistyped unit, and never a copy of one", async () => {
+  const deploy = (nodeUnits: string[]) =>
+    cluster.apply([anEDeployment("app", { replicas: 0, placement: { nodeUnits } })]);
+  await cluster.apply([aUnit("east"), aUnit("west")]);
+  await deploy(["east", "west"]);
+  await cluster.waitFor(EDeployment, inDefault("app"));
+  const { labels, ownerReferences } = (await child("app-west")).metadata;
+  const metadata = { ...inDefault("debug"), labels, ownerReferences };
+  const { spec } = anEDeployment("debug", { replicas: 0 });
+  await cluster.apply([{ apiVersion: "apps/v1", kind: "Deployment", metadata, spec }]);
+
+  await deploy(["east", "wset"]);
+  const app = await cluster.waitFor(EDeployment, inDefault("app"), "UnresolvedRefs");
+  expect(conditionOf(app, "ResolvedRefs")).toMatchObject({ status: "False", message: "NodeUnit wset does not exist" });
+  expect(await childNames()).toEqual(["app-east", "app-west", "debug"]);
+
+  await deploy(["east"]);
+  await cluster.waitFor(EDeployment, inDefault("app"));
+  expect(await childNames()).toEqual(["app-east", "debug"]);
+});

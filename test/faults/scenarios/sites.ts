@@ -92,7 +92,8 @@ export const workloads: Scenario = {
         await cluster.patch(NodeUnit, east.metadata, { metadata });
         await cluster.delete(NodeUnit, east.metadata);
       },
-      leaves: { EDeployment: 1, Service: 1 },
+      // The placement still names the unit, so its Deployment stays.
+      leaves: { EDeployment: 1, Deployment: 1, Service: 1 },
       unready: [EDeployment.kind],
     },
     { name: "delete", remove: [till(), published], leaves: {} },

@@ -1,0 +1,64 @@
+import {
+  Deployment,
+  isOwnedBy,
+  isTerminating,
+  nameOf,
+  patch,
+  removeUnchanged,
+  type Write,
+} from "../../../shared/index.ts";
+import { type EDeployment, modeOf } from "./api.ts";
+import { childNameOf } from "./child.ts";
+import type { Observed } from "./observe.ts";
+import type { DeploymentView } from "./view.ts";
+
+/** The Deployments that have an EDeployment as their controller, sorted by what they are to it. */
+export interface Family {
+  children: DeploymentView[];
+  /** The children whose unit or Node is no longer a target. */
+  former: DeploymentView[];
+  /** Whether the former children stay, because a slip could have cost them their targets. */
+  kept: boolean;
+  /** Whether some are sites' children under a spec with no placement. */
+  placementDropped: boolean;
+  /** Deletes former children, and takes the owner reference off copies. */
+  writes: Write[];
+}
+
+/** The Deployments that a status names. */
+export function recordedIn({ status }: EDeployment): string[] {
+  return [...(status?.targets ?? []).map(({ deployment }) => deployment), ...(status?.formerDeployments ?? [])];
+}
+
+export function familyOf({ root, targets, missing, doubts, pendingGroups, deployments }: Observed): Family {
+  const current = new Set(targets.map((target) => childNameOf(nameOf(root), target)));
+  const written = root.status?.targets?.filter(({ generation }) => generation !== undefined) ?? [];
+  const recorded = new Set([...written.map(({ deployment }) => deployment), ...(root.status?.formerDeployments ?? [])]);
+  // A copy has a child's owner reference and labels, so those prove nothing alone.
+  const isChild = (each: DeploymentView): boolean =>
+    each.applied || current.has(nameOf(each)) || recorded.has(nameOf(each));
+  const owned = deployments.filter((each) => isOwnedBy(each, root));
+  const children = owned.filter(isChild);
+  const copies = owned.filter((each) => !isChild(each) && !isTerminating(each));
+  const former = children.filter((child) => !current.has(nameOf(child)) && !isTerminating(child));
+
+  const placementDropped = modeOf(root) !== "Site" && former.some(({ atSite }) => atSite);
+  const unsure = targets.length === 0 || placementDropped || [...missing, ...doubts, ...pendingGroups].length > 0;
+  const removals = unsure ? [] : former.map((child) => removeUnchanged(Deployment, child, reasonFor(root, child)));
+  const writes = [...removals, ...copies.map((copy) => disown(root, copy))];
+  return { children, former, kept: unsure && former.length > 0, placementDropped, writes };
+}
+
+function reasonFor(root: EDeployment, { target, atSite }: DeploymentView): string {
+  if (modeOf(root) === "Node")
+    return `spec.template.spec.nodeSelector no longer selects Node ${target}, or that Node was deleted`;
+  return atSite
+    ? `spec.placement no longer includes NodeUnit ${target}, by name or through a group`
+    : `spec.placement now chooses units, and this Deployment was for Node ${target}`;
+}
+
+/** Otherwise the garbage collector would delete the copy with the EDeployment. */
+function disown(root: EDeployment, copy: DeploymentView): Write {
+  const ownerReferences = copy.metadata.ownerReferences?.filter(({ uid }) => uid !== root.metadata.uid);
+  return patch(Deployment, copy, { metadata: { ownerReferences } });
+}

@@ -1,0 +1,91 @@
+import { conditionOf, isTerminating, nameOf, type Obj, sameJson, sortedUnique } from "../../../shared/index.ts";
+import type { NodeGroup } from "../group/api.ts";
+import { faultsOf } from "../group/faults.ts";
+import { memberTest } from "../group/membership.ts";
+import type { EDeployment } from "./api.ts";
+
+type Placement = EDeployment["spec"]["placement"];
+
+/** An EDeployment's targets, and each sign that their list may be shorter than its author meant. */
+export interface Resolution {
+  /** The names of units or Nodes, sorted. */
+  targets: string[];
+  /** A clause for each name that matches nothing. */
+  missing: string[];
+  /** A clause for each named group that exists, but may have lost members by a slip. */
+  doubts: string[];
+  /** Named groups whose status does not list their present members yet. */
+  pendingGroups: string[];
+}
+
+export const NO_TARGETS: Resolution = { targets: [], missing: [], doubts: [], pendingGroups: [] };
+
+/** The units that a placement names, directly or through these groups. They need not exist. */
+export function unitsNamed(placement: Placement, groups: NodeGroup[]): string[] {
+  const named = groups.filter((group) => placement?.nodeGroups?.includes(nameOf(group)));
+  return [...(placement?.nodeUnits ?? []), ...named.flatMap(({ status }) => status?.nodeUnits ?? [])];
+}
+
+export function resolveNodes(selected: string[]): Resolution {
+  const missing = selected.length > 0 ? [] : ["spec.template.spec.nodeSelector matches no Node"];
+  return { ...NO_TARGETS, targets: selected.toSorted(), missing };
+}
+
+/** `groups` are those that the placement names, and `units` are all that exist. */
+export function resolveSites(placement: Placement, groups: NodeGroup[], units: Obj[]): Resolution {
+  const unitsByName = new Map(units.map((unit) => [nameOf(unit), unit]));
+  const groupsByName = new Map(groups.map((group) => [nameOf(group), group]));
+  const targets = sortedUnique(unitsNamed(placement, groups)).filter((name) => unitsByName.has(name));
+  const live = groups.filter((group) => !isTerminating(group));
+  const absent = (names: string[] | undefined, among: ReadonlyMap<string, Obj>, say: (name: string) => string) =>
+    sortedUnique(names ?? []).flatMap((name) => {
+      const object = among.get(name);
+      if (!object) return [`${say(name)} does not exist`];
+      return isTerminating(object) ? [`${say(name)} is being deleted`] : [];
+    });
+
+  return {
+    targets,
+    missing: [
+      ...absent([...(placement?.nodeUnits ?? []), ...targets], unitsByName, (name) => `NodeUnit ${name}`),
+      ...absent(placement?.nodeGroups, groupsByName, (name) => `NodeGroup ${name}`),
+      ...live.flatMap((group) =>
+        absent(
+          group.spec?.nodeUnits,
+          unitsByName,
+          (name) => `NodeGroup ${nameOf(group)} names NodeUnit ${name}, which`,
+        ),
+      ),
+    ],
+    doubts: live.flatMap((group) => {
+      const doubt = doubtOf(group, units);
+      return doubt ? [`NodeGroup ${nameOf(group)} ${doubt}`] : [];
+    }),
+    pendingGroups: live.filter((group) => isPending(group, units)).map(nameOf),
+  };
+}
+
+function reasonOf(group: NodeGroup): string | undefined {
+  return conditionOf(group, "Ready")?.reason;
+}
+
+function doubtOf(group: NodeGroup, units: Obj[]): string | undefined {
+  if (faultsOf(group).length > 0) return "has an invalid spec";
+  if (reasonOf(group) === "UnitError") return "could not write all its units";
+  const findsNone = (spec: NodeGroup["spec"]): boolean => !units.some(memberTest({ ...group, spec }));
+  const { selector, autoFindNodeKeys } = group.spec ?? {};
+  if (findsNone(group.spec)) return "has no members";
+  if (selector && findsNone({ selector })) return "has a selector that matches no unit";
+  if (autoFindNodeKeys?.length && findsNone({ autoFindNodeKeys })) return "finds no unit by its autoFindNodeKeys";
+  return undefined;
+}
+
+/** A group's status lags behind its spec and its units, as just after a name is mended or a unit is made again. */
+function isPending(group: NodeGroup, units: Obj[]): boolean {
+  const listed = group.status?.nodeUnits;
+  // One that is still writing may be about to make an auto unit again.
+  if (!listed || reasonOf(group) === "Progressing") return true;
+  return (
+    faultsOf(group).length === 0 && !sameJson(listed.toSorted(), units.filter(memberTest(group)).map(nameOf).sort())
+  );
+}
