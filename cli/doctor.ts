@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { SYSTEM_NAMESPACE } from "../shared/install.ts";
 import { messageOf } from "../shared/kube/errors.ts";
 import { parseDuration } from "../shared/settings.ts";
-import { type ClusterFlags, clusterCommand, connect } from "./cluster/connect.ts";
+import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
 import { paint, plain, show } from "./cluster/print.ts";
 import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
 import { admit, type Check, type Finding, type Patient } from "./doctor/check.ts";
@@ -54,7 +54,7 @@ export function doctorCommand(): Command {
 
 async function doctor(flags: Flags): Promise<void> {
   const timeoutMs = flagValue("--timeout", flags.timeout, parseDuration);
-  const patient = await admit(connect(flags));
+  const patient = await admit(flags.probe ? connectToWrite(flags) : connect(flags));
   const { functions } = patient.install;
   const checks = functions.length > 0 ? CHECKS : { knative: checkKnative, install: NOT_INSTALLED };
   const probes = functions.flatMap(({ name, canary }): [string, Check][] =>

@@ -1,7 +1,7 @@
 import { createServer } from "node:http";
 import type { Command } from "commander";
 import { PORT } from "../shared/settings.ts";
-import { clusterCommand, connect } from "./cluster/connect.ts";
+import { clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { show } from "./cluster/print.ts";
 import { LOOPBACK, listenOnLoopback } from "./dev/loopback.ts";
 import { flagValue } from "./flags.ts";
@@ -25,7 +25,7 @@ export function proxyCommand(): Command {
 async function proxy(functionName: string, flags: Flags): Promise<void> {
   const { name } = functionNamed(functionName);
   const port = flagValue("--port", flags.port, PORT.parse);
-  const invoker = new Invoker(connect(flags), name, flags);
+  const invoker = new Invoker(connectToWrite(flags), name, flags);
   // A missing right or a blocked way is told now, and not at the first curl.
   await invoker.send({ path: "/health/readiness" });
   const url = `http://${LOOPBACK}:${await listenOnLoopback(createServer(forwardTo(invoker)), port)}`;

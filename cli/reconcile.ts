@@ -2,7 +2,7 @@ import { type Command, Option } from "commander";
 import { keyText } from "../shared/kube/objects.ts";
 import { conditionOf } from "../shared/model/conditions.ts";
 import type { ShownReport } from "../shared/pass/describe.ts";
-import { clusterCommand, connect } from "./cluster/connect.ts";
+import { clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";
 import { parseTarget } from "./cluster/target.ts";
 import { directOption, Invoker, type InvokerFlags } from "./proxy/invoker.ts";
@@ -24,7 +24,7 @@ export function reconcileCommand(): Command {
 }
 
 async function reconcile(text: string, flags: Flags): Promise<void> {
-  const connection = connect(flags);
+  const connection = connectToWrite(flags);
   const target = parseTarget(text, connection.namespace);
   const report = flags.local
     ? await passHere(connection, target)

@@ -4,7 +4,7 @@ import { SYSTEM_NAMESPACE } from "../shared/install.ts";
 import { messageOf } from "../shared/kube/errors.ts";
 import { KnativeService } from "../shared/kube/knative.ts";
 import { forFindingRoots } from "../shared/kube/reader.ts";
-import { type Connection, clusterCommand, connect } from "./cluster/connect.ts";
+import { type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show, table } from "./cluster/print.ts";
 import { directOption, Invoker, type InvokerFlags } from "./proxy/invoker.ts";
 import { FUNCTIONS, functionNamed } from "./registry.ts";
@@ -27,7 +27,7 @@ export function sweepCommand(): Command {
 }
 
 async function sweep(name: string | undefined, flags: Flags): Promise<void> {
-  const connection = connect(flags);
+  const connection = connectToWrite(flags);
   const outcomes: Outcome[] = [];
   if (name !== undefined)
     outcomes.push({ function: name, ...(await sweepOne(functionNamed(name), connection, flags)) });

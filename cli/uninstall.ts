@@ -3,12 +3,14 @@ import { mapLimit } from "../shared/concurrency.ts";
 import { SYSTEM_NAMESPACE } from "../shared/install.ts";
 import { keyText } from "../shared/kube/objects.ts";
 import { writeOwn } from "../shared/kube/writer.ts";
-import { type ClusterFlags, type Connection, clusterCommand, connect } from "./cluster/connect.ts";
+import { confirm } from "./cluster/confirm.ts";
+import { type ClusterFlags, type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";
 import { KEPT, type Removal, STEPS, type Step } from "./uninstall/steps.ts";
 
 interface UninstallFlags extends ClusterFlags {
   dryRun?: boolean;
+  yes?: boolean;
 }
 
 interface Done {
@@ -24,13 +26,16 @@ export function uninstallCommand(): Command {
   return clusterCommand("uninstall")
     .description("remove lull, and keep every CRD, custom resource and child")
     .option("--dry-run", "show what would be done")
+    .option("-y, --yes", "do not ask first, as it does on a terminal")
     .action(uninstall);
 }
 
 async function uninstall(flags: UninstallFlags): Promise<void> {
   const { dryRun = false, namespace = SYSTEM_NAMESPACE, output } = flags;
   if (namespace !== SYSTEM_NAMESPACE) throw new Error("uninstall acts on the whole cluster, so it takes no -n");
-  const connection = connect(flags);
+  const connection = connectToWrite(flags);
+  const mustAsk = process.stdin.isTTY && !dryRun && !flags.yes;
+  if (mustAsk && !(await confirm("Uninstall lull from this cluster?"))) throw new Error("nothing was uninstalled");
   const done = new Map<string, Done>();
   const tell = ({ action, write, warning }: Removal): void => {
     const object = keyText({ kind: write.kind.kind, ...write.at });

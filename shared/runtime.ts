@@ -33,7 +33,7 @@ export interface Runtime extends Client {
 const MAX_PASSES = 16;
 
 export function createClient(name: string, settings: Settings, cluster: ClusterChoice = {}): Client {
-  const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name), cluster);
+  const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name));
   const metrics = createMetrics();
   rest.observers.push(metrics.observeCall);
   return {

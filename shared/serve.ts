@@ -14,6 +14,8 @@ import { OTLP_ENDPOINT } from "./settings.ts";
 /** Runs one function as this process, until a signal stops it. */
 export async function serve(fn: FunctionDef): Promise<void> {
   const runtime = createRuntime(fn, process.env);
+  // A pod has no context, and its log stays all JSON.
+  if (runtime.rest.config.target.context) runtime.rest.config.announce();
   const flush = runtime.settings.get(OTLP_ENDPOINT)
     ? (await import("./telemetry/otlp.ts")).exportTelemetry(runtime)
     : undefined;

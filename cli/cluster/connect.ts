@@ -1,7 +1,7 @@
 import { Command, Option } from "commander";
 import type { FunctionDef } from "../../shared/define.ts";
 import { inSystem } from "../../shared/install.ts";
-import { type ClusterChoice, loadKubeConfig } from "../../shared/kube/config.ts";
+import type { ClusterChoice } from "../../shared/kube/config.ts";
 import { KnativeService } from "../../shared/kube/knative.ts";
 import type { Reader } from "../../shared/kube/reader.ts";
 import { type Client, createClient } from "../../shared/runtime.ts";
@@ -14,6 +14,7 @@ export interface ClusterFlags extends ClusterChoice {
 
 /** The user's own way to the cluster. */
 export interface Connection extends Client {
+  /** Names the context in use, so that a further client keeps it if `current-context` changes. */
   choice: ClusterChoice;
   /** From `-n`, or else the context. */
   namespace: string;
@@ -29,13 +30,16 @@ export function clusterCommand(name: string): Command {
 }
 
 export function connect({ kubeconfig, context, namespace }: ClusterFlags): Connection {
-  const choice = { kubeconfig, context };
-  const config = loadKubeConfig(choice);
-  return {
-    ...createClient("cli", new Settings({ [LOG_LEVEL.name]: "silent" }), choice),
-    choice,
-    namespace: namespace ?? config.getContextObject(config.getCurrentContext())?.namespace ?? "default",
-  };
+  const client = createClient("cli", new Settings({ [LOG_LEVEL.name]: "silent" }), { kubeconfig, context });
+  const { target } = client.rest.config;
+  return { ...client, choice: { kubeconfig, context: target.context }, namespace: namespace || target.namespace };
+}
+
+/** Connects for a command that writes, and names the context and the server on standard error. */
+export function connectToWrite(flags: ClusterFlags): Connection {
+  const connection = connect(flags);
+  connection.rest.config.announce();
+  return connection;
 }
 
 /** The settings for running a function's code here: this shell's, under those that its Service sets. */

@@ -60,7 +60,7 @@ export class ControlPlane {
     ]);
   }
 
-  async startApiServer(): Promise<void> {
+  async startApiServer(args: string[] = []): Promise<void> {
     const { certDir, tokenFile, signingKey } = this.credentials;
     this.#run("kube-apiserver", [
       `--etcd-servers=http://${LOOPBACK}:${this.#ports.etcd}`,
@@ -79,6 +79,7 @@ export class ControlPlane {
       "--disable-admission-plugins=TaintNodesByCondition",
       // As strict clusters do: blocking an owner's deletion takes a right on the owner's finalizers.
       "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
+      ...args,
     ]);
     const isReady = async (): Promise<unknown> =>
       (await this.admin.stream({ method: "GET", path: "/readyz" })).resume();

@@ -1,6 +1,5 @@
 import { Duplex, PassThrough } from "node:stream";
 import { PortForward } from "@kubernetes/client-node/dist/portforward.js";
-import { loadKubeConfig } from "../../shared/kube/config.ts";
 import { messageOf } from "../../shared/kube/errors.ts";
 import { Pod } from "../../shared/kube/kinds.ts";
 import { isTerminating } from "../../shared/kube/objects.ts";
@@ -15,7 +14,7 @@ const ACTIVATOR_PORT = 8012;
  * One connection to Knative's activator, through a port-forward. A sleeping function has no pod to forward to, the
  * ingress differs from cluster to cluster, and the API server's proxy strips `Authorization`.
  */
-export async function tunnelToActivator({ read, choice }: Connection): Promise<Duplex> {
+export async function tunnelToActivator({ read, rest }: Connection): Promise<Duplex> {
   const pod = (await read.list(Pod, ACTIVATOR)).find((each) => isTrue(each, "Ready") && !isTerminating(each));
   if (!pod) throw new Error(`no activator pod is ready in ${ACTIVATOR.namespace}`);
   const { name } = pod.metadata;
@@ -25,7 +24,7 @@ export async function tunnelToActivator({ read, choice }: Connection): Promise<D
     );
 
   const [readable, writable, errors] = [new PassThrough(), new PassThrough(), new PassThrough()];
-  const socket = await new PortForward(loadKubeConfig(choice))
+  const socket = await new PortForward(rest.config)
     .portForward(ACTIVATOR.namespace, name, [ACTIVATOR_PORT], readable, errors, writable)
     .catch((error) => Promise.reject(failure(error)));
   const tunnel = Duplex.from({ readable, writable });

@@ -19,6 +19,7 @@ export async function serveAdmission(known: FunctionDef[]): Promise<void> {
   const functions = known.filter(({ name }) => names.length === 0 || names.includes(name));
   const settings = [...RUNTIME_SETTINGS, ...ADMISSION_SETTINGS, ...functions.flatMap((fn) => fn.settings ?? [])];
   const client = createClient(ADMISSION, new Settings(process.env, settings));
+  if (client.rest.config.target.context) client.rest.config.announce();
 
   const waker = new Waker(client);
   const app = createApp(client, (app) =>

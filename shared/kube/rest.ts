@@ -1,8 +1,8 @@
 import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { urlToHttpOptions } from "node:url";
-import type { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { accessOf, type ClusterAccess, type ClusterChoice } from "./config.ts";
+import { accessOf, type ClusterAccess } from "./access.ts";
+import type { ClusterConfig } from "./config.ts";
 import { ApiError, messageOf } from "./errors.ts";
 
 export interface Call {
@@ -12,7 +12,7 @@ export interface Call {
   body?: unknown;
   contentType?: string;
   accept?: string;
-  /** The user to impersonate. */
+  /** The user to impersonate, in place of whomever the kubeconfig impersonates. */
   as?: string;
   signal?: AbortSignal;
 }
@@ -26,23 +26,26 @@ const CREDENTIALS_FRESH_MS = 30_000;
 // The API server closes a connection that has been idle for 90 s.
 const AGENT = { keepAlive: true, maxSockets: 32, timeout: 60_000 };
 
-/** Keep-alive JSON requests to the API server. KubeConfig supplies the address, TLS and credentials. */
+/** Keep-alive JSON requests to the API server. ClusterConfig supplies the address, TLS and credentials. */
 export class Rest {
   readonly observers: CallObserver[] = [];
-  readonly #load: () => KubeConfig;
-  readonly #agents = { http: new http.Agent(AGENT), https: new https.Agent(AGENT) };
-  #config: KubeConfig | undefined;
+  readonly #agent: http.Agent;
+  #config: ClusterConfig;
+  #wasRefused = false;
   #target: { options: Promise<RequestOptions>; until: number } | undefined;
 
   constructor(
-    load: () => KubeConfig,
+    load: () => ClusterConfig,
     /** The user agent, and the field manager of every write. */
     readonly manager: string,
-    /** What `load` was told to load, if not the default. */
-    readonly choice: ClusterChoice = {},
   ) {
-    this.#load = load;
     this.#config = load();
+    this.#agent = new (this.#config.target.server.protocol === "http:" ? http : https).Agent(AGENT);
+  }
+
+  /** Its context and server never change. */
+  get config(): ClusterConfig {
+    return this.#config;
   }
 
   /** Resolves with the body of a 2xx answer. Anything else throws an ApiError. */
@@ -58,7 +61,8 @@ export class Rest {
     } catch (error) {
       if (error instanceof ApiError) throw error;
       const cause = error instanceof SyntaxError ? "its answer is not JSON" : messageOf(error);
-      throw new ApiError(0, `no answer from the API server to ${call.method} ${call.path}: ${cause}`);
+      const way = this.#config.proxy ? `, through the proxy ${this.#config.proxy.host},` : "";
+      throw new ApiError(0, `no answer from the API server${way} to ${call.method} ${call.path}: ${cause}`);
     } finally {
       for (const finish of finishers) finish(code);
     }
@@ -72,18 +76,17 @@ export class Rest {
   }
 
   access(): ClusterAccess {
-    return accessOf(this.#config ?? this.#load(), this.choice);
+    return accessOf(this.#config.target);
   }
 
   close(): void {
-    this.#agents.http.destroy();
-    this.#agents.https.destroy();
+    this.#agent.destroy();
   }
 
   #failure(code: number, text: string): ApiError {
     if (code === 401) {
       // The token may have been rotated: the next call reads it again.
-      this.#config = undefined;
+      this.#wasRefused = true;
       this.#target = undefined;
     }
     const message: unknown = text.startsWith("{") ? JSON.parse(text).message : text.trim().slice(0, 200);
@@ -93,17 +96,19 @@ export class Rest {
   async #send(call: Call, timeoutMs?: number): Promise<IncomingMessage> {
     const target = await this.#options();
     const body = call.body === undefined ? undefined : Buffer.from(JSON.stringify(call.body));
+    const own = Object.entries(target.headers ?? {}).filter(([name]) => !(call.as && name.startsWith("Impersonate-")));
     const headers = {
-      ...target.headers,
+      ...Object.fromEntries(own),
       "user-agent": this.manager,
       accept: call.accept ?? "application/json",
       ...(body && { "content-type": call.contentType ?? "application/json", "content-length": body.length }),
       ...(call.as && { "Impersonate-User": call.as }),
     };
     const path = `${target.path}${call.path}${searchOf(call.query)}`;
-    const options = { ...target, method: call.method, path, headers, signal: call.signal };
     // A stream would hold one of the pool's sockets for good.
-    if (timeoutMs === undefined && !this.#config?.getCurrentCluster()?.proxyUrl) options.agent = false;
+    const direct = timeoutMs !== undefined && this.#agent;
+    const agent = this.#config.proxy ? target.agent : direct;
+    const options = { ...target, agent, method: call.method, path, headers, signal: call.signal };
 
     return new Promise((resolve, reject) => {
       const request = (target.protocol === "http:" ? http : https).request(options, resolve).on("error", reject);
@@ -117,23 +122,26 @@ export class Rest {
 
   #options(): Promise<RequestOptions> {
     if (!this.#target || Date.now() > this.#target.until) {
-      const options = this.#freshOptions();
-      this.#target = { options, until: Date.now() + CREDENTIALS_FRESH_MS };
-      options.catch(() => {
-        this.#target = undefined;
-      });
+      const target = { options: this.#freshOptions(), until: Number.POSITIVE_INFINITY };
+      this.#target = target;
+      target.options.then(
+        () => {
+          target.until = Math.min(Date.now() + CREDENTIALS_FRESH_MS, this.#config.expiresAt);
+        },
+        () => {
+          target.until = 0;
+        },
+      );
     }
     return this.#target.options;
   }
 
   async #freshOptions(): Promise<RequestOptions> {
-    this.#config ??= this.#load();
-    const config = this.#config;
-    const cluster = config.getCurrentCluster();
-    const url = new URL(cluster?.server ?? "");
-    const options: RequestOptions = { ...urlToHttpOptions(url), path: url.pathname.replace(/\/$/, "") };
-    await config.applyToHTTPSOptions(options);
-    if (!cluster?.proxyUrl) options.agent = url.protocol === "http:" ? this.#agents.http : this.#agents.https;
+    if (this.#wasRefused) this.#config = this.#config.renewed();
+    this.#wasRefused = false;
+    const { server } = this.#config.target;
+    const options: RequestOptions = { ...urlToHttpOptions(server), path: server.pathname.replace(/\/$/, "") };
+    await this.#config.applyToHTTPSOptions(options);
     return options;
   }
 }

@@ -22,6 +22,7 @@ import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "..
 import { stepsOf } from "../../../shared/model/differences.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
+import { afterContext } from "./use-lull.ts";
 
 const NAMES = FUNCTIONS.map(({ name }) => name);
 const BUNDLES = { name: "resourcebundlestates.k8splugin.io" };
@@ -36,7 +37,7 @@ const run = (...args: string[]) => lull(["doctor", "--kubeconfig", cluster.dev.p
 /** Each fault as `check: fault`. */
 async function faults(...args: string[]) {
   const { code, stdout, stderr } = await run("-o", "json", ...args);
-  expect(stderr).toBe("");
+  expect(afterContext(stderr)).toBe("");
   const found = JSON.parse(stdout).flatMap(({ check, faults = [] }) => faults.map((each) => ({ check, ...each })));
   expect(code).toBe(found.length > 0 ? 1 : 0);
   for (const { cure } of found) expect(cure).toBeTruthy();

@@ -15,6 +15,7 @@ import { lull, scratchFolder } from "../../support/lull.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { activatorPod } from "./kubelet.ts";
+import { afterContext } from "./use-lull.ts";
 
 const FUNCTION = "bundle-state";
 const cluster = useCluster({ functions: FUNCTION, settings: { LULL_REQUIRE_TOKEN: "true" } });
@@ -91,7 +92,9 @@ describe("lull proxy", () => {
   it("port-forwards to the activator for a cluster-local address, unless told to go direct", async () => {
     const { port } = new URL(cluster.dev.serving.get(FUNCTION).url);
     await publishUrl(`http://localhost:${port}`);
-    expect((await run("sweep", FUNCTION)).stderr).toBe("lull: no activator pod is ready in knative-serving\n");
+    expect(afterContext((await run("sweep", FUNCTION)).stderr)).toBe(
+      "lull: no activator pod is ready in knative-serving\n",
+    );
     expect((await run("sweep", FUNCTION, "--direct")).code).toBe(0);
 
     await aBundle("far");
@@ -140,7 +143,7 @@ describe("lull sweep", () => {
     const before = await lease();
     const { code, stdout, stderr } = await run("sweep");
 
-    expect(stderr).toBe("bundle-state: swept 2 of 2 roots\n");
+    expect(stderr).toMatch(/^context ".+", server https:\S+\nbundle-state: swept 2 of 2 roots\n$/);
     expect(stdout).toMatch(/^FUNCTION +ROOTS +CHANGES +DEFERRED +FAILED\nbundle-state +2 +2 +0 +0\n$/);
     expect(code).toBe(0);
     for (const bundle of bundles) expect(await bundle.ready()).toBeDefined();
@@ -170,7 +173,7 @@ describe("lull sweep", () => {
 describe("a mistake gives one line that names its cause", () => {
   async function expectRefusal(args: string[], cause: string) {
     const { code, stdout, stderr } = await run(...args);
-    expect(stderr).toMatch(/^lull: .*\n$/);
+    expect(afterContext(stderr)).toMatch(/^lull: .*\n$/);
     expect(stderr).toContain(cause);
     expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
   }

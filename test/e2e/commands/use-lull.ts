@@ -3,6 +3,9 @@ import { expect } from "vitest";
 import type { TestCluster } from "../../support/cluster.ts";
 import { lull } from "../../support/lull.ts";
 
+/** Standard error without its first line, if that names the context and the server. */
+export const afterContext = (stderr: string) => stderr.replace(/^context ".*", server \S+\n/, "");
+
 /** The built command, aimed at a test's cluster, with helm on its PATH. */
 export function lullOn(cluster: TestCluster) {
   const run = (args: string[], input?: string) => {
@@ -12,7 +15,7 @@ export function lullOn(cluster: TestCluster) {
   };
   const text = async (args: string[], input?: string) => {
     const { code, stdout, stderr } = await run(args, input);
-    expect({ code, stderr }, stdout).toEqual({ code: 0, stderr: "" });
+    expect({ code, stderr: afterContext(stderr) }, stdout).toEqual({ code: 0, stderr: "" });
     return stdout;
   };
   const json = async (args: string[], input?: string) => JSON.parse(await text([...args, "-o", "json"], input));
