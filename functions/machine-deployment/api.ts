@@ -16,11 +16,16 @@ import {
   Type,
 } from "../../shared/index.ts";
 
+export const FUNCTION_NAME = "machine-deployment";
 export const API_VERSION = "cluster.k8s.io/v1alpha1";
 export const HASH_LABEL = "machine-template-hash";
 export const DELETE_MARK = "cluster.k8s.io/delete-machine";
 /** On a Machine: the id of a claim that named it for deletion, and may no longer delete it. */
 export const SPARED = "lull.dev/spared-from-claim";
+/** On a child: the name under which lull created or adopted it. One that has another name is a copy. */
+export const CHILD_NAME = "lull.dev/child-name";
+export const MIN_SIZE = "cluster.k8s.io/cluster-api-autoscaler-node-group-min-size";
+export const MAX_SIZE = "cluster.k8s.io/cluster-api-autoscaler-node-group-max-size";
 export const ROLLBACK_TO = "lull.dev/rollback-to";
 export const BOOKKEEPING = "machinedeployment.clusters.k8s.io/";
 export const REVISION = `${BOOKKEEPING}revision`;
@@ -52,7 +57,12 @@ const claim = Type.Object(
 export type Claim = Static<typeof claim>;
 
 const commonSpec = {
-  replicas: Type.Optional(int32({ minimum: 0, default: DEFAULTS.replicas })),
+  replicas: Type.Optional(
+    int32({
+      minimum: 0,
+      description: "If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.",
+    }),
+  ),
   minReadySeconds: Type.Optional(
     int32({
       minimum: 0,
@@ -72,6 +82,16 @@ const commonStatus = {
   labelSelector: text,
   awaitingNodes: Type.Boolean({ description: "Whether changes to Nodes wake the controller." }),
   claim,
+  desiredReplicas: int32({
+    description: "The last spec.replicas that lull saw, which stays if that field is removed.",
+  }),
+  heldMachines: Type.Array(Type.Object({ uid: text, setUid: text, unowned: Type.Optional(Type.Boolean()) }), {
+    description: "New Machines that are outside their MachineSet's selector. While one is, that set creates no other.",
+  }),
+  firstReleaseTime: Type.String({
+    format: "date-time",
+    description: "For a day from then, a relabelled Machine that was created since is held instead of released.",
+  }),
 };
 
 const annotations = { "api-approved.kubernetes.io": "unapproved, legacy API" };
@@ -187,8 +207,9 @@ export const Machine = defineApi(namespacedKind(API_VERSION, "Machine", "machine
   ],
 });
 
-export function replicasOf({ spec }: Owner): number {
-  return spec.replicas ?? DEFAULTS.replicas;
+/** While `spec.replicas` is absent this serves only the status, since a pass fills the field in before it sizes a set. */
+export function replicasOf({ spec, status }: Owner): number {
+  return spec.replicas ?? status?.desiredReplicas ?? DEFAULTS.replicas;
 }
 
 export function minReadySecondsOf({ spec }: Owner): number {

@@ -1,5 +1,5 @@
 import { defineFunction, defineRoot, type Interest, Node } from "../../shared/index.ts";
-import { Machine, MachineDeployment, MachineSet, type Owner } from "./api.ts";
+import { FUNCTION_NAME, Machine, MachineDeployment, MachineSet, type Owner } from "./api.ts";
 import { planDeployment } from "./deployment/plan.ts";
 import { REPLICA_FAILURE } from "./machines/status.ts";
 import { deploymentOf, rootsAwaitingNodes, rootsOfMachines, rootsOfSets } from "./members.ts";
@@ -18,7 +18,7 @@ const gauges = [
 ];
 
 export const machineDeployment = defineFunction({
-  name: "machine-deployment",
+  name: FUNCTION_NAME,
   roots: [
     defineRoot({
       kind: MachineDeployment,

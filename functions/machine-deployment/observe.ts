@@ -51,8 +51,9 @@ export async function observeDeployment(
 async function listBoth(root: MachineDeployment, read: Reader): Promise<[MachineSet[], Machine[]]> {
   const { namespace, annotations } = root.metadata;
   const listing = listSets(read, namespace);
-  // Until a new MachineDeployment has a set, there is nothing to decide about Machines.
-  if (!annotations?.[REVISION] && !(await listing).some((set) => isOwnedBy(set, root))) return [await listing, []];
+  // Until a new MachineDeployment has a set, there is nothing to decide about Machines, unless they give its size.
+  const isNew = !annotations?.[REVISION] && root.spec.replicas !== undefined;
+  if (isNew && !(await listing).some((set) => isOwnedBy(set, root))) return [await listing, []];
   const [sets, machines] = await Promise.all([listing, listMachines(read, namespace)]);
   // A Machine may be an orphan because its set has just gone. Adopted by that set, it would be collected as garbage.
   return [machines.every(controllerOf) ? sets : await listSets(read, namespace), machines];

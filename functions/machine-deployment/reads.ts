@@ -10,7 +10,7 @@ import {
   type Reader,
   withoutFields,
 } from "../../shared/index.ts";
-import { DELETE_MARK, Machine, MachineSet, SPARED } from "./api.ts";
+import { CHILD_NAME, DELETE_MARK, Machine, MachineSet, SPARED } from "./api.ts";
 
 /* No selector can ask for what an object owns, so passes list the namespace, and those that run together share a list. */
 
@@ -35,7 +35,7 @@ export async function findByName<T extends Obj, R extends Pick<Obj, "metadata">>
 
 export function shrinkMachine({ apiVersion, kind, metadata, status }: Machine): Machine {
   const { annotations } = metadata;
-  const marks = { [DELETE_MARK]: own(annotations, DELETE_MARK) ?? "", [SPARED]: own(annotations, SPARED) ?? "" };
+  const marks = Object.fromEntries([DELETE_MARK, SPARED, CHILD_NAME].map((key) => [key, own(annotations, key) ?? ""]));
   const { nodeRef, errorReason, errorMessage } = status ?? {};
   const name = typeof nodeRef?.name === "string" ? nodeRef.name : undefined;
   return withoutFields({

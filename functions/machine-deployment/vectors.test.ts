@@ -17,7 +17,7 @@ const rootOf = ({ replicas, maxSurge, maxUnavailable }) =>
   aDeployment({ replicas, strategy: { rollingUpdate: { maxSurge, maxUnavailable } } });
 
 function sizesOf(row, paused: boolean) {
-  const blank = { live: 0, available: 0, terminating: 0, desiredReplicas: row.replicas };
+  const blank = { live: 0, available: 0, terminating: 0, marked: 0, desiredReplicas: row.replicas };
   const rows = row.sets.map((set) => ({ ...blank, ...set, isNew: set.new }));
   const sizes = nextSizes(rows, { ...boundsOf(rootOf(row)), type: "RollingUpdate", paused, strays: 0 });
   return Object.fromEntries(rows.map(({ name }, i) => [name, sizes[i]]));

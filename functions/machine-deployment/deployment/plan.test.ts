@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { DELETE_MARK, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
+import { CHILD_NAME, DELETE_MARK, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
 import {
   aDeployment,
   ago,
@@ -175,7 +175,7 @@ it("copies only a template's labels, annotations and spec to a Machine", () => {
     name: expect.stringMatching(/^md-1-[0-9a-f]{5}$/),
     namespace: "ns",
     labels: set.metadata.labels,
-    annotations: { a: "b" },
+    annotations: { a: "b", [CHILD_NAME]: body.metadata.name },
     ownerReferences: [expect.objectContaining({ uid: set.metadata.uid, controller: true })],
   });
 });
@@ -187,6 +187,7 @@ it("gives a new set the next revision, a free name, and the annotations that are
   expect(body.spec.replicas).toBe(1);
   expect(body.metadata.annotations).toEqual({
     team: "a",
+    [CHILD_NAME]: body.metadata.name,
     [REVISION]: "2",
     "machinedeployment.clusters.k8s.io/desired-replicas": "3",
     "machinedeployment.clusters.k8s.io/max-replicas": "4",

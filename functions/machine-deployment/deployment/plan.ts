@@ -14,9 +14,12 @@ import {
 } from "../../../shared/index.ts";
 import { DESIRED_REPLICAS, FOREGROUND, MAX_REPLICAS, MachineDeployment, MachineSet, REVISION } from "../api.ts";
 import { type Claiming, claimFor, openUntil } from "../machines/claim.ts";
+import { originalOfSet } from "../machines/copies.ts";
+import { mismatchStatusOf, mustRecordRelease } from "../machines/mismatches.ts";
 import { type Moves, movesFor } from "../machines/moves.ts";
 import { machineOwnershipWrites, mayAdopt } from "../machines/ownership.ts";
-import { countOf, type Pool } from "../machines/pool.ts";
+import { countOf, isMarked, type Pool } from "../machines/pool.ts";
+import { disownReplicas, fillReplicas } from "../machines/replicas.ts";
 import {
   failureOf,
   invalidSetStatus,
@@ -29,6 +32,7 @@ import type { ObservedDeployment } from "../observe.ts";
 import { deploymentFaults } from "../validate.ts";
 import { boundsOf, strategyOf } from "./bounds.ts";
 import { type Fleet, fleetOf, oldCountOf } from "./fleet.ts";
+import { presentSizeOf } from "./present-size.ts";
 import { historyWrites, numberAt, revisionAnnotations, rollbackWrites } from "./revisions.ts";
 import { createSet, freeHash, setOwnershipWrites, updateSet } from "./sets.ts";
 import { nextSizes, type Row } from "./sizes.ts";
@@ -47,7 +51,7 @@ const NO_NAME = condition(
   "SetNamesTaken",
   "Each name for the new MachineSet is taken by one with another template; see whether a webhook alters MachineSets",
 );
-const EMPTY_NEW_SET: Row = { isNew: true, size: 0, live: 0, available: 0, terminating: 0 };
+const EMPTY_NEW_SET: Row = { isNew: true, size: 0, live: 0, available: 0, terminating: 0, marked: 0 };
 
 export function planDeployment(observed: ObservedDeployment, now: Date): Plan<MachineDeployment> {
   const { root, results } = observed;
@@ -59,7 +63,12 @@ export function planDeployment(observed: ObservedDeployment, now: Date): Plan<Ma
   const { first, failure, claim, isNew, writes = [], wakeAt } = step;
   const { status: counted, deadline } = statusOf(root, fleet, now);
   const failures = failure ? [failure] : failureOf(observed, fleet.pools);
-  const status = { ...counted, claim, conditions: [...counted.conditions, ...failures] };
+  const status = {
+    ...counted,
+    ...mismatchStatusOf(root, fleet.pools, now),
+    claim,
+    conditions: [...counted.conditions, ...failures],
+  };
   const claiming = isNew
     ? [setStatus(MachineDeployment, root, finishStatus(root, status, now, [REPLICA_FAILURE]))]
     : [];
@@ -67,7 +76,7 @@ export function planDeployment(observed: ObservedDeployment, now: Date): Plan<Ma
   // The next round would overwrite a set's status, unless the work is stuck.
   const reports = work.length === 0 || refusalsIn(results).length > 0 ? setStatusWrites(fleet, now) : [];
   return {
-    writes: [...work, ...reports],
+    writes: [...(work.length > 0 ? work : disownReplicas(root)), ...reports],
     status,
     wakeAt: earliest([wakeAt, deadline, nextLook(observed, fleet.pools, now)]),
   };
@@ -78,14 +87,18 @@ function prepare(observed: ObservedDeployment, fleet: Fleet, now: Date): Step | 
   const { root, sets, machines } = observed;
   const claim = root.status?.claim;
   // A set that is busy or paused cannot be adopted yet. To go on without it would be to build its Machines twice.
-  const awaited = sets.filter((set) => mayAdopt(root, set) && (isPaused(set) || openUntil(set.status?.claim, now)));
+  const awaited = sets.filter(
+    (set) =>
+      mayAdopt(root, set) && !originalOfSet(set, root, sets) && (isPaused(set) || openUntil(set.status?.claim, now)),
+  );
   if (awaited.length > 0)
     return { first: [], claim, wakeAt: earliest(awaited.map(({ status }) => openUntil(status?.claim, now))) };
 
-  const ownSets = fleet.pools.map(({ set }) => set);
+  if (mustRecordRelease(root, fleet.pools, now)) return { first: [], claim, isNew: true };
   const first = [
     setOwnershipWrites(observed),
-    machineOwnershipWrites(root, ownSets, machines),
+    machineOwnershipWrites(root, fleet.pools, machines),
+    root.spec.replicas === undefined ? [fillReplicas(root, presentSizeOf(observed, fleet))] : [],
     rollbackWrites(root, fleet),
   ].find((writes) => writes.length > 0);
   return first && { first, claim };
@@ -124,7 +137,8 @@ function rowOf(pool: Pool, { current }: Fleet): Row {
     size: pool.size,
     live: pool.live.length,
     available: pool.available,
-    terminating: pool.terminating,
+    terminating: pool.terminating + pool.held.length,
+    marked: pool.live.filter(isMarked).length,
     desiredReplicas: numberAt(pool.set, DESIRED_REPLICAS),
     maxReplicas: numberAt(pool.set, MAX_REPLICAS),
   };
@@ -142,14 +156,21 @@ function stampWrites(root: MachineDeployment, fleet: Fleet): Write[] {
 
 /** Here the bounds are enforced, whatever the sizes say. */
 function movesWithin(root: MachineDeployment, fleet: Fleet, pools: Pool[]): Moves {
-  const { ceiling, floor } = boundsOf(root);
+  const { replicas, ceiling, floor } = boundsOf(root);
   const { type, deletePolicy } = strategyOf(root);
   const isCurrent = ({ set }: { set: MachineSet }): boolean => set === fleet.current?.set;
-  const { create, remove } = movesFor([...pools.filter(isCurrent), ...pools.filter((pool) => !isCurrent(pool))], {
+  const limits = {
     room: ceiling - sumOf(pools, countOf) - fleet.strays.length,
     slack: sumOf(pools, ({ available }) => available) - floor,
     deletePolicy,
-  });
+  };
+  const isRolling = type !== "OnDelete" && !root.spec.paused;
+  const causeOf = (pool: Pool): string =>
+    isRolling && !isCurrent(pool)
+      ? `MachineSet ${pool.set.metadata.name} has an old template, and the ${type} to ${replicas} replicas shrinks it to ${pool.size}`
+      : `spec.replicas is ${replicas}, which shrinks MachineSet ${pool.set.metadata.name} to ${pool.size}`;
+  const currentFirst = [...pools.filter(isCurrent), ...pools.filter((pool) => !isCurrent(pool))];
+  const { create, remove } = movesFor(currentFirst, limits, causeOf);
   const mustWait = type === "Recreate" && oldCountOf(fleet) > 0;
   return { create: create.filter((each) => !(mustWait && isCurrent(each))), remove };
 }

@@ -52,9 +52,11 @@ export function rollbackWrites(root: MachineDeployment, fleet: Fleet): Write[] {
 /** Deletes the empty old sets beyond the history limit. */
 export function historyWrites({ spec }: MachineDeployment, fleet: Fleet): Write[] {
   const old = oldPoolsOf(fleet);
-  const excess = old.length - (spec.revisionHistoryLimit ?? DEFAULTS.revisionHistoryLimit);
+  const limit = spec.revisionHistoryLimit ?? DEFAULTS.revisionHistoryLimit;
+  const excess = old.length - limit;
+  const reason = `this old MachineSet has no Machines, and spec.revisionHistoryLimit keeps only ${limit}`;
   return old
     .filter((pool) => pool.size === 0 && countOf(pool) === 0)
     .slice(0, Math.max(0, excess))
-    .map(({ set }) => removeUnchanged(MachineSet, set, "it is empty, and beyond spec.revisionHistoryLimit"));
+    .map(({ set }) => removeUnchanged(MachineSet, set, reason));
 }

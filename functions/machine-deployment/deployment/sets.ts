@@ -1,6 +1,16 @@
-import { controllerReference, create, own, patch, sha256, type Write } from "../../../shared/index.ts";
+import {
+  controllerOf,
+  controllerReference,
+  create,
+  isOwnedBy,
+  own,
+  patch,
+  sha256,
+  type Write,
+} from "../../../shared/index.ts";
 import {
   BOOKKEEPING,
+  CHILD_NAME,
   DESIRED_REPLICAS,
   HASH_LABEL,
   labelsOf,
@@ -9,7 +19,8 @@ import {
   MachineSet,
   minReadySecondsOf,
 } from "../api.ts";
-import { finalizersWithoutUpstream, newOwnersOf, whileAlive } from "../machines/ownership.ts";
+import { originalOfSet } from "../machines/copies.ts";
+import { finalizersWithoutUpstream, ownershipChange, whileAlive } from "../machines/ownership.ts";
 import type { Pool } from "../machines/pool.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { boundsOf, strategyOf } from "./bounds.ts";
@@ -29,9 +40,10 @@ interface Settings {
 
 export function setOwnershipWrites({ root, sets }: ObservedDeployment): Write[] {
   return sets.flatMap((set) => {
-    const ownerReferences = newOwnersOf(set, [root]);
-    if (!ownerReferences) return [];
-    const metadata = { ownerReferences, finalizers: finalizersWithoutUpstream(set) };
+    if (controllerOf(set) && !isOwnedBy(set, root)) return [];
+    const change = ownershipChange(set, root, originalOfSet(set, root, sets));
+    if (!change) return [];
+    const metadata = { ...change, finalizers: finalizersWithoutUpstream(set) };
     return [whileAlive(root, patch(MachineSet, set, { metadata }))];
   });
 }
@@ -51,14 +63,15 @@ export function createSet(root: MachineDeployment, fleet: Fleet, hash: string, s
   const { selector, template } = root.spec;
   const labels = { ...labelsOf(template), [HASH_LABEL]: hash };
   const { annotations, spec } = settingsOfCurrent(root, fleet, size);
+  const name = setPrefixOf(root) + hash;
   return create(MachineSet, {
     apiVersion: MachineSet.apiVersion,
     kind: MachineSet.kind,
     metadata: {
-      name: setPrefixOf(root) + hash,
+      name,
       namespace: root.metadata.namespace,
       labels,
-      annotations,
+      annotations: { ...annotations, [CHILD_NAME]: name },
       ownerReferences: [controllerReference(root)],
     },
     spec: {

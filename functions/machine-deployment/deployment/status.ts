@@ -30,8 +30,8 @@ interface Progress {
 }
 
 export function isComplete(root: MachineDeployment, fleet: Fleet): boolean {
-  const { live = [], available = 0 } = fleet.current ?? {};
-  return live.length === replicasOf(root) && available === live.length && oldCountOf(fleet) === 0;
+  const { live = [], held = [], available = 0 } = fleet.current ?? {};
+  return live.length === replicasOf(root) && available === live.length && held.length + oldCountOf(fleet) === 0;
 }
 
 export function statusOf(

@@ -1,5 +1,5 @@
 import { controllerReference, sha256 } from "../../../shared/index.ts";
-import { labelsOf, Machine, type MachineSet } from "../api.ts";
+import { CHILD_NAME, labelsOf, Machine, type MachineSet } from "../api.ts";
 
 /** How the names of a set's Machines start. It leaves room for a name that can be a host name. */
 export function machinePrefixOf({ metadata }: MachineSet): string {
@@ -26,7 +26,7 @@ export function machineFor(set: MachineSet, name: string): Machine {
       name,
       namespace: set.metadata.namespace,
       labels: labelsOf(template),
-      annotations: template.metadata?.annotations ?? undefined,
+      annotations: { ...template.metadata?.annotations, [CHILD_NAME]: name },
       ownerReferences: [controllerReference(set)],
     },
     spec: template.spec ?? {},

@@ -9,7 +9,7 @@ import type { Pool } from "./pool.ts";
  * Any number of passes may run at once, and any may stall or die. So no Machine is created or deleted unless the
  * root's status claims it by name, and a claim is written under the root's resourceVersion.
  *
- * A claim is leave, and never an order: a pass carries out only those entries that its own observation calls for.
+ * A claim permits writes; it does not require them. A pass carries out only those entries that its own observation calls for.
  * An entry that another pass may have in flight stays in the claim until it can no longer land:
  * - A create cannot be fenced. It stays until the name exists or the claim runs out, and no other is added meanwhile.
  * - A delete carries the Machine's resourceVersion. It stays until the Machine is going, or is annotated as spared.
@@ -41,40 +41,43 @@ export function claimFor(moves: Moves, pools: Pool[], observed: Observed<Owner>,
   const { root, machines, results } = observed;
   const stored = root.status?.claim;
   const names = new Set(machines.map(({ metadata }) => metadata.name));
-  const unborn = stored && openUntil(stored, now) ? unbornOf(stored, pools, names) : [];
-  const doomed = stored ? doomedOf(stored, pools) : [];
-  const remove = moves.remove.slice(0, MAX_ENTRIES);
+  const pendingCreates = stored && openUntil(stored, now) ? pendingCreatesOf(stored, pools, names) : [];
+  const pendingDeletes = stored ? pendingDeletesOf(stored, pools) : [];
+  const removals = moves.remove.slice(0, MAX_ENTRIES);
+  const remove = removals.map(({ machine }) => machine);
   const refused = refusalsIn(results).flatMap(({ write }) => (write.kind === Machine ? [write] : []));
   const wasRefused = ({ metadata }: Machine): boolean => refused.some(({ at }) => at.name === metadata.name);
 
   // A Machine that cannot be annotated holds things up only until the claim runs out.
-  const reprieved = doomed.filter((each) => !remove.includes(each) && (openUntil(stored, now) || !wasRefused(each)));
-  if (stored && reprieved.length > 0) {
+  const cancelledDeletes = pendingDeletes.filter(
+    (each) => !remove.includes(each) && (openUntil(stored, now) || !wasRefused(each)),
+  );
+  if (stored && cancelledDeletes.length > 0) {
     const spare = { metadata: { annotations: { [SPARED]: stored.id } } };
-    return { claim: stored, writes: reprieved.map((machine) => patch(Machine, machine, spare)) };
+    return { claim: stored, writes: cancelledDeletes.map((machine) => patch(Machine, machine, spare)) };
   }
 
   const id = root.metadata.resourceVersion ?? "";
-  const fresh = unborn.length > 0 ? [] : newEntries(moves, MAX_ENTRIES - remove.length, id, names);
-  const isNew = fresh.length > 0 || remove.some((machine) => !doomed.includes(machine));
+  const fresh = pendingCreates.length > 0 ? [] : newEntries(moves, MAX_ENTRIES - remove.length, id, names);
+  const isNew = fresh.length > 0 || remove.some((machine) => !pendingDeletes.includes(machine));
   const claim: Claim | undefined = isNew
     ? {
         id,
-        at: stored && unborn.length > 0 ? stored.at : timestamp(now),
-        create: [...unborn, ...fresh],
+        at: stored && pendingCreates.length > 0 ? stored.at : timestamp(now),
+        create: [...pendingCreates, ...fresh],
         delete: remove.map(({ metadata: { name, uid = "" } }) => ({ name, uid })),
       }
     : stored;
-  if (!claim || unborn.length + fresh.length + remove.length === 0) return { writes: [] };
+  if (!claim || pendingCreates.length + fresh.length + remove.length === 0) return { writes: [] };
 
   const guarded = (writes: Write[], since: Date): Write[] => {
     const guard = { path: "/status/claim/id", equals: claim.id, until: new Date(since.getTime() + WORKING_MS) };
     return now < guard.until ? writes.map((write) => ({ ...write, guard })) : [];
   };
-  const deletes = remove
-    .filter((machine) => !wasRefused(machine))
-    .map((machine) => removeUnchanged(Machine, machine, "its MachineSet has more Machines than replicas"));
-  const creates = refused.some(({ op }) => op === "create") ? [] : createsOf([...unborn, ...fresh], moves);
+  const deletes = removals
+    .filter(({ machine }) => !wasRefused(machine))
+    .map(({ machine, reason }) => removeUnchanged(Machine, machine, reason));
+  const creates = refused.some(({ op }) => op === "create") ? [] : createsOf([...pendingCreates, ...fresh], moves);
   return {
     claim,
     isNew,
@@ -84,7 +87,7 @@ export function claimFor(moves: Moves, pools: Pool[], observed: Observed<Owner>,
 }
 
 /** The creates that are not done. Entries outside the root's own sets can only be forged, and are skipped. */
-function unbornOf(claim: Claim, pools: Pool[], names: Set<string>): Claim["create"] {
+function pendingCreatesOf(claim: Claim, pools: Pool[], names: Set<string>): Claim["create"] {
   return claim.create.filter(
     ({ name, setUid }) =>
       !names.has(name) && pools.some(({ set }) => set.metadata.uid === setUid && name.startsWith(machinePrefixOf(set))),
@@ -92,7 +95,7 @@ function unbornOf(claim: Claim, pools: Pool[], names: Set<string>): Claim["creat
 }
 
 /** The root's own Machines that the claim may still delete. */
-function doomedOf(claim: Claim, pools: Pool[]): Machine[] {
+function pendingDeletesOf(claim: Claim, pools: Pool[]): Machine[] {
   const uids = new Set(claim.delete.map(({ uid }) => uid));
   return pools
     .flatMap(({ live }) => live.map(({ machine }) => machine))

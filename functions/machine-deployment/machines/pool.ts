@@ -1,6 +1,7 @@
 import { isOwnedBy, isTerminating } from "../../../shared/index.ts";
-import { type Machine, type MachineSet, minReadySecondsOf, type Owner, replicasOf } from "../api.ts";
+import { DELETE_MARK, type Machine, type MachineSet, minReadySecondsOf, type Owner } from "../api.ts";
 import type { Observed } from "../observe.ts";
+import { heldMachinesOf } from "./mismatches.ts";
 
 /** A Machine that is not being deleted. */
 export interface LiveMachine {
@@ -18,10 +19,14 @@ export interface Pool {
   live: LiveMachine[];
   available: number;
   terminating: number;
+  /** New Machines outside the selector. They take up room and stop creates, but are not live and are never deleted. */
+  held: Machine[];
 }
 
-export function poolOf(set: MachineSet, { root, machines, nodes }: Observed<Owner>, now: Date): Pool {
-  const owned = machines.filter((machine) => isOwnedBy(machine, set));
+export function poolOf(set: MachineSet, observed: Observed<Owner>, now: Date): Pool {
+  const { root, machines, nodes } = observed;
+  const held = heldMachinesOf(set, observed, now);
+  const owned = machines.filter((machine) => isOwnedBy(machine, set) && !held.includes(machine));
   const waitMs = minReadySecondsOf(root) * 1000;
   const live = owned
     .filter((machine) => !isTerminating(machine))
@@ -34,10 +39,15 @@ export function poolOf(set: MachineSet, { root, machines, nodes }: Observed<Owne
       return { machine, ready: true, available: false, availableAt };
     });
   const available = live.filter((each) => each.available).length;
-  return { set, size: replicasOf(set), live, available, terminating: owned.length - live.length };
+  const size = set.spec.replicas ?? live.length;
+  return { set, size, live, available, terminating: owned.length - live.length, held };
 }
 
-/** Live and terminating alike: each is a paid VM. */
-export function countOf({ live, terminating }: Pool): number {
-  return live.length + terminating;
+/** Live, terminating and held alike: each is a paid VM. */
+export function countOf({ live, terminating, held }: Pool): number {
+  return live.length + terminating + held.length;
+}
+
+export function isMarked({ machine }: LiveMachine): boolean {
+  return Boolean(machine.metadata.annotations?.[DELETE_MARK]);
 }

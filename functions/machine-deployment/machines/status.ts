@@ -11,6 +11,7 @@ import {
   ready,
   refusalsIn,
   selectorText,
+  some,
   sumOf,
 } from "../../../shared/index.ts";
 import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
@@ -31,6 +32,7 @@ interface Counts {
   terminatingReplicas: number;
   labelSelector: string;
   awaitingNodes: boolean;
+  desiredReplicas?: number;
 }
 
 export function countsOf(owner: Owner, pools: Pool[], now: Date): Counts {
@@ -41,6 +43,7 @@ export function countsOf(owner: Owner, pools: Pool[], now: Date): Counts {
     readyReplicas: live.length - unready.length,
     availableReplicas: sumOf(pools, (pool) => pool.available),
     terminatingReplicas: sumOf(pools, (pool) => pool.terminating),
+    desiredReplicas: owner.spec.replicas ?? owner.status?.desiredReplicas,
     labelSelector: selectorText(owner.spec.selector),
     awaitingNodes: unready.some(
       ({ creationTimestamp = "" }) => now.getTime() - Date.parse(creationTimestamp) < BOOTING_MS,
@@ -49,13 +52,17 @@ export function countsOf(owner: Owner, pools: Pool[], now: Date): Counts {
 }
 
 export function statusOfSet(pool: Pool, now: Date): StatusOf<MachineSet> {
-  const { set, size, live, available } = pool;
+  const { set, size, live, available, held } = pool;
   const matchLabels = labelsOf(set.spec.template);
   const message = `${available} of ${live.length} Machines are available, and ${size} are wanted`;
   return {
     ...countsOf(set, [pool], now),
     fullyLabeledReplicas: live.filter(({ machine }) => matches({ matchLabels }, machine.metadata.labels)).length,
-    conditions: [live.length === size && available === size ? ready(message) : notReady("NotComplete", message)],
+    conditions: [
+      live.length === size && available === size && held.length === 0
+        ? ready(message)
+        : notReady("NotComplete", message),
+    ],
   };
 }
 
@@ -81,12 +88,23 @@ export function failureOf({ root, results }: Observed<Owner>, pools: Pool[]): Pl
     const reason = op === "create" ? "FailedCreate" : op === "delete" ? "FailedDelete" : "FailedUpdate";
     return [quoted(condition(REPLICA_FAILURE, true, reason, refusal.message))];
   }
+  const holding = pools.find(({ held }) => held.length > 0);
+  if (holding) return [mismatchFailure(holding)];
   const stored = conditionOf(root, REPLICA_FAILURE);
   const created = results.some(
     ({ write, outcome }) => write.kind === Machine && write.op === "create" && outcome === "done",
   );
   const needed = pools.some(({ size, live }) => live.length < size);
   return stored?.reason === "FailedCreate" && needed && !created ? [stored] : [];
+}
+
+function mismatchFailure({ set, held }: Pool): PlannedCondition {
+  const names = some(held.map(({ metadata }) => metadata.name).sort(), ", ");
+  const message =
+    `MachineSet ${set.metadata.name} creates no Machines, because new ones were altered and no longer belong to it: ` +
+    `${names}. Its selector is ${selectorText(set.spec.selector)}. See whether a webhook or a controller relabels ` +
+    "Machines, then restore their labels or delete them";
+  return condition(REPLICA_FAILURE, true, "SelectorMismatch", message);
 }
 
 /** When a Machine turns available, or a refused write is worth another try. No event tells of either. */

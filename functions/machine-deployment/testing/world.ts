@@ -13,6 +13,7 @@ import {
 import { DELETE_MARK, type Machine, MachineDeployment, type MachineSet } from "../api.ts";
 import { boundsOf } from "../deployment/bounds.ts";
 import { planDeployment } from "../deployment/plan.ts";
+import { REPLICA_FAILURE } from "../machines/status.ts";
 import type { NodeState } from "../reads.ts";
 import { aDeployment, now } from "./builders.ts";
 
@@ -27,6 +28,10 @@ export class World {
   /** Since when each Machine's Node is Ready. */
   readonly readySince = new Map<string, string>();
   readonly violations: string[] = [];
+  /** Each object that lull deleted, as it was just before. */
+  readonly deleted: Obj[] = [];
+  /** Alters each Machine that lull creates, as a webhook would. */
+  admit = (machine: Obj) => machine;
   created = 0;
   version = 1;
   readonly #objects = new Map<string, Obj>();
@@ -62,6 +67,12 @@ export class World {
 
   edit(object: Obj, patch: object) {
     this.#store(merged(object, patch));
+  }
+
+  /** Stores an object that someone else creates. */
+  add(object: Obj) {
+    const metadata = { ...object.metadata, uid: `uid-${this.version}`, creationTimestamp: timestamp(this.now) };
+    this.#store({ ...object, metadata });
   }
 
   wait(seconds: number) {
@@ -100,7 +111,7 @@ export class World {
         [...this.readySince].map(([name, readySince]) => [name, { metadata: { name }, readySince }]),
       );
       const plan = planDeployment({ root, sets, machines, nodes, malformed: new Map(), results: [] }, this.now);
-      const status = finishStatus(root, plan.status, this.now);
+      const status = finishStatus(root, plan.status, this.now, [REPLICA_FAILURE]);
       if (plan.writes.length === 0 && sameJson(status, root.status)) return;
 
       const stopped = new Set<string | undefined>();
@@ -156,14 +167,14 @@ export class World {
 
   #create(body: Obj) {
     const { name } = body.metadata;
-    const metadata = { ...body.metadata, uid: `uid-${this.version}`, creationTimestamp: timestamp(this.now) };
-    if (body.kind !== "Machine") return this.#store({ ...body, metadata });
-    this.#store({ ...body, metadata, status: { nodeRef: { name } } });
+    if (body.kind !== "Machine") return this.add(body);
+    this.add({ ...this.admit(body), status: { nodeRef: { name } } });
     this.created++;
     if (this.machines.length > boundsOf(this.root).ceiling) this.violations.push(`ceiling: created ${name}`);
   }
 
   #delete(object: Obj) {
+    this.deleted.push(object);
     if (object.kind !== "Machine") return this.forget(object);
     const counts = this.isAvailable(object as Machine) && !object.metadata.annotations?.[DELETE_MARK];
     this.terminate(object as Machine);

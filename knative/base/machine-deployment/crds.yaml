@@ -78,7 +78,7 @@ spec:
                 replicas:
                   format: int32
                   minimum: 0
-                  default: 1
+                  description: If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.
                   type: integer
                 minReadySeconds:
                   format: int32
@@ -225,6 +225,29 @@ spec:
                             type: string
                           uid:
                             type: string
+                desiredReplicas:
+                  format: int32
+                  description: The last spec.replicas that lull saw, which stays if that field is removed.
+                  type: integer
+                heldMachines:
+                  description: New Machines that are outside their MachineSet's selector. While one is, that set creates no other.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - uid
+                      - setUid
+                    properties:
+                      uid:
+                        type: string
+                      setUid:
+                        type: string
+                      unowned:
+                        type: boolean
+                firstReleaseTime:
+                  format: date-time
+                  description: For a day from then, a relabelled Machine that was created since is held instead of released.
+                  type: string
                 updatedReplicas:
                   format: int32
                   type: integer
@@ -342,7 +365,7 @@ spec:
                 replicas:
                   format: int32
                   minimum: 0
-                  default: 1
+                  description: If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.
                   type: integer
                 minReadySeconds:
                   format: int32
@@ -450,6 +473,29 @@ spec:
                             type: string
                           uid:
                             type: string
+                desiredReplicas:
+                  format: int32
+                  description: The last spec.replicas that lull saw, which stays if that field is removed.
+                  type: integer
+                heldMachines:
+                  description: New Machines that are outside their MachineSet's selector. While one is, that set creates no other.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - uid
+                      - setUid
+                    properties:
+                      uid:
+                        type: string
+                      setUid:
+                        type: string
+                      unowned:
+                        type: boolean
+                firstReleaseTime:
+                  format: date-time
+                  description: For a day from then, a relabelled Machine that was created since is held instead of released.
+                  type: string
                 fullyLabeledReplicas:
                   format: int32
                   type: integer

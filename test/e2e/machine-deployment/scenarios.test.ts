@@ -175,6 +175,20 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.liveNames()).toEqual([unready.metadata.name, other.metadata.name]);
   });
 
+  it("keeps its size when a server-side apply gives up replicas, and lets the next apply take the field", async () => {
+    const pool = await start("given-up", { replicas: 2 });
+    const names = await pool.liveNames();
+    await cluster.apply([aDeployment("given-up", { replicas: undefined })]);
+    await cluster.until("replicas to be back", async () => (await pool.root()).spec.replicas !== undefined);
+    await pool.reconcile();
+    expect((await pool.root()).spec.replicas).toBe(2);
+    expect(await pool.liveNames()).toEqual(names);
+
+    const again = JSON.stringify(aDeployment("given-up", { replicas: 1 }));
+    await cluster.kubectl(["apply", "--server-side", "-f", "-"], again);
+    await pool.reaches([1]);
+  });
+
   it("a lone set deletes its oldest Machine, and no second one while that terminates", async () => {
     const pool = poolOf("lone", "default", MachineSet);
     await cluster.apply([aSet("lone", { replicas: 1, deletePolicy: "Oldest" })]);

@@ -1,0 +1,65 @@
+import { isOwnedBy, isTerminating, matches, timestamp } from "../../../shared/index.ts";
+import type { Machine, MachineSet, Owner } from "../api.ts";
+import type { Observed } from "../observe.ts";
+import { otherNameOf } from "./copies.ts";
+import type { Pool } from "./pool.ts";
+
+/*
+ * A Machine that leaves its set's selector is released and replaced. If a webhook or a controller relabels every
+ * Machine, that would create Machines without end. So two kinds of Machine are held instead: one that does not match
+ * when it is first seen, and one that was created after a recent release. A held Machine is neither released nor
+ * deleted, and its set creates no other. The root's status records it, so that this outlasts the pass.
+ */
+
+/** For this long after a first release, a Machine created since then is held instead of released. */
+const RELEASE_WINDOW_MS = 24 * 60 * 60 * 1000;
+
+export type MismatchStatus = Pick<NonNullable<Owner["status"]>, "heldMachines" | "firstReleaseTime">;
+
+export function heldMachinesOf(set: MachineSet, { root, machines }: Observed<Owner>, now: Date): Machine[] {
+  const ofSet = ({ setUid }: { setUid: string }): boolean => setUid === set.metadata.uid;
+  const claimed = new Set(root.status?.claim?.create.filter(ofSet).map(({ name }) => name));
+  const recorded = new Map(root.status?.heldMachines?.filter(ofSet).map((entry) => [entry.uid, entry]));
+  const since = Date.parse(firstReleaseOf(root, now) ?? "");
+  const exists = (name: string): boolean => machines.some(({ metadata }) => metadata.name === name);
+
+  return machines.filter((machine) => {
+    const { name, uid = "", labels, creationTimestamp = "" } = machine.metadata;
+    const entry = recorded.get(uid);
+    const owned = isOwnedBy(machine, set);
+    if (isTerminating(machine) || !(owned || entry?.unowned || claimed.has(name))) return false;
+    const otherName = otherNameOf(machine);
+    const isNew = claimed.has(name) || entry !== undefined;
+    // A Machine that a webhook renamed looks like a copy, but of a claimed Machine that does not exist.
+    if (otherName) return isNew || (claimed.has(otherName) && !exists(otherName));
+    return !matches(set.spec.selector, labels) && (isNew || Date.parse(creationTimestamp) > since);
+  });
+}
+
+export function mismatchStatusOf(root: Owner, pools: Pool[], now: Date): MismatchStatus {
+  const held = pools.flatMap(({ set, held }) =>
+    held.map((machine) => ({
+      uid: machine.metadata.uid ?? "",
+      setUid: set.metadata.uid ?? "",
+      unowned: isOwnedBy(machine, set) ? undefined : true,
+    })),
+  );
+  return {
+    heldMachines: held.length > 0 ? held : undefined,
+    firstReleaseTime: firstReleaseOf(root, now) ?? (pools.some(hasRelabelled) ? timestamp(now) : undefined),
+  };
+}
+
+/** Whether the status must be stored before a Machine is released, so that no crash can lose the time. */
+export function mustRecordRelease(root: Owner, pools: Pool[], now: Date): boolean {
+  return !firstReleaseOf(root, now) && pools.some(hasRelabelled);
+}
+
+function hasRelabelled({ set, live }: Pool): boolean {
+  return live.some(({ machine }) => !otherNameOf(machine) && !matches(set.spec.selector, machine.metadata.labels));
+}
+
+function firstReleaseOf({ status }: Owner, now: Date): string | undefined {
+  const age = now.getTime() - Date.parse(status?.firstReleaseTime ?? "");
+  return Math.abs(age) < RELEASE_WINDOW_MS ? status?.firstReleaseTime : undefined;
+}
