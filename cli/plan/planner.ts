@@ -154,7 +154,8 @@ async function firstRound(def: Root, root: Obj, stage: Stage, read: Reader): Pro
   const later: PlannedWrite[] = [];
   for (const write of sight?.writes ?? []) {
     const same = named.get(keyText(write));
-    if (same) same.changes ??= write.changes;
+    // What the first round only writes, a later one may delete.
+    if (same && (write.op !== "delete" || same.op === "delete")) same.changes ??= write.changes;
     else later.push({ ...write, later: true });
   }
   const ready = conditionOf({ ...root, status }, "Ready");
