@@ -25,6 +25,7 @@ export const FAILURES = [
   "Conflict",
   "ApplyFailed",
   "HookFailed",
+  "NamespaceMissing",
 ] as const;
 export type FailureState = (typeof FAILURES)[number];
 export type State = FailureState | "Progressing" | "Applied" | "Removing";
@@ -50,6 +51,13 @@ const chart = Type.Object({
   ),
   values: Type.Optional(openObject()),
   source: Type.Optional(source),
+  deletionPolicy: policy("What removing this entry, or the Controller, does to the release. Delete, unless given."),
+});
+
+const tenancy = Type.Object({
+  namespace: text,
+  createNamespace: Type.Optional(Type.Boolean({ description: "False waits for the namespace. True, unless given." })),
+  charts: Type.Array(chart),
 });
 
 const chartMessage = Type.Object({
@@ -58,12 +66,22 @@ const chartMessage = Type.Object({
   errorMessage: Type.Optional(text),
   revision: Type.Optional(int32()),
   state: Type.Optional(enumOf<State>(["Progressing", "Applied", "Removing", ...FAILURES])),
+  deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),
+  waitsFor: Type.Optional(Type.Array(text, { description: "The releases whose objects it waits to adopt." })),
+  changedIn: Type.Optional(
+    Type.Integer({ description: "The generation that added it, until it is rendered, or that removed it." }),
+  ),
 });
 const workloadStatus = Type.Object({ replicationControllerName: text, apiVersion: text, kind: text, ready: text });
 const podStatus = Type.Object({ podName: text, phase: text });
 const tenancyStatus = Type.Object({
   namespace: text,
   ready: Type.Optional(Type.Boolean()),
+  state: Type.Optional(enumOf(["NamespaceMissing"])),
+  ownsNamespace: Type.Optional(
+    Type.Boolean({ description: "Whether this Controller created the namespace, and no Environment claims it." }),
+  ),
+  holdsOrphans: Type.Optional(Type.Boolean({ description: "A release was orphaned here, so the namespace stays." })),
   truncated: Type.Optional(Type.Boolean()),
   chartMessages: Type.Array(chartMessage),
   replicationControllerStatus: Type.Array(workloadStatus),
@@ -73,7 +91,7 @@ const tenancyStatus = Type.Object({
 const schema = Type.Object({
   spec: Type.Optional(
     Type.Object({
-      tenancies: Type.Array(Type.Object({ namespace: text, charts: Type.Array(chart) })),
+      tenancies: Type.Array(tenancy),
       deletionPolicy: policy("What deleting the Controller does to its releases. Delete, unless given."),
       namespaceDeletionPolicy: policy(
         "What removing a tenancy does to a namespace that it made. Orphan, unless given.",
@@ -104,7 +122,9 @@ export function generationOf({ metadata }: Controller): number {
   return metadata.generation ?? 0;
 }
 
-/** The stored status entries, by namespace. */
+/** The stored status entries, by namespace. The former operator may have left a list out. */
 export function entriesOf({ status }: Controller): Map<string, TenancyStatus> {
-  return new Map(status?.updatedTenancies?.map((entry) => [entry.namespace, entry]));
+  return new Map(
+    status?.updatedTenancies?.map((entry) => [entry.namespace, { ...entry, chartMessages: entry.chartMessages ?? [] }]),
+  );
 }

@@ -1,4 +1,5 @@
 import {
+  type Cause,
   ConfigMap,
   DaemonSet,
   Deployment,
@@ -8,6 +9,7 @@ import {
   type Kind,
   keyOf,
   type Members,
+  Namespace,
   Pod,
   type Reader,
   StatefulSet,
@@ -31,8 +33,26 @@ export function namespacesOf(root: Controller): string[] {
   return sortedUnique([...listedNamespaces(root), ...entriesOf(root).keys()]);
 }
 
+/** The tenancies in which a release waits to adopt from one of these Controllers. */
+export function adoptingFrom(root: Controller, causes: Cause[]): string[] {
+  const holders = causes.flatMap((cause) =>
+    typeof cause === "object" && cause.kind === Controller.kind ? [`${cause.namespace}/${cause.name}/`] : [],
+  );
+  const isTheirs = (claim: string): boolean => holders.some((holder) => claim.startsWith(holder));
+  return [...entriesOf(root).values()]
+    .filter(({ chartMessages }) => chartMessages.some(({ waitsFor }) => waitsFor?.some(isTheirs)))
+    .map(({ namespace }) => namespace);
+}
+
+export function missingNamespaces(root: Controller): string[] {
+  return [...entriesOf(root).values()].flatMap(({ namespace, state }) =>
+    state === "NamespaceMissing" ? [namespace] : [],
+  );
+}
+
 export function interest(root: Controller): Interest[] {
   return [
+    ...(missingNamespaces(root).length > 0 ? [{ kind: Namespace, on: ["add" as const] }] : []),
     ...namespacesOf(root).flatMap((namespace) => TENANT_KINDS.map((kind) => ({ kind, namespace }))),
     ...(chartConfigMaps(root).length > 0 ? [{ kind: ConfigMap, namespace: root.metadata.namespace }] : []),
   ];
@@ -50,7 +70,19 @@ function rootsOfCharts(changed: Key[], read: Reader): Promise<Key[]> {
   );
 }
 
+function rootsOfNamespaces(changed: Key[], read: Reader): Promise<Key[]> {
+  return read.list(Controller, {}, (root) =>
+    changed.some(({ name }) => listedNamespaces(root).includes(name)) ? keyOf(root) : undefined,
+  );
+}
+
+function adoptersOf(changed: Key[], read: Reader): Promise<Key[]> {
+  return read.list(Controller, {}, (root) => (adoptingFrom(root, changed).length > 0 ? keyOf(root) : undefined));
+}
+
 export const members: Members[] = [
   { kinds: TENANT_KINDS, toRoots: rootsOfTenancy },
   { kinds: [ConfigMap], toRoots: rootsOfCharts },
+  { kinds: [Namespace], toRoots: rootsOfNamespaces },
+  { kinds: [Controller], toRoots: adoptersOf },
 ];

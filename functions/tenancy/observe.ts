@@ -1,6 +1,9 @@
 import {
   Forbidden,
   isTerminating,
+  type Key,
+  keyOf,
+  mapLimit,
   metadataOf,
   Namespace,
   type Pass,
@@ -9,7 +12,9 @@ import {
 } from "../../shared/index.ts";
 import { applierOf, type Controller, entriesOf, generationOf } from "./api.ts";
 import { Renderer } from "./helm/renderer.ts";
+import { adoptingFrom, missingNamespaces } from "./members.ts";
 import { listRecorded } from "./release/record.ts";
+import { unrenderedIn } from "./replacements.ts";
 import { boundsOf, type ReleaseId, sizeFaults, tenanciesOf } from "./spec.ts";
 import { NAMESPACES_AT_ONCE, observeVisits, type Scene, type Visit } from "./visit/observe.ts";
 import { planVisit, type VisitPlan } from "./visit/plan.ts";
@@ -20,7 +25,7 @@ export interface Observed {
   root: Controller;
   /** The namespaces that the spec wants. */
   listed: string[];
-  /** Why nothing is done: the spec is too large. */
+  /** Why nothing is done: the spec is too large, or missing. */
   faults: string[];
   /** Why a Controller that is being deleted cannot clean up. */
   stranded?: string;
@@ -68,17 +73,43 @@ async function begun(root: Controller, read: Reader, { causes, results, began, l
   };
   if (faults.length > 0 || leavesAll(root)) return idle;
 
-  const walk = walkOf(root, causes);
+  const walk = walkOf(root, last ? [...causes, ...(await namespacesBack(root, read))] : causes);
   const recorded = walk || isTerminating(root) ? await recordedReleases(root, read) : [];
   const stranded = isTerminating(root) ? await whyStranded(root, recorded, read) : undefined;
   if (stranded) return { ...idle, stranded };
   const known = { ...scene, recorded: recorded ?? [] };
-  return { ...idle, scene: known, walk, toCome: stopsOf(namespacesIn(known), walk, causes) };
+  const toCome = stopsOf(namespacesIn(known), walk, causes, adoptingFrom(root, causes));
+  const dropped = droppedSpecFaults(known);
+  return dropped.length > 0 ? { ...idle, faults: dropped } : { ...idle, scene: known, walk, toCome };
+}
+
+/** The awaited namespaces that exist by now. One that appeared before the filter let its event through gave no other sign. */
+async function namespacesBack(root: Controller, read: Reader): Promise<Key[]> {
+  const found = await mapLimit(missingNamespaces(root), NAMESPACES_AT_ONCE, (name) =>
+    read.find(metadataOf(Namespace), { name }),
+  );
+  return found.flatMap((namespace) => (namespace ? [keyOf(namespace)] : []));
+}
+
+/** A spec that was dropped altogether is no order to remove every tenancy. */
+export function droppedSpecFaults(scene: Scene): string[] {
+  const isDropped = !scene.root.spec && !isTerminating(scene.root) && namespacesIn(scene).length > 0;
+  return isDropped
+    ? ["spec: is missing, so nothing is changed; to remove every tenancy, set spec.tenancies to []"]
+    : [];
 }
 
 export function sceneOf(root: Controller, read: Reader, renderer: Renderer): Scene {
   const bounds = boundsOf(read);
-  return { root, bounds, tenancies: tenanciesOf(root, bounds), recorded: [], results: [], renderer };
+  return {
+    root,
+    bounds,
+    tenancies: tenanciesOf(root, bounds),
+    unrendered: unrenderedIn(root),
+    recorded: [],
+    results: [],
+    renderer,
+  };
 }
 
 export function namespacesIn({ root, tenancies, recorded }: Scene): string[] {

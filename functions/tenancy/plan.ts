@@ -1,6 +1,7 @@
 import { notReady, type Plan } from "../../shared/index.ts";
 import { type Controller, entriesOf, generationOf, type TenancyStatus } from "./api.ts";
 import { leavesAll, type Observed } from "./observe.ts";
+import { unrenderedIn } from "./replacements.ts";
 import { fitted, readyCondition } from "./status.ts";
 import { planVisit, type VisitPlan } from "./visit/plan.ts";
 import { byPosition, type Cursor, cursorText, positionOf, START } from "./walk.ts";
@@ -21,13 +22,14 @@ export function plan(observed: Observed, now: Date): Plan<Controller> {
 
   const generation = generationOf(root);
   const [rest] = [...visits.flatMap((visit) => visit.rest ?? []), ...toCome.map(positionOf)].sort(byPosition);
+  const entries = merged(root, visits);
+  const again = walk?.again || freesRemoval(root, entries) || undefined;
   const cursor: Cursor | undefined = rest
-    ? { ...rest, generation, again: walk?.again, wakeIn }
-    : walk?.again
+    ? { ...rest, generation, again, wakeIn }
+    : again
       ? { ...START, generation, wakeIn }
       : undefined;
   const observedGeneration = rest ? root.status?.observedGeneration : generation;
-  const entries = merged(root, visits);
   return {
     writes,
     more,
@@ -52,6 +54,17 @@ export function finalize(observed: Observed, now: Date): Plan<Controller> & { re
   }
   const planned = plan(observed, now);
   return { ...planned, release: !planned.status?.cursor && planned.status?.updatedTenancies?.length === 0 };
+}
+
+/** Whether a removed release may have waited for a render that these entries are the first to show. */
+function freesRemoval(root: Controller, entries: TenancyStatus[]): boolean {
+  const waits = entries.some(({ chartMessages }) =>
+    chartMessages.some(({ state, errorMessage }) => state === "Removing" && errorMessage),
+  );
+  if (!waits) return false;
+  return (
+    unrenderedIn(root, new Map(entries.map((entry) => [entry.namespace, entry]))).length < unrenderedIn(root).length
+  );
 }
 
 function merged(root: Controller, visits: VisitPlan[]): TenancyStatus[] {

@@ -27,8 +27,10 @@ export interface ReleaseId {
   label: string;
 }
 
+export type ListedRelease = ReleaseId & Pick<ChartSpec, "deletionPolicy">;
+
 /** A release as the spec wants it. */
-export interface Release extends ReleaseId, Pick<ChartSpec, "source" | "values"> {
+export interface Release extends ListedRelease, Pick<ChartSpec, "source" | "values"> {
   settings: Record<string, string>;
   faults: string[];
 }
@@ -48,6 +50,26 @@ export function listedNamespaces({ spec }: Controller): string[] {
   return sortedUnique(Array.isArray(spec?.tenancies) ? spec.tenancies.map(({ namespace }) => namespace) : []);
 }
 
+/** The last entry of each release, also of a Controller that is being deleted. */
+export function listedReleases({ spec }: Controller): ListedRelease[] {
+  const tenancies = Array.isArray(spec?.tenancies) ? spec.tenancies : [];
+  return lastOfEach(
+    tenancies.flatMap(({ namespace, charts }) => (charts ?? []).map((chart) => listedAs(namespace, chart))),
+  );
+}
+
+export function isSameRelease(a: ReleaseId, b: ReleaseId): boolean {
+  return keyOfRelease(a) === keyOfRelease(b);
+}
+
+function keyOfRelease({ namespace, chartName, releaseName }: ReleaseId): string {
+  return JSON.stringify([namespace, chartName, releaseName]);
+}
+
+function lastOfEach<T extends ReleaseId>(releases: T[]): T[] {
+  return [...new Map(releases.map((each) => [keyOfRelease(each), each])).values()];
+}
+
 export function chartConfigMaps({ spec }: Controller): string[] {
   const charts = Array.isArray(spec?.tenancies) ? spec.tenancies.flatMap((tenancy) => tenancy.charts ?? []) : [];
   return sortedUnique(charts.flatMap(({ source }) => source?.configMap?.name ?? []));
@@ -59,8 +81,7 @@ export function tenanciesOf(root: Controller, bounds: Bounds): Map<string, Relea
   return new Map(
     [...groupBy(entries, ({ namespace }) => namespace)].map(([namespace, same]) => {
       const releases = same.flatMap(({ charts }) => charts).map((chart) => releaseOf(namespace, chart, bounds));
-      const lastOfEach = new Map(releases.map((each) => [JSON.stringify([each.chartName, each.releaseName]), each]));
-      return [namespace, [...lastOfEach.values()].sort(byLabel)];
+      return [namespace, lastOfEach(releases).sort(byLabel)];
     }),
   );
 }
@@ -75,13 +96,15 @@ export function idOf(namespace: string, label: string): ReleaseId {
   return { namespace, chartName, releaseName, label };
 }
 
+function listedAs(namespace: string, { chartName, releaseName, deletionPolicy }: ChartSpec): ListedRelease {
+  const label = releaseName ? `${chartName}(${releaseName})` : chartName;
+  return { namespace, chartName, releaseName: releaseName || namespace, label, deletionPolicy };
+}
+
 function releaseOf(namespace: string, chart: ChartSpec, bounds: Bounds): Release {
-  const { chartName, releaseName, settings = [], source, values } = chart;
+  const { settings = [], source, values } = chart;
   return {
-    namespace,
-    chartName,
-    releaseName: releaseName || namespace,
-    label: releaseName ? `${chartName}(${releaseName})` : chartName,
+    ...listedAs(namespace, chart),
     settings: Object.fromEntries(settings.filter(({ key }) => key !== "").map(({ key, value }) => [key, value])),
     source,
     values,

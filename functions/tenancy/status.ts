@@ -19,6 +19,8 @@ export function readyCondition(entries: TenancyStatus[], listed: string[], walke
   );
   const failed = releases.find(({ state }) => isFailure(state));
   if (failed?.state) return notReady(failed.state, `${tally}; see ${failed.chartName} in ${failed.namespace}`);
+  const waiting = entries.find(({ state }) => state !== undefined);
+  if (waiting?.state) return notReady(waiting.state, `${tally}; namespace ${waiting.namespace} does not exist`);
   const isBare = ({ ready, chartMessages }: TenancyStatus): boolean => !ready && chartMessages.length === 0;
   const underWay = entries.length < total || entries.some(isBare) || releases.some(({ state }) => state !== "Applied");
   return notReady(underWay ? "Progressing" : "WorkloadsNotReady", tally);

@@ -1,4 +1,12 @@
-import { type Cause, compareText, conditionOf, isRecord, sortedUnique } from "../../shared/index.ts";
+import {
+  type Cause,
+  compareText,
+  conditionOf,
+  isRecord,
+  type Key,
+  Namespace,
+  sortedUnique,
+} from "../../shared/index.ts";
 import { type Controller, generationOf } from "./api.ts";
 import { isChartOf, isTenantObject } from "./members.ts";
 
@@ -32,7 +40,7 @@ export const PAST_ALL = "~";
 /** Where this pass's walk begins, if it has one. */
 export function walkOf(root: Controller, causes: Cause[]): Cursor | undefined {
   const asked =
-    causes.some((cause) => cause === "all" || (typeof cause === "object" && isChartOf(root, cause))) ||
+    causes.some((cause) => cause === "all" || (typeof cause === "object" && asksForRender(root, cause))) ||
     // Events were dropped while it was paused or failing.
     ["Paused", "Reconciled"].some((type) => conditionOf(root, type));
   const generation = generationOf(root);
@@ -42,11 +50,22 @@ export function walkOf(root: Controller, causes: Cause[]): Cursor | undefined {
   return asked || root.status?.observedGeneration !== generation ? { ...START, generation } : undefined;
 }
 
-/** First the tenancies that only an event names, then the walk's. */
-export function stopsOf(namespaces: string[], from: Position | undefined, causes: Cause[]): Stop[] {
-  const named = new Set(
-    causes.map((cause) => (typeof cause === "object" && isTenantObject(cause) ? cause.namespace : undefined)),
-  );
+/** A tenancy whose namespace has just appeared may have had no render yet. */
+function asksForRender(root: Controller, key: Key): boolean {
+  return isChartOf(root, key) || key.kind === Namespace.kind;
+}
+
+/** First the tenancies that only an event or `others` names, then the walk's. */
+export function stopsOf(
+  namespaces: string[],
+  from: Position | undefined,
+  causes: Cause[],
+  others: string[] = [],
+): Stop[] {
+  const named = new Set([
+    ...causes.map((cause) => (typeof cause === "object" && isTenantObject(cause) ? cause.namespace : undefined)),
+    ...others,
+  ]);
   const sorted = sortedUnique(namespaces);
   const isWalked = (namespace: string): boolean => from !== undefined && namespace >= from.namespace;
   return [

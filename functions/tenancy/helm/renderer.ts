@@ -11,7 +11,7 @@ import {
 } from "../../../shared/index.ts";
 import { applierOf, type Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
-import { checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
+import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
 import { type Item, itemOf, renderOf } from "../release/render.ts";
 import type { Release } from "../spec.ts";
 import { CHART_HOME, type Chart, configMapChart, directoryChart, type LocalChart, pullChart } from "./charts.ts";
@@ -67,6 +67,7 @@ export class Renderer {
         digest,
         render: renderOf(await this.#itemsIn(output, release.namespace)),
       });
+      checkNotEmptied(record, next);
       checkSize(next);
       return next;
     } catch (error) {

@@ -1,19 +1,19 @@
-import { compareText, type Difference, type Reader, type Write } from "../../../shared/index.ts";
+import {
+  compareText,
+  type Delete,
+  type Difference,
+  type Foreseen,
+  type Kind,
+  type Reader,
+  Secret,
+} from "../../../shared/index.ts";
 import type { State } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
-import { hooksOf, isDue, runHooks } from "../release/hooks.ts";
-import {
-  applyWrite,
-  firstConflict,
-  leaving,
-  leftOver,
-  needsApply,
-  pruneWrites,
-  started,
-} from "../release/lifecycle.ts";
+import { hookDeletes, hooksOf, isDue, runHooks } from "../release/hooks.ts";
+import { applyWrite, firstConflict, leaving, needsApply, pruneWrites, started } from "../release/lifecycle.ts";
 import { isOurs } from "../release/marks.ts";
 import type { SeenRelease } from "../release/observe.ts";
-import { chartFailure, type Site } from "../release/plan.ts";
+import { chartFailure, removalAt, type Site } from "../release/plan.ts";
 import type { ReleaseRecord } from "../release/record.ts";
 import { type Item, type Ref, safeError } from "../release/render.ts";
 import { liveOf } from "../release/step.ts";
@@ -40,10 +40,18 @@ export interface ReleasePreview {
   objects: ObjectPreview[];
 }
 
+/** A delete that a walk would make. */
+export type DeletePreview = Pick<Foreseen, "apiVersion" | "kind" | "namespace" | "name"> & { reason: string };
+
+interface Previewed {
+  shown: ReleasePreview;
+  deletes: DeletePreview[];
+}
+
 type Tried = { shown: ObjectPreview; failure?: Failure };
 
 /** `applier` impersonates. */
-export async function previewRelease(seen: SeenRelease, site: Site, applier: Reader): Promise<ReleasePreview> {
+export async function previewRelease(seen: SeenRelease, site: Site, applier: Reader): Promise<Previewed> {
   const { id, wanted, stored, chart } = seen;
   const base = chart?.is === "rendered" ? chart.next : stored?.record;
   const outcome = (state: State, failure: Failure | undefined) => ({
@@ -56,23 +64,44 @@ export async function previewRelease(seen: SeenRelease, site: Site, applier: Rea
   const stopped = wanted?.faults.length
     ? chartFailure(seen)
     : (seen.unreadable ?? (wanted && (chartFailure(seen) ?? (base && firstConflict(base, seen)))));
-  if (stopped || !base) return { ...outcome("Removing", stopped), hooks: [], objects: [] };
+  const idle = (failure?: Failure): ReleasePreview => ({ ...outcome("Removing", failure), hooks: [], objects: [] });
+  if (stopped || !base) return { shown: idle(stopped), deletes: [] };
+
+  const removal = wanted ? undefined : removalAt(seen, site);
+  if (removal?.is === "wait") return { shown: { ...idle(), errorMessage: removal.why }, deletes: [] };
+  const ofRecord = removal ? [deleteOf(Secret, seen.root.metadata.namespace, seen.name, removal.why)] : [];
+  if (removal?.is === "leave") return { shown: idle(), deletes: ofRecord };
 
   const record = wanted ? started(base, seen) : leaving(base, seen, site === "open");
+  const pruned = pruneWrites(record, seen);
   const tried: Tried[] = [];
   for (const item of wanted ? record.render.objects : []) tried.push(await tryApply(item, record, seen, site, applier));
-  for (const write of pruneWrites(wanted ? leftOver(record) : record.inventory, seen))
-    tried.push(await tryDelete(write, applier));
+  for (const write of pruned) tried.push(await tryDelete(write, applier));
 
   const hooks = hooksOf(record).filter((hook) => isDue(hook, record));
   const failure =
     (runHooks("pre", record, seen) ?? runHooks("post", record, seen))?.failure ??
     tried.find((each) => each.failure)?.failure;
-  return {
+  const shown = {
     ...outcome(wanted ? (hooks.length > 0 ? "Progressing" : "Applied") : "Removing", failure),
     hooks: hooks.map(({ event, kind, name }) => ({ event, kind: kind.kind, name })),
     objects: tried.map(({ shown }) => shown).sort((a, b) => compareText(a.kind, b.kind) || compareText(a.name, b.name)),
   };
+  const deletes = [
+    ...hookDeletes(record, seen).map(({ ref, reason }) => deleteOf(ref.kind, id.namespace, ref.name, reason)),
+    ...pruned.map(({ kind, at, reason }) => deleteOf(kind, at.namespace, at.name, reason)),
+    ...ofRecord,
+  ];
+  return { shown, deletes };
+}
+
+export function deleteOf(
+  { apiVersion, kind, namespaced }: Kind<unknown>,
+  namespace: string | undefined,
+  name: string,
+  reason: string,
+): DeletePreview {
+  return { apiVersion, kind, namespace: namespaced ? namespace : undefined, name, reason };
 }
 
 async function tryApply(
@@ -97,8 +126,8 @@ async function tryApply(
   return { shown: { ...shownAs(item, action === "update" && changes.length === 0 ? "none" : action), changes } };
 }
 
-async function tryDelete(write: Write, applier: Reader): Promise<Tried> {
-  const result = await applier.rehearse({ ...write, resourceVersion: undefined } as Write);
+async function tryDelete(write: Delete, applier: Reader): Promise<Tried> {
+  const result = await applier.rehearse({ ...write, resourceVersion: undefined });
   const shown = shownAs({ kind: write.kind as Ref["kind"], name: write.at.name }, "delete");
   return { shown, failure: result.outcome === "refused" ? refused(result) : undefined };
 }

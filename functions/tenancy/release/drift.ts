@@ -19,15 +19,13 @@ export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean 
   return !isAt(live, record) || record.hashes[refId(ref)] !== hashOfFields(live);
 }
 
-/** The hashes of what this pass has applied, from the server's answers: a later read might have drifted already. */
-export function hashesIn(results: Result[], record: ReleaseRecord): Record<string, string> {
-  return Object.fromEntries(
-    results.flatMap((result) => {
-      const object = result.outcome === "done" && result.write.op === "apply" ? result.object : undefined;
-      if (!object || !isAt(object, record) || markOn(object, RUN_MARK)) return [];
-      return [[refId({ kind: result.write.kind as Ref["kind"], name: object.metadata.name }), hashOfFields(object)]];
-    }),
-  );
+/** The id and the hash of each apply of this pass, from the server's answers: a later read might have drifted already. */
+export function appliesIn(results: Result[], record: ReleaseRecord): [string, string][] {
+  return results.flatMap((result): [string, string][] => {
+    const object = result.outcome === "done" && result.write.op === "apply" ? result.object : undefined;
+    if (!object || !isAt(object, record) || markOn(object, RUN_MARK)) return [];
+    return [[refId({ kind: result.write.kind as Ref["kind"], name: object.metadata.name }), hashOfFields(object)]];
+  });
 }
 
 /** A repair leaves the replicas to whoever has scaled the object. Only a new revision takes them back. */
@@ -37,7 +35,7 @@ export function leavingScale(body: Manifest, live: Obj | undefined, record: Rele
   return { ...body, spec };
 }
 
-function isAt(object: Obj, { revision }: ReleaseRecord): boolean {
+export function isAt(object: Obj, { revision }: ReleaseRecord): boolean {
   return markOn(object, REVISION_MARK) === String(revision);
 }
 

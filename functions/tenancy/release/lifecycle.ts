@@ -1,16 +1,26 @@
-import { apply, isTerminating, type Obj, patch, removeUnchanged, type Write } from "../../../shared/index.ts";
+import {
+  apply,
+  type Delete,
+  isTerminating,
+  type Obj,
+  patch,
+  removeUnchanged,
+  type Write,
+} from "../../../shared/index.ts";
 import { generationOf } from "../api.ts";
 import type { Failure } from "../failure.ts";
-import { hasDrifted, leavingScale } from "./drift.ts";
+import { hasDrifted, isAt, leavingScale } from "./drift.ts";
 import { hookId, hooksOf, runHooks } from "./hooks.ts";
-import { conflictOver, hasOldManager, isOurs, isSpared, marked, OLD_MANAGER } from "./marks.ts";
-import type { ReleaseRecord } from "./record.ts";
+import { claimOn, conflictOver, hasOldManager, isMadeByHook, isOurs, isSpared, marked, OLD_MANAGER } from "./marks.ts";
+import { hasRun, runsOnce, ttlOf, withTtl } from "./once.ts";
+import { keptBy, type ReleaseRecord } from "./record.ts";
+import { whyRemoved } from "./removal.ts";
 import { type Item, type Ref, refId, withLiveValues, without } from "./render.ts";
 import { type Ground, liveOf, type Step } from "./step.ts";
 
 /* A release's way to its revision, or out of the cluster. Each stage gives a step, or nothing once it is through. */
 
-/** `justApplied` names the objects that this pass has applied. None is applied twice, so no fight can hold a pass up. */
+/** `justApplied` names the object of each apply of this pass. None is repeated, so no fight can hold a pass up. */
 export function converge(stored: ReleaseRecord, ground: Ground, justApplied: string[]): Step {
   const failure = firstConflict(stored, ground);
   if (failure) return { record: stored, failure };
@@ -18,19 +28,17 @@ export function converge(stored: ReleaseRecord, ground: Ground, justApplied: str
   return (
     runHooks("pre", record, ground) ??
     applyObjects(record, ground, justApplied) ??
-    prune(record, ground, leftOver(record)) ??
+    prune(record, ground) ??
     runHooks("post", record, ground) ?? { record: finished(record), done: true }
   );
 }
 
 /** `record` is from `leaving`. */
 export function dismantle(record: ReleaseRecord, ground: Ground): Step {
-  const { objects, hooks } = record.render;
   return (
     runHooks("pre", record, ground) ??
-    prune(record, ground, [...leftOver(record), ...without(objects, hooks).reverse()]) ??
-    runHooks("post", record, ground) ??
-    prune(record, ground, record.inventory) ?? { record, done: true }
+    prune(record, ground) ??
+    runHooks("post", record, ground) ?? { record, done: true }
   );
 }
 
@@ -38,16 +46,22 @@ export function firstConflict({ render }: ReleaseRecord, ground: Ground): Failur
   return render.objects.map((item) => conflictOver(item, liveOf(ground, item), ground)).find(Boolean);
 }
 
-/** A first revision that finds its objects present takes over what runs: no hooks, and no new passwords. */
+/** A first revision that finds its objects present takes over what runs: no hooks, no new passwords and no Job again. */
 export function started(record: ReleaseRecord, ground: Ground): ReleaseRecord {
   if (record.started) return record;
   const present = record.render.objects.filter((item) => liveOf(ground, item));
   if (present.length === 0) return { ...record, started: true };
   const objects = record.render.objects.map((item) => withLiveValues(item, liveOf(ground, item)));
   // What an uninstall leaves behind on purpose does not show that the release runs.
-  const runs = present.some((item) => !isSpared(item, item.body));
-  const takeover = runs && { operation: undefined, installed: true };
-  return { ...record, started: true, render: { ...record.render, objects }, ...takeover };
+  const running = present.flatMap((item) => {
+    const live = liveOf(ground, item);
+    return live && !isSpared(item, item.body) && !isMadeByHook(live) ? [live] : [];
+  });
+  const takeover = running.length > 0 && { operation: undefined, installed: true };
+  // A release of lull's has made all its Jobs, so one that is missing has run.
+  const ran = running.some(claimOn) ? without(objects.filter(runsOnce), present) : [];
+  const hashes = Object.fromEntries(ran.map((ref) => [refId(ref), ""]));
+  return { ...record, started: true, render: { ...record.render, objects }, hashes, ...takeover };
 }
 
 /** The record of a release that the spec no longer has. Hooks need an installed release, and a namespace to run in. */
@@ -58,10 +72,12 @@ export function leaving(record: ReleaseRecord, { root }: Ground, canRunHooks: bo
         ...record,
         operation: "delete",
         generation: generationOf(root),
+        runBy: root.metadata.uid,
         digest: "",
         started: false,
         installed: false,
         hooksDone: [],
+        failedHook: undefined,
       }
     : record;
   return canRunHooks && (record.installed || !isNew) ? next : { ...next, hooksDone: hooksOf(next).map(hookId) };
@@ -72,29 +88,49 @@ export function leftOver({ inventory, render }: ReleaseRecord): Ref[] {
   return without(inventory, [...render.objects, ...render.hooks]);
 }
 
+/** A new Job gets its TTL only once the record knows of the Job. After a crash it is then still there to be found. */
 export function applyWrite(item: Item, record: ReleaseRecord, ground: Ground): Write {
   const live = liveOf(ground, item);
-  return apply(item.kind, marked(leavingScale(item.body, live, record), ground, record.revision), live);
+  const isNew =
+    !hasRun(item, record) && (!live || (isOurs(live, ground) && isAt(live, record) && lacksTtl(item, live)));
+  const body = isNew && ttlOf(item.body) !== undefined ? withTtl(item.body, undefined) : item.body;
+  return apply(item.kind, marked(leavingScale(body, live, record), ground, record.revision), live);
 }
 
 export function needsApply(item: Item, record: ReleaseRecord, ground: Ground): boolean {
   const live = liveOf(ground, item);
-  return !live || !isOurs(live, ground) || hasDrifted(item, live, record);
+  if (isSpent(item, record, live)) return false;
+  return !live || !isOurs(live, ground) || hasDrifted(item, live, record) || lacksTtl(item, live);
 }
 
-export function pruneWrites(refs: Ref[], ground: Ground): Write[] {
-  return refs.flatMap((ref) => {
+/** The deletes of what has left the chart or, if the release is being removed, of all its objects. */
+export function pruneWrites(record: ReleaseRecord, ground: Ground): Delete[] {
+  const { operation, inventory, render } = record;
+  const isRemoval = operation === "delete";
+  const refs = isRemoval ? [...without(inventory, render.objects), ...render.objects.toReversed()] : leftOver(record);
+  const reason = isRemoval ? whyRemoved(ground.root) : "no longer rendered since the chart or its values changed";
+  return without(refs, keptBy(render)).flatMap((ref) => {
     const live = liveOf(ground, ref);
     const mayGo = live && isOurs(live, ground) && !isSpared(ref, live) && !isTerminating(live);
-    return mayGo ? [removeUnchanged(ref.kind, live, "its release no longer has it")] : [];
+    return mayGo ? [removeUnchanged(ref.kind, live, reason)] : [];
   });
+}
+
+function isSpent(item: Item, record: ReleaseRecord, live: Obj | undefined): boolean {
+  return hasRun(item, record) && (!live || isTerminating(live));
+}
+
+function lacksTtl(item: Item, live: Obj): boolean {
+  return ttlOf(item.body) !== undefined && ttlOf(live) === undefined;
 }
 
 function applyObjects(record: ReleaseRecord, ground: Ground, justApplied: string[]): Step | undefined {
   let polls = false;
   const writes = record.render.objects.flatMap((item) => {
     const live = liveOf(ground, item);
-    const isDue = needsApply(item, record, ground) && !justApplied.includes(refId(item));
+    if (isSpent(item, record, live)) return [];
+    const applies = justApplied.filter((id) => id === refId(item)).length;
+    const isDue = needsApply(item, record, ground) && applies < (live && lacksTtl(item, live) ? 2 : 1);
     // It can come back only once it is gone.
     const isLeaving = live ? isTerminating(live) : !isDue;
     polls ||= isLeaving;
@@ -111,8 +147,8 @@ function dropOldManager({ kind }: Ref, live: Obj): Write {
   return patch(kind, live, { metadata: { managedFields } });
 }
 
-function prune(record: ReleaseRecord, ground: Ground, refs: Ref[]): Step | undefined {
-  const writes = pruneWrites(refs, ground);
+function prune(record: ReleaseRecord, ground: Ground): Step | undefined {
+  const writes = pruneWrites(record, ground);
   return writes.length > 0 ? { record, writes } : undefined;
 }
 

@@ -1,21 +1,14 @@
-import {
-  mapLimit,
-  metadataOf,
-  type Obj,
-  type Reader,
-  type Result,
-  refusalsIn,
-  sortedUnique,
-} from "../../../shared/index.ts";
-import { applierOf, type ChartMessage, Controller, generationOf, type PodStatus } from "../api.ts";
+import { mapLimit, type Obj, type Reader, type Result, refusalsIn } from "../../../shared/index.ts";
+import { applierOf, type ChartMessage, generationOf, type PodStatus } from "../api.ts";
 import { asFailure, type Failure } from "../failure.ts";
 import type { Renderer } from "../helm/renderer.ts";
 import { OutOfTime } from "../helm/run.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import { podsOf, workloadsIn } from "../workloads.ts";
+import { type Adopter, lapsedClaims } from "./adopters.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
-import { holderOf, isOurs } from "./marks.ts";
+import { isOurs } from "./marks.ts";
 import { findRecord, type ReleaseRecord, type Stored } from "./record.ts";
 import { type Ref, refId, uniqueRefs } from "./render.ts";
 import { type Ground, liveOf } from "./step.ts";
@@ -38,6 +31,9 @@ export interface SeenRelease extends Ground {
     | { is: "rendered"; next: ReleaseRecord }
     | { is: "failed"; failure: Failure };
   pods: PodStatus[];
+  /** For a removed release: who wants its objects, and the entry that may be a slip for its own. */
+  adopter?: Adopter;
+  replacement?: ReleaseId;
 }
 
 const READS_AT_ONCE = 4;
@@ -75,7 +71,7 @@ export async function withObjects(
   const applier = read.as(applierOf(seen.root));
   const refs = seen.wanted
     ? uniqueRefs([...leftOver(record), ...hooksOf(record), ...record.render.objects])
-    : record.inventory;
+    : uniqueRefs([...record.inventory, ...record.render.hooks]);
   const live = new Map<string, Obj>();
   const find = async (ref: Ref): Promise<void> => {
     const found = await applier.find(ref.kind, { namespace: seen.id.namespace, name: ref.name });
@@ -88,7 +84,7 @@ export async function withObjects(
       READS_AT_ONCE,
       find,
     );
-    const ground = { ...seen, live, goneControllers: await goneControllers(seen, [...live.values()], read) };
+    const ground = { ...seen, live, lapsed: await lapsedClaims(seen, [...live.values()], read) };
     const workloads = workloadsIn(record.render).flatMap((ref) => liveOf(ground, ref) ?? []);
     const shown = seen.wanted ? workloads.filter((each) => isOurs(each, seen)) : [];
     return { ...ground, pods: (await mapLimit(shown, READS_AT_ONCE, (each) => podsOf(each, applier))).flat() };
@@ -100,16 +96,4 @@ export async function withObjects(
 /** Whether another replica has acted on a later spec than the one that this round has read. */
 export function isAhead({ root, stored }: SeenRelease): boolean {
   return stored !== undefined && stored.record.generation > generationOf(root);
-}
-
-async function goneControllers(seen: SeenRelease, live: Obj[], read: Reader): Promise<string[]> {
-  if (!seen.root.spec?.adoptExisting) return [];
-  const gone: string[] = [];
-  for (const holder of sortedUnique(
-    live.filter((each) => !isOurs(each, seen)).flatMap((each) => holderOf(each) ?? []),
-  )) {
-    const [namespace, name = ""] = holder.split("/");
-    if (!(await read.find(metadataOf(Controller), { namespace, name }))) gone.push(holder);
-  }
-  return gone;
 }

@@ -10,7 +10,7 @@ const space = anItem("space", Namespace);
 const hook = (event: string, more = {}) => anItem("hook", Job, { "helm.sh/hook": event }, more);
 const install = hook("pre-install");
 const ran = (type: string) =>
-  applied(install, { run: "pre-install/1/1", status: { conditions: [{ type, status: "True" }] } });
+  applied(install, { run: "pre-install/1/1/root-uid", status: { conditions: [{ type, status: "True" }] } });
 const removed = { wanted: undefined };
 const SAVE = "patch record";
 const resultOn = (outcome: string, more = {}) => ({
@@ -141,10 +141,10 @@ it.each([
     writes: [SAVE],
   },
   {
-    name: "leaves a failed hook",
+    name: "records a hook's failure, and leaves the hook",
     seen: aRelease(firstRecord([a, install], { started: true }), [ran("Failed")]),
     state: "HookFailed",
-    writes: [],
+    writes: [SAVE],
   },
   {
     name: "replaces an earlier revision's hook",

@@ -1,14 +1,16 @@
 import { groupBy, refusalsIn, removeUnchanged, Secret, type Write } from "../../../shared/index.ts";
 import { applierOf, type FailureState, type State } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
-import { hashesIn } from "./drift.ts";
+import type { Release } from "../spec.ts";
+import { appliesIn } from "./drift.ts";
 import { converge, dismantle, leaving } from "./lifecycle.ts";
 import { isAhead, type SeenRelease } from "./observe.ts";
-import { isSaved, type Stored, save } from "./record.ts";
+import { isSaved, type Stored, save, withPolicy } from "./record.ts";
+import { type Removal, removalOf, whyRemoved } from "./removal.ts";
 import type { Step } from "./step.ts";
 
-/** `open` takes writes; `shut` is missing or terminating; `protected` is never written to. */
-export type Site = "open" | "shut" | "protected";
+/** `open` takes writes; `shut` is absent or terminating; `missing` will not be created; `protected` is never written to. */
+export type Site = "open" | "shut" | "missing" | "protected";
 
 export interface ReleasePlan {
   writes: Write[];
@@ -24,7 +26,7 @@ const MAX_STALE_WRITES = 4;
 const OF_THE_CHART: FailureState[] = ["SourceError", "RenderFailed", "Forbidden"];
 
 export function planRelease(seen: SeenRelease, site: Site): ReleasePlan {
-  const plan = seen.wanted ? planWanted(seen, site) : planRemoved(seen, site);
+  const plan = seen.wanted ? planWanted(seen, seen.wanted, site) : planRemoved(seen, site);
   return { ...plan, writes: plan.writes.map((write) => ({ ...write, lane: seen.name, as: applierOf(seen.root) })) };
 }
 
@@ -37,19 +39,31 @@ export function chartFailure({ wanted, chart, said }: SeenRelease): Failure | un
   return state && { state, message: said?.errorMessage ?? "" };
 }
 
-function planWanted(seen: SeenRelease, site: Site): ReleasePlan {
+function planWanted(seen: SeenRelease, wanted: Release, site: Site): ReleasePlan {
   const { root, id, stored, chart } = seen;
   const ofChart = chartFailure(seen);
   const stopped = seen.unreadable ?? recordFailure(seen);
   if (stopped) return failed(ofChart?.state === "Invalid" ? ofChart : stopped);
-  if (chart?.is === "rendered") return { writes: [save(root, id, stored, chart.next)], state: "Progressing" };
-  if (!stored || stored.record.operation === "delete" || site !== "open" || isAhead(seen))
-    return ofChart ? failed(ofChart) : { writes: [], state: "Progressing" };
+  if (chart?.is === "rendered")
+    return { writes: [save(root, id, stored, withPolicy(chart.next, wanted))], state: "Progressing" };
+  const idle: ReleasePlan = ofChart ? failed(ofChart) : { writes: [], state: "Progressing" };
+  if (!stored || isAhead(seen)) return idle;
 
-  const hashes = hashesIn(seen.results, stored.record);
-  const record = { ...stored.record, hashes: { ...stored.record.hashes, ...hashes } };
+  const applies = appliesIn(seen.results, stored.record);
+  const hashes = { ...stored.record.hashes, ...Object.fromEntries(applies) };
+  const record = withPolicy({ ...stored.record, hashes }, wanted);
+  if (record.operation === "delete" || site !== "open")
+    return record.deletionPolicy === stored.record.deletionPolicy
+      ? idle
+      : { ...idle, writes: [save(root, id, stored, record)] };
   const failure = writeFailure(seen);
-  const step = failure ? { record, failure } : converge(record, seen, Object.keys(hashes));
+  const step = failure
+    ? { record, failure }
+    : converge(
+        record,
+        seen,
+        applies.map(([applied]) => applied),
+      );
   const writes = writesOf(step, seen, stored);
   const shown = failure ?? ofChart ?? step.failure;
   if (shown) return { ...failed(shown), writes };
@@ -65,11 +79,17 @@ function planRemoved(seen: SeenRelease, site: Site): ReleasePlan {
   if (!stored) return { writes: [], state: "Gone" };
   if (isAhead(seen)) return { writes: [], state: "Removing" };
 
-  const step = dismantle(leaving(stored.record, seen, site === "open"), seen);
-  if (step.done || site === "protected")
-    return { writes: [removeUnchanged(Secret, stored.secret, "its release has been removed")], state: "Removing" };
+  const removal = removalAt(seen, site);
+  if (removal.is === "wait") return { writes: [], state: "Removing", message: removal.why, polls: removal.polls };
+  const step = removal.is === "prune" ? dismantle(leaving(stored.record, seen, site === "open"), seen) : undefined;
+  if (!step || step.done) return { writes: [removeUnchanged(Secret, stored.secret, removal.why)], state: "Removing" };
   const writes = writesOf(step, seen, stored);
   return step.failure ? { ...failed(step.failure), writes } : { writes, state: "Removing", polls: step.polls };
+}
+
+export function removalAt(seen: SeenRelease, site: Site): Removal {
+  const why = `${whyRemoved(seen.root)}, and its namespace is protected, so only its record goes`;
+  return site === "protected" ? { is: "leave", why } : removalOf(seen);
 }
 
 /** The record goes first even if it is unchanged: if another replica has moved it on, the lane stops there. */

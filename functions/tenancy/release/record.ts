@@ -13,8 +13,9 @@ import {
 } from "../../../shared/index.ts";
 import { type Controller, generationOf } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
-import { idOf, type ReleaseId } from "../spec.ts";
-import { type Ref, type Render, uniqueRefs } from "./render.ts";
+import { idOf, type ListedRelease, type ReleaseId } from "../spec.ts";
+import { isSpared } from "./marks.ts";
+import { type Ref, type Render, uniqueRefs, without } from "./render.ts";
 
 export type Operation = "install" | "upgrade" | "delete";
 
@@ -29,6 +30,10 @@ export interface ReleaseRecord extends Draft {
   revision: number;
   /** The Controller's, when it asked for this revision or for the removal. */
   generation: number;
+  /** The Controller's uid at that time. It tells this run's hooks from those that an earlier Controller left behind. */
+  runBy?: string;
+  /** The entry's, for when the entry is gone. */
+  deletionPolicy?: "Orphan";
   /** What is under way, which decides the hooks. */
   operation?: Operation;
   /** Whether anything may have been written to the tenancy. */
@@ -36,9 +41,11 @@ export interface ReleaseRecord extends Draft {
   /** Whether a revision was Applied, or the objects were taken over. */
   installed: boolean;
   hooksDone: string[];
-  /** Every object that any revision may have made, and that has not been pruned. */
+  /** Kept here, since `hook-failed` deletes the object that shows it. */
+  failedHook?: { id: string; message: string };
+  /** Every object that any revision may have made, and that has not been pruned. Older records list hooks too. */
   inventory: Ref[];
-  /** For each object, the hash of lull's fields just after this revision was applied. */
+  /** For each object, the hash of lull's fields just after this revision was applied. A Job that has one has run. */
   hashes: Record<string, string>;
 }
 
@@ -81,18 +88,34 @@ export function listRecorded(root: Controller, read: Reader): Promise<ReleaseId[
 }
 
 export function nextRevision(root: Controller, old: ReleaseRecord | undefined, draft: Draft): ReleaseRecord {
-  const { started = false, installed = false } = old ?? {};
+  const { started = false, installed = false, inventory = [] } = old ?? {};
   return {
     ...draft,
     revision: (old?.revision ?? 0) + 1,
     generation: generationOf(root),
+    runBy: root.metadata.uid,
     operation: installed ? "upgrade" : "install",
     started,
     installed,
     hooksDone: [],
-    inventory: uniqueRefs([...(old?.inventory ?? []), ...draft.render.hooks, ...draft.render.objects]),
+    inventory: uniqueRefs([...without(inventory, old ? keptBy(old.render) : []), ...draft.render.objects]),
     hashes: {},
   };
+}
+
+/** What the chart wants left in place, whatever has become of the live objects' annotations. */
+export function keptBy({ objects }: Render): Ref[] {
+  return objects.filter((item) => isSpared(item, item.body));
+}
+
+export function withPolicy(record: ReleaseRecord, { deletionPolicy }: ListedRelease): ReleaseRecord {
+  return { ...record, deletionPolicy: deletionPolicy === "Orphan" ? deletionPolicy : undefined };
+}
+
+/** Lost templates or a dropped value can leave a render empty. That is no order to delete a whole release. */
+export function checkNotEmptied(old: ReleaseRecord | undefined, { render }: ReleaseRecord): void {
+  if (old?.started && old.render.objects.length > 0 && render.objects.length === 0)
+    throw new ReleaseError("RenderFailed", "the chart now renders no objects: to remove the release, remove its entry");
 }
 
 export function checkSize(record: ReleaseRecord): void {
@@ -127,7 +150,7 @@ export function save(root: Controller, id: ReleaseId, stored: Stored | undefined
   return create(Secret, { apiVersion: Secret.apiVersion, kind: Secret.kind, metadata, type: TYPE, data });
 }
 
-function belongsTo(root: Controller, { metadata }: Obj): boolean {
+export function belongsTo(root: Controller, { metadata }: Obj): boolean {
   return metadata.labels?.[OWNER_LABEL] === root.metadata.uid;
 }
 

@@ -1,7 +1,7 @@
 import { ConfigMap, type Kind, type Obj, type Write } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Controller } from "../api.ts";
-import { hashesIn } from "../release/drift.ts";
+import { appliesIn } from "../release/drift.ts";
 import { marked } from "../release/marks.ts";
 import type { SeenRelease } from "../release/observe.ts";
 import { nextRevision, type ReleaseRecord } from "../release/record.ts";
@@ -15,7 +15,7 @@ export function aRoot(spec: object = { tenancies: [] }, status?: object, generat
   return { apiVersion: Controller.apiVersion, kind: Controller.kind, metadata, spec, status } as Controller;
 }
 
-const claimant = { root: aRoot(), name: "record", goneControllers: [] };
+const claimant = { root: aRoot(), name: "record", lapsed: [] };
 
 export function anItem(name: string, kind: Kind<unknown> = ConfigMap, annotations = {}, more = {}): Item {
   return itemOf(
@@ -52,7 +52,7 @@ export function appliedRecord(items: Item[], more: Partial<ReleaseRecord> = {}):
     write: { op: "apply", kind: item.kind } as Write,
     object: applied(item),
   }));
-  return { ...record, hashes: hashesIn(results, record), ...more };
+  return { ...record, hashes: Object.fromEntries(appliesIn(results, record)), ...more };
 }
 
 export function aRelease(

@@ -11,9 +11,10 @@ import {
 } from "../../../shared/index.ts";
 import { Controller, entriesOf, type TenancyStatus } from "../api.ts";
 import type { Renderer } from "../helm/renderer.ts";
+import { findAdopter, listAdopting } from "../release/adopters.ts";
 import { type SeenRelease, withChart, withObjects, withRecord } from "../release/observe.ts";
-import type { Site } from "../release/plan.ts";
 import { recordNameOf } from "../release/record.ts";
+import { replacementOf, type Unrendered } from "../replacements.ts";
 import {
   type Bounds,
   byLabel,
@@ -24,6 +25,7 @@ import {
   type ReleaseId,
 } from "../spec.ts";
 import type { Stop } from "../walk.ts";
+import { isCreatedBy, namespaceLane, siteOf } from "./namespace.ts";
 
 /** One tenancy as a round sees it. */
 export interface Visit {
@@ -34,8 +36,8 @@ export interface Visit {
   /** Why it is never written to. */
   faults: string[];
   namespace?: Obj;
-  /** Whether its namespace is to go, once its releases have. */
-  doomed: boolean;
+  /** Whether `namespaceDeletionPolicy` asks for its namespace to go, once its releases have. */
+  givenUp: boolean;
   /** What the stored status says of it. */
   said?: TenancyStatus;
   /** This pass's writes to the Namespace. */
@@ -50,24 +52,16 @@ export interface Scene {
   tenancies: Map<string, Release[]>;
   /** The releases that have records, if this pass has listed them. */
   recorded: ReleaseId[];
+  /** The wanted releases that have no revision in the stored status. */
+  unrendered: Unrendered[];
   results: Result[];
   renderer: Renderer;
 }
 
-export const CREATED_BY = "lull.dev/created-by";
 export const NAMESPACES_AT_ONCE = 4;
 const RELEASES_AT_ONCE = 8;
 /** Half of the process's helm slots, so that one Controller's slow charts cannot hold them all. */
 const RENDERS_AT_ONCE = 2;
-
-export function siteOf({ faults, namespace }: Visit): Site {
-  if (faults.length > 0) return "protected";
-  return namespace && !isTerminating(namespace) ? "open" : "shut";
-}
-
-export function namespaceLane(namespace: string): string {
-  return `Namespace/${namespace}`;
-}
 
 /** A pass makes the namespace, stores a render and reads its objects in three rounds. A dry run has only one. */
 export async function observeVisits(stops: Stop[], scene: Scene, read: Reader, isDryRun = false): Promise<Visit[]> {
@@ -86,14 +80,31 @@ export async function observeVisits(stops: Stop[], scene: Scene, read: Reader, i
   // In order, so that the release at the cursor is the first to get helm, and every pass gets further.
   await stage(RENDERS_AT_ONCE, (seen, visit) => {
     const { renderFrom } = visit.stop;
-    const isDue = renderFrom !== undefined && seen.id.label >= renderFrom && (isDryRun || siteOf(visit) === "open");
+    const site = siteOf(visit);
+    const isOpen = site === "open" || (isDryRun && site !== "missing");
+    const isDue = renderFrom !== undefined && seen.id.label >= renderFrom && isOpen;
     return isDue ? withChart(seen, scene.renderer) : seen;
   });
   await stage(RELEASES_AT_ONCE, (seen, visit) => {
     const record = seen.chart?.is === "rendered" ? isDryRun && seen.chart.next : seen.stored?.record;
     return record && siteOf(visit) !== "protected" ? withObjects(seen, record, siteOf(visit) === "open", read) : seen;
   });
+
+  const isRemoved = ({ wanted, stored }: SeenRelease): boolean => !wanted && stored !== undefined;
+  if (!visits.some(({ releases }) => releases.some(isRemoved))) return visits;
+  const adopting = await listAdopting(read);
+  await stage(RELEASES_AT_ONCE, async (seen, visit) => {
+    if (!isRemoved(seen)) return seen;
+    const unrendered = scene.unrendered.filter((id) => !isRenderedIn(visit, id));
+    return { ...seen, adopter: await findAdopter(seen, adopting, read), replacement: replacementOf(seen, unrendered) };
+  });
   return visits;
+}
+
+export function isRenderedIn({ releases }: Visit, { namespace, label }: ReleaseId): boolean {
+  return releases.some(
+    ({ id, stored, chart }) => id.namespace === namespace && id.label === label && (stored || chart?.is === "rendered"),
+  );
 }
 
 async function begin(stop: Stop, scene: Scene, read: Reader): Promise<Visit> {
@@ -102,7 +113,7 @@ async function begin(stop: Stop, scene: Scene, read: Reader): Promise<Visit> {
   const listed = tenancies.has(name);
   const faults = namespaceFaults(name, scene.bounds);
   const namespace = isDnsLabel(name) ? await read.find(metadataOf(Namespace), { name }) : undefined;
-  const doomed = !listed && faults.length === 0 && namespace !== undefined && (await isDoomed(namespace, root, read));
+  const givenUp = !listed && faults.length === 0 && namespace !== undefined && (await isGivenUp(namespace, root, read));
   const said = entriesOf(root).get(name);
   const lanes = groupBy(scene.results, ({ write }) => write.lane);
   const results = lanes.get(namespaceLane(name)) ?? [];
@@ -112,7 +123,7 @@ async function begin(stop: Stop, scene: Scene, read: Reader): Promise<Visit> {
     listed,
     faults,
     namespace,
-    doomed,
+    givenUp,
     said,
     results,
     releases: releasesAt(name, said, scene, lanes),
@@ -145,15 +156,15 @@ function releasesAt(
       said: said.get(name),
       results: lanes.get(name) ?? [],
       live: new Map(),
-      goneControllers: [],
+      lapsed: [],
       pods: [],
     }));
 }
 
-async function isDoomed(namespace: Obj, root: Controller, read: Reader): Promise<boolean> {
-  const { name, annotations } = namespace.metadata;
+async function isGivenUp(namespace: Obj, root: Controller, read: Reader): Promise<boolean> {
+  const { name } = namespace.metadata;
   const { uid } = root.metadata;
-  if (root.spec?.namespaceDeletionPolicy !== "Delete" || annotations?.[CREATED_BY] !== uid) return false;
+  if (root.spec?.namespaceDeletionPolicy !== "Delete" || !isCreatedBy(namespace, root)) return false;
   if (isTerminating(namespace)) return false;
   // The root is asked again too: its spec may have the namespace back by now.
   const stillLists = (each: Controller): boolean =>

@@ -1,23 +1,25 @@
-import {
-  compareText,
-  create,
-  isTerminating,
-  Namespace,
-  type Note,
-  refusalsIn,
-  removeUnchanged,
-  type Write,
-} from "../../../shared/index.ts";
-import { applierOf, type ChartMessage, type TenancyStatus, type WorkloadStatus } from "../api.ts";
+import { compareText, isTerminating, type Note, refusalsIn, sortedUnique, type Write } from "../../../shared/index.ts";
+import type { ChartMessage, TenancyStatus, WorkloadStatus } from "../api.ts";
 import { type Failure, isFailure, refused } from "../failure.ts";
-import { isOurs } from "../release/marks.ts";
+import { claimOn, isOurs } from "../release/marks.ts";
 import type { SeenRelease } from "../release/observe.ts";
 import { planRelease, type ReleasePlan } from "../release/plan.ts";
+import { isOrphaned } from "../release/removal.ts";
 import { safeError } from "../release/render.ts";
 import { liveOf } from "../release/step.ts";
+import { changedIn } from "../replacements.ts";
 import { PAST_ALL, type Position, positionOf } from "../walk.ts";
 import { isAvailable, readyText, workloadsIn } from "../workloads.ts";
-import { CREATED_BY, namespaceLane, siteOf, type Visit } from "./observe.ts";
+import {
+  holdsOrphans,
+  isToBeDeleted,
+  keptNotes,
+  namespaceWrites,
+  ownsNamespace,
+  siteOf,
+  whyMissing,
+} from "./namespace.ts";
+import type { Visit } from "./observe.ts";
 
 /** A visit is over once its plan has no writes. */
 export interface VisitPlan {
@@ -39,8 +41,7 @@ const RETRY_SECONDS = 30;
 
 export function planVisit(visit: Visit): VisitPlan {
   const { namespace } = visit.stop;
-  const [refusal] = refusalsIn(visit.results);
-  const failure = refusal && refused(refusal);
+  const failure = namespaceFailure(visit);
   const releases = visit.releases.map((seen) => planOne(seen, visit, failure)).filter(({ state }) => state !== "Gone");
   const own = failure ? [] : namespaceWrites(visit, releases.length === 0);
   const writes = [...own, ...releaseWrites(releases)];
@@ -57,31 +58,18 @@ export function planVisit(visit: Visit): VisitPlan {
   return {
     namespace,
     writes,
-    entry: visit.listed || visit.doomed || releases.length > 0 ? entryOf(visit, releases) : undefined,
-    events: [...news, ...unsaid],
+    entry: visit.listed || isToBeDeleted(visit) || releases.length > 0 ? entryOf(visit, releases) : undefined,
+    events: [...news, ...unsaid, ...(releases.length === 0 ? keptNotes(visit) : [])],
     wakeIn: polls ? POLL_SECONDS : news.length > 0 ? RETRY_SECONDS : undefined,
     rest: restOf(visit, writes.length > 0),
   };
 }
 
-export function namespaceWrites({ root, stop, listed, faults, namespace, doomed }: Visit, isEmpty: boolean): Write[] {
-  const how = { lane: namespaceLane(stop.namespace), as: applierOf(root) };
-  if (namespace)
-    return doomed && isEmpty
-      ? [
-          {
-            ...removeUnchanged(
-              Namespace,
-              namespace,
-              "its tenancy was removed, and spec.namespaceDeletionPolicy is Delete",
-            ),
-            ...how,
-          },
-        ]
-      : [];
-  if (!listed || faults.length > 0) return [];
-  const metadata = { name: stop.namespace, annotations: { [CREATED_BY]: root.metadata.uid ?? "" } };
-  return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), ...how }];
+export function namespaceFailure(visit: Visit): Failure | undefined {
+  const message = whyMissing(visit);
+  if (message) return { state: "NamespaceMissing", message };
+  const [refusal] = refusalsIn(visit.results);
+  return refusal && refused(refusal);
 }
 
 /** A chart that has had its turn is not looked at again, or slow failures could use up one pass after another. */
@@ -132,6 +120,9 @@ function entryOf(visit: Visit, releases: Planned[]): TenancyStatus {
   return {
     namespace: visit.stop.namespace,
     ready: applied && workloads.every(({ live }) => isAvailable(live)),
+    state: siteOf(visit) === "missing" ? "NamespaceMissing" : undefined,
+    ownsNamespace: ownsNamespace(visit),
+    holdsOrphans: holdsOrphans(visit) || undefined,
     truncated: false,
     chartMessages: releases.map(messageOf),
     replicationControllerStatus: replicationControllerStatus.sort(
@@ -141,12 +132,22 @@ function entryOf(visit: Visit, releases: Planned[]): TenancyStatus {
   };
 }
 
-function messageOf({ state, message, seen: { id, wanted, said, stored, unreadable } }: Planned): ChartMessage {
+function messageOf({ state, message, seen }: Planned): ChartMessage {
+  const { root, id, wanted, said, stored, unreadable } = seen;
+  const known = stored?.record ?? (unreadable && said);
   return {
     chartName: id.label,
     settingMap: wanted?.settings ?? said?.settingMap ?? {},
     errorMessage: message,
-    revision: stored?.record.revision ?? (unreadable && said?.revision),
+    revision: known?.revision,
     state: state === "Gone" ? undefined : state,
+    deletionPolicy: !wanted && isOrphaned(seen) ? "Orphan" : known?.deletionPolicy,
+    waitsFor: state === "Conflict" && root.spec?.adoptExisting ? claimsInTheWay(seen) : undefined,
+    changedIn: wanted && known?.revision !== undefined ? undefined : changedIn(root, said),
   };
+}
+
+function claimsInTheWay(seen: SeenRelease): string[] {
+  const others = [...seen.live.values()].filter((live) => !isOurs(live, seen));
+  return sortedUnique(others.flatMap((live) => claimOn(live) ?? []));
 }

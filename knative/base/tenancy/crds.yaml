@@ -59,6 +59,9 @@ spec:
                     properties:
                       namespace:
                         type: string
+                      createNamespace:
+                        description: False waits for the namespace. True, unless given.
+                        type: boolean
                       charts:
                         type: array
                         items:
@@ -108,6 +111,12 @@ spec:
                                       type: string
                                     version:
                                       type: string
+                            deletionPolicy:
+                              type: string
+                              enum:
+                                - Delete
+                                - Orphan
+                              description: What removing this entry, or the Controller, does to the release. Delete, unless given.
                 deletionPolicy:
                   type: string
                   enum:
@@ -141,6 +150,16 @@ spec:
                       namespace:
                         type: string
                       ready:
+                        type: boolean
+                      state:
+                        type: string
+                        enum:
+                          - NamespaceMissing
+                      ownsNamespace:
+                        description: Whether this Controller created the namespace, and no Environment claims it.
+                        type: boolean
+                      holdsOrphans:
+                        description: A release was orphaned here, so the namespace stays.
                         type: boolean
                       truncated:
                         type: boolean
@@ -176,6 +195,21 @@ spec:
                                 - Conflict
                                 - ApplyFailed
                                 - HookFailed
+                                - NamespaceMissing
+                            deletionPolicy:
+                              type: string
+                              enum:
+                                - Delete
+                                - Orphan
+                              description: Orphan, once the release's record has it. From then on the entry can be removed.
+                            waitsFor:
+                              description: The releases whose objects it waits to adopt.
+                              type: array
+                              items:
+                                type: string
+                            changedIn:
+                              description: The generation that added it, until it is rendered, or that removed it.
+                              type: integer
                       replicationControllerStatus:
                         type: array
                         items:

@@ -13,6 +13,7 @@ import {
   ConfigMap,
   Deployment,
   Event,
+  Job,
   Namespace,
   Secret,
   Service,
@@ -29,6 +30,7 @@ import {
   aChart,
   aChartMap,
   aController,
+  aHookJob,
   aPage,
   at,
   entryOf,
@@ -48,11 +50,11 @@ const registryPort = await freePort();
 const registry = `oci://${LOOPBACK}:${registryPort}/charts`;
 const settings = { CHART_HOME: folder, LULL_CHART_REPOSITORIES: `${repository.url}/listed,${registry}` };
 const cluster = useCluster({ functions: "tenancy", simulate: true, settings });
-useInvariants(cluster);
+useInvariants(cluster, { mayAdopt: ({ metadata }) => metadata.namespace === "shop" });
 
 const helm = (...args: string[]) => helmIn(cluster, folder, ...args);
 const TENANTS =
-  "by-helm directory keys archive repository oci vectors hostile broken bystander unbound-app refused".split(" ");
+  "by-helm directory keys archive repository oci vectors hostile broken bystander unbound-app refused shop".split(" ");
 
 beforeAll(async () => {
   cpSync(packagePath("functions/tenancy/examples/charts"), folder, { recursive: true });
@@ -301,6 +303,41 @@ it("each broken chart ends in its own state, and leaves the other releases Appli
   await expect.poll(async () => (await warnings()).length).toBe(charts.length - 1);
   await expect.poll(() => listAlarms(cluster.dev.applier.read, "tenancy")).not.toEqual([]);
   expect(JSON.stringify([root.status, await warnings(), cluster.logs])).not.toContain(password);
+});
+
+it("a release keeps its hook's key through an upgrade and a handover, and runs its Job once in a revision", async () => {
+  const secret = (metadata: string) =>
+    `{ apiVersion: v1, kind: Secret, metadata: { ${metadata} }, data: { key: {{ randAlphaNum 9 | b64enc }} } }`;
+  const job = aHookJob("seed", {});
+  await cluster.apply([
+    aChartMap("shop", [
+      `{{ if .Release.IsInstall }}\n${secret("name: db-key, annotations: { helm.sh/hook: pre-install }")}\n{{ end }}`,
+      secret("name: password"),
+      { ...job, spec: { ...job.spec, ttlSecondsAfterFinished: 0 } },
+    ]),
+  ]);
+  const runs = new Set();
+  await cluster.watch(Job, (_, { metadata }) => runs.add(metadata.uid), { namespace: "shop" });
+  const shop = (name: string, v: string, more = {}) =>
+    aController(name, { shop: [fromConfigMap("shop", { v })] }, more);
+  const revise = async (v: string) => {
+    await install(cluster, shop("giver", v));
+    await expect.poll(() => cluster.find(Job, at("seed", "shop"))).toBeUndefined();
+  };
+  const secrets = async () =>
+    (await cluster.list(Secret, { namespace: "shop" })).map(({ metadata: { name, uid }, data }) => [name, uid, data]);
+
+  await revise("1");
+  const [key] = await secrets();
+  await revise("2");
+  const before = await secrets();
+  expect(before).toEqual([key, expect.arrayContaining(["password"])]);
+
+  await install(cluster, shop("taker", "2", { adoptExisting: true }), "Conflict");
+  await install(cluster, aController("giver", {}));
+  await cluster.waitFor(Controller, at("taker"));
+  expect(await secrets()).toEqual(before);
+  expect(runs.size).toBe(2);
 });
 
 it("sets the alarm for a new failure even if the answer to its status is lost", async () => {

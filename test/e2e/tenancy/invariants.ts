@@ -8,7 +8,7 @@ const mark = (object: Obj | undefined, name: string) => object?.metadata.annotat
 /**
  * Watches what must hold at every moment, whatever crashes or races. `violations()` gives what has been broken:
  * - an object's revision never goes back, and it never passes from one release to another unless `mayAdopt` says so;
- * - every object was in its record's inventory before it was made;
+ * - every object was in its record, as an object or a hook, before it was made;
  * - one revision of a Secret has one value, the one in its record.
  */
 export async function watchInvariants(
@@ -39,12 +39,12 @@ export async function watchInvariants(
 
   function noteRecord({ metadata, data = {} }: Secret) {
     const { inventory, revision } = JSON.parse(Buffer.from(data.progress, "base64").toString());
-    const { objects } = JSON.parse(gunzipSync(Buffer.from(data.render, "base64")).toString());
+    const { objects, hooks } = JSON.parse(gunzipSync(Buffer.from(data.render, "base64")).toString());
     const id = `${metadata.namespace}/${metadata.name}`;
     const version = {
       version: Number(metadata.resourceVersion),
       revision,
-      inventory: inventory.map(({ kind, name }) => `${kind.kind}/${name}`),
+      inventory: [...inventory, ...hooks].map(({ kind, name }) => `${kind.kind}/${name}`),
       secrets: new Map<string, string>(
         objects.filter(({ kind }) => kind.kind === "Secret").map(({ name, body }) => [name, JSON.stringify(body.data)]),
       ),

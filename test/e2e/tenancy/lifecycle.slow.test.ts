@@ -210,7 +210,8 @@ describe("a release", () => {
     });
     expect(await recordsOf(cluster, root)).toEqual([]);
     expect(await cluster.find(ConfigMap, at("kept", "pruned"))).toBeDefined();
-    for (const kind of [Deployment, Job, Secret]) expect(await cluster.list(kind, { namespace: "pruned" })).toEqual([]);
+    for (const kind of [Deployment, Secret]) expect(await cluster.list(kind, { namespace: "pruned" })).toEqual([]);
+    expect(await cluster.list(Job, { namespace: "pruned" })).toHaveLength(2);
   });
 
   it("is upgraded when its ConfigMap is edited, and stays in force while that is broken", async () => {
@@ -236,7 +237,7 @@ describe("a release", () => {
     expect((await cluster.get(ConfigMap, at("page", "renamed"))).data).toEqual({ by: "a" });
     expect(
       (await cluster.list(Event, { namespace: HOME })).filter(
-        ({ involvedObject }) => involvedObject.name === "renamed",
+        ({ involvedObject, type }) => involvedObject.name === "renamed" && type === "Warning",
       ),
     ).toEqual([]);
   });
@@ -298,7 +299,7 @@ describe("hooks", () => {
     expect(await tag()).toBe("new");
   });
 
-  it("run by weight and then name, around the objects, and leave nothing behind", async () => {
+  it("run by weight and then name, around the objects, and outlast the release", async () => {
     const hook = (name: string, event: string, weight = "0", more = {}) =>
       aPage(name, {}, { "helm.sh/hook": event, "helm.sh/hook-weight": weight, ...more });
     const spent = { "helm.sh/hook-delete-policy": "hook-succeeded" };
@@ -324,8 +325,7 @@ describe("hooks", () => {
 
     cluster.proxy.reset();
     await install(cluster, aController("ordered", {}));
-    expect(writes().slice(0, 3)).toEqual(["bye", "-page", "last"]);
-    expect(writes().slice(3).sort()).toEqual(["-a-late", "-after", "-b", "-bye", "-c", "-last"]);
+    expect(writes()).toEqual(["bye", "-page", "last"]);
   });
 });
 

@@ -18,6 +18,7 @@ rules:
       - ""
     resources:
       - configmaps
+      - namespaces
       - pods
     verbs:
       - get
@@ -80,6 +81,8 @@ spec:
   resources:
     - apiVersion: v1
       kind: Pod
+    - apiVersion: v1
+      kind: Namespace
   sink:
     ref:
       apiVersion: eventing.knative.dev/v1
