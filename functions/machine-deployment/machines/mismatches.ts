@@ -1,7 +1,7 @@
 import { isOwnedBy, isTerminating, matches, timestamp } from "../../../shared/index.ts";
 import type { Machine, MachineSet, Owner } from "../api.ts";
 import type { Observed } from "../observe.ts";
-import { otherNameOf } from "./copies.ts";
+import { originalOfMachine, otherNameOf } from "./copies.ts";
 import type { Pool } from "./pool.ts";
 
 /*
@@ -32,7 +32,8 @@ export function heldMachinesOf(set: MachineSet, { root, machines }: Observed<Own
     const isNew = claimed.has(name) || entry !== undefined;
     // A Machine that a webhook renamed looks like a copy, but of a claimed Machine that does not exist.
     if (otherName) return isNew || (claimed.has(otherName) && !exists(otherName));
-    return !matches(set.spec.selector, labels) && (isNew || Date.parse(creationTimestamp) > since);
+    if (matches(set.spec.selector, labels)) return false;
+    return isNew || (Date.parse(creationTimestamp) > since && !originalOfMachine(machine, set, machines));
   });
 }
 
