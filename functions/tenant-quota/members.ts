@@ -23,7 +23,7 @@ import {
 import { Budget } from "./budget/api.ts";
 import { Ledger } from "./budget/ledger.ts";
 import { Environment, namespacesOf } from "./environment/api.ts";
-import { claimantOf, findNamespace } from "./environment/claim.ts";
+import { findNamespace, markerOf } from "./environment/claim.ts";
 import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./environment/quota.ts";
 import { Gateway, gatewaysOf } from "./gateway/api.ts";
 import { Isolation, isolatesAnything } from "./isolation/api.ts";
@@ -123,17 +123,19 @@ async function aroundTenant(name: string, read: Reader): Promise<Key[]> {
   );
 }
 
-/** The namespaces' claimants. Only if one has none are all Environments searched, for any that name it. */
+/** The Environments whose marks these namespaces have. If one is unclaimed, also all Environments that name it. */
 async function concernedWith(namespaces: string[], read: Reader): Promise<Environment[]> {
-  const claimants = await findEach(namespaces, async (name) => {
+  const markers = await findEach(namespaces, async (name) => {
     const namespace = await findNamespace(read, name);
-    return namespace && claimantOf(namespace, read);
+    return namespace && markerOf(namespace, read);
   });
-  if (claimants.length === namespaces.length) return claimants;
+  const claimed = new Set(markers.flatMap(namespacesOf));
+  if (markers.length === namespaces.length && namespaces.every((name) => claimed.has(name))) return markers;
   const names = new Set(namespaces);
-  return read.list(Environment, { pageSize: 1000 }, (each) =>
+  const naming = await read.list(Environment, { pageSize: 1000 }, (each) =>
     namespacesOf(each).some((name) => names.has(name)) ? each : undefined,
   );
+  return [...markers, ...naming];
 }
 
 async function aroundChildren(changed: Key[], read: Reader): Promise<Key[]> {

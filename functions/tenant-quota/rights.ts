@@ -40,10 +40,10 @@ export const RIGHTS: Right[] = [
 
   ...[ServiceAccount, RoleBinding, ConfigMap, Deployment, Service].map((kind) => ({
     kind,
-    verbs: ["get", ...WRITE],
+    verbs: ["get", "list", ...WRITE],
     namespace: GATEWAY_NAMESPACE,
   })),
-  { kind: ClusterRoleBinding, verbs: ["get", ...WRITE] },
+  { kind: ClusterRoleBinding, verbs: ["get", "list", ...WRITE] },
   { kind: ClusterRole, verbs: ["bind"], names: [GATEWAY_ROLE] },
   { kind: ClusterRole, verbs: ["bind"], names: [LEADER_ROLE], namespace: GATEWAY_NAMESPACE },
 ];

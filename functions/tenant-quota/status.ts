@@ -1,4 +1,5 @@
 import {
+  condition,
   finishStatus,
   isTerminating,
   keyOf,
@@ -34,6 +35,18 @@ export function dated<S extends PlannedStatus>(
 export function tenantAbsence(name: string, tenant: Obj | undefined): string | undefined {
   if (!tenant) return `Tenant ${name} does not exist`;
   return isTerminating(tenant) ? `Tenant ${name} is being deleted` : undefined;
+}
+
+/** `unresolved` has a line for each name in the spec that matches nothing. */
+export function resolvedRefs(unresolved: string[]): PlannedCondition {
+  return unresolved.length > 0
+    ? condition("ResolvedRefs", false, "NotFound", unresolved.join("; "))
+    : condition("ResolvedRefs", true, "ResolvedRefs", "Every name matches an object");
+}
+
+/** The line for `resolvedRefs` if the Tenant is missing. */
+export function unresolvedTenant(name: string, tenant: Obj | undefined): string[] {
+  return tenant ? [] : [`spec.tenant: Tenant ${name} does not exist`];
 }
 
 export function conflictWith(foreign: Obj[]): PlannedCondition | undefined {

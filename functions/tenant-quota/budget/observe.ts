@@ -8,13 +8,14 @@ import {
   ResourceQuota,
 } from "../../../shared/index.ts";
 import { type Environment, namespacesOf } from "../environment/api.ts";
+import { childrenAmong } from "../environment/children.ts";
 import { environmentsOf, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import type { Budget } from "./api.ts";
 
 export interface Holder {
   environment: Environment;
-  /** The ResourceQuotas that it owns: one, unless it is new or has just moved. */
+  /** Its ResourceQuotas, without copies: one, unless it is new or has just moved. */
   quotas: ResourceQuota[];
 }
 
@@ -34,8 +35,9 @@ export async function observe(root: Budget, read: Reader): Promise<Observed> {
   ]);
   const quotas = await listIn(read, ResourceQuota, environments.flatMap(namespacesOf));
   const byOwner = groupBy(quotas, (quota) => controllerOf(quota)?.uid);
-  const holders = environments
-    .sort(byName)
-    .map((environment) => ({ environment, quotas: byOwner.get(environment.metadata.uid) ?? [] }));
+  const holders = environments.sort(byName).map((environment) => ({
+    environment,
+    quotas: childrenAmong(environment, byOwner.get(environment.metadata.uid) ?? [], "resourceQuotaName"),
+  }));
   return { root, tenant, holders };
 }

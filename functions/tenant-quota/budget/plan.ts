@@ -11,6 +11,7 @@ import {
   type ResourceQuota,
   ready,
 } from "../../../shared/index.ts";
+import { detachFromOtherTenant } from "../copies.ts";
 import { environmentFaults } from "../environment/faults.ts";
 import { STAMP } from "../marks.ts";
 import {
@@ -27,7 +28,7 @@ import {
   toList,
 } from "../resources.ts";
 import { dated, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { type Budget, budgetFaults, type Grant, hardOf } from "./api.ts";
+import { Budget, budgetFaults, type Grant, hardOf } from "./api.ts";
 import { Ledger, LIMITS_STORAGE, requestOf } from "./ledger.ts";
 import type { Holder, Observed } from "./observe.ts";
 
@@ -41,9 +42,10 @@ import type { Holder, Observed } from "./observe.ts";
  *   made the write of every older pass of this plan stale.
  */
 export function plan({ root, tenant, holders }: Observed, now: Date): Plan<Budget> {
+  const writes = detachFromOtherTenant(Budget, root);
   const faults = budgetFaults(root);
   if (faults.length > 0)
-    return { writes: [], status: dated(root, { ...keptStatus(root), conditions: [invalidSpec(faults)] }, now) };
+    return { writes, status: dated(root, { ...keptStatus(root), conditions: [invalidSpec(faults)] }, now) };
 
   const ledger = new Ledger(root);
   const absence = tenantAbsence(root.metadata.name, tenant);
@@ -61,7 +63,7 @@ export function plan({ root, tenant, holders }: Observed, now: Date): Plan<Budge
     grants: admitted.map((holder) => grantOf(holder, ledger)),
     conditions: [absence ? notReady(TENANT_NOT_FOUND, absence) : balanceOf(ledger)],
   };
-  return { writes: [], status: dated(root, status, now) };
+  return { writes, status: dated(root, status, now) };
 }
 
 function afterDecreases({ environment, quotas }: Holder, ledger: Ledger): Resources {

@@ -9,6 +9,7 @@ import {
 } from "../../../shared/index.ts";
 import { Budget } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
+import { specToStore } from "../defaults.ts";
 import { ENVIRONMENT_LABEL } from "../marks.ts";
 import { environmentsOf } from "../reads.ts";
 import { amount, forKeys, greatest, keysAbove, type Resources } from "../resources.ts";
@@ -28,7 +29,10 @@ export const environmentRule = defineRule({
     { kind: Namespace, verbs: ["get"] },
     { kind: Environment, verbs: ["get", "list"] },
   ],
-  mutate: async (environment) => ({ ...environment, spec: specOf(environment) }),
+  mutate: async (environment) => ({
+    ...environment,
+    spec: specToStore<Environment["spec"]>(environment, specOf(environment), ["resourceQuotaName", "limitRangeName"]),
+  }),
   async validate({ object, old }, read) {
     if (!object || (old && sameJson(specOf(object), specOf(old)))) return { faults: [] };
     const faults = environmentFaults(object);

@@ -45,6 +45,8 @@ const schema = Type.Object({
     statusSchema({
       namespace: Type.String({ description: "The namespace that it has claimed." }),
       granted: textMap({ description: "What its ResourceQuota allows of the keys that the tenant's budget counts." }),
+      resourceQuotaName: Type.String({ description: "Its ResourceQuota's name, which stays if the spec names none." }),
+      limitRangeName: Type.String({ description: "Its LimitRange's name, which stays if the spec names none." }),
       lastUpdateTime: dateTime,
     }),
   ),
@@ -96,14 +98,14 @@ const DEFAULT_LIMITS: Limit[] = [
   { type: "PersistentVolumeClaim", max: { storage: "1Ti" }, min: { storage: "0" } },
 ];
 
-/** The spec with its defaults. */
-export function specOf({ spec }: Environment): Required<Environment["spec"]> {
+/** The spec with its defaults. A child's name that was dropped stays as it is. */
+export function specOf({ spec, status }: Environment): Required<Environment["spec"]> {
   return {
     ...spec,
     resourceQuota: { ...DEFAULT_QUOTA, ...spec?.resourceQuota },
-    resourceQuotaName: spec?.resourceQuotaName || "default",
+    resourceQuotaName: spec?.resourceQuotaName || status?.resourceQuotaName || "default",
     limitRange: spec?.limitRange ?? DEFAULT_LIMITS,
-    limitRangeName: spec?.limitRangeName || "default",
+    limitRangeName: spec?.limitRangeName || status?.limitRangeName || "default",
   };
 }
 

@@ -1,6 +1,8 @@
 import {
   create,
+  inLane,
   isProtectedNamespace,
+  isTerminating,
   metadataOf,
   Namespace,
   type Obj,
@@ -19,7 +21,7 @@ import {
   MEMBERSHIP_LABELS,
   PLUGINS_LABEL,
 } from "../marks.ts";
-import { Environment, labelsOf } from "./api.ts";
+import { Environment, labelsOf, namespacesOf } from "./api.ts";
 
 /* How an Environment claims a Namespace: by an annotation, written by compare-and-swap, and never by owning it. */
 
@@ -32,17 +34,46 @@ export function claimOn({ metadata }: Obj): string | undefined {
   return metadata.annotations?.[CLAIM] ?? metadata.ownerReferences?.find(isEnvironment)?.uid;
 }
 
-export function isClaimedBy(namespace: Obj, environment: Obj): boolean {
+/** Whether a namespace has this Environment's uid in its claim mark. A copy of the claimed one has too. */
+export function isMarkedBy(namespace: Obj, environment: Obj): boolean {
   const uid = claimOn(namespace);
   return uid !== undefined && uid === environment.metadata.uid;
 }
 
-/** The Environment that claims a namespace, if it still exists. The label is only a short cut to it. */
-export async function claimantOf(namespace: Obj, read: Reader): Promise<Environment | undefined> {
-  if (!claimOn(namespace)) return undefined;
-  const labelled = await read.find(Environment, { name: namespace.metadata.labels?.[ENVIRONMENT_LABEL] ?? "" });
-  if (labelled && isClaimedBy(namespace, labelled)) return labelled;
-  const [found] = await read.list(Environment, {}, (each) => (isClaimedBy(namespace, each) ? each : undefined));
+/** Whether an Environment has moved into this namespace and is staying, by its own spec and status. */
+export function livesIn(environment: Environment, name: string | undefined): boolean {
+  return environment.spec?.namespace === name && environment.status?.namespace === name && !isTerminating(environment);
+}
+
+/** A mark counts only on a namespace that the Environment names. If the mark was removed, the status decides. */
+export function isClaimedBy(namespace: Obj, environment: Environment): boolean {
+  const { name } = namespace.metadata;
+  if (!claimOn(namespace)) return livesIn(environment, name);
+  return isMarkedBy(namespace, environment) && namespacesOf(environment).includes(name);
+}
+
+/** The Environment that claims a namespace, if there is one. */
+export function claimantOf(namespace: Obj, read: Reader): Promise<Environment | undefined> {
+  return findEnvironment(namespace, read, isClaimedBy);
+}
+
+/** The Environment whose mark a namespace has, if it still exists. */
+export async function markerOf(namespace: Obj, read: Reader): Promise<Environment | undefined> {
+  return claimOn(namespace) ? findEnvironment(namespace, read, isMarkedBy) : undefined;
+}
+
+/** The namespace's label is only a short cut to the Environment. */
+async function findEnvironment(
+  namespace: Obj,
+  read: Reader,
+  matches: (namespace: Obj, environment: Environment) => boolean,
+): Promise<Environment | undefined> {
+  const name = namespace.metadata.labels?.[ENVIRONMENT_LABEL];
+  const labelled = name ? await read.find(Environment, { name }) : undefined;
+  if (labelled && matches(namespace, labelled)) return labelled;
+  const [found] = await read.list(Environment, { pageSize: 1000 }, (each) =>
+    matches(namespace, each) ? each : undefined,
+  );
   return found;
 }
 
@@ -77,6 +108,15 @@ export function claim(environment: Environment, seen: Obj | undefined): Write[] 
 export function unclaim(seen: Obj): Write {
   const labels = Object.fromEntries(MEMBERSHIP_LABELS.map((label) => [label, null]));
   return patch(Namespace, seen, { metadata: { labels, annotations: { [CLAIM]: null, [DELETABLE]: null } } });
+}
+
+/** Takes the marks off a copy of a claimed Namespace, since isolation admits traffic by those labels. */
+export function unmarkCopy(copy: Obj): Write[] {
+  const { name } = copy.metadata;
+  const message = `Namespace ${name} is not this Environment's, so lull's labels and annotations were removed from it`;
+  const unmarking: Write = { ...unclaim(copy), event: { type: "Normal", reason: "CopyDetached", message } };
+  const disowning = disown(copy);
+  return inLane(`copy Namespace/${name}`, disowning.length > 0 ? disowning : [unmarking]);
 }
 
 /** Turns KubeGems' ownerReference into a claim, so that garbage collection cannot take the namespace. */

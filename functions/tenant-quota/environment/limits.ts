@@ -1,5 +1,6 @@
 import { LimitRange } from "../../../shared/index.ts";
 import type { Child } from "../children.ts";
+import { madeAs } from "../copies.ts";
 import { hasResources, resourcesOf } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, labelsOf, specOf } from "./api.ts";
 
@@ -8,7 +9,7 @@ export function limitRangeChild(environment: Environment, seen: LimitRange | und
   const stored = seen?.spec?.limits ?? [];
   return {
     kind: LimitRange,
-    metadata: { name, namespace, labels: labelsOf(environment) },
+    metadata: { name, namespace, labels: labelsOf(environment), annotations: madeAs({ namespace, name }) },
     content: { spec: { limits } },
     seen,
     intact: stored.length === limits.length && limits.every((limit, i) => isStoredAs(completed(limit), stored[i])),

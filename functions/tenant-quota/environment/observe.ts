@@ -23,7 +23,8 @@ import { ENVIRONMENT_LABEL, STAMP } from "../marks.ts";
 import { findNamespaces, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
-import { claimantOf, isClaimedBy } from "./claim.ts";
+import { childrenAmong } from "./children.ts";
+import { claimantOf, isClaimedBy, isMarkedBy } from "./claim.ts";
 import { pullSecretsOf } from "./pull-secrets.ts";
 
 export interface Observed {
@@ -38,7 +39,9 @@ export interface Observed {
   rival?: Obj;
   /** All that this Environment claims. */
   claimed: Obj[];
-  /** In the claimed namespaces and the named one, whoever owns them. */
+  /** Namespaces that have its mark, but that it never claimed. */
+  copies: Obj[];
+  /** In all of those namespaces, whoever owns them. */
   quotas: ResourceQuota[];
   limitRanges: LimitRange[];
   /** In the namespaces that it is leaving. */
@@ -56,8 +59,8 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
   const terminating = isTerminating(root);
   const namespaces = await namespacesAround(root, read);
   const namespace = namespaces.find(({ metadata }) => metadata.name === spec.namespace);
-  const claimed = namespaces.filter((each) => isClaimedBy(each, root));
-  const leaving = claimed.filter((each) => terminating || each !== namespace);
+  const marked = namespaces.filter((each) => isMarkedBy(each, root) || isClaimedBy(each, root));
+  const leaving = marked.filter((each) => terminating || each !== namespace);
   const names = namespaces.map(({ metadata }) => metadata.name);
   const accountNames = namespace && !terminating ? [...pullSecretsOf(root).keys()] : [];
 
@@ -68,7 +71,7 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
       read.find(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
     ),
     findEach(accountNames, (name) => read.find(ServiceAccount, { namespace: spec.namespace, name })),
-    namespace && !claimed.includes(namespace) ? claimantOf(namespace, read) : undefined,
+    namespace && !marked.includes(namespace) ? claimantOf(namespace, read) : undefined,
     terminating ? undefined : read.find(metadataOf(Tenant), { name: spec.tenant }),
     terminating && isCrdLeaving(read, Tenant),
   ]);
@@ -80,6 +83,14 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
     // It holds every grant, and each of the tenant's Environments needs it.
     terminating ? undefined : read.find(Budget, { name: spec.tenant }, { shared: true }),
   ]);
+  // A pass may have died between a claim and the status that tells of it. A child that it made there shows the claim.
+  const children = [
+    ...childrenAmong(root, quotas, "resourceQuotaName"),
+    ...childrenAmong(root, limitRanges, "limitRangeName"),
+  ];
+  const claimed = marked.filter(
+    (each) => isClaimedBy(each, root) || children.some(({ metadata }) => metadata.namespace === each.metadata.name),
+  );
   return {
     root,
     outdated: fresh?.metadata.uid !== root.metadata.uid || fresh?.metadata.generation !== root.metadata.generation,
@@ -88,6 +99,7 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
     namespace,
     rival,
     claimed,
+    copies: marked.filter((each) => !claimed.includes(each)),
     quotas,
     limitRanges,
     policies,
@@ -98,12 +110,11 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
   };
 }
 
-/** The namespaces that it names or is named by. A pass may have died between a claim and the status that tells of it. */
+/** The namespaces that it names or is named by. */
 async function namespacesAround(root: Environment, read: Reader): Promise<Obj[]> {
-  const { name, generation = 1 } = root.metadata;
-  const mayHaveMoved = generation > 1 && isLabelValue(name);
+  const { name } = root.metadata;
   const labels = selectorText({ matchLabels: { [ENVIRONMENT_LABEL]: name } });
-  const labelled = mayHaveMoved ? await read.list(metadataOf(Namespace), { labels }) : [];
+  const labelled = isLabelValue(name) ? await read.list(metadataOf(Namespace), { labels }) : [];
   const missing = namespacesOf(root).filter((each) => !labelled.some(({ metadata }) => metadata.name === each));
   return [...labelled, ...(await findNamespaces(read, missing))];
 }

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
-import { CLAIM, DELETABLE, PLUGINS_LABEL } from "../marks.ts";
+import { CLAIM, DELETABLE, MADE_AS, PLUGINS_LABEL } from "../marks.ts";
 import { wouldChange } from "../members.ts";
 import { toList } from "../resources.ts";
 import {
@@ -34,7 +34,7 @@ const inDev = (kind: string, fields: object, metadata = {}) =>
 const limits = inDev(
   "LimitRange",
   { spec: { limits: specOf(root).limitRange } },
-  { labels: labelsOf(root), ...ownedBy(root) },
+  { labels: labelsOf(root), annotations: { [MADE_AS]: "dev/default" }, ...ownedBy(root) },
 );
 const empty = { quotas: [], limitRanges: [] };
 const upstream = stored("Namespace", "dev", {}, ownedBy(root));
@@ -49,6 +49,7 @@ function observed(changes = {}) {
     namespace: aNamespaceOf(root),
     quotas: [quotaOf(4)],
     limitRanges: [limits],
+    copies: [],
     policies: [],
     accounts: [],
     protectedNames: [],
@@ -111,6 +112,39 @@ it.each([
 ])("%s", (_, changes, writes, reason) => {
   const result = plan(observed(changes), now);
   expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
+});
+
+describe("a ResourceQuota under another name", () => {
+  const named = (name: string, madeAs?: string) => {
+    const quota = quotaOf(4);
+    return { ...quota, metadata: { ...quota.metadata, name, annotations: madeAs ? { [MADE_AS]: madeAs } : {} } };
+  };
+  const recorded = { ...root, status: { resourceQuotaName: "old" } };
+  const renamed = { ...recorded, spec: { ...root.spec, resourceQuotaName: "default" } };
+  const [DELETE, PATCH] = ["delete", "patch"].map((op) => `${op} ResourceQuota dev/old`);
+
+  it.each([
+    ["goes if it is the former child", { quotas: [quotaOf(4), named("old", "dev/old")] }, [DELETE]],
+    ["goes if only the status knows it", { root: renamed, quotas: [quotaOf(4), named("old")] }, [DELETE]],
+    [
+      "is annotated before its successor is made",
+      { quotas: [named("old")] },
+      [PATCH, "create ResourceQuota dev/default"],
+    ],
+    ["is detached if it is a copy", { quotas: [quotaOf(4), named("old", "dev/default")] }, [PATCH]],
+    ["is detached if it is a copy with no annotation", { quotas: [quotaOf(4), named("old")] }, [PATCH]],
+  ])("%s", (_, changes, writes) => {
+    expect(outline(plan(observed(changes), now).writes)).toEqual(writes);
+  });
+
+  it("stays the child when its name is dropped from the spec", () => {
+    expect(specOf(recorded).resourceQuotaName).toBe("old");
+  });
+
+  it("is deleted with the new name as the reason", () => {
+    const { writes } = plan(observed({ quotas: [quotaOf(4), named("old", "dev/old")] }), now);
+    expect(writes).toMatchObject([{ reason: "spec.resourceQuotaName is now default" }]);
+  });
 });
 
 it("starts over if the Environment changed during the reads", () => {

@@ -15,16 +15,26 @@ import {
 import type { Budget } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { ensure, ensureLabels } from "../children.ts";
+import { markAsOriginal } from "../copies.ts";
 import { resourcesOf, toList } from "../resources.ts";
-import { conflictWith, dated, refusedWith, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import {
+  conflictWith,
+  dated,
+  refusedWith,
+  resolvedRefs,
+  TENANT_NOT_FOUND,
+  tenantAbsence,
+  unresolvedTenant,
+} from "../status.ts";
 import { Environment, labelsOf, specOf } from "./api.ts";
-import { claim, disown, isProtected } from "./claim.ts";
+import { childrenAmong, detachCopies, type NameField } from "./children.ts";
+import { claim, disown, isProtected, unmarkCopy } from "./claim.ts";
 import { environmentFaults } from "./faults.ts";
 import { limitRangeChild } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
 import { quotaChild, shareOf } from "./quota.ts";
-import { release } from "./release.ts";
+import { movedTo, release } from "./release.ts";
 
 interface Step {
   writes: Write[];
@@ -33,13 +43,30 @@ interface Step {
 }
 
 export function plan(observed: Observed, now: Date): Plan<Environment> {
-  const { root, namespace, claimed, outdated, refusals } = observed;
+  const { root, tenant, namespace, claimed, copies, quotas, limitRanges, outdated, refusals } = observed;
   if (outdated) return { writes: [], more: true };
 
   const { writes, condition, granted = root.status?.granted } = nextStep(observed);
   const home = claimed.find((each) => each === namespace) ?? claimed[0];
-  const status = { namespace: home?.metadata.name, granted, conditions: [refusedWith(refusals) ?? condition] };
-  return { writes, status: dated(root, status, now) };
+  const status = {
+    namespace: home?.metadata.name,
+    granted,
+    resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
+    limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
+    conditions: [refusedWith(refusals) ?? condition, resolvedRefs(unresolvedTenant(root.spec.tenant, tenant))],
+  };
+  return {
+    writes: [...writes, ...detachCopies(observed), ...copies.flatMap(unmarkCopy)],
+    status: dated(root, status, now),
+  };
+}
+
+/** The wanted name once a child has it, and until then the one that was recorded. */
+function nameInUse(root: Environment, objects: Obj[], field: NameField): string | undefined {
+  const name = specOf(root)[field];
+  return childrenAmong(root, objects, field).some(({ metadata }) => metadata.name === name)
+    ? name
+    : root.status?.[field];
 }
 
 function nextStep(observed: Observed): Step {
@@ -84,7 +111,7 @@ export function namespaceObstacle({
 function moveIn(observed: Observed, budget: Budget): Step {
   const { root, namespace, claimed, accounts } = observed;
   const claiming = [
-    ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each)),
+    ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each, movedTo(root))),
     ...claim(root, namespace),
   ];
   // A namespace that is yet to be made holds nothing foreign, so its children can follow in the same round.
@@ -105,7 +132,7 @@ function moveIn(observed: Observed, budget: Budget): Step {
 }
 
 function quotaStep({ root, quotas, refusals }: Observed, ledger: Ledger): Step {
-  const { seen, strays, conflict } = sortOut(root, quotas, specOf(root).resourceQuotaName);
+  const { seen, strays, conflict } = sortOut(root, quotas, "resourceQuotaName");
   if (conflict) return { writes: [], condition: conflict };
 
   const { allowed, condition } = shareOf(root, ledger, resourcesOf(seen?.spec?.hard));
@@ -116,27 +143,37 @@ function quotaStep({ root, quotas, refusals }: Observed, ledger: Ledger): Step {
   const hard = isBare ? counted : new Map([...requestOf(root), ...counted]);
   const writes = ensure(root, quotaChild(root, hard, seen));
   // One under an old name goes once there is a new one, and before that rises.
-  const removals = strays.map((stray) => removeUnchanged(ResourceQuota, stray, "spec.resourceQuotaName has changed"));
-  return { writes: seen ? [...removals, ...writes] : writes, condition, granted: toList(counted) };
+  const first = seen
+    ? strays.map((stray) => removeUnchanged(ResourceQuota, stray, whyReplaced(root, stray, "resourceQuotaName")))
+    : strays.flatMap((stray) => markAsOriginal(ResourceQuota, stray));
+  return { writes: [...first, ...writes], condition, granted: toList(counted) };
 }
 
 function limitStep({ root, limitRanges }: Observed): { writes: Write[]; condition?: PlannedCondition } {
-  const { seen, strays, conflict } = sortOut(root, limitRanges, specOf(root).limitRangeName);
+  const { seen, strays, conflict } = sortOut(root, limitRanges, "limitRangeName");
   if (conflict) return { writes: [], condition: conflict };
-  const removals = strays.map((stray) => removeUnchanged(LimitRange, stray, "spec.limitRangeName has changed"));
-  return { writes: [...ensure(root, limitRangeChild(root, seen)), ...removals] };
+  const first = seen
+    ? strays.map((stray) => removeUnchanged(LimitRange, stray, whyReplaced(root, stray, "limitRangeName")))
+    : strays.flatMap((stray) => markAsOriginal(LimitRange, stray));
+  return { writes: [...first, ...ensure(root, limitRangeChild(root, seen))] };
+}
+
+function whyReplaced(root: Environment, { metadata }: Obj, field: NameField): string {
+  const spec = specOf(root);
+  return metadata.namespace === spec.namespace ? `spec.${field} is now ${spec[field]}` : movedTo(root);
 }
 
 /** The object under the child's name, a conflict if that one is foreign, and the Environment's own under other names. */
 function sortOut<T extends Obj>(
   root: Environment,
   objects: T[],
-  name: string,
+  field: NameField,
 ): { seen?: T; strays: T[]; conflict?: PlannedCondition } {
+  const name = specOf(root)[field];
   const seen = objects.find(({ metadata }) => metadata.namespace === root.spec.namespace && metadata.name === name);
   return {
     seen,
-    strays: objects.filter((each) => each !== seen && isOwnedBy(each, root)),
+    strays: childrenAmong(root, objects, field).filter((each) => each !== seen),
     conflict: conflictWith(seen && !isOwnedBy(seen, root) ? [seen] : []),
   };
 }

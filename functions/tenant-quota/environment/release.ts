@@ -1,7 +1,7 @@
 import {
   controllerOf,
-  isOwnedBy,
   isTerminating,
+  type Kind,
   LimitRange,
   Namespace,
   NetworkPolicy,
@@ -14,43 +14,48 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { Isolation } from "../isolation/api.ts";
+import { isPolicyOf } from "../isolation/policy.ts";
 import { DELETABLE } from "../marks.ts";
 import { dated, refusedWith } from "../status.ts";
 import type { Environment } from "./api.ts";
-import { disown, isProtected, unclaim } from "./claim.ts";
+import { childrenAmong, detachCopies } from "./children.ts";
+import { disown, isProtected, unclaim, unmarkCopy } from "./claim.ts";
 import type { Observed } from "./observe.ts";
 
 /** Takes lull's objects and marks out of a claimed namespace. The claim goes last, so that a crash loses no track. */
-export function release({ root, quotas, limitRanges, policies }: Observed, namespace: Obj): Write[] {
-  const isHere = ({ metadata }: Obj): boolean => metadata.namespace === namespace.metadata.name;
-  const isOurs = (object: Obj): boolean => isHere(object) && isOwnedBy(object, root);
+export function release({ root, quotas, limitRanges, policies }: Observed, namespace: Obj, reason: string): Write[] {
+  const removeHere = (kind: Kind<unknown>, objects: Obj[]): Write[] =>
+    objects
+      .filter(({ metadata }) => metadata.namespace === namespace.metadata.name)
+      .map((object) => removeUnchanged(kind, object, reason));
   const isTenants = (policy: Obj): boolean => {
     const owner = controllerOf(policy);
-    return isHere(policy) && owner?.kind === Isolation.kind && owner.name === root.spec.tenant;
+    return owner?.kind === Isolation.kind && owner.name === root.spec.tenant && isPolicyOf(policy, root);
   };
   return [
-    ...quotas
-      .filter(isOurs)
-      .map((quota) => removeUnchanged(ResourceQuota, quota, "the Environment is leaving its namespace")),
-    ...limitRanges
-      .filter(isOurs)
-      .map((range) => removeUnchanged(LimitRange, range, "the Environment is leaving its namespace")),
-    ...policies
-      .filter(isTenants)
-      .map((policy) => removeUnchanged(NetworkPolicy, policy, "the Environment is leaving its namespace")),
+    ...removeHere(ResourceQuota, childrenAmong(root, quotas, "resourceQuotaName")),
+    ...removeHere(LimitRange, childrenAmong(root, limitRanges, "limitRangeName")),
+    ...removeHere(NetworkPolicy, policies.filter(isTenants)),
     unclaim(namespace),
   ];
 }
 
+/** The reason for deleting what an Environment had in its former namespace. */
+export function movedTo({ spec }: Environment): string {
+  return `spec.namespace is now ${spec.namespace}`;
+}
+
 export function finalize(observed: Observed, now: Date): Plan<Environment> & { release: boolean } {
-  const { root, claimed, refusals } = observed;
+  const { root, claimed, copies, refusals } = observed;
   const names = claimed.map(({ metadata }) => metadata.name);
   const condition = refusedWith(refusals) ?? notReady("Deleting", `Waiting for namespace ${names.join(", ")}`);
-  const { namespace, granted } = root.status ?? {};
+  const { namespace, granted, resourceQuotaName, limitRangeName } = root.status ?? {};
+  const detaching = [...detachCopies(observed), ...copies.flatMap(unmarkCopy)];
   return {
-    writes: claimed.flatMap((each) => leave(observed, each)),
-    status: dated(root, { namespace, granted, conditions: [condition] }, now),
-    release: claimed.length === 0,
+    // Copies come first, since the claim is how a later pass would find them.
+    writes: detaching.length > 0 ? detaching : claimed.flatMap((each) => leave(observed, each)),
+    status: dated(root, { namespace, granted, resourceQuotaName, limitRangeName, conditions: [condition] }, now),
+    release: claimed.length === 0 && detaching.length === 0,
   };
 }
 
@@ -58,18 +63,16 @@ function leave(observed: Observed, namespace: Obj): Write[] {
   const disowning = disown(namespace);
   if (disowning.length > 0) return disowning;
   const { name } = namespace.metadata;
-  const { spec } = observed.root;
-  if (spec.deletePolicy !== "delNamespace" || name !== spec.namespace) return release(observed, namespace);
+  const { metadata, spec } = observed.root;
+  const deleted = `Environment ${metadata.name} was deleted`;
+  if (spec.deletePolicy !== "delNamespace" || name !== spec.namespace) return release(observed, namespace, deleted);
   if (isTerminating(namespace)) return [];
   const reason = reasonToKeep(observed, namespace);
   // Its marks are why it may go, so any change to it since they were read stops the deletion.
-  if (!reason)
-    return [
-      removeUnchanged(Namespace, namespace, "its Environment was deleted, and spec.deletePolicy is delNamespace"),
-    ];
+  if (!reason) return [removeUnchanged(Namespace, namespace, `${deleted}, and its spec.deletePolicy is delNamespace`)];
 
   const event: Note = { type: "Warning", reason: "NamespaceKept", message: `Namespace ${name} is kept: ${reason}` };
-  return release(observed, namespace).map((write) => (write.kind === Namespace ? { ...write, event } : write));
+  return release(observed, namespace, deleted).map((write) => (write.kind === Namespace ? { ...write, event } : write));
 }
 
 function reasonToKeep({ protectedNames, tenantCrdLeaving }: Observed, namespace: Obj): string | undefined {

@@ -1,4 +1,5 @@
 import { defineRule, Ingress, keyOf, keyText, metadataOf, type Reader, sameJson } from "../../../shared/index.ts";
+import { specToStore } from "../defaults.ts";
 import { tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
 import { GATEWAY_IMAGES, Gateway, NO_TENANT, specOf } from "./api.ts";
@@ -14,7 +15,10 @@ export const gatewayRule = defineRule({
     { kind: Tenant, verbs: ["get"] },
     { kind: Ingress, verbs: ["list"] },
   ],
-  mutate: async (gateway) => ({ ...gateway, spec: specOf(gateway) }),
+  mutate: async (gateway) => ({
+    ...gateway,
+    spec: specToStore<Gateway["spec"]>(gateway, specOf(gateway), ["type", "ingressClass"]),
+  }),
   async validate({ object, old }, read) {
     if (!object || (old && sameJson(specOf(object), specOf(old)))) return { faults: [] };
     const faults = gatewayFaults(object, read.setting(GATEWAY_IMAGES));

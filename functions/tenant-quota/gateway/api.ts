@@ -38,7 +38,7 @@ const schema = Type.Object({
     tenant: text,
     ...optionalFields({
       type: Type.String({ description: "The Service's type: NodePort or LoadBalancer." }),
-      replicas: int32(),
+      replicas: int32({ description: "Without it, the Deployment keeps its size, and a new one has 1." }),
       ingressClass: text,
       baseDomain: text,
       image: optionalFields({ repository: text, tag: text, pullPolicy: enumOf(["Never", "Always", "IfNotPresent"]) }),
@@ -50,7 +50,14 @@ const schema = Type.Object({
       configMapData: textMap(),
     }).properties,
   }),
-  status: Type.Optional(statusSchema({ availableReplicas: int32(), ports: Type.Array(port) })),
+  status: Type.Optional(
+    statusSchema({
+      availableReplicas: int32(),
+      ports: Type.Array(port),
+      ingressClass: Type.String({ description: "Its IngressClass's name, which stays if the spec names none." }),
+      type: Type.String({ description: "Its Service's type, which stays if the spec has none." }),
+    }),
+  ),
 });
 
 export type Gateway = ObjectOf<typeof schema>;
@@ -70,17 +77,17 @@ export const Gateway = defineApi(clusterKind(API_VERSION, "TenantGateway", "tena
 
 type Spec = Gateway["spec"];
 export type GatewaySpec = Spec &
-  Required<Pick<Spec, "type" | "replicas" | "ingressClass" | "baseDomain">> & {
+  Required<Pick<Spec, "type" | "ingressClass" | "baseDomain">> & {
     image: Required<NonNullable<Spec["image"]>>;
   };
 
-/** The spec with its defaults. One stored under another CRD may have none. */
-export function specOf({ metadata, spec }: Gateway): GatewaySpec {
+/** The spec with its defaults; a dropped type or class stays as it is. One stored under another CRD may have no spec. */
+export function specOf({ metadata, spec, status }: Gateway): GatewaySpec {
   return {
     ...spec,
-    type: spec?.type || "NodePort",
-    replicas: Math.max(1, spec?.replicas ?? 1),
-    ingressClass: spec?.ingressClass || `${metadata.name}-${spec?.tenant}`,
+    type: spec?.type || status?.type || "NodePort",
+    replicas: spec?.replicas === undefined ? undefined : Math.max(1, spec.replicas),
+    ingressClass: spec?.ingressClass || status?.ingressClass || `${metadata.name}-${spec?.tenant}`,
     baseDomain: spec?.baseDomain || "*.kubegems.io",
     image: {
       repository: spec?.image?.repository || DEFAULT_REPOSITORY,

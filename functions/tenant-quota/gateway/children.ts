@@ -10,7 +10,8 @@ import {
   ServiceAccount,
 } from "../../../shared/index.ts";
 import type { Child } from "../children.ts";
-import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../marks.ts";
+import { madeAs } from "../copies.ts";
+import { APPLICATION_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../marks.ts";
 import { type Gateway, specOf } from "./api.ts";
 import { controllerOfClass, deploymentSpec, isAsWanted } from "./deployment.ts";
 import { bindingNameOf, GATEWAY_ROLE, LEADER_ROLE } from "./install.ts";
@@ -22,7 +23,7 @@ export const SNIPPET_SWITCH = "allow-snippet-annotations";
 export function childrenOf(gateway: Gateway, seen: Seen): Child[] {
   const { name } = gateway.metadata;
   const spec = specOf(gateway);
-  const labels = { [TENANT_LABEL]: spec.tenant, "gems.kubegems.io/application": name };
+  const labels = { [TENANT_LABEL]: spec.tenant, [APPLICATION_LABEL]: name };
   const metadata = { name, namespace: GATEWAY_NAMESPACE, labels };
   const bindingTo = (role: string): Child["content"] => ({
     roleRef: { apiGroup: groupOf(ClusterRole), kind: ClusterRole.kind, name: role },
@@ -33,7 +34,7 @@ export function childrenOf(gateway: Gateway, seen: Seen): Child[] {
   return [
     {
       kind: IngressClass,
-      metadata: { name: spec.ingressClass, labels },
+      metadata: { name: spec.ingressClass, labels, annotations: madeAs({ name: spec.ingressClass }) },
       content: { spec: { controller: controllerOfClass(spec.ingressClass) } },
       seen: seen.ingressClass,
     },

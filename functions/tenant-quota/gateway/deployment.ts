@@ -29,12 +29,17 @@ export function controllerOfClass(ingressClass: string): string {
   return `kubegems.io/ingress-nginx-${ingressClass}`;
 }
 
+/** Without `spec.replicas` the Deployment keeps its size, which an autoscaler may be setting. */
+export function replicasOf(gateway: Gateway, seen: Deployment | undefined): number {
+  return specOf(gateway).replicas ?? Math.max(1, seen?.spec?.replicas ?? 1);
+}
+
 export function deploymentSpec(gateway: Gateway, labels: Record<string, string>, seen: Deployment | undefined): object {
   const { name } = gateway.metadata;
   // `kubectl rollout restart` writes one of these.
   const annotations = seen?.spec?.template.metadata?.annotations;
   return {
-    replicas: specOf(gateway).replicas,
+    replicas: replicasOf(gateway, seen),
     selector: { matchLabels: { app: name } },
     template: {
       metadata: { labels: { ...labels, app: name }, annotations },

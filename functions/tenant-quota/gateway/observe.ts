@@ -3,8 +3,10 @@ import {
   ConfigMap,
   Deployment,
   IngressClass,
+  isLabelValue,
   isOwnedBy,
   isTerminating,
+  type Kind,
   metadataOf,
   type Obj,
   type Pass,
@@ -14,9 +16,10 @@ import {
   refusalsIn,
   Service,
   ServiceAccount,
+  selectorText,
 } from "../../../shared/index.ts";
 import { findNamespace } from "../environment/claim.ts";
-import { GATEWAY_NAMESPACE } from "../marks.ts";
+import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../marks.ts";
 import { Tenant } from "../tenant/api.ts";
 import { GATEWAY_IMAGES, type Gateway, specOf } from "./api.ts";
 import { bindingNameOf } from "./install.ts";
@@ -32,13 +35,20 @@ export interface Seen {
   service?: Service;
 }
 
+export interface Copy {
+  kind: Kind<unknown>;
+  object: Obj;
+}
+
 export interface Observed {
   root: Gateway;
   tenant?: Obj;
   namespace?: Obj;
   seen: Seen;
-  /** Its own IngressClasses under earlier names. */
-  formerClasses: IngressClass[];
+  /** IngressClasses that it owns under other names: former ones, and copies. */
+  otherClasses: IngressClass[];
+  /** Copies of its other children. */
+  copies: Copy[];
   images: string[];
   refusals: Refusal[];
 }
@@ -50,13 +60,17 @@ export async function observe(root: Gateway, read: Reader, { results }: Pass<Obs
     read.list(IngressClass),
   ]);
   const ingressClass = classes.find(({ metadata }) => metadata.name === specOf(root).ingressClass);
-  const children = namespace && !isTerminating(namespace) ? await childrenOf(root, read) : {};
+  const [children, copies] =
+    namespace && !isTerminating(namespace)
+      ? await Promise.all([childrenOf(root, read), copiesOf(root, read)])
+      : [{}, []];
   return {
     root,
     tenant,
     namespace,
     seen: { ingressClass, ...children },
-    formerClasses: classes.filter((each) => each !== ingressClass && isOwnedBy(each, root)),
+    copies,
+    otherClasses: classes.filter((each) => each !== ingressClass && isOwnedBy(each, root)),
     images: read.setting(GATEWAY_IMAGES),
     refusals: refusalsIn(results),
   };
@@ -73,4 +87,21 @@ async function childrenOf({ metadata: { name } }: Gateway, read: Reader): Promis
     read.find(Service, at),
   ]);
   return { account, clusterBinding, binding, configMap, deployment, service };
+}
+
+/** These children have fixed names, so any other object that names the gateway as its owner is a copy. */
+async function copiesOf(root: Gateway, read: Reader): Promise<Copy[]> {
+  const { name } = root.metadata;
+  if (!isLabelValue(name)) return [];
+  const labels = selectorText({ matchLabels: { [APPLICATION_LABEL]: name } });
+  const besides = (kind: Kind<unknown>, child: string, namespace?: string): Promise<Copy[]> =>
+    read.list(metadataOf(kind), { namespace, labels }, (object) =>
+      object.metadata.name !== child && isOwnedBy(object, root) ? { kind, object } : undefined,
+    );
+  const lists = await Promise.all([
+    ...[ServiceAccount, ConfigMap, Deployment, Service].map((kind) => besides(kind, name, GATEWAY_NAMESPACE)),
+    besides(RoleBinding, bindingNameOf(name), GATEWAY_NAMESPACE),
+    besides(ClusterRoleBinding, bindingNameOf(name)),
+  ]);
+  return lists.flat();
 }

@@ -19,7 +19,8 @@ const planned = (changes = {}) =>
       tenant: aTenant(),
       namespace: stored("Namespace", GATEWAY_NAMESPACE, {}, { labels: { [PLUGINS_LABEL]: "other" } }),
       seen: {},
-      formerClasses: [],
+      otherClasses: [],
+      copies: [],
       images,
       refusals: [],
       ...changes,
@@ -30,7 +31,9 @@ const planned = (changes = {}) =>
 /** The children that a gateway would make, as if stored. */
 function childrenFor(root) {
   const fields = ["ingressClass", "account", "clusterBinding", "binding", "configMap", "deployment", "service"];
-  const bodies = planned({ root }).writes.map(({ body }) => body);
+  const bodies = planned({ root })
+    .writes.filter(({ op }) => op === "create")
+    .map(({ body }) => body);
   return Object.fromEntries(
     bodies.map((body, i) => [fields[i], { ...body, metadata: { ...body.metadata, uid: "u", resourceVersion: "7" } }]),
   );
@@ -91,6 +94,26 @@ it.each([
   ["spec.workload.resources.limits.cpu", aGateway({ workload: { resources: { limits: { cpu: "1e999999999" } } } })],
 ])("faults %s", (path, gateway) => {
   expect(gatewayFaults(gateway, images).map((fault) => fault.split(":")[0])).toEqual([path]);
+});
+
+it.each([
+  ["keeps its size when replicas is dropped", {}, []],
+  ["shrinks when replicas says so", { replicas: 2 }, [`patch Deployment ${GATEWAY_NAMESPACE}/edge`]],
+])("%s", (_, spec, writes) => {
+  expect(outline(planned({ root: aGateway(spec), seen: childrenFor(aGateway({ replicas: 3 })) }).writes)).toEqual(
+    writes,
+  );
+});
+
+it.each([
+  ["deletes its former class", "old", {}, "delete"],
+  ["deletes a former class that has no annotation", "old", { annotations: undefined }, "delete"],
+  ["detaches a copy of a class", "copy", {}, "patch"],
+  ["detaches a copy that has no annotation", "copy", { annotations: undefined }, "patch"],
+])("%s", (_, name, metadata, op) => {
+  const former = childrenFor(aGateway({ ingressClass: "old" })).ingressClass;
+  const otherClasses = [{ ...former, metadata: { ...former.metadata, name, ...metadata } }];
+  expect(outline(planned({ seen, otherClasses }).writes)).toEqual([`${op} IngressClass ${name}`]);
 });
 
 it("runs one replica for a count of 0 or less", () => {

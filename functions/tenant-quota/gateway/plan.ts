@@ -16,24 +16,41 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { ensure, ensureLabels, isOwnerless } from "../children.ts";
+import { detach, isOriginal } from "../copies.ts";
 import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../marks.ts";
-import { conflictWith, refusedWith, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import {
+  conflictWith,
+  refusedWith,
+  resolvedRefs,
+  TENANT_NOT_FOUND,
+  tenantAbsence,
+  unresolvedTenant,
+} from "../status.ts";
 import { Gateway, NO_TENANT, specOf } from "./api.ts";
 import { childrenOf } from "./children.ts";
-import { controllerOfClass } from "./deployment.ts";
+import { controllerOfClass, replicasOf } from "./deployment.ts";
 import { gatewayFaults } from "./faults.ts";
 import type { Observed } from "./observe.ts";
 
 export function plan(observed: Observed): Plan<Gateway> {
-  const { root, tenant, namespace, seen, formerClasses, images, refusals } = observed;
+  const { root, tenant, namespace, seen, otherClasses, copies, images, refusals } = observed;
   const spec = specOf(root);
   const owned = <T extends Obj>(child: T | undefined): T | undefined =>
     child && isOwnedBy(child, root) ? child : undefined;
   const availableReplicas = owned(seen.deployment)?.status?.availableReplicas ?? 0;
   const ports = owned(seen.service)?.spec?.ports ?? [];
+  // Each is recorded once a child has it, so that dropping a value that never took effect goes back to the one in use.
+  const ingressClass = owned(seen.ingressClass) ? spec.ingressClass : root.status?.ingressClass;
+  const type = owned(seen.service)?.spec?.type === spec.type ? spec.type : root.status?.type;
+  const refs = resolvedRefs(spec.tenant === NO_TENANT ? [] : unresolvedTenant(spec.tenant, tenant));
+  const formerClasses = otherClasses.filter(wasMadeByLull);
+  const detaching = [
+    ...copies.map(({ kind, object }) => detach(kind, object)),
+    ...otherClasses.filter((each) => !formerClasses.includes(each)).map((copy) => detach(IngressClass, copy)),
+  ];
   const end = (condition: PlannedCondition, writes: Write[] = []): Plan<Gateway> => ({
-    writes,
-    status: { availableReplicas, ports, conditions: [refusedWith(refusals) ?? condition] },
+    writes: [...writes, ...detaching],
+    status: { availableReplicas, ports, ingressClass, type, conditions: [refusedWith(refusals) ?? condition, refs] },
   });
 
   const faults = gatewayFaults(root, images);
@@ -54,10 +71,18 @@ export function plan(observed: Observed): Plan<Gateway> {
     ...labelling,
     ...ensureNamespace(namespace),
     ...children.flatMap((child) => ensure(root, child)),
-    ...formerClasses.map((each) => removeUnchanged(IngressClass, each, "spec.ingressClass has changed")),
+    ...formerClasses.map((each) =>
+      removeUnchanged(IngressClass, each, `spec.ingressClass is now ${spec.ingressClass}`),
+    ),
   ];
-  const message = `${availableReplicas} of ${spec.replicas} replicas are available`;
-  return end(availableReplicas >= spec.replicas ? ready(message) : notReady("Progressing", message), writes);
+  const replicas = replicasOf(root, seen.deployment);
+  const message = `${availableReplicas} of ${replicas} replicas are available`;
+  return end(availableReplicas >= replicas ? ready(message) : notReady("Progressing", message), writes);
+}
+
+/** An earlier lull wrote no annotation, but a class's controller contains the name that it was made under. */
+function wasMadeByLull(ingressClass: IngressClass): boolean {
+  return isOriginal(ingressClass) ?? ingressClass.spec?.controller === controllerOfClass(ingressClass.metadata.name);
 }
 
 /** Its own, or what KubeGems' nginx operator made for it. */

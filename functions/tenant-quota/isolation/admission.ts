@@ -1,9 +1,12 @@
 import { defineRule, sameJson } from "../../../shared/index.ts";
+import { specToStore } from "../defaults.ts";
 import { deletionFaults } from "../tenant/admission.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Isolation, isolationFaults } from "./api.ts";
 
-function specOf({ metadata, spec }: Isolation): Isolation["spec"] {
+type Spec = NonNullable<Isolation["spec"]>;
+
+function specOf({ metadata, spec }: Isolation): Spec {
   return { tenantIsolated: false, ...spec, tenant: spec?.tenant || metadata.name };
 }
 
@@ -11,7 +14,10 @@ export const isolationRule = defineRule({
   kind: Isolation,
   on: ["CREATE", "UPDATE", "DELETE"],
   rights: [{ kind: Tenant, verbs: ["get"] }],
-  mutate: async (isolation) => ({ ...isolation, spec: specOf(isolation) }),
+  mutate: async (isolation) => ({
+    ...isolation,
+    spec: specToStore<Spec>({ ...isolation, spec: isolation.spec ?? {} }, specOf(isolation), ["tenantIsolated"]),
+  }),
   async validate({ object, old }, read) {
     if (!object) return { faults: old ? await deletionFaults(old, read) : [] };
     return { faults: old && sameJson(specOf(object), specOf(old)) ? [] : isolationFaults(object) };

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { labelsOf } from "../environment/api.ts";
-import { CLAIM } from "../marks.ts";
+import { CLAIM, MADE_AS } from "../marks.ts";
 import {
   aNamespaceOf,
   anEnvironment,
@@ -28,6 +28,7 @@ const planned = (changes = {}) =>
       namespaces: [aNamespaceOf(dev)],
       nodes: [{ podCIDRs: ["10.1.0.0/24"] }],
       policies: [],
+      renamed: [],
       settingCIDRs: [],
       refusals: [],
       ...changes,
@@ -37,7 +38,11 @@ const planned = (changes = {}) =>
 const specFor = (changes = {}) => planned(changes).writes[0].body.spec;
 const policyWith = (metadata: object) =>
   stored("NetworkPolicy", "default", { spec: specFor() }, { namespace: "dev", ...metadata });
-const ours = [policyWith({ labels: labelsOf(dev), ...ownedBy(root) })];
+const ours = [policyWith({ labels: labelsOf(dev), annotations: { [MADE_AS]: "dev/default" }, ...ownedBy(root) })];
+const copied = [policyWith({ annotations: { [MADE_AS]: "prod/default" }, ...ownedBy(root) })];
+const off = rootWith({ tenantIsolated: false });
+const mistyped = rootWith({ tenantIsolated: false, environmentNetworkPolicies: [{ name: "dve" }] });
+const settled = [{ ...dev, status: { namespace: "dev" } }];
 const [CREATE, PATCH, DELETE] = ["create", "patch", "delete"].map((op) => [`${op} NetworkPolicy dev/default`]);
 
 it.each([
@@ -49,7 +54,23 @@ it.each([
   ["skips a namespace that another claims", { namespaces: [aNamespaceOf(dev, { [CLAIM]: "x" })] }, [], "Ready"],
   ["makes none in a namespace that is going", { namespaces: [aNamespaceOf(dev, {}, deleted)] }, [], "Ready"],
   ["keeps one there", { policies: ours, namespaces: [aNamespaceOf(dev, {}, deleted)] }, [], "Ready"],
-  ["removes one that is not wanted", { policies: ours, root: rootWith({}) }, DELETE, "Ready"],
+  ["removes one that is not wanted", { policies: ours, root: off }, DELETE, "Ready"],
+  ["removes one whose Environment has gone", { policies: ours, environments: [] }, DELETE, "Ready"],
+  ["keeps one when tenantIsolated is dropped", { policies: ours, root: rootWith({}) }, [], "IsolationKept"],
+  ["keeps one while a name matches nothing", { policies: ours, root: mistyped }, [], "IsolationKept"],
+  [
+    "keeps one whose claim mark was removed",
+    { policies: ours, environments: settled, namespaces: [stored("Namespace", "dev")] },
+    [],
+    "Ready",
+  ],
+  [
+    "keeps one whose claim mark was overwritten",
+    { policies: ours, environments: settled, namespaces: [aNamespaceOf(dev, { [CLAIM]: "x" })] },
+    [],
+    "Ready",
+  ],
+  ["detaches a copy", { policies: copied, root: off }, PATCH, "Ready"],
   ["removes none for an invalid spec", { policies: ours, root: rootWith({ tenant: "x" }) }, [], "InvalidSpec"],
   ["makes none without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
 ])("%s", (_, changes, writes, reason) => {
@@ -68,6 +89,20 @@ it.each([
 ])("under %j admits only namespaces labelled %j", (spec, labelValues) => {
   const { matchExpressions } = specFor({ root: rootWith(spec) }).ingress[2].from[0].namespaceSelector;
   expect(matchExpressions.flatMap(({ values }) => values)).toEqual(labelValues);
+});
+
+it("does not widen a policy while a name matches nothing, and names it", () => {
+  const listing = (name: string) => rootWith({ tenantIsolated: true, environmentNetworkPolicies: [{ name }] });
+  const policies = [{ ...ours[0], spec: specFor({ root: listing("dev") }) }];
+
+  const { writes, status } = planned({ root: listing("dve"), policies });
+
+  expect(writes).toEqual([]);
+  expect(status.conditions[1]).toMatchObject({
+    type: "ResolvedRefs",
+    status: "False",
+    message: 'spec.environmentNetworkPolicies[0].name: "dve" is not an Environment of this tenant',
+  });
 });
 
 it("joins the setting's CIDRs with the Nodes'", () => {

@@ -11,77 +11,138 @@ import {
   ready,
   removeUnchanged,
   sortedUnique,
+  type Write,
 } from "../../../shared/index.ts";
 import { ensure, hasLabels, isOwnerless } from "../children.ts";
-import { type Environment, labelsOf } from "../environment/api.ts";
-import { claimOn } from "../environment/claim.ts";
+import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
+import { type Environment, labelsOf, namespacesOf } from "../environment/api.ts";
+import { isClaimedBy, livesIn } from "../environment/claim.ts";
 import { TENANT_LABEL } from "../marks.ts";
-import { conflictWith, dated, refusedWith, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { type Isolation, isolationFaults, POD_CIDRS, POLICY_NAME } from "./api.ts";
+import {
+  conflictWith,
+  dated,
+  refusedWith,
+  resolvedRefs,
+  TENANT_NOT_FOUND,
+  tenantAbsence,
+  unresolvedTenant,
+} from "../status.ts";
+import { Isolation, isolationFaults, POD_CIDRS, POLICY_NAME } from "./api.ts";
 import type { NodeRanges, Observed } from "./observe.ts";
-import { boundaryOf, policySpec } from "./policy.ts";
+import { boundaryIn, boundaryOf, isPolicyOf, policySpec } from "./policy.ts";
+import { type Hold, holdsOn, unresolvedIn } from "./slips.ts";
 
 /** A Node gets its CIDR in an update, and those are not delivered. So a new one without is looked at again. */
 const NEW_NODE_MS = 5 * 60_000;
 const NODE_POLL_MS = 10_000;
 
-interface Isolated {
+interface Claim {
   namespace: Obj;
   environment: Environment;
+}
+
+interface Isolated extends Claim {
   boundary: string[];
+  holds: Hold[];
   seen?: NetworkPolicy;
 }
 
 export function plan(observed: Observed, now: Date): Plan<Isolation> {
-  const { root, tenant, nodes, policies, settingCIDRs, refusals } = observed;
+  const { root, tenant, environments, nodes, settingCIDRs, refusals } = observed;
+  const unresolved = unresolvedIn(root, environments);
+  const refs = resolvedRefs([...unresolvedTenant(root.metadata.name, tenant), ...unresolved]);
   const statusOf = (condition: PlannedCondition, isolatedNamespaces = root.status?.isolatedNamespaces) =>
-    dated(root, { isolatedNamespaces, conditions: [condition] }, now);
+    dated(root, { isolatedNamespaces, conditions: [condition, refs] }, now);
+  const detaching = detachFromOtherTenant(Isolation, root);
   const faults = isolationFaults(root);
-  if (faults.length > 0) return { writes: [], status: statusOf(invalidSpec(faults)) };
+  if (faults.length > 0) return { writes: detaching, status: statusOf(invalidSpec(faults)) };
   const absence = tenantAbsence(root.metadata.name, tenant);
-  if (absence) return { writes: [], status: statusOf(notReady(TENANT_NOT_FOUND, absence)) };
+  if (absence) return { writes: detaching, status: statusOf(notReady(TENANT_NOT_FOUND, absence)) };
 
   const podCIDRs = sortedUnique([...nodes.flatMap((node) => node.podCIDRs), ...settingCIDRs]);
-  const isolated = isolatedIn(observed);
-  const kept = new Set(isolated.map(({ seen }) => seen));
+  const isolated = isolatedIn(observed, unresolved);
   const foreign = isolated.flatMap(({ seen }) => (seen && !isOurs(seen, root) ? seen : []));
   const upkeep = isolated
     // A namespace on its way out keeps the policy that it has, and gets no new one.
     .filter(({ namespace, environment }) => !isTerminating(namespace) && !isTerminating(environment))
     .filter(({ seen }) => !seen || isOurs(seen, root))
     .flatMap(({ namespace: { metadata }, environment, boundary, seen }) => {
+      const at = { name: POLICY_NAME, namespace: metadata.name };
       const child = {
         kind: NetworkPolicy,
-        metadata: { name: POLICY_NAME, namespace: metadata.name, labels: labelsOf(environment) },
+        metadata: { ...at, labels: labelsOf(environment), annotations: madeAs(at) },
         content: { spec: policySpec(environment, boundary, podCIDRs) },
         seen,
       };
       return inLane(metadata.name, ensure(root, child));
     });
-  const removals = policies
-    .filter((policy) => isOwnedBy(policy, root) && !kept.has(policy))
-    .map((policy) => ({
-      ...removeUnchanged(NetworkPolicy, policy, "the spec no longer isolates its namespace"),
-      lane: policy.metadata.namespace,
-    }));
 
-  const condition = conflictWith(foreign) ?? refusedWith(refusals) ?? coverage(isolated.length, podCIDRs);
+  const condition =
+    conflictWith(foreign) ?? refusedWith(refusals) ?? heldIn(isolated) ?? coverage(isolated.length, podCIDRs);
   const awaitsNode = isolated.length > 0 && nodes.some((node) => awaitsCIDR(node, now));
   return {
-    writes: [...upkeep, ...removals],
+    writes: [...detaching, ...upkeep, ...clearAway(observed, isolated)],
     status: statusOf(condition, isolated.length),
     wakeAt: awaitsNode ? new Date(now.getTime() + NODE_POLL_MS) : undefined,
   };
 }
 
-function isolatedIn({ root, environments, namespaces, policies }: Observed): Isolated[] {
-  const byUid = new Map(environments.map((environment) => [environment.metadata.uid, environment]));
+/** Each namespace that one of the tenant's Environments claims, by name. */
+function claimsIn({ environments, namespaces }: Observed): Map<string | undefined, Claim> {
+  const byName = new Map(namespaces.map((namespace) => [namespace.metadata.name, namespace]));
+  return new Map(
+    environments.flatMap((environment) =>
+      namespacesOf(environment).flatMap((name) => {
+        const namespace = byName.get(name);
+        return namespace && isClaimedBy(namespace, environment) ? [[name, { namespace, environment }] as const] : [];
+      }),
+    ),
+  );
+}
+
+function isolatedIn(observed: Observed, unresolved: string[]): Isolated[] {
+  const { root, policies } = observed;
   const byNamespace = new Map(policies.map((policy) => [policy.metadata.namespace, policy]));
-  return namespaces.flatMap((namespace) => {
-    const environment = byUid.get(claimOn(namespace));
-    const boundary = environment && boundaryOf(root, environment);
-    return boundary ? [{ namespace, environment, boundary, seen: byNamespace.get(namespace.metadata.name) }] : [];
+  return [...claimsIn(observed)].flatMap(([name, { namespace, environment }]) => {
+    const seen = byNamespace.get(name);
+    const wanted = boundaryOf(root, environment) ?? [];
+    const isChild = seen && isOwnedBy(seen, root) && isPolicyOf(seen, environment);
+    const holds = isChild ? holdsOn(root, boundaryIn(seen), wanted, unresolved) : [];
+    const labels = [...wanted, ...holds.map(({ label }) => label)];
+    return labels.length > 0 ? [{ namespace, environment, boundary: [TENANT_LABEL, ...labels], holds, seen }] : [];
   });
+}
+
+/** Deletes its own NetworkPolicies that isolate nothing any more, and detaches the copies. */
+function clearAway(observed: Observed, isolated: Isolated[]): Write[] {
+  const { root, environments, policies, renamed } = observed;
+  const claims = claimsIn(observed);
+  const kept = new Set(isolated.map(({ seen }) => seen));
+  const writes = policies
+    .filter((policy) => isOwnedBy(policy, root) && !kept.has(policy))
+    .flatMap((policy) => {
+      const { namespace } = policy.metadata;
+      const environment = claims.get(namespace)?.environment;
+      // The claim mark was overwritten. That Environment's pass restores it, or gives the namespace up.
+      if (!environment && environments.some((each) => livesIn(each, namespace))) return [];
+      if (!isPolicyOf(policy, environment)) return detach(NetworkPolicy, policy);
+      const reason = environment
+        ? `spec.tenantIsolated is not true, and no list names Environment ${environment.metadata.name} or its project ${environment.spec.project}`
+        : `the Environment that had namespace ${namespace} has left it`;
+      return { ...removeUnchanged(NetworkPolicy, policy, reason), lane: namespace };
+    });
+  return [...writes, ...renamed.map((copy) => detach(NetworkPolicy, copy))];
+}
+
+function heldIn(isolated: Isolated[]): PlannedCondition | undefined {
+  const held = isolated.filter(({ holds }) => holds.length > 0);
+  if (held.length === 0) return undefined;
+  const cures = sortedUnique(held.flatMap(({ holds }) => holds.map(({ cure }) => cure)));
+  const names = sortedUnique(held.map(({ namespace }) => namespace.metadata.name));
+  return notReady(
+    "IsolationKept",
+    `To lift isolation: ${cures.join("; ")}. Until then it stays in: ${names.join(", ")}`,
+  );
 }
 
 /** KubeGems labelled its policies, and gave them no owner. */

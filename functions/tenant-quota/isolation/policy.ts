@@ -1,6 +1,8 @@
-import type { NetworkPolicy } from "../../../shared/index.ts";
+import { isRecord, type NetworkPolicy, type Obj } from "../../../shared/index.ts";
+import { hasLabels } from "../children.ts";
+import { isOriginal } from "../copies.ts";
 import { type Environment, labelsOf } from "../environment/api.ts";
-import { ENVIRONMENT_LABEL, PLUGINS_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
+import { ENVIRONMENT_LABEL, MEMBERSHIP_LABELS, PLUGINS_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
 import type { Isolation } from "./api.ts";
 
 /** The labels that a namespace must share with this Environment's to reach it. Undefined if it is not isolated. */
@@ -12,6 +14,23 @@ export function boundaryOf({ spec }: Isolation, environment: Environment): strin
       : []),
   ];
   return spec?.tenantIsolated || listed.length > 0 ? [TENANT_LABEL, ...listed] : undefined;
+}
+
+/** The boundary that a stored NetworkPolicy draws. */
+export function boundaryIn({ spec }: NetworkPolicy): string[] {
+  const valuesAt = (values: unknown[], key: string): unknown[] =>
+    values.flatMap((value) => (isRecord(value) ? (value[key] ?? []) : []));
+  const keys = ["ingress", "from", "namespaceSelector", "matchExpressions", "key"].reduce(valuesAt, [spec]);
+  return MEMBERSHIP_LABELS.filter((label) => label === TENANT_LABEL || keys.includes(label));
+}
+
+/** Whether an owned NetworkPolicy in this Environment's namespace was made there, and not copied from another. */
+export function isPolicyOf(policy: Obj, environment: Environment | undefined): boolean {
+  // An earlier lull wrote no annotation.
+  return (
+    isOriginal(policy) ??
+    (environment !== undefined && hasLabels(policy, { [ENVIRONMENT_LABEL]: environment.metadata.name }))
+  );
 }
 
 /** Admits all that is not a pod, the platform's namespaces, and the namespaces within the boundary. */

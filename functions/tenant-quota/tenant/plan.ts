@@ -17,7 +17,7 @@ import {
 import { Budget, DEFAULT_HARD } from "../budget/api.ts";
 import { ensure, isOwnerless } from "../children.ts";
 import { Environment } from "../environment/api.ts";
-import { Gateway } from "../gateway/api.ts";
+import { Gateway, NO_TENANT } from "../gateway/api.ts";
 import { Isolation } from "../isolation/api.ts";
 import { TENANT_LABEL } from "../marks.ts";
 import { conflictWith, dated, refusedWith } from "../status.ts";
@@ -52,23 +52,26 @@ export function plan(observed: Observed, now: Date): Plan<Tenant> {
 }
 
 export function finalize(observed: Observed, now: Date): Plan<Tenant> & { release: boolean } {
-  const { environments, gateways, refusals } = observed;
+  const { root, environments, refusals } = observed;
+  // In a gateway's spec, that name means no Tenant, even if one has it.
+  const gateways = root.metadata.name === NO_TENANT ? [] : observed.gateways;
+  const reason = `Tenant ${root.metadata.name}, which its spec.tenant names, was deleted`;
   const waiting = notReady(
     "Deleting",
     `Waiting for Environments: ${environments.length}, gateways: ${gateways.length}`,
   );
   return {
-    writes: [...removeAll(Environment, environments), ...removeAll(Gateway, gateways)],
+    writes: [...removeAll(Environment, environments, reason), ...removeAll(Gateway, gateways, reason)],
     status: statusOf(observed, refusedWith(refusals) ?? waiting, now),
     wakeAt: gateways.length > 0 ? new Date(now.getTime() + GATEWAY_POLL_MS) : undefined,
     release: environments.length + gateways.length === 0,
   };
 }
 
-function removeAll(kind: Kind<unknown>, objects: Obj[]): Write[] {
+function removeAll(kind: Kind<unknown>, objects: Obj[], reason: string): Write[] {
   return objects
     .filter((object) => !isTerminating(object))
-    .map((object) => ({ ...remove(kind, object, "its Tenant was deleted"), lane: object.metadata.uid }));
+    .map((object) => ({ ...remove(kind, object, reason), lane: object.metadata.uid }));
 }
 
 function statusOf({ root, environments }: Observed, condition: PlannedCondition, now: Date): Plan<Tenant>["status"] {

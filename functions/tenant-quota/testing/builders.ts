@@ -1,4 +1,5 @@
 import { controllerReference, type Obj, type Plan, type Write } from "../../../shared/index.ts";
+import { madeAs } from "../copies.ts";
 import { labelsOf } from "../environment/api.ts";
 import { API_VERSION, CLAIM, STAMP } from "../marks.ts";
 
@@ -44,7 +45,7 @@ export const aQuota = (environment, size: number | string, stamp = environment.m
     {
       namespace: environment.spec.namespace,
       labels: labelsOf(environment),
-      annotations: { [STAMP]: String(stamp) },
+      annotations: { [STAMP]: String(stamp), ...madeAs({ namespace: environment.spec.namespace, name: "default" }) },
       ...ownedBy(environment),
     },
   );

@@ -416,6 +416,12 @@ spec:
                   additionalProperties:
                     type: string
                   description: What its ResourceQuota allows of the keys that the tenant's budget counts.
+                resourceQuotaName:
+                  description: Its ResourceQuota's name, which stays if the spec names none.
+                  type: string
+                limitRangeName:
+                  description: Its LimitRange's name, which stays if the spec names none.
+                  type: string
                 lastUpdateTime:
                   format: date-time
                   type: string
@@ -631,6 +637,7 @@ spec:
                   type: string
                 replicas:
                   format: int32
+                  description: Without it, the Deployment keeps its size, and a new one has 1.
                   type: integer
                 ingressClass:
                   type: string
@@ -716,6 +723,12 @@ spec:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                ingressClass:
+                  description: Its IngressClass's name, which stays if the spec names none.
+                  type: string
+                type:
+                  description: Its Service's type, which stays if the spec has none.
+                  type: string
                 observedGeneration:
                   format: int64
                   type: integer

@@ -262,6 +262,7 @@ rules:
       - create
       - delete
       - get
+      - list
       - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -299,6 +300,7 @@ rules:
       - create
       - delete
       - get
+      - list
       - patch
   - apiGroups:
       - apps
@@ -308,6 +310,7 @@ rules:
       - create
       - delete
       - get
+      - list
       - patch
   - apiGroups:
       - rbac.authorization.k8s.io
@@ -325,6 +328,7 @@ rules:
       - create
       - delete
       - get
+      - list
       - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -8,7 +8,19 @@ import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { ConfigMap, Namespace, Node, Service } from "../../../shared/index.ts";
 import { dataObjects } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { aBudget, addTenant, aGateway, aNode, anEnvironment, anIngress, CPU, gone, NAME, resize } from "./builders.ts";
+import {
+  aBudget,
+  addTenant,
+  aGateway,
+  aNode,
+  anEnvironment,
+  anIngress,
+  CPU,
+  copyObject,
+  gone,
+  NAME,
+  resize,
+} from "./builders.ts";
 
 const cluster = useCluster({ functions: NAME, admission: true });
 const dryRun = async (object: object) =>
@@ -109,6 +121,19 @@ it("holds the gRPC rule from both sides", async () => {
   await setHttp2("True");
   await cluster.apply([ingress]);
   await expect(setHttp2("false")).rejects.toThrow("Ingress/acme-dev/grpc serves gRPC");
+});
+
+it("lets a copy of a claimed Namespace be deleted", async () => {
+  const pause = (value: string | null) =>
+    cluster.patch(Environment, { name: "acme-dev" }, { metadata: { annotations: { "lull.dev/paused": value } } });
+  // Paused, so that the copy still has its marks.
+  await pause("true");
+  await copyObject(cluster, Namespace, { name: "acme-dev" }, { name: "acme-copy" });
+
+  await cluster.delete(Namespace, { name: "acme-copy" });
+
+  expect((await cluster.get(Namespace, { name: "acme-dev" })).status.phase).toBe("Active");
+  await pause(null);
 });
 
 it("refuses to delete what a Tenant or an Environment needs, until that is deleted", async () => {

@@ -130,7 +130,7 @@ describe("isolation", () => {
   });
 
   it("removes the policies when isolation is turned off", async () => {
-    await cluster.patch(Isolation, acme, { spec: { tenantIsolated: false, environmentNetworkPolicies: null } });
+    await cluster.patch(Isolation, acme, { spec: { tenantIsolated: false, environmentNetworkPolicies: [] } });
     expect((await cluster.waitFor(Isolation, acme)).status.isolatedNamespaces).toBe(0);
     expect(await cluster.list(NetworkPolicy, { labels: TENANT_LABEL })).toEqual([]);
   });

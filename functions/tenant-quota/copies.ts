@@ -1,0 +1,51 @@
+import {
+  controllerOf,
+  type Kind,
+  keyOf,
+  keyText,
+  type Obj,
+  type Place,
+  patch,
+  type Write,
+} from "../../shared/index.ts";
+import { MADE_AS } from "./marks.ts";
+import { Tenant } from "./tenant/api.ts";
+
+/*
+ * A copy of a child has the child's ownerReference, so that alone does not show that lull made it. A child whose name
+ * or namespace can change therefore records where it was made, and a copy's record names another place.
+ */
+
+/** The annotation for a child that is made in this place. */
+export function madeAs({ namespace, name }: Place): Record<string, string> {
+  return { [MADE_AS]: namespace ? `${namespace}/${name}` : name };
+}
+
+/** Whether an object is where its annotation says that lull made it. Undefined if it has no such annotation. */
+export function isOriginal({ metadata }: Obj): boolean | undefined {
+  const recorded = metadata.annotations?.[MADE_AS];
+  return recorded === undefined ? undefined : recorded === madeAs(metadata)[MADE_AS];
+}
+
+/** Annotates a child that KubeGems or an earlier lull made, so that it is still known beside its successor. */
+export function markAsOriginal(kind: Kind<unknown>, child: Obj): Write[] {
+  return isOriginal(child) ? [] : [patch(kind, child, { metadata: { annotations: madeAs(child.metadata) } })];
+}
+
+/** Removes a copy's controller reference, so that garbage collection does not delete it along with the root. */
+export function detach(kind: Kind<unknown>, copy: Obj): Write {
+  const ownerReferences = copy.metadata.ownerReferences?.filter(({ controller }) => !controller);
+  const name = keyText({ ...keyOf(copy), kind: kind.kind });
+  return {
+    ...patch(kind, copy, { metadata: { ownerReferences } }),
+    lane: `copy ${name}`,
+    event: { type: "Normal", reason: "CopyDetached", message: `${name} is a copy, so its owner reference was removed` },
+  };
+}
+
+/** Detaches a TenantResourceQuota or TenantNetworkPolicy that was copied from another Tenant's. */
+export function detachFromOtherTenant(kind: Kind<unknown>, root: Obj): Write[] {
+  const owner = controllerOf(root);
+  const isTenant = owner?.apiVersion === Tenant.apiVersion && owner.kind === Tenant.kind;
+  return isTenant && owner.name !== root.metadata.name ? [detach(kind, root)] : [];
+}

@@ -1,0 +1,46 @@
+import { quote } from "../../../shared/index.ts";
+import type { Environment } from "../environment/api.ts";
+import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
+import type { Isolation } from "./api.ts";
+
+/* A mistyped name or a dropped field must not open a namespace, so a NetworkPolicy outlasts both. */
+
+/** The field that asks for each label of a boundary, and the value that turns it off. */
+const FIELDS = [
+  { label: TENANT_LABEL, field: "tenantIsolated", off: "false" },
+  { label: PROJECT_LABEL, field: "projectNetworkPolicies", off: "[]" },
+  { label: ENVIRONMENT_LABEL, field: "environmentNetworkPolicies", off: "[]" },
+] as const;
+
+/** A part of a NetworkPolicy's boundary that stays, although the spec does not ask for it. */
+export interface Hold {
+  label: string;
+  /** What the spec's author can do to end it. */
+  cure: string;
+}
+
+/** A line for each entry of the spec's lists that matches none of the tenant's Environments. */
+export function unresolvedIn({ spec }: Isolation, environments: Environment[]): string[] {
+  const missing = (field: string, entries: { name?: string }[] = [], names: string[], what: string): string[] =>
+    entries.flatMap(({ name = "" }, i) =>
+      names.includes(name) ? [] : `spec.${field}[${i}].name: ${quote(name)} is not ${what} of this tenant`,
+    );
+  const projects = environments.map((each) => each.spec.project);
+  const names = environments.map(({ metadata }) => metadata.name);
+  return [
+    ...missing("projectNetworkPolicies", spec?.projectNetworkPolicies, projects, "a project"),
+    ...missing("environmentNetworkPolicies", spec?.environmentNetworkPolicies, names, "an Environment"),
+  ];
+}
+
+/** The labels of the `stored` boundary that are not `wanted`, and that the spec has not plainly given up. */
+export function holdsOn({ spec }: Isolation, stored: string[], wanted: string[], unresolved: string[]): Hold[] {
+  // Every boundary has the tenant's label. It stands for `tenantIsolated` only where it is alone.
+  const askedFor = stored.length > 1 ? stored.filter((label) => label !== TENANT_LABEL) : stored;
+  return FIELDS.filter(({ label }) => askedFor.includes(label) && !wanted.includes(label)).flatMap(
+    ({ label, field, off }) => {
+      if (spec?.[field] === undefined) return { label, cure: `set spec.${field}, which is missing, to ${off}` };
+      return unresolved.length > 0 ? { label, cure: "correct or remove the names that ResolvedRefs lists" } : [];
+    },
+  );
+}
