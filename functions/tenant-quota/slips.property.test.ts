@@ -90,6 +90,7 @@ it("deletes and lowers nothing after slips, and then only what a rename gives up
       made.push(pick(Object.keys(SLIPS)));
       SLIPS[made[i]](world, pick, `copy-${i}`);
       if (random() < 0.5) await world.settle(random);
+      expect(world.deleted, `seed ${seed}: ${made.join(", ")}`).toEqual([]);
     }
     await world.settle(random);
     const story = `seed ${seed}: ${made.join(", ")}`;
