@@ -209,3 +209,10 @@ it("keeps a refusal's first wording, so that its echo writes nothing", () => {
   });
   expect(again.status.targets).toEqual(first);
 });
+
+it("counts the children that it keeps as available", () => {
+  const kept = child("east", {}, { conditions: [{ type: "Available", status: "True" }] });
+  const { status } = planFor({ targets: [], deployments: [kept] });
+
+  expect(status.conditions[1]).toMatchObject({ status: "True", message: "1 of 1 Deployments are available" });
+});

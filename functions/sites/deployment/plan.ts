@@ -79,7 +79,7 @@ export function plan(observed: Observed): Plan<EDeployment> {
       ...(former.length > 0 && { formerDeployments: former.map(nameOf).sort() }),
       conditions: [
         readyCondition(observed, outcomes, family, resolved),
-        availableCondition(outcomes.map(({ child }) => child)),
+        availableCondition([...outcomes.map(({ child }) => child), ...(family.kept ? former : [])]),
         resolved,
       ],
     },
