@@ -87,11 +87,8 @@ it("takes a pod's namespace for a context that has none", () => {
 
 it("names a server without its password", () => {
   const config = loadKubeConfig({ kubeconfig: aFile({ server: "https://ann:secret@live.invalid/k8s/" }) });
-  const printed = vi.spyOn(console, "error").mockImplementationOnce(() => {});
 
-  config.announce();
-
-  expect(printed).toHaveBeenCalledWith('context "live", server https://live.invalid/k8s');
+  expect(config.address).toBe("https://live.invalid/k8s");
 });
 
 it("does not follow a context to another server", () => {

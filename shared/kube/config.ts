@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import type { UserEntry } from "./config-file.ts";
@@ -98,9 +98,9 @@ export class ClusterConfig extends KubeConfig {
   /** Names the context and the server on standard error. */
   announce(): void {
     const { context } = this.target;
-    console.error(
-      `${context ? `context ${JSON.stringify(context)}` : "the pod's ServiceAccount"}, server ${this.address}`,
-    );
+    const source = context ? `context ${JSON.stringify(context)}` : "the pod's ServiceAccount";
+    // To open the console would add milliseconds to a function's start.
+    writeSync(2, `${source}, server ${this.address}\n`);
   }
 }
 
