@@ -201,7 +201,7 @@ describe("plan", () => {
   it("counts first what a later round deletes", async () => {
     const shown = await text(["plan", "-f", "-"], toYaml([changed(Controller, (spec) => spec.tenancies.pop())]));
     expect(shown).toMatch(/^Plan: [2-9] to delete, 0 to create/);
-    expect(shown).toContain("- delete Deployment/hello-live/");
+    expect(shown).toMatch(/- delete Deployment\/hello-live\/\S+: .*hello-live/);
   });
 
   it("drops a field that has left a file which kubectl applied", async () => {
