@@ -205,11 +205,11 @@ describe("plan", () => {
   });
 
   it("drops a field that has left a file which kubectl applied", async () => {
-    const unit = { ...demo(NodeUnit), metadata: { name: "pier" }, spec: { nodes: ["station-1"] } };
+    const unit = { ...demo(NodeUnit), metadata: { name: "pier" }, spec: { nodes: ["station-1"], unschedulable: true } };
     await cluster.kubectl(["apply", "-f", "-"], toYaml([unit]));
     await cluster.waitFor(NodeUnit, { name: "pier" });
-    const shown = await text(["plan", "-f", "-"], toYaml([{ ...unit, spec: {} }]));
-    expect(shown).toMatch(/~ patch Node\/station-1[\s\S]*- metadata.labels.pier/);
+    const shown = await text(["plan", "-f", "-"], toYaml([{ ...unit, spec: { nodes: ["station-1"] } }]));
+    expect(shown).toMatch(/~ patch Node\/station-1[\s\S]*spec.unschedulable/);
   });
 
   it("plans new objects in a namespace that is yet to come", async () => {
