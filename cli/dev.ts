@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
-import { parseDuration } from "../shared/settings.ts";
+import { parseDuration } from "../shared/api/settings.ts";
 import { DevCluster } from "./dev/cluster.ts";
 import { Demo } from "./dev/demo.ts";
 import { narrate } from "./dev/narrate.ts";

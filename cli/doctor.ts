@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { SYSTEM_NAMESPACE } from "../shared/install.ts";
-import { messageOf } from "../shared/kube/errors.ts";
-import { parseDuration } from "../shared/settings.ts";
+import { SYSTEM_NAMESPACE } from "../shared/api/install.ts";
+import { parseDuration } from "../shared/api/settings.ts";
+import { messageOf } from "../shared/util/errors.ts";
 import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
 import { paint, plain, show } from "./cluster/print.ts";
 import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
@@ -57,9 +57,10 @@ async function doctor(flags: Flags): Promise<void> {
   const patient = await admit(flags.probe ? connectToWrite(flags) : connect(flags));
   const { functions } = patient.install;
   const checks = functions.length > 0 ? CHECKS : { knative: checkKnative, install: NOT_INSTALLED };
-  const probes = functions.flatMap(({ name, canary }): [string, Check][] =>
-    flags.probe && canary ? [[`probe ${name}`, () => probe(patient, name, canary, timeoutMs)]] : [],
-  );
+  const probes = (flags.probe ? functions : []).flatMap(({ name, roots }): [string, Check][] => {
+    const root = roots.find(({ canary }) => canary);
+    return root ? [[`probe ${name}`, () => probe(patient, name, root, timeoutMs)]] : [];
+  });
 
   const results: Result[] = [];
   for (const [name, check] of [...Object.entries(checks), ...probes]) results.push(await run(name, check, patient));

@@ -1,4 +1,4 @@
-import { messageOf } from "../shared/kube/errors.ts";
+import { messageOf } from "../shared/util/errors.ts";
 
 /** Parses a flag's value, and names the flag if that fails. */
 export function flagValue<V>(flag: string, text: string, parse: (text: string) => V): V {

@@ -17,5 +17,6 @@ async function launch([command, name = "", ...rest]: string[]): Promise<void> {
 
 launch(process.argv.slice(2)).catch((error: unknown) => {
   console.error(`lull: ${error instanceof Error ? error.message : error}`);
+  if (process.env.LULL_LOG_LEVEL === "debug") console.error(error);
   process.exit(1);
 });

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { VERSION } from "../shared/install.ts";
+import { VERSION } from "../shared/api/install.ts";
 import { devCommand } from "./dev.ts";
 import { doctorCommand } from "./doctor.ts";
 import { explainCommand } from "./explain.ts";

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
-import { TLS } from "../shared/admission/names.ts";
+import { BROKER, integerIn } from "../shared/api/settings.ts";
 import { CustomResourceDefinition } from "../shared/kube/kinds.ts";
-import { quote } from "../shared/model/names.ts";
-import { BROKER, integerIn } from "../shared/settings.ts";
+import { TLS } from "../shared/server/admission/names.ts";
+import { quote } from "../shared/util/text.ts";
 import { flagValue, repeated } from "./flags.ts";
 import { objectsOf } from "./manifests/install.ts";
 import { DEFAULT_IMAGE, type InstallOptions, installOptions } from "./manifests/options.ts";

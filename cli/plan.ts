@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { mapLimit } from "../shared/concurrency.ts";
+import { mapLimit } from "../shared/util/concurrency.ts";
 import { type ClusterFlags, clusterCommand, connect } from "./cluster/connect.ts";
 import { show } from "./cluster/print.ts";
 import { parseTarget } from "./cluster/target.ts";

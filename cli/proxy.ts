@@ -1,6 +1,6 @@
 import { createServer } from "node:http";
 import type { Command } from "commander";
-import { PORT } from "../shared/settings.ts";
+import { PORT } from "../shared/api/settings.ts";
 import { clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { show } from "./cluster/print.ts";
 import { LOOPBACK, listenOnLoopback } from "./dev/loopback.ts";

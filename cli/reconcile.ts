@@ -1,7 +1,7 @@
 import { type Command, Option } from "commander";
+import { conditionOf } from "../shared/kube/conditions.ts";
 import { keyText } from "../shared/kube/objects.ts";
-import { conditionOf } from "../shared/model/conditions.ts";
-import type { ShownReport } from "../shared/pass/describe.ts";
+import type { ShownReport } from "../shared/reconcile/describe.ts";
 import { clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";
 import { parseTarget } from "./cluster/target.ts";

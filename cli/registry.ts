@@ -1,7 +1,6 @@
 import * as registry from "../functions/index.ts";
-import type { FunctionDef } from "../shared/define.ts";
-import { quote } from "../shared/model/names.ts";
-import { compareText } from "../shared/model/values.ts";
+import type { FunctionDef } from "../shared/api/define.ts";
+import { compareText, quote } from "../shared/util/text.ts";
 
 export const FUNCTIONS: FunctionDef[] = Object.values(registry).sort((a, b) => compareText(a.name, b.name));
 

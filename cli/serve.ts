@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { ADMISSION } from "../shared/admission/names.ts";
+import { ADMISSION } from "../shared/server/admission/names.ts";
 import { FUNCTIONS, functionNamed } from "./registry.ts";
 
 /** The launcher starts a function before this is loaded. What is left here is the help, and the errors. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { messageOf } from "../shared/kube/errors.ts";
-import { sameJson } from "../shared/model/values.ts";
+import { messageOf } from "../shared/util/errors.ts";
+import { sameJson } from "../shared/util/values.ts";
 import { type ClusterFlags, clusterCommand, connect } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";
 import { statusText } from "./status/report.ts";

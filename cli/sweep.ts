@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import type { FunctionDef } from "../shared/define.ts";
-import { SYSTEM_NAMESPACE } from "../shared/install.ts";
-import { messageOf } from "../shared/kube/errors.ts";
-import { KnativeService } from "../shared/kube/knative.ts";
+import type { FunctionDef } from "../shared/api/define.ts";
+import { SYSTEM_NAMESPACE } from "../shared/api/install.ts";
+import { messageOf } from "../shared/index.ts";
+import { KnativeService } from "../shared/knative/kinds.ts";
 import { forFindingRoots } from "../shared/kube/reader.ts";
 import { type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show, table } from "./cluster/print.ts";

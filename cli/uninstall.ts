@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { mapLimit } from "../shared/concurrency.ts";
-import { SYSTEM_NAMESPACE } from "../shared/install.ts";
+import { SYSTEM_NAMESPACE } from "../shared/api/install.ts";
+import { mapLimit } from "../shared/index.ts";
 import { keyText } from "../shared/kube/objects.ts";
-import { writeOwn } from "../shared/kube/writer.ts";
+import { writeOwn } from "../shared/reconcile/send-write.ts";
 import { confirm } from "./cluster/confirm.ts";
 import { type ClusterFlags, type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";

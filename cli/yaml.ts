@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { stringify } from "yaml";
 import type { Manifest } from "../shared/kube/objects.ts";
-import { parseObjects } from "../shared/yaml.ts";
+import { parseObjects } from "../shared/kube/yaml.ts";
 
 export { parseObjects };
 

@@ -4,7 +4,7 @@ import { type BuildOptions, build, type Plugin } from "esbuild";
 import { cachePathOf, loadBundle } from "../cli/bundle.ts";
 import { LULL_BIN, packagePath } from "../cli/paths.ts";
 import * as registry from "../functions/index.ts";
-import { ADMISSION } from "../shared/admission/names.ts";
+import { ADMISSION } from "../shared/server/admission/names.ts";
 import { RARE_ENTRY, trim } from "./trim.ts";
 
 /** Written whole or not at all, because a running `lull dev` may start a function from it at any moment. */
@@ -54,17 +54,17 @@ async function bundleServer(name: string, entry: string): Promise<void> {
 
 function functionEntry(exported: string, name: string): string {
   return `import { ${exported} } from "./functions/${name}/index.ts";
-    import { serve } from "./shared/serve.ts";
+    import { serve } from "./shared/server/serve.ts";
     export const main = () => serve(${exported});`;
 }
 
 const ADMISSION_ENTRY = `import * as registry from "./functions/index.ts";
-  import { serveAdmission } from "./shared/admission/serve.ts";
+  import { serveAdmission } from "./shared/server/admission/serve.ts";
   export const main = () => serveAdmission(Object.values(registry));`;
 
 await Promise.all([
   bundle(packagePath("dist/rare.cjs"), { stdin: { contents: RARE_ENTRY, resolveDir: packagePath("") }, format: "cjs" }),
-  bundle(packagePath("dist/otlp.cjs"), { entryPoints: ["shared/telemetry/otlp.ts"], format: "cjs" }),
+  bundle(packagePath("dist/otlp.cjs"), { entryPoints: ["shared/server/telemetry/otlp.ts"], format: "cjs" }),
   bundleServer(ADMISSION, ADMISSION_ENTRY),
   bundle(LULL_BIN, { entryPoints: ["cli/launch.ts"], format: "cjs" }, 0o755),
   bundle(packagePath("dist/cli.mjs"), {

@@ -1,39 +1,39 @@
 /* All that a function may import. */
 
 export { type Static, Type } from "@sinclair/typebox";
-export {
-  type Api,
-  ageColumn,
-  type Column,
-  defineApi,
-  fixed,
-  type ObjectOf,
-  type OlderVersion,
-  readyColumn,
-  reasonColumn,
-  schemaFaults,
-} from "./api.ts";
-export { mapLimit, Slots } from "./concurrency.ts";
-export * from "./define.ts";
-export { identityOf, SYSTEM_NAMESPACE } from "./install.ts";
+export { type AdmissionRule, defineRule, type RootAdmission } from "./api/admission.ts";
+export * from "./api/batch.ts";
+export * from "./api/children.ts";
+export * from "./api/context.ts";
+export * from "./api/crd.ts";
+export { defineFunction, type FunctionDef, type RbacRule, type Route } from "./api/define.ts";
+export { identityOf, SYSTEM_NAMESPACE } from "./api/install.ts";
+export * from "./api/plan.ts";
+export * from "./api/protected.ts";
+export { defineRoot, type Root } from "./api/root.ts";
+export * from "./api/schema.ts";
+export { defineSetting, listOf, NODE_EVENTS, namespaceList, type Setting, Settings, textThat } from "./api/settings.ts";
+export type { Changed, Watch } from "./api/watches.ts";
+export * from "./api/writes.ts";
+export * from "./kube/conditions.ts";
 export type { ClusterAccess } from "./kube/config.ts";
-export { Forbidden, messageOf } from "./kube/errors.ts";
+export { Forbidden } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";
 export * from "./kube/lookup.ts";
+export * from "./kube/names.ts";
 export * from "./kube/objects.ts";
+export * from "./kube/owners.ts";
+export * from "./kube/quantity.ts";
 export type { Query, Reader } from "./kube/reader.ts";
-export * from "./model/conditions.ts";
-export * from "./model/differences.ts";
-export * from "./model/names.ts";
-export * from "./model/owners.ts";
-export * from "./model/protected.ts";
-export * from "./model/quantity.ts";
-export * from "./model/schema.ts";
-export * from "./model/selectors.ts";
-export * from "./model/values.ts";
-export * from "./model/writes.ts";
-export { isCrdLeaving } from "./pass/finalizer.ts";
-export { defineSetting, listOf, NODE_EVENTS, namespaceList, type Setting, textThat } from "./settings.ts";
+export * from "./kube/rollout.ts";
+export * from "./kube/selectors.ts";
+export { isCrdTerminating } from "./reconcile/finalizer.ts";
+export { DECISION_MS, IN_FLIGHT_MS } from "./reconcile/timing.ts";
+export { mapLimit, Slots } from "./util/concurrency.ts";
+export { messageOf } from "./util/errors.ts";
+export * from "./util/json.ts";
+export * from "./util/text.ts";
+export * from "./util/values.ts";
 
-/** On demand, since loading the parser would slow every function's start. */
-export const loadYaml = (): Promise<typeof import("./yaml.ts")> => import("./yaml.ts");
+/** Loads the YAML parser on demand, since it would slow every function's start. */
+export const loadYaml = (): Promise<typeof import("./kube/yaml.ts")> => import("./kube/yaml.ts");

@@ -1,11 +1,13 @@
 import { Command, Option } from "commander";
-import type { FunctionDef } from "../../shared/define.ts";
-import { inSystem } from "../../shared/install.ts";
-import type { ClusterChoice } from "../../shared/kube/config.ts";
-import { KnativeService } from "../../shared/kube/knative.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import { inSystem } from "../../shared/api/install.ts";
+import { type Env, LOG_LEVEL } from "../../shared/api/settings.ts";
+import { Settings } from "../../shared/index.ts";
+import { KnativeService } from "../../shared/knative/kinds.ts";
 import type { Reader } from "../../shared/kube/reader.ts";
-import { type Client, createClient } from "../../shared/runtime.ts";
-import { type Environment, LOG_LEVEL, Settings } from "../../shared/settings.ts";
+import type { ClusterChoice } from "../../shared/kube/target.ts";
+import type { Client } from "../../shared/reconcile/client.ts";
+import { createClient } from "../../shared/server/runtime.ts";
 
 export interface ClusterFlags extends ClusterChoice {
   namespace?: string;
@@ -43,8 +45,8 @@ export function connectToWrite(flags: ClusterFlags): Connection {
 }
 
 /** The settings for running a function's code here: this shell's, under those that its Service sets. */
-export async function environmentOf(fn: FunctionDef, read: Reader): Promise<Environment> {
-  const service = await read.find(KnativeService, inSystem(fn.name));
+export async function environmentOf(fn: FunctionDef, read: Reader): Promise<Env> {
+  const service = await read.get(KnativeService, inSystem(fn.name));
   const env = service?.spec.template.spec.containers[0]?.env ?? [];
   const installed = env.flatMap(({ name, value }) =>
     value === undefined ? [] : [[name, value.replaceAll("$$", "$")]],

@@ -1,9 +1,9 @@
-import { isFixed } from "../../shared/api.ts";
-import type { FunctionDef, Root } from "../../shared/define.ts";
-import { parseKey } from "../../shared/events/keys.ts";
-import { isCalled } from "../../shared/http/manual-routes.ts";
+import { isCalled, isSingleton } from "../../shared/api/crd.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import type { Root } from "../../shared/api/root.ts";
+import { parseKey } from "../../shared/knative/keys.ts";
 import { crdNameOf, type Key } from "../../shared/kube/objects.ts";
-import { quote } from "../../shared/model/names.ts";
+import { quote } from "../../shared/util/text.ts";
 import { FUNCTIONS } from "../registry.ts";
 
 /** One root, with the function that reconciles it. */
@@ -24,7 +24,7 @@ export function parseTarget(text: string, namespace: string): Target {
       `${quote(word)} is no kind that lull reconciles: choose from ${ROOTS.map(({ def }) => def.kind.kind).join(", ")}`,
     );
   const { kind } = found.def;
-  if ((path.length === 0 && !isFixed(kind)) || path.length > (kind.namespaced ? 2 : 1))
+  if ((path.length === 0 && !isSingleton(kind)) || path.length > (kind.namespaced ? 2 : 1))
     throw new Error(`${quote(text)} is not KIND/NAME`);
   const place = { name: path.at(-1), namespace: kind.namespaced ? (path.at(-2) ?? namespace) : undefined };
   return { ...found, key: parseKey({ kind: kind.kind, ...place }, [kind]) };

@@ -1,11 +1,11 @@
-import { CONFIGURATION_KINDS } from "../../shared/admission/ca-bundles.ts";
-import { convertedApis } from "../../shared/admission/hooks.ts";
-import { ADMISSION, SERVED_FUNCTIONS, WEBHOOKS } from "../../shared/admission/names.ts";
-import { identityOf } from "../../shared/install.ts";
+import { identityOf } from "../../shared/api/install.ts";
+import { patch, remove } from "../../shared/api/writes.ts";
 import { CustomResourceDefinition, Deployment, Service } from "../../shared/kube/kinds.ts";
 import { crdNameOf, type Manifest } from "../../shared/kube/objects.ts";
-import { writeOwn } from "../../shared/kube/writer.ts";
-import { patch, remove } from "../../shared/model/writes.ts";
+import { writeOwn } from "../../shared/reconcile/send-write.ts";
+import { CONFIGURATION_KINDS } from "../../shared/server/admission/ca-bundles.ts";
+import { ADMISSION, SERVED_FUNCTIONS, WEBHOOKS } from "../../shared/server/admission/names.ts";
+import { convertedApis } from "../../shared/server/admission/webhooks.ts";
 import type { DevContext } from "./cluster.ts";
 import { type LogLine, type Replica, startReplica } from "./replica.ts";
 
@@ -21,11 +21,11 @@ export function onThisMachine(object: Manifest): Manifest[] {
 /** Removes what an earlier run in this folder left of admission, whose port is closed now. */
 export async function forgetAdmission({ applier: { read }, plane, options }: DevContext): Promise<void> {
   for (const kind of Object.values(CONFIGURATION_KINDS)) {
-    const configuration = await read.find(kind, { name: WEBHOOKS });
+    const configuration = await read.get(kind, { name: WEBHOOKS });
     if (configuration) await writeOwn(plane.admin, remove(kind, configuration, "an earlier run left it"));
   }
   for (const api of options.install.admission ? [] : convertedApis(options.install.functions)) {
-    const crd = await read.find(CustomResourceDefinition, { name: crdNameOf(api) });
+    const crd = await read.get(CustomResourceDefinition, { name: crdNameOf(api) });
     if (crd)
       await writeOwn(
         plane.admin,

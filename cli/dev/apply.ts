@@ -1,10 +1,9 @@
+import { isTrue } from "../../shared/kube/conditions.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { type Kind, keyOf, keyText, type Obj, placeOf } from "../../shared/kube/objects.ts";
 import { createReader, type Reader } from "../../shared/kube/reader.ts";
 import type { Rest } from "../../shared/kube/rest.ts";
-import { sendWrite } from "../../shared/kube/writer.ts";
-import { isTrue } from "../../shared/model/conditions.ts";
-import { Settings } from "../../shared/settings.ts";
+import { sendWrite } from "../../shared/reconcile/send-write.ts";
 import { until } from "./loopback.ts";
 
 /** Applies objects of any kind, server-side, as `kubectl apply` would. */
@@ -17,7 +16,7 @@ export class Applier {
   constructor(rest: Rest, signal: AbortSignal) {
     this.#rest = rest;
     this.#signal = signal;
-    this.read = createReader(rest, new Settings({}));
+    this.read = createReader(rest);
   }
 
   async kindOf({ apiVersion, kind }: Pick<Obj, "apiVersion" | "kind">): Promise<Kind> {
@@ -46,7 +45,7 @@ export class Applier {
     }
     for (const { metadata } of stored.filter(({ kind }) => kind === CustomResourceDefinition.kind)) {
       const isServed = async (): Promise<boolean> => {
-        const crd = await this.read.find(CustomResourceDefinition, metadata);
+        const crd = await this.read.get(CustomResourceDefinition, metadata);
         return crd !== undefined && isTrue(crd, "Established");
       };
       await until(`the CRD ${metadata.name}`, isServed, this.#signal);

@@ -1,14 +1,14 @@
 import { once, setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { ADMISSION, ADMISSION_SETTINGS } from "../../shared/admission/names.ts";
-import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { type Env, Settings } from "../../shared/api/settings.ts";
+import { remove } from "../../shared/api/writes.ts";
+import { KnativeService, PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { CustomResourceDefinition, ServiceAccount } from "../../shared/kube/kinds.ts";
-import { KnativeService, PingSource, Trigger } from "../../shared/kube/knative.ts";
 import type { Kind } from "../../shared/kube/objects.ts";
-import { sendWrite } from "../../shared/kube/writer.ts";
-import { remove } from "../../shared/model/writes.ts";
-import { type Environment, Settings } from "../../shared/settings.ts";
+import { sendWrite } from "../../shared/reconcile/send-write.ts";
+import { ADMISSION, ADMISSION_SETTINGS } from "../../shared/server/admission/names.ts";
 import { hasAdmission } from "../manifests/admission.ts";
 import { objectsOf } from "../manifests/install.ts";
 import { type InstallOptions, settingsOf } from "../manifests/options.ts";
@@ -33,7 +33,7 @@ export interface DevOptions {
   idleMs: number;
   simulate: boolean;
   /** What the functions' processes inherit. */
-  environment: Environment;
+  environment: Env;
   progress?(line: string): void;
   controllerManagerArgs?: string[];
   /** Another address of the API server for one process of a function, such as a proxy's. */
@@ -124,7 +124,7 @@ export class DevCluster implements DevContext {
     await publishReady(context, serving);
     if (options.simulate) for (const simulate of SIMULATORS) await simulate(context);
     const hasAccount = (): Promise<unknown> =>
-      this.applier.read.find(ServiceAccount, { namespace: "default", name: "default" });
+      this.applier.read.get(ServiceAccount, { namespace: "default", name: "default" });
     await until("kube-controller-manager", hasAccount, signal);
   }
 
@@ -159,7 +159,13 @@ export class DevCluster implements DevContext {
     await applier.apply(objects.filter((object) => !isCrd(object)));
 
     // An earlier run in this folder may have had more functions.
-    const labels = `${FUNCTION_LABEL},${FUNCTION_LABEL} notin (${options.install.functions.map(({ name }) => name).join(",")})`;
+    const values = options.install.functions.map(({ name }) => name);
+    const labels = {
+      matchExpressions: [
+        { key: FUNCTION_LABEL, operator: "Exists" },
+        { key: FUNCTION_LABEL, operator: "NotIn", values },
+      ],
+    };
     for (const kind of [Trigger, PingSource, KnativeService] as Kind[]) {
       for (const object of await applier.read.list(kind, { namespace: SYSTEM_NAMESPACE, labels }))
         await sendWrite(plane.admin, remove(kind, object, "its function is not in this run"));

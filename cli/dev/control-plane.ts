@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { inSystem } from "../../shared/install.ts";
+import { inSystem } from "../../shared/api/install.ts";
 import { loadKubeConfig } from "../../shared/kube/config.ts";
 import { ServiceAccount } from "../../shared/kube/kinds.ts";
 import { objectPath } from "../../shared/kube/paths.ts";

@@ -1,9 +1,8 @@
 import { existsSync } from "node:fs";
-import type { FunctionDef } from "../../shared/define.ts";
-import { rootKinds } from "../../shared/events/keys.ts";
+import { type FunctionDef, rootKinds } from "../../shared/api/define.ts";
+import { conditionOf, isTrue } from "../../shared/kube/conditions.ts";
 import { Namespace } from "../../shared/kube/kinds.ts";
 import { keyOf, keyText, type Obj, placeOf } from "../../shared/kube/objects.ts";
-import { conditionOf, isTrue } from "../../shared/model/conditions.ts";
 import { packagePath } from "../paths.ts";
 import { readObjects } from "../yaml.ts";
 import type { DevCluster } from "./cluster.ts";
@@ -65,7 +64,7 @@ export class Demo {
     const { applier, signal } = this.#cluster;
     const kind = await applier.kindOf(root);
     const find = async (): Promise<Obj | undefined> => {
-      const stored = await applier.read.find(kind, placeOf(root));
+      const stored = await applier.read.get(kind, placeOf(root));
       return stored && isTrue(stored, "Ready") ? stored : undefined;
     };
     const name = keyText(keyOf(root));

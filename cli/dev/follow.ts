@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Change } from "../../shared/define.ts";
+import type { Change } from "../../shared/api/watches.ts";
 import { ApiError } from "../../shared/kube/errors.ts";
 import { type Kind, keyOf, keyText, type Obj, typed } from "../../shared/kube/objects.ts";
 import { acceptFor, collectionPath } from "../../shared/kube/paths.ts";

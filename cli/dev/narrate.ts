@@ -1,4 +1,4 @@
-import { PING_EVENT, RECONCILE_EVENT, SOURCE_POD_PREFIX } from "../../shared/install.ts";
+import { PING_EVENT, RECONCILE_EVENT, SOURCE_POD_PREFIX } from "../../shared/api/install.ts";
 import type { DevCluster } from "./cluster.ts";
 import type { Envelope } from "./knative/broker.ts";
 

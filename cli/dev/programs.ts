@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs"
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
-import { messageOf } from "../../shared/kube/errors.ts";
+import { messageOf } from "../../shared/util/errors.ts";
 
 /** Each program of the control plane, with the conda-forge package that has it. */
 const PACKAGES = {

@@ -1,7 +1,7 @@
 import { connect } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Environment } from "../../shared/settings.ts";
+import type { Env } from "../../shared/api/settings.ts";
 import { LULL_BIN, packagePath } from "../paths.ts";
 import { Child } from "./child.ts";
 import type { DevContext, DevOptions } from "./cluster.ts";
@@ -20,7 +20,7 @@ export interface Replica {
 export async function startReplica(
   { options, plane }: DevContext,
   name: string,
-  environment: Environment,
+  environment: Env,
   onLog: (line: LogLine) => void,
 ): Promise<Replica> {
   const port = Number(environment.PORT ?? (await freePort()));

@@ -1,7 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { trustersOf } from "../../shared/admission/ca-bundles.ts";
-import { ADMISSION, ADMISSION_HOST, TLS_SECRET } from "../../shared/admission/names.ts";
-import { inSystem, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import {
   type CustomResourceDefinition,
   Deployment,
@@ -10,6 +8,8 @@ import {
   type ValidatingWebhookConfiguration,
 } from "../../shared/kube/kinds.ts";
 import type { Obj } from "../../shared/kube/objects.ts";
+import { caBundleTargets } from "../../shared/server/admission/ca-bundles.ts";
+import { ADMISSION, ADMISSION_HOST, TLS_SECRET } from "../../shared/server/admission/names.ts";
 import { hasAdmission } from "../manifests/admission.ts";
 import { issuesItself } from "../manifests/tls.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
@@ -19,8 +19,8 @@ const NOT_INSTALLED: Finding = { summary: "not installed", faults: [] };
 export async function checkAdmission({ read, install }: Patient): Promise<Finding> {
   if (!hasAdmission(install)) return NOT_INSTALLED;
   const faults: Fault[] = [];
-  const service = await read.find(Service, inSystem(ADMISSION));
-  const server = await read.find(Deployment, inSystem(ADMISSION));
+  const service = await read.get(Service, inSystem(ADMISSION));
+  const server = await read.get(Deployment, inSystem(ADMISSION));
   if (!service) faults.push({ fault: `Service ${ADMISSION} is missing`, cure: APPLY_AGAIN });
   // Under `lull dev` the server is a process, which the Service names.
   else if (service.spec?.type !== "ExternalName" && !server?.status?.availableReplicas)
@@ -28,9 +28,8 @@ export async function checkAdmission({ read, install }: Patient): Promise<Findin
       fault: "the admission server has no available pod, so changes to specs are refused",
       cure: server ? `see why with: kubectl describe -n ${SYSTEM_NAMESPACE} deployment ${ADMISSION}` : APPLY_AGAIN,
     });
-  for (const { kind, name } of trustersOf(install.functions))
-    if (!(await read.find(kind, { name })))
-      faults.push({ fault: `${kind.kind} ${name} is missing`, cure: APPLY_AGAIN });
+  for (const { kind, name } of caBundleTargets(install.functions))
+    if (!(await read.get(kind, { name }))) faults.push({ fault: `${kind.kind} ${name} is missing`, cure: APPLY_AGAIN });
   return { summary: "the server and its webhooks are there", faults };
 }
 
@@ -39,7 +38,7 @@ export async function checkCertificate({ read, install }: Patient): Promise<Find
   const cure = issuesItself(install)
     ? `the admission server mends this while it runs; see: kubectl logs -n ${SYSTEM_NAMESPACE} deployment/${ADMISSION}`
     : `see why cert-manager has not mended it: kubectl describe -n ${SYSTEM_NAMESPACE} certificates`;
-  const secret = await read.find(Secret, inSystem(TLS_SECRET));
+  const secret = await read.get(Secret, inSystem(TLS_SECRET));
   if (!secret) return { summary: "", faults: [{ fault: `Secret ${TLS_SECRET} is missing`, cure: APPLY_AGAIN }] };
   const [certificate] = certificatesIn(secret.data?.["tls.crt"]);
   if (!certificate) return { summary: "", faults: [{ fault: `Secret ${TLS_SECRET} holds no certificate`, cure }] };
@@ -49,8 +48,8 @@ export async function checkCertificate({ read, install }: Patient): Promise<Find
   if (until < new Date()) faults.push(`the certificate expired at ${until.toISOString()}`);
   if (!certificate.checkHost(ADMISSION_HOST)) faults.push(`the certificate is not for ${ADMISSION_HOST}`);
   const trusts = (bundle?: string): boolean => certificatesIn(bundle).some((ca) => certificate.verify(ca.publicKey));
-  for (const { kind, name } of trustersOf(install.functions)) {
-    const truster = await read.find(kind, { name });
+  for (const { kind, name } of caBundleTargets(install.functions)) {
+    const truster = await read.get(kind, { name });
     if (truster && !bundlesOf(truster).every(trusts))
       faults.push(`the caBundle of ${kind.kind} ${name} does not trust the certificate`);
   }

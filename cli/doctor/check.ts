@@ -1,8 +1,9 @@
-import { ADMISSION, WEBHOOKS } from "../../shared/admission/names.ts";
-import { FUNCTION_LABEL, inSystem, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { FUNCTION_LABEL, inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { KnativeService, Trigger } from "../../shared/knative/kinds.ts";
 import { Deployment, ValidatingWebhookConfiguration } from "../../shared/kube/kinds.ts";
-import { KnativeService, Trigger } from "../../shared/kube/knative.ts";
 import { forFindingRoots } from "../../shared/kube/reader.ts";
+import { withLabelKeys } from "../../shared/kube/selectors.ts";
+import { ADMISSION, WEBHOOKS } from "../../shared/server/admission/names.ts";
 import type { Connection } from "../cluster/connect.ts";
 import { type InstallOptions, installOptions } from "../manifests/options.ts";
 import { FUNCTIONS } from "../registry.ts";
@@ -30,14 +31,14 @@ export const APPLY_AGAIN = "apply lull's manifests again, with the same flags as
 /** Works out the install's flags. Any one part of a function, or of admission, shows that the rest should be there. */
 export async function admit(connection: Connection): Promise<Patient> {
   const read = forFindingRoots(connection.read);
-  const query = { namespace: SYSTEM_NAMESPACE, labels: FUNCTION_LABEL };
+  const query = { namespace: SYSTEM_NAMESPACE, labels: withLabelKeys(FUNCTION_LABEL) };
   const services = await read.list(KnativeService, query);
   const parts = [...services, ...(await read.list(Trigger, query))];
   const functions = FUNCTIONS.filter(({ name }) =>
     parts.some(({ metadata }) => metadata.labels?.[FUNCTION_LABEL] === name),
   );
-  const server = await read.find(Deployment, inSystem(ADMISSION));
-  const webhooks = await read.find(ValidatingWebhookConfiguration, { name: WEBHOOKS });
+  const server = await read.get(Deployment, inSystem(ADMISSION));
+  const webhooks = await read.get(ValidatingWebhookConfiguration, { name: WEBHOOKS });
   const admission = Boolean(server ?? webhooks);
   const env = [server, ...services].flatMap((each) => each?.spec?.template.spec?.containers[0]?.env ?? []);
   const settings = Object.fromEntries(env.map(({ name, value = "" }) => [name, value.replaceAll("$$", "$")]));

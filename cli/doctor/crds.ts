@@ -1,10 +1,10 @@
-import { apisOf } from "../../shared/admission/hooks.ts";
-import type { Api } from "../../shared/api.ts";
+import type { Api } from "../../shared/api/crd.ts";
+import { apisOf } from "../../shared/api/define.ts";
+import { isTrue } from "../../shared/kube/conditions.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { crdNameOf, isTerminating, versionOf } from "../../shared/kube/objects.ts";
-import { isTrue } from "../../shared/model/conditions.ts";
-import { some } from "../../shared/model/names.ts";
-import { isRecord, own } from "../../shared/model/values.ts";
+import { summarize } from "../../shared/util/text.ts";
+import { getOwn, isRecord } from "../../shared/util/values.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
 
 export async function checkCrds({ read, install }: Patient): Promise<Finding> {
@@ -13,7 +13,7 @@ export async function checkCrds({ read, install }: Patient): Promise<Finding> {
   const apis = install.functions.flatMap(apisOf);
   for (const api of apis) {
     const name = crdNameOf(api);
-    const crd = await read.find(CustomResourceDefinition, { name });
+    const crd = await read.get(CustomResourceDefinition, { name });
     const flaw = crd ? flawOf(api, crd) : "is missing";
     if (flaw) faults.push({ fault: `CRD ${name} ${flaw}`, cure: APPLY_AGAIN });
 
@@ -42,7 +42,7 @@ function flawOf(api: Api<unknown>, crd: CustomResourceDefinition): string | unde
   if ("status" in (api.crd.subresources ?? { status: {} }) && !version.subresources?.status)
     return "has no status subresource";
   const dropped = droppedFields(api.crd.schema, version.schema?.openAPIV3Schema, "");
-  return dropped.length > 0 ? `is another version's, and drops ${some(dropped, ", ")}` : undefined;
+  return dropped.length > 0 ? `is another version's, and drops ${summarize(dropped, ", ")}` : undefined;
 }
 
 /** The fields of our schema that the API server would prune. Further ones, as after a rollback, do no harm. */
@@ -54,7 +54,7 @@ function droppedFields(ours: unknown, stored: unknown, path: string): string[] {
     ([name]) => Object.hasOwn(known, name) || !stored["x-kubernetes-preserve-unknown-fields"],
   );
   return [
-    ...fields.flatMap(([name, field]) => droppedFields(field, own(known, name), `${path}.${name}`)),
+    ...fields.flatMap(([name, field]) => droppedFields(field, getOwn(known, name), `${path}.${name}`)),
     ...droppedFields(ours.items, stored.items, `${path}[]`),
   ];
 }

@@ -1,10 +1,10 @@
-import { inSystem, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { BROKER } from "../../shared/api/settings.ts";
+import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../shared/knative/kinds.ts";
+import { conditionOf } from "../../shared/kube/conditions.ts";
 import { Deployment } from "../../shared/kube/kinds.ts";
-import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../shared/kube/knative.ts";
 import { crdNameOf, type Kind } from "../../shared/kube/objects.ts";
 import type { Reader } from "../../shared/kube/reader.ts";
-import { conditionOf } from "../../shared/model/conditions.ts";
-import { BROKER } from "../../shared/settings.ts";
 import { ASYNC_HANDLER } from "../manifests/eventing.ts";
 import { objectsOf } from "../manifests/install.ts";
 import { settingIn } from "../manifests/options.ts";
@@ -48,7 +48,7 @@ export async function checkWiring({ read, install }: Patient): Promise<Finding> 
 }
 
 async function faultsOfPart(read: Reader, kind: Kind, name: string): Promise<Fault[]> {
-  const object = await read.find(kind, inSystem(name));
+  const object = await read.get(kind, inSystem(name));
   if (!object) return [{ fault: `${kind.kind} ${name} is missing`, cure: APPLY_AGAIN }];
   const ready = conditionOf(object, "Ready");
   if (ready?.status === "True") return [];
@@ -63,7 +63,7 @@ async function faultsOfPart(read: Reader, kind: Kind, name: string): Promise<Fau
 
 export async function checkBroker({ read, install }: Patient): Promise<Finding> {
   const name = settingIn(install, BROKER);
-  const broker = await read.find(Broker, inSystem(name));
+  const broker = await read.get(Broker, inSystem(name));
   if (!broker) return { summary: "", faults: [{ fault: `Broker ${name} is missing`, cure: APPLY_AGAIN }] };
   const annotations = broker.metadata.annotations ?? {};
   const inMemory =

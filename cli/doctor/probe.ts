@@ -1,12 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Canary } from "../../shared/define.ts";
-import { messageOf } from "../../shared/kube/errors.ts";
+import type { Root } from "../../shared/api/root.ts";
+import { create, patch, remove } from "../../shared/api/writes.ts";
+import { isTrue, PAUSED_KEY } from "../../shared/kube/conditions.ts";
 import { metadataOf } from "../../shared/kube/kinds.ts";
 import { type Kind, type Obj, placeOf } from "../../shared/kube/objects.ts";
-import { writeOwn } from "../../shared/kube/writer.ts";
-import { isTrue, PAUSED_MARK } from "../../shared/model/conditions.ts";
-import { create, patch, remove } from "../../shared/model/writes.ts";
+import { withLabelKeys } from "../../shared/kube/selectors.ts";
+import { writeOwn } from "../../shared/reconcile/send-write.ts";
+import { messageOf } from "../../shared/util/errors.ts";
 import { span } from "../cluster/print.ts";
 import { manifest } from "../manifests/manifest.ts";
 import type { Finding, Patient } from "./check.ts";
@@ -19,9 +20,9 @@ const ABANDONED_MS = 3_600_000;
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Creates a paused root, for which a function writes nothing but the `Paused` condition, and waits for that. */
-export async function probe(patient: Patient, name: string, canary: Canary, timeoutMs: number): Promise<Finding> {
-  const { kind, spec } = canary;
-  const labels = { [CANARY_LABEL]: "true", [PAUSED_MARK]: "true" };
+export async function probe(patient: Patient, name: string, root: Root, timeoutMs: number): Promise<Finding> {
+  const { kind, canary: spec } = root;
+  const labels = { [CANARY_LABEL]: "true", [PAUSED_KEY]: "true" };
   const object = manifest(kind, { name: `lull-canary-${randomBytes(4).toString("hex")}`, labels }, { spec });
   let interrupted = false;
   const interrupt = (): void => {
@@ -49,7 +50,7 @@ export async function probe(patient: Patient, name: string, canary: Canary, time
 
 async function answered({ read, rest }: Patient, kind: Kind, canary: Obj, givesUp: () => boolean): Promise<boolean> {
   for (let sentAt = Date.now(); !givesUp(); await sleep(POLL_MS)) {
-    const stored = await read.find(kind, placeOf(canary));
+    const stored = await read.get(kind, placeOf(canary));
     if (!stored) throw new Error(`the canary ${canary.metadata.name} was deleted`);
     if (isTrue(stored, "Paused")) return true;
     if (Date.now() - sentAt < REPEAT_MS) continue;
@@ -62,7 +63,7 @@ async function answered({ read, rest }: Patient, kind: Kind, canary: Obj, givesU
 /** Deletes this canary, and any that a killed probe left. */
 async function clearAway({ read, rest }: Patient, kind: Kind, { metadata: { namespace, name } }: Obj): Promise<void> {
   try {
-    for (const each of await read.list(metadataOf(kind), { namespace, labels: CANARY_LABEL })) {
+    for (const each of await read.list(metadataOf(kind), { namespace, labels: withLabelKeys(CANARY_LABEL) })) {
       const abandoned = Date.now() - Date.parse(each.metadata.creationTimestamp ?? "") > ABANDONED_MS;
       if (each.metadata.name === name || abandoned) await writeOwn(rest, remove(kind, each, "its probe has ended"));
     }

@@ -1,11 +1,11 @@
 import type { V1ResourceAttributes } from "@kubernetes/client-node";
-import { mapLimit } from "../../shared/concurrency.ts";
-import { SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { type Role, ServiceAccount, SubjectAccessReview } from "../../shared/kube/kinds.ts";
-import type { Manifest, Place } from "../../shared/kube/objects.ts";
+import type { Manifest, NamespacedName } from "../../shared/kube/objects.ts";
 import { collectionPath } from "../../shared/kube/paths.ts";
 import type { Rest } from "../../shared/kube/rest.ts";
-import { some } from "../../shared/model/names.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { summarize } from "../../shared/util/text.ts";
 import { objectsOf } from "../manifests/install.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
 
@@ -19,7 +19,7 @@ export async function checkRights({ rest, read, install }: Patient): Promise<Fin
   );
   const faults: Fault[] = [];
   for (const { metadata: account } of accounts) {
-    if (!(await read.find(ServiceAccount, account))) {
+    if (!(await read.get(ServiceAccount, account))) {
       faults.push({ fault: `ServiceAccount ${account.name} is missing`, cure: APPLY_AGAIN });
       continue;
     }
@@ -28,14 +28,14 @@ export async function checkRights({ rest, read, install }: Patient): Promise<Fin
     const allowed = await mapLimit(needed, REVIEWS_AT_ONCE, (access) => isAllowed(rest, account, access));
     const denied = needed.filter((_, i) => !allowed[i]).map(accessText);
     if (denied.length > 0)
-      faults.push({ fault: `ServiceAccount ${account.name} may not ${some(denied, ", ")}`, cure: APPLY_AGAIN });
+      faults.push({ fault: `ServiceAccount ${account.name} may not ${summarize(denied, ", ")}`, cure: APPLY_AGAIN });
   }
   return { summary: `${accounts.length} ServiceAccounts have all that they need`, faults };
 }
 
 export async function isAllowed(
   rest: Rest,
-  { namespace, name }: Place,
+  { namespace, name }: NamespacedName,
   resourceAttributes: V1ResourceAttributes,
 ): Promise<boolean> {
   const { apiVersion, kind } = SubjectAccessReview;

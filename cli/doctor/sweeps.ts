@@ -1,7 +1,7 @@
-import { LEASE_MARKS } from "../../shared/events/lease.ts";
-import { identityOf, inSystem } from "../../shared/install.ts";
+import { identityOf, inSystem } from "../../shared/api/install.ts";
+import { LEASE_ANNOTATIONS } from "../../shared/knative/lease.ts";
 import { Lease } from "../../shared/kube/kinds.ts";
-import { some } from "../../shared/model/names.ts";
+import { summarize } from "../../shared/util/text.ts";
 import { span } from "../cluster/print.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Patient } from "./check.ts";
 
@@ -10,7 +10,7 @@ const OVERDUE_SWEEPS = 2.5;
 
 export async function checkSweeps({ read, install }: Patient): Promise<Finding> {
   const faults = await Promise.all(
-    install.functions.map(async ({ name }) => faultsOf(name, await read.find(Lease, inSystem(identityOf(name))))),
+    install.functions.map(async ({ name }) => faultsOf(name, await read.get(Lease, inSystem(identityOf(name))))),
   );
   return { summary: "none is overdue, and no root failed in the last", faults: faults.flat() };
 }
@@ -27,11 +27,11 @@ function faultsOf(name: string, lease: Lease | undefined): Fault[] {
         cure: `run lull sweep ${name}: it shows the function's error, and if there is none, the pings or the broker are at fault`,
       },
     ];
-  const failing: string[] = JSON.parse(lease.metadata.annotations?.[LEASE_MARKS.failing] ?? "[]");
+  const failing: string[] = JSON.parse(lease.metadata.annotations?.[LEASE_ANNOTATIONS.failing] ?? "[]");
   if (failing.length === 0) return [];
   return [
     {
-      fault: `${name}'s last sweep failed for ${some(failing, ", ")}`,
+      fault: `${name}'s last sweep failed for ${summarize(failing, ", ")}`,
       cure: `see why with: lull sweep ${name} --wait`,
     },
   ];

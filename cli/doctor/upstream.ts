@@ -1,11 +1,10 @@
-import { isApi } from "../../shared/api.ts";
-import type { FunctionDef, Upstream } from "../../shared/define.ts";
-import { rootKinds } from "../../shared/events/keys.ts";
-import { identityOf, inSystem } from "../../shared/install.ts";
+import { isApi } from "../../shared/api/crd.ts";
+import { type FunctionDef, rootKinds, type Upstream } from "../../shared/api/define.ts";
+import { identityOf, inSystem } from "../../shared/api/install.ts";
 import { Deployment, Lease, metadataOf } from "../../shared/kube/kinds.ts";
-import { groupOf, keyOf, keyText, type Place, placeOf } from "../../shared/kube/objects.ts";
+import { groupOf, keyOf, keyText, type NamespacedName, placeOf } from "../../shared/kube/objects.ts";
 import { forFindingRoots } from "../../shared/kube/reader.ts";
-import { some } from "../../shared/model/names.ts";
+import { summarize } from "../../shared/util/text.ts";
 import type { Fault, Finding, Patient } from "./check.ts";
 import { isAllowed } from "./rights.ts";
 
@@ -29,10 +28,10 @@ export async function checkUpstream(patient: Patient): Promise<Finding> {
 }
 
 /** A name alone proves nothing, and an operator may stay once it has lost its rights. */
-async function ableToWrite({ read, rest }: Patient, fn: FunctionDef, deployments: Place[]): Promise<string[]> {
+async function ableToWrite({ read, rest }: Patient, fn: FunctionDef, deployments: NamespacedName[]): Promise<string[]> {
   const signs: string[] = [];
   for (const at of deployments) {
-    const spec = (await read.find(Deployment, at))?.spec;
+    const spec = (await read.get(Deployment, at))?.spec;
     if (!spec?.replicas) continue;
     const account = { namespace: at.namespace, name: spec.template.spec?.serviceAccountName ?? "default" };
     const writable: string[] = [];
@@ -40,14 +39,14 @@ async function ableToWrite({ read, rest }: Patient, fn: FunctionDef, deployments
       if (await isAllowed(rest, account, { verb: "update", group: groupOf(kind), resource: kind.plural }))
         writable.push(kind.plural);
     if (writable.length > 0)
-      signs.push(`Deployment ${at.namespace}/${at.name} runs, and may update ${some(writable, ", ")}`);
+      signs.push(`Deployment ${at.namespace}/${at.name} runs, and may update ${summarize(writable, ", ")}`);
   }
   return signs;
 }
 
 /** This finds an operator that runs elsewhere, or under another name. */
 async function recentWrites({ read }: Patient, fn: FunctionDef, { programs }: Upstream): Promise<string[]> {
-  const lease = await read.find(Lease, inSystem(identityOf(fn.name)));
+  const lease = await read.get(Lease, inSystem(identityOf(fn.name)));
   const installedAt = Date.parse(lease?.metadata.creationTimestamp ?? "") || 0;
   const since = Math.max(installedAt, Date.now() - RECENT_MS);
   const written: string[] = [];
@@ -61,5 +60,5 @@ async function recentWrites({ read }: Patient, fn: FunctionDef, { programs }: Up
     );
     written.push(...found);
   }
-  return written.length > 0 ? [`in the last ${RECENT_MS / 60_000} minutes it wrote ${some(written, ", ")}`] : [];
+  return written.length > 0 ? [`in the last ${RECENT_MS / 60_000} minutes it wrote ${summarize(written, ", ")}`] : [];
 }

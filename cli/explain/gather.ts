@@ -1,18 +1,21 @@
-import { isFixed } from "../../shared/api.ts";
-import { identityOf, inSystem, interestTriggerOf } from "../../shared/install.ts";
+import { isSingleton } from "../../shared/api/crd.ts";
+import { rootFor } from "../../shared/api/define.ts";
+import { identityOf, inSystem, interestTriggerOf } from "../../shared/api/install.ts";
+import { interestsOf } from "../../shared/api/watches.ts";
+import { alarmNameOf, WAKE_AT_ANNOTATION } from "../../shared/knative/alarms.ts";
+import { coverageOf, covers } from "../../shared/knative/filter.ts";
+import { coverageIn } from "../../shared/knative/interest.ts";
+import { PingSource, Trigger } from "../../shared/knative/kinds.ts";
+import { type Condition, conditionsOf } from "../../shared/kube/conditions.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
 import { Event, Lease } from "../../shared/kube/kinds.ts";
-import { PingSource, Trigger } from "../../shared/kube/knative.ts";
-import { keyText, type Obj } from "../../shared/kube/objects.ts";
+import { keyText, type Obj, uidOf } from "../../shared/kube/objects.ts";
 import type { Reader } from "../../shared/kube/reader.ts";
-import { type Condition, conditionsOf } from "../../shared/model/conditions.ts";
-import { fieldSelector } from "../../shared/model/selectors.ts";
-import { compareText, sortedUnique } from "../../shared/model/values.ts";
-import { alarmNameOf, WAKE_AT } from "../../shared/pass/alarms.ts";
-import { findRoot, isActive, stageOf } from "../../shared/pass/decide.ts";
-import { coverageOf, covers } from "../../shared/pass/filter.ts";
-import { coverageIn } from "../../shared/pass/interest.ts";
-import { rootNamed } from "../../shared/runtime.ts";
+import { fieldSelector } from "../../shared/kube/selectors.ts";
+import { type Client, contextOf } from "../../shared/reconcile/client.ts";
+import { getRoot, isObserved, stageOf } from "../../shared/reconcile/stage.ts";
+import { compareText } from "../../shared/util/text.ts";
+import { sortedUnique } from "../../shared/util/values.ts";
 import type { Connection } from "../cluster/connect.ts";
 import type { Target } from "../cluster/target.ts";
 import { Planner, type RootPlan } from "../plan/planner.ts";
@@ -34,7 +37,7 @@ export interface Filtered {
 export interface Explanation {
   root: string;
   function: string;
-  /** The root whose passes see to this one. The alarm, the filter and the plan are that root's. */
+  /** The root through which this one is reconciled. The alarm, the filter and the plan are that root's. */
   reconciledWith?: string;
   generation?: number;
   finalizers: string[];
@@ -55,12 +58,12 @@ export async function explanationOf(target: Target, connection: Connection): Pro
   const planner = new Planner(connection);
   const root = await planner.mustFind(target);
   const delegate = target.def.delegate?.(root);
-  const acting = delegate ? { fn, def: rootNamed(fn, delegate.kind), key: delegate } : target;
+  const acting = delegate ? { fn, def: rootFor(fn, delegate), key: delegate } : target;
 
   const [events, alarm, filter, sweep, plan] = await Promise.all([
     ifAllowed(eventsOf(target, root, read)),
     ifAllowed(alarmOf(acting, read)),
-    ifAllowed(planner.readerOf(fn).then((own) => filterOf(acting, own))),
+    ifAllowed(planner.clientOf(fn).then((own) => filterOf(acting, own))),
     ifAllowed(sweepOf(target, read)),
     planner.plan(acting),
   ]);
@@ -86,9 +89,9 @@ function ifAllowed<T>(part: Promise<T>): Promise<T | "forbidden"> {
 }
 
 async function eventsOf({ def, key }: Target, root: Obj, read: Reader): Promise<ShownEvent[]> {
-  const fields = isFixed(def.kind)
+  const fields = isSingleton(def.kind)
     ? fieldSelector("involvedObject.kind", key.kind)
-    : fieldSelector("involvedObject.uid", root.metadata.uid ?? "");
+    : fieldSelector("involvedObject.uid", uidOf(root));
   const events = await read.list(Event, { namespace: key.namespace ?? "default", fields }, (event) => {
     const { lastTimestamp, metadata, type = "", reason = "", message = "" } = event;
     return { time: lastTimestamp ?? metadata.creationTimestamp ?? "", type, reason, message };
@@ -97,20 +100,21 @@ async function eventsOf({ def, key }: Target, root: Obj, read: Reader): Promise<
 }
 
 async function alarmOf({ fn, key }: Target, read: Reader): Promise<{ at?: string }> {
-  const alarm = await read.find(PingSource, inSystem(alarmNameOf(fn.name, key)));
-  return { at: alarm?.metadata.annotations?.[WAKE_AT] };
+  const alarm = await read.get(PingSource, inSystem(alarmNameOf(fn.name, key)));
+  return { at: alarm?.metadata.annotations?.[WAKE_AT_ANNOTATION] };
 }
 
 async function sweepOf({ fn }: Target, read: Reader): Promise<{ last?: string; everySeconds?: number }> {
-  const lease = await read.find(Lease, inSystem(identityOf(fn.name)));
+  const lease = await read.get(Lease, inSystem(identityOf(fn.name)));
   return { last: lease?.spec?.renewTime, everySeconds: lease?.spec?.leaseDurationSeconds };
 }
 
-async function filterOf({ fn, def, key }: Target, read: Reader): Promise<Filtered> {
-  const root = await findRoot(def, key, read);
-  const active = root && isActive(await stageOf(def, root));
-  const interests = (active && (await def.interest?.(root, read))) || [];
-  const trigger = await read.find(Trigger, inSystem(interestTriggerOf(fn.name)));
+async function filterOf({ fn, def, key }: Target, client: Client): Promise<Filtered> {
+  const { read, settings } = client;
+  const root = await getRoot(def, key, read);
+  const active = root && isObserved(def, await stageOf(def, root, settings));
+  const interests = active ? await interestsOf(def, root, contextOf(client)) : [];
+  const trigger = await read.get(Trigger, inSystem(interestTriggerOf(fn.name)));
   const passed = trigger ? coverageIn(trigger) : new Set<string>();
   const named = (wanted: boolean): string[] =>
     sortedUnique(

@@ -1,4 +1,4 @@
-import type { Condition } from "../../shared/model/conditions.ts";
+import type { Condition } from "../../shared/kube/conditions.ts";
 import { paint, plain, span, table } from "../cluster/print.ts";
 import { indented, rootLines } from "../plan/report.ts";
 import { ago } from "../status/report.ts";

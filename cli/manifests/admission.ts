@@ -1,14 +1,13 @@
-import { trustersOf } from "../../shared/admission/ca-bundles.ts";
-import { hooksOf } from "../../shared/admission/hooks.ts";
-import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS, TLS_SECRET } from "../../shared/admission/names.ts";
-import type { Right } from "../../shared/define.ts";
-import { identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { BROKER, LOG_LEVEL, PORT } from "../../shared/api/settings.ts";
 import { Deployment, NetworkPolicy, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
-import { BROKER, LOG_LEVEL, PORT } from "../../shared/settings.ts";
+import { caBundleTargets } from "../../shared/server/admission/ca-bundles.ts";
+import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS, TLS_SECRET } from "../../shared/server/admission/names.ts";
+import { webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { manifest, PART_OF } from "./manifest.ts";
 import { API_SERVER_CIDRS, type InstallOptions, settingIn } from "./options.ts";
-import { accountWith, brokerRight, ruleRights } from "./rbac.ts";
+import { accountWith, admissionRbac, brokerRule, type ScopedRule } from "./rbac.ts";
 import { containerFor, podSpecFor } from "./serving.ts";
 import { certificateSource, issuesItself } from "./tls.ts";
 
@@ -18,7 +17,7 @@ const PodDisruptionBudget = namespacedKind("policy/v1", "PodDisruptionBudget", "
 
 /** Whether the install has an admission server: it was asked for, and some function has a use for it. */
 export function hasAdmission({ admission, functions }: InstallOptions): boolean {
-  return admission && trustersOf(functions).length > 0;
+  return admission && caBundleTargets(functions).length > 0;
 }
 
 /** The admission server is a plain Deployment, because the API server needs TLS straight to a ClusterIP. */
@@ -30,7 +29,7 @@ export function admissionServer(options: InstallOptions): Manifest[] {
     { from: from.length > 0 ? from : undefined, ports: [{ protocol: "TCP", port: ADMISSION_POD_PORT }] },
   ];
   return [
-    ...accountWith(identityOf(ADMISSION), rights(options)),
+    ...accountWith(identityOf(ADMISSION), serverRbac(options)),
     ...certificateSource(options),
     manifest(
       Service,
@@ -70,14 +69,18 @@ export function admissionServer(options: InstallOptions): Manifest[] {
   ];
 }
 
-function rights(options: InstallOptions): Right[] {
+function serverRbac(options: InstallOptions): ScopedRule[] {
   const { functions } = options;
   const own = issuesItself(options);
   return [
-    ...functions.flatMap(ruleRights),
-    ...(own ? trustersOf(functions) : []).map(({ kind, name }) => ({ kind, verbs: ["get", "patch"], names: [name] })),
+    ...functions.flatMap(admissionRbac),
+    ...(own ? caBundleTargets(functions) : []).map(({ kind, name }) => ({
+      kind,
+      verbs: ["get", "patch"],
+      names: [name],
+    })),
     { kind: Secret, verbs: own ? ["get", "patch"] : ["get"], namespace: SYSTEM_NAMESPACE, names: [TLS_SECRET] },
-    ...(hooksOf(functions).some(({ wakes }) => wakes) ? [brokerRight(options)] : []),
+    ...(webhooksOf(functions).some(({ wakes }) => wakes) ? [brokerRule(options)] : []),
   ];
 }
 

@@ -1,5 +1,5 @@
 import type { TObject } from "@sinclair/typebox";
-import type { Api, Column } from "../../shared/api.ts";
+import { type Api, ageColumn, type Column, readyColumn, reasonColumn } from "../../shared/api/crd.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { crdNameOf, groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
 import { manifest } from "./manifest.ts";
@@ -17,7 +17,14 @@ const NEVER_PRUNE = {
 export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
   const older = (options.admission && api.crd.older) || [];
   const webhook = { conversionReviewVersions: ["v1"], clientConfig: clientConfig("/convert", options) };
-  const { schema, columns, shortNames, annotations, subresources = { status: {} }, selectableFields } = api.crd;
+  const {
+    schema,
+    columns = [readyColumn, reasonColumn, ageColumn],
+    shortNames,
+    annotations,
+    subresources = { status: {} },
+    selectableFields,
+  } = api.crd;
   const version = (name: string, fields: TObject, shown: Column[]): object => ({
     name,
     served: true,

@@ -1,6 +1,5 @@
-import { isFixed } from "../../shared/api.ts";
-import type { FunctionDef } from "../../shared/define.ts";
-import { declaredKinds, rootKinds } from "../../shared/events/keys.ts";
+import { isSingleton } from "../../shared/api/crd.ts";
+import { declaredKinds, type FunctionDef, rootKinds } from "../../shared/api/define.ts";
 import {
   FUNCTION_EXTENSION,
   identityOf,
@@ -8,37 +7,43 @@ import {
   SOURCE_POD_PREFIX,
   SYSTEM_NAMESPACE,
   sweepSourceOf,
-} from "../../shared/install.ts";
-import { Lease, Pod } from "../../shared/kube/kinds.ts";
+} from "../../shared/api/install.ts";
+import { BROKER } from "../../shared/api/settings.ts";
+import { isWatchable } from "../../shared/api/watches.ts";
+import { pingSpec } from "../../shared/knative/alarms.ts";
 import {
   ApiServerSource,
   Broker,
   type Delivery,
   destination,
   type Filter,
-  isWatchable,
   KnativeService,
   PingSource,
   Trigger,
-} from "../../shared/kube/knative.ts";
+} from "../../shared/knative/kinds.ts";
+import { Lease, Pod } from "../../shared/kube/kinds.ts";
 import type { Kind, Manifest } from "../../shared/kube/objects.ts";
-import { compareText } from "../../shared/model/values.ts";
-import { pingSpec } from "../../shared/pass/alarms.ts";
-import { BROKER } from "../../shared/settings.ts";
+import { DELIVERY_MS } from "../../shared/reconcile/timing.ts";
+import { compareText } from "../../shared/util/text.ts";
+import { uniqueBy } from "../../shared/util/values.ts";
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, SWEEP, settingIn } from "./options.ts";
 import { accountWith } from "./rbac.ts";
 
 const SOURCE_ACCOUNT = "lull-source";
 export const ASYNC_HANDLER = "messaging.knative.dev/async-handler";
-const DELIVERY: Delivery = { retry: 8, backoffPolicy: "exponential", backoffDelay: "PT0.5S", timeout: "PT60S" };
+const DELIVERY: Delivery = {
+  retry: 8,
+  backoffPolicy: "exponential",
+  backoffDelay: "PT0.5S",
+  timeout: `PT${DELIVERY_MS / 1000}S`,
+};
 
 function watchable(kinds: Kind<unknown>[]): Kind<unknown>[] {
-  const distinct = new Map(kinds.map((kind) => [`${kind.apiVersion} ${kind.kind}`, kind]));
-  return [...distinct]
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([, kind]) => kind)
-    .filter((kind) => !isFixed(kind) && isWatchable(kind));
+  const idOf = ({ apiVersion, kind }: Kind<unknown>): string => `${apiVersion} ${kind}`;
+  return uniqueBy(kinds, idOf)
+    .sort((a, b) => compareText(idOf(a), idOf(b)))
+    .filter((kind) => !isSingleton(kind) && isWatchable(kind));
 }
 
 function watchedKinds({ functions }: InstallOptions): Kind<unknown>[] {

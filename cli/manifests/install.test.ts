@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
-import { isWatchable } from "../../shared/kube/knative.ts";
+import { isWatchable } from "../../shared/api/watches.ts";
 import { packagePath } from "../paths.ts";
 import { FUNCTIONS } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
@@ -112,15 +112,15 @@ describe("options", () => {
 
   it("leaves the Secret and every caBundle to cert-manager", () => {
     const objects = install({ settings: { LULL_TLS: "cert-manager" } });
-    const trusters = objects.filter(({ webhooks, spec }) => webhooks || spec?.conversion);
+    const targets = objects.filter(({ webhooks, spec }) => webhooks || spec?.conversion);
 
     expect(ofKind(objects, "Secret")).toEqual([]);
     expect(named(objects, "Certificate", "lull-admission").spec).toMatchObject({
       secretName: "lull-admission-tls",
       dnsNames: ["admission.lull-system.svc"],
     });
-    expect(trusters.length).toBeGreaterThan(0);
-    for (const { metadata } of trusters)
+    expect(targets.length).toBeGreaterThan(0);
+    for (const { metadata } of targets)
       expect(metadata.annotations["cert-manager.io/inject-ca-from"]).toBe("lull-system/lull-admission");
     expect(
       JSON.stringify([named(objects, "Role", "lull-admission"), named(objects, "ClusterRole", "lull-admission")]),

@@ -1,6 +1,5 @@
-import { apisOf } from "../../shared/admission/hooks.ts";
-import type { FunctionDef } from "../../shared/define.ts";
-import { identityOf } from "../../shared/install.ts";
+import { apisOf, type FunctionDef } from "../../shared/api/define.ts";
+import { identityOf } from "../../shared/api/install.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { admissionServer, hasAdmission } from "./admission.ts";
 import { crdFor } from "./crds.ts";
@@ -11,7 +10,7 @@ import { monitoring } from "./monitoring/index.ts";
 import { systemNamespace } from "./namespace.ts";
 import type { InstallOptions } from "./options.ts";
 import { eventingPolicies } from "./policies.ts";
-import { accountWith, rightsOf } from "./rbac.ts";
+import { accountWith, rbacOf } from "./rbac.ts";
 import { serviceOf } from "./serving.ts";
 import { webhookConfigurations } from "./webhooks.ts";
 
@@ -39,7 +38,7 @@ export function installOf(options: InstallOptions): Part[] {
     { folder: "core", file: "invoker", objects: invoker() },
     { folder: "broker", file: "broker", objects: broker(options) },
     ...functions.flatMap((fn) => [
-      partOf(fn, "rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rightsOf(fn, options))]),
+      partOf(fn, "rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rbacOf(fn, options))]),
       partOf(fn, "eventing", wiringOf(fn, options)),
       partOf(fn, "service", [serviceOf(fn, options)]),
     ]),

@@ -1,8 +1,8 @@
-import { INVOKE } from "../../shared/http/auth.ts";
-import { PROXY_ACCOUNT } from "../../shared/install.ts";
+import { PROXY_ACCOUNT } from "../../shared/api/install.ts";
+import { KnativeService } from "../../shared/knative/kinds.ts";
 import { ClusterRole, Pod, ServiceAccount } from "../../shared/kube/kinds.ts";
-import { KnativeService } from "../../shared/kube/knative.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
+import { INVOKE } from "../../shared/server/auth.ts";
 import { manifest } from "./manifest.ts";
 import { accountWith, rulesOf } from "./rbac.ts";
 

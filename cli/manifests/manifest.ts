@@ -1,4 +1,4 @@
-import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import type { Kind, Manifest, Metadata } from "../../shared/kube/objects.ts";
 
 export const PART_OF = { "app.kubernetes.io/part-of": "lull" };

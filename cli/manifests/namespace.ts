@@ -1,4 +1,4 @@
-import { SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { LimitRange, Namespace, NetworkPolicy } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { manifest } from "./manifest.ts";

@@ -1,7 +1,5 @@
-import { CERT_LIFETIME, TLS } from "../../shared/admission/names.ts";
-import type { FunctionDef } from "../../shared/define.ts";
-import { VERSION } from "../../shared/install.ts";
-import { isCidr, isDnsLabel, isDnsSubdomain, quote } from "../../shared/model/names.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import { VERSION } from "../../shared/api/install.ts";
 import {
   BROKER,
   CATCH_UP,
@@ -15,7 +13,10 @@ import {
   type Setting,
   Settings,
   textThat,
-} from "../../shared/settings.ts";
+} from "../../shared/api/settings.ts";
+import { isCidr, isDnsLabel, isDnsSubdomain } from "../../shared/kube/names.ts";
+import { CERT_LIFETIME, TLS } from "../../shared/server/admission/names.ts";
+import { quote } from "../../shared/util/text.ts";
 import { FUNCTIONS } from "../registry.ts";
 
 export interface InstallOptions {

@@ -1,8 +1,8 @@
-import { FUNCTION_EXTENSION, identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { FUNCTION_EXTENSION, identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { BROKER } from "../../shared/api/settings.ts";
+import { Broker, PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { clusterKind } from "../../shared/kube/kinds.ts";
-import { Broker, PingSource, Trigger } from "../../shared/kube/knative.ts";
 import { groupOf, type Kind, type Manifest, versionOf } from "../../shared/kube/objects.ts";
-import { BROKER } from "../../shared/settings.ts";
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 

@@ -1,6 +1,10 @@
-import { isApi } from "../../shared/api.ts";
-import type { FunctionDef, Right, Root } from "../../shared/define.ts";
-import { identityOf, interestTriggerOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { admissionRulesOf } from "../../shared/api/admission.ts";
+import { isApi } from "../../shared/api/crd.ts";
+import type { FunctionDef, RbacRule } from "../../shared/api/define.ts";
+import { identityOf, interestTriggerOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import type { Root } from "../../shared/api/root.ts";
+import { BROKER } from "../../shared/api/settings.ts";
+import { Broker, PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import {
   ClusterRole,
   ClusterRoleBinding,
@@ -13,54 +17,60 @@ import {
   SubjectAccessReview,
   TokenReview,
 } from "../../shared/kube/kinds.ts";
-import { Broker, PingSource, Trigger } from "../../shared/kube/knative.ts";
 import { crdNameOf, groupOf, type Manifest } from "../../shared/kube/objects.ts";
-import { compareText, groupBy, sortedUnique } from "../../shared/model/values.ts";
-import { BROKER } from "../../shared/settings.ts";
+import { compareText } from "../../shared/util/text.ts";
+import { groupBy, sortedUnique } from "../../shared/util/values.ts";
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 
+/** A rule whose namespace, if it has one, is known. */
+export type ScopedRule = RbacRule & { namespace?: string };
+
 /** What the runtime does on a function's behalf, and what the function declares. */
-export function rightsOf(fn: FunctionDef, options: InstallOptions): Right[] {
+export function rbacOf(fn: FunctionDef, options: InstallOptions): ScopedRule[] {
   const namespace = SYSTEM_NAMESPACE;
   return [
-    ...fn.roots.flatMap(rootRights),
-    ...(fn.rights ?? []).map((right) =>
-      right.namespaceFrom ? { ...right, namespace: settingIn(options, right.namespaceFrom) } : right,
-    ),
-    ...ruleRights(fn),
+    ...fn.roots.flatMap(rootRbac),
+    ...(fn.rbac ?? []).map(({ namespace, ...rule }) => ({
+      ...rule,
+      namespace: typeof namespace === "object" ? settingIn(options, namespace) : namespace,
+    })),
+    ...admissionRbac(fn),
     { kind: Event, verbs: ["create"] },
     { kind: TokenReview, verbs: ["create"] },
     { kind: SubjectAccessReview, verbs: ["create"] },
     { kind: Trigger, verbs: ["get", "patch"], namespace, names: [interestTriggerOf(fn.name)] },
     { kind: Lease, verbs: ["get", "patch"], namespace, names: [identityOf(fn.name)] },
-    brokerRight(options),
+    brokerRule(options),
     { kind: PingSource, verbs: ["get", "list", "create", "patch", "delete"], namespace },
   ];
 }
 
-export function ruleRights(fn: FunctionDef): Right[] {
-  return (fn.admission ?? []).flatMap(({ rights = [] }) => rights);
+export function admissionRbac(fn: FunctionDef): ScopedRule[] {
+  return admissionRulesOf(fn).flatMap(({ rbac = [] }) => rbac);
 }
 
 /** Whoever sends events looks up the Broker's address. */
-export function brokerRight(options: InstallOptions): Right {
+export function brokerRule(options: InstallOptions): ScopedRule {
   return { kind: Broker, verbs: ["get"], namespace: SYSTEM_NAMESPACE, names: [settingIn(options, BROKER)] };
 }
 
-function rootRights({ kind, finalizer, inheritedFinalizers, finalize }: Root): Right[] {
+function rootRbac({ kind, finalizer, owns = [] }: Root): ScopedRule[] {
   if (!isApi(kind)) return [];
   return [
-    { kind, verbs: ["get", "list", ...(finalizer || inheritedFinalizers ? ["patch"] : [])] },
+    { kind, verbs: ["get", "list", ...(finalizer ? ["patch"] : [])] },
     { kind, subresource: "status", verbs: ["patch"] },
-    ...(finalize ? [{ kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(kind)] }] : []),
+    ...(finalizer?.plan ? [{ kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(kind)] }] : []),
+    ...owns.map((child) => ({ kind: child, verbs: ["get", "list", "create", "patch", "delete"] })),
+    // On a strict cluster, an owner reference that blocks deletion needs this.
+    ...(owns.length > 0 ? [{ kind, subresource: "finalizers", verbs: ["update"] }] : []),
   ];
 }
 
-/** A ServiceAccount in `lull-system`, with a role and a binding for each scope of its rights. */
-export function accountWith(name: string, rights: Right[]): Manifest[] {
+/** A ServiceAccount in `lull-system`, with a role and a binding for each scope of its rules. */
+export function accountWith(name: string, rbac: ScopedRule[]): Manifest[] {
   const subjects = [{ kind: "ServiceAccount", name, namespace: SYSTEM_NAMESPACE }];
-  const roles = [...groupBy(rights, ({ namespace }) => namespace)].flatMap(([namespace, scoped]) => {
+  const roles = [...groupBy(rbac, ({ namespace }) => namespace)].flatMap(([namespace, scoped]) => {
     const [role, binding] = namespace ? [Role, RoleBinding] : [ClusterRole, ClusterRoleBinding];
     const roleRef = { apiGroup: groupOf(role), kind: role.kind, name };
     return [
@@ -72,8 +82,8 @@ export function accountWith(name: string, rights: Right[]): Manifest[] {
 }
 
 /** One rule for all resources of a group that have the same verbs and names. */
-export function rulesOf(rights: Right[]): object[] {
-  const rules = rights.map(({ kind, subresource, verbs, names }) => ({
+export function rulesOf(rbac: ScopedRule[]): object[] {
+  const rules = rbac.map(({ kind, subresource, verbs, names }) => ({
     group: groupOf(kind),
     resource: subresource ? `${kind.plural}/${subresource}` : kind.plural,
     verbs,

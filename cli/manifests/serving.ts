@@ -1,9 +1,10 @@
-import type { FunctionDef } from "../../shared/define.ts";
-import { FUNCTION_LABEL, identityOf } from "../../shared/install.ts";
-import { KnativeService } from "../../shared/kube/knative.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import { FUNCTION_LABEL, identityOf } from "../../shared/api/install.ts";
+import type { Setting } from "../../shared/api/settings.ts";
+import { KnativeService } from "../../shared/knative/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
-import { sortedUnique } from "../../shared/model/values.ts";
-import type { Setting } from "../../shared/settings.ts";
+import { DELIVERY_MS } from "../../shared/reconcile/timing.ts";
+import { sortedUnique } from "../../shared/util/values.ts";
 import { manifest, PART_OF } from "./manifest.ts";
 import { IDLE_WINDOW, type InstallOptions, MAX_SCALE, settingIn, settingsOf } from "./options.ts";
 
@@ -64,7 +65,7 @@ export function serviceOf(fn: FunctionDef, options: InstallOptions): Manifest {
       spec: {
         template: {
           metadata: { labels: { ...PART_OF, [FUNCTION_LABEL]: fn.name }, annotations },
-          spec: { ...podSpecFor(fn.name, container, options), timeoutSeconds: 60 },
+          spec: { ...podSpecFor(fn.name, container, options), timeoutSeconds: DELIVERY_MS / 1000 },
         },
       },
     },

@@ -1,7 +1,7 @@
-import { ADMISSION, ADMISSION_HOST, TLS, TLS_SECRET } from "../../shared/admission/names.ts";
-import { identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { namespacedKind, Secret } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
+import { ADMISSION, ADMISSION_HOST, TLS, TLS_SECRET } from "../../shared/server/admission/names.ts";
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 

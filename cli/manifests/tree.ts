@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { groupBy, sameJson } from "../../shared/model/values.ts";
+import { groupBy, sameJson } from "../../shared/util/values.ts";
 import { FUNCTIONS } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
 import { installOf, type Part } from "./install.ts";

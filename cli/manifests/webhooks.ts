@@ -1,11 +1,11 @@
-import { CONFIGURATION_KINDS } from "../../shared/admission/ca-bundles.ts";
-import { type Hook, hooksOf } from "../../shared/admission/hooks.ts";
-import { ADMISSION, WEBHOOKS } from "../../shared/admission/names.ts";
-import { WEBHOOK_TIMEOUT_SECONDS } from "../../shared/admission/routes.ts";
-import { isApi } from "../../shared/api.ts";
-import { inSystem, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { isApi } from "../../shared/api/crd.ts";
+import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
-import { groupBy } from "../../shared/model/values.ts";
+import { CONFIGURATION_KINDS } from "../../shared/server/admission/ca-bundles.ts";
+import { ADMISSION, WEBHOOKS } from "../../shared/server/admission/names.ts";
+import { WEBHOOK_TIMEOUT_SECONDS } from "../../shared/server/admission/routes.ts";
+import { type Webhook, webhooksOf } from "../../shared/server/admission/webhooks.ts";
+import { groupBy } from "../../shared/util/values.ts";
 import { manifest } from "./manifest.ts";
 import type { InstallOptions } from "./options.ts";
 import { caInjection } from "./tls.ts";
@@ -23,7 +23,7 @@ export function clientConfig(path: string, { admissionPort }: InstallOptions): o
 }
 
 export function webhookConfigurations(options: InstallOptions): Manifest[] {
-  return [...groupBy(hooksOf(options.functions), ({ phase }) => phase)].map(([phase, hooks]) =>
+  return [...groupBy(webhooksOf(options.functions), ({ phase }) => phase)].map(([phase, hooks]) =>
     manifest(
       CONFIGURATION_KINDS[phase],
       { name: WEBHOOKS, annotations: caInjection(options) },
@@ -32,7 +32,7 @@ export function webhookConfigurations(options: InstallOptions): Manifest[] {
   );
 }
 
-function webhook({ name, phase, kind, on, rules, wakes }: Hook, options: InstallOptions): object {
+function webhook({ name, phase, kind, on, rules, wakes }: Webhook, options: InstallOptions): object {
   return {
     name,
     admissionReviewVersions: ["v1"],

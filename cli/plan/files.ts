@@ -1,20 +1,22 @@
 import { createReadStream } from "node:fs";
 import { text } from "node:stream/consumers";
-import { apisOf } from "../../shared/admission/hooks.ts";
-import { isApi, schemaFaults } from "../../shared/api.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import { ApiError, hasCode, isRefusal, messageOf } from "../../shared/kube/errors.ts";
+import { isApi, validateSchema } from "../../shared/api/crd.ts";
+import { apisOf } from "../../shared/api/define.ts";
+import { ApiError, hasCode, isRefusal } from "../../shared/kube/errors.ts";
 import { Secret } from "../../shared/kube/kinds.ts";
-import { groupOf, type Kind, keyOf, keyText, type Obj, placeOf, versionOf } from "../../shared/kube/objects.ts";
+import { type Kind, keyOf, keyText, type Obj, placeOf, sameKind, versionOf } from "../../shared/kube/objects.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
 import type { Call } from "../../shared/kube/rest.ts";
-import { quote } from "../../shared/model/names.ts";
-import { sameJson, sha256, timestamp } from "../../shared/model/values.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { messageOf } from "../../shared/util/errors.ts";
+import { mergePatch } from "../../shared/util/json.ts";
+import { quote } from "../../shared/util/text.ts";
+import { sameJson, sha256, timestamp } from "../../shared/util/values.ts";
 import type { Connection } from "../cluster/connect.ts";
 import { plain } from "../cluster/print.ts";
 import { FUNCTIONS } from "../registry.ts";
 import { parseObjects } from "../yaml.ts";
-import { merged, withRemovals } from "./json.ts";
+import { withRemovals } from "./json.ts";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const OBJECTS_AT_ONCE = 8;
@@ -40,7 +42,7 @@ export async function asApplied(given: Obj[], connection: Connection): Promise<{
 }
 
 function inStoredVersion(object: Obj): Obj {
-  const api = APIS.find((each) => each.kind === object.kind && groupOf(each) === groupOf(object));
+  const api = APIS.find((each) => sameKind(each, object));
   const older = api?.crd.older?.find(({ version }) => version === versionOf(object));
   return api && older ? { ...older.toStored(object), apiVersion: api.apiVersion } : object;
 }
@@ -52,7 +54,7 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
   if (!kind) throw new Error(`the cluster has no kind ${quote(given.kind)} in ${quote(given.apiVersion)}`);
   const wanted = wishOf(given, kind.namespaced ? given.metadata.namespace || connection.namespace : undefined);
   const name = plain(keyText(keyOf(wanted)));
-  const live = await read.find(kind as Kind, placeOf(wanted));
+  const live = await read.get(kind as Kind, placeOf(wanted));
   let call: Call | undefined;
   try {
     call = dryApply(kind, wanted, live);
@@ -61,12 +63,12 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // The server's reasons quote what it was sent.
-    const reason = kind.kind === Secret.kind ? `the API server answered ${error.code}` : plain(error.message);
+    const reason = sameKind(kind, Secret) ? `the API server answered ${error.code}` : plain(error.message);
     // Its namespace, its CRD or a parent that admission asks for may be yet to come, and a user may only be a reader.
     if (!call || !hasCode(error, 403, 404))
       throw isRefusal(error, false) ? new Error(`${name} is not valid: ${reason}`) : new Error(`${name}: ${reason}`);
     const object = guessApplied(call.body, live);
-    const [fault] = isApi(kind) ? await schemaFaults(kind, object) : [];
+    const [fault] = isApi(kind) ? await validateSchema(kind, object) : [];
     if (fault) throw new Error(`${name} is not valid: ${plain(fault)}`);
     return { object, warning: error.code === 403 ? `${name} would be refused now: ${reason}` : undefined };
   }
@@ -75,7 +77,10 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
 /** What a person can ask for. The output of `kubectl get` also has the server's own fields. */
 function wishOf({ metadata, status: _status, ...rest }: Obj, namespace: string | undefined): Obj {
   const { name, labels, annotations, finalizers, ownerReferences } = metadata;
-  const marks = merged({}, { labels, annotations: annotations && merged(annotations, { [LAST_APPLIED]: null }) });
+  const marks = mergePatch(
+    {},
+    { labels, annotations: annotations && mergePatch(annotations, { [LAST_APPLIED]: null }) },
+  );
   return { ...rest, metadata: { name, namespace, finalizers, ownerReferences, ...(marks as object) } };
 }
 
@@ -110,7 +115,7 @@ function lastApplied(live: Obj | undefined): Obj | undefined {
 
 /** For when the API server will not say. */
 function guessApplied(body: unknown, live: Obj | undefined): Obj {
-  const object = merged(live, body) as Obj;
+  const object = mergePatch(live, body) as Obj;
   if (!live) return asNew(object);
   const generation = (live.metadata.generation ?? 0) + (sameJson(object.spec, live.spec) ? 0 : 1);
   return { ...object, metadata: { ...object.metadata, generation } };

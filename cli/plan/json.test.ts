@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
-import { merged, withDefaults, withRemovals } from "./json.ts";
+import { mergePatch } from "../../shared/util/json.ts";
+import { withDefaults, withRemovals } from "./json.ts";
 
 it("merges objects, replaces lists and drops nulls", () => {
   const target = { a: { b: 1, c: 2 }, list: [1, 2], constructor: "kept" };
-  expect(merged(target, { a: { b: null, d: { e: null } }, list: [3], toString: "new" })).toEqual({
+  expect(mergePatch(target, { a: { b: null, d: { e: null } }, list: [3], toString: "new" })).toEqual({
     a: { c: 2, d: {} },
     list: [3],
     constructor: "kept",
@@ -13,7 +14,7 @@ it("merges objects, replaces lists and drops nulls", () => {
 
 it("removes what was last applied and is no longer wanted, and keeps other writers' fields", () => {
   const patch = withRemovals({ spec: { a: 0 } }, { spec: { a: 1, b: 2 } });
-  expect(merged({ spec: { a: 1, b: 2, c: 3 } }, patch)).toEqual({ spec: { a: 0, c: 3 } });
+  expect(mergePatch({ spec: { a: 1, b: 2, c: 3 } }, patch)).toEqual({ spec: { a: 0, c: 3 } });
 });
 
 it("fills in defaults below what is there, and never over a value", () => {

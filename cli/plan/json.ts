@@ -1,15 +1,4 @@
-import { isRecord, own, sortedUnique } from "../../shared/model/values.ts";
-
-/** Applies a JSON merge patch. */
-export function merged(target: unknown, patch: unknown): unknown {
-  if (!isRecord(patch)) return patch;
-  const base = isRecord(target) ? target : {};
-  const fields = sortedUnique([...Object.keys(base), ...Object.keys(patch)]).flatMap((key) => {
-    const change = own(patch, key);
-    return change === null ? [] : [[key, change === undefined ? own(base, key) : merged(own(base, key), change)]];
-  });
-  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
-}
+import { getOwn, isRecord, sortedUnique } from "../../shared/util/values.ts";
 
 /** The merge patch of a client-side `kubectl apply`: all that is wanted, and null for what was last applied and is not. */
 export function withRemovals(wanted: unknown, last: unknown): unknown {
@@ -17,7 +6,7 @@ export function withRemovals(wanted: unknown, last: unknown): unknown {
   return Object.fromEntries(
     sortedUnique([...Object.keys(wanted), ...Object.keys(last)]).map((key) => [
       key,
-      withRemovals(own(wanted, key), own(last, key)) ?? null,
+      withRemovals(getOwn(wanted, key), getOwn(last, key)) ?? null,
     ]),
   );
 }
@@ -36,8 +25,8 @@ export function withDefaults(schema: Schema, given: unknown): unknown {
   if (!isRecord(value)) return value;
   const { properties = {}, additionalProperties: others } = schema;
   const fields = [...new Set([...Object.keys(value), ...Object.keys(properties)])].map((key) => {
-    const inner = own(properties, key) ?? (typeof others === "object" ? others : undefined);
-    return [key, inner ? withDefaults(inner, own(value, key)) : own(value, key)];
+    const inner = getOwn(properties, key) ?? (typeof others === "object" ? others : undefined);
+    return [key, inner ? withDefaults(inner, getOwn(value, key)) : getOwn(value, key)];
   });
   return Object.fromEntries(fields.filter(([, each]) => each !== undefined));
 }

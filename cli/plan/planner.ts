@@ -1,17 +1,21 @@
-import { isApi, isFixed } from "../../shared/api.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import type { FunctionDef, Root } from "../../shared/define.ts";
-import { hasCode, messageOf } from "../../shared/kube/errors.ts";
-import { type Key, type Kind, keyOf, keyText, type Obj, uniqueKeys } from "../../shared/kube/objects.ts";
-import type { Reader } from "../../shared/kube/reader.ts";
-import { type Condition, conditionOf } from "../../shared/model/conditions.ts";
-import { compareText, groupBy, sameJson } from "../../shared/model/values.ts";
-import { type Note, setStatus } from "../../shared/model/writes.ts";
-import { decide, findRoot, type Stage, stageOf } from "../../shared/pass/decide.ts";
-import { holdWrite } from "../../shared/pass/finalizer.ts";
-import { PASS_MS } from "../../shared/pass/pass.ts";
-import { createClient, rootNamed } from "../../shared/runtime.ts";
-import { Settings } from "../../shared/settings.ts";
+import { isApi, isSingleton } from "../../shared/api/crd.ts";
+import { type FunctionDef, rootFor, rootKinds } from "../../shared/api/define.ts";
+import type { Preview } from "../../shared/api/plan.ts";
+import type { Root } from "../../shared/api/root.ts";
+import { Settings } from "../../shared/api/settings.ts";
+import { watchGroupsOf } from "../../shared/api/watches.ts";
+import { type EventSpec, setStatus } from "../../shared/api/writes.ts";
+import { type Condition, conditionOf } from "../../shared/kube/conditions.ts";
+import { hasCode } from "../../shared/kube/errors.ts";
+import { type Key, type Kind, keyFor, keyOf, keyText, type Obj, uniqueKeys } from "../../shared/kube/objects.ts";
+import { type Client, contextOf, roundContextOf } from "../../shared/reconcile/client.ts";
+import { planFirstRound, type Round } from "../../shared/reconcile/round.ts";
+import { getRoot, type Stage } from "../../shared/reconcile/stage.ts";
+import { createClient } from "../../shared/server/runtime.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { messageOf } from "../../shared/util/errors.ts";
+import { compareText } from "../../shared/util/text.ts";
+import { groupBy, sameJson } from "../../shared/util/values.ts";
 import { type Connection, environmentOf } from "../cluster/connect.ts";
 import type { Target } from "../cluster/target.ts";
 import { FUNCTIONS } from "../registry.ts";
@@ -26,7 +30,7 @@ export interface RootPlan {
   writes: PlannedWrite[];
   /** What Ready would say, on what the first round sees. */
   ready?: Pick<Condition, "status" | "reason" | "message">;
-  events: Omit<Note, "on">[];
+  events: Omit<EventSpec, "on">[];
   wakeAt?: Date;
   warnings: string[];
   error?: string;
@@ -39,7 +43,7 @@ export class Planner {
   readonly warnings: string[] = [];
   readonly #connection: Connection;
   readonly #applied: Obj[];
-  readonly #readers = new Map<FunctionDef, Promise<Reader>>();
+  readonly #clients = new Map<FunctionDef, Promise<Client>>();
 
   constructor(connection: Connection, applied: Obj[] = []) {
     this.#connection = connection;
@@ -48,7 +52,7 @@ export class Planner {
 
   async mustFind({ def, key }: Target): Promise<Obj> {
     const { read } = this.#connection;
-    const root = await findRoot(def, key, viewOf(read, this.#applied));
+    const root = await getRoot(def, key, viewOf(read, this.#applied));
     if (!root && isApi(def.kind) && !(await this.#isServed(def.kind))) await noneUnlessDefined(def.kind, read);
     if (!root) throw new Error(`there is no ${keyText(key)}`);
     return root;
@@ -60,7 +64,7 @@ export class Planner {
     return this.#eachFunction(async (fn) => {
       const defs = fn.roots.filter(({ kind }) => namespace === undefined || kind.namespaced);
       const lists = await mapLimit(defs, 1, async ({ kind }) =>
-        isFixed(kind) ? [{ kind: kind.kind, name: kind.kind }] : view.list(kind, { namespace, pageSize: 100 }, keyOf),
+        isSingleton(kind) ? [keyFor(kind, { name: kind.kind })] : view.list(kind, { namespace, pageSize: 100 }, keyOf),
       );
       return lists.flat();
     });
@@ -71,10 +75,10 @@ export class Planner {
     const keysOf = (kinds: Kind<unknown>[]): Key[] =>
       objects.filter((object) => kinds.some((kind) => isOf(kind, object))).map(keyOf);
     return this.#eachFunction(async (fn) => {
-      const keys = keysOf(fn.roots.map(({ kind }) => kind));
-      for (const members of fn.members ?? [])
-        for (const batch of groupBy(keysOf(members.kinds), ({ namespace }) => namespace).values())
-          keys.push(...(await members.toRoots(batch, await this.readerOf(fn))));
+      const keys = keysOf(rootKinds(fn));
+      for (const group of watchGroupsOf(fn.roots))
+        for (const batch of groupBy(keysOf(group.kinds), ({ namespace }) => namespace).values())
+          keys.push(...(await group.toRoots(batch, contextOf(await this.clientOf(fn)))));
       return keys;
     });
   }
@@ -83,12 +87,14 @@ export class Planner {
   async plan({ fn, def, key }: Target): Promise<RootPlan> {
     const idle = { root: keyText(key), function: fn.name, writes: [], events: [], warnings: [] };
     try {
-      const read = await this.readerOf(fn);
-      const root = await findRoot(def, key, read);
+      const client = await this.clientOf(fn);
+      const ctx = roundContextOf(client);
+      const root = await getRoot(def, key, ctx.read);
       if (!root) return { ...idle, state: "gone" };
-      const stage = await stageOf(def, root);
-      if (stage.is === "delegated") return await this.plan({ fn, def: rootNamed(fn, stage.to.kind), key: stage.to });
-      return { ...idle, state: stage.is, ...(await firstRound(def, root, stage, read)) };
+      const round = await planFirstRound(def, root, ctx);
+      const { stage } = round;
+      if (stage.is === "delegated") return await this.plan({ fn, def: rootFor(fn, stage.to), key: stage.to });
+      return { ...idle, state: stage.is, ...(await describeRound(def, root, round, client)) };
     } catch (error) {
       return { ...idle, state: "failed", error: messageOf(error) };
     }
@@ -97,7 +103,7 @@ export class Planner {
   /** Leaves out a function that has no kind in the cluster or the files, and so has no fixed roots either. */
   async #eachFunction(keysOf: (fn: FunctionDef) => Promise<Key[]>): Promise<Target[]> {
     const lists = await mapLimit(FUNCTIONS, 1, async (fn) => {
-      const apis = fn.roots.map(({ kind }) => kind).filter(isApi);
+      const apis = rootKinds(fn).filter(isApi);
       const used = await mapLimit(apis, apis.length, async (api) => {
         if (this.#applied.some((object) => isOf(api, object)) || (await this.#isServed(api))) return true;
         await noneUnlessDefined(api, this.#connection.read).catch((error) => {
@@ -108,7 +114,7 @@ export class Planner {
       const keys = used.includes(true) ? uniqueKeys(await keysOf(fn)) : [];
       return keys
         .sort((a, b) => compareText(keyText(a), keyText(b)))
-        .map((key) => ({ fn, def: rootNamed(fn, key.kind), key }));
+        .map((key) => ({ fn, def: rootFor(fn, key), key }));
     });
     return lists.flat();
   }
@@ -117,21 +123,21 @@ export class Planner {
     return (await this.#connection.read.discover(apiVersion, kind)) !== undefined;
   }
 
-  readerOf(fn: FunctionDef): Promise<Reader> {
-    const reader = this.#readers.get(fn) ?? this.#openReader(fn);
-    this.#readers.set(fn, reader);
-    return reader;
+  clientOf(fn: FunctionDef): Promise<Client> {
+    const client = this.#clients.get(fn) ?? this.#connect(fn);
+    this.#clients.set(fn, client);
+    return client;
   }
 
-  /** With the function's settings, and its field manager for rehearsals. */
-  async #openReader(fn: FunctionDef): Promise<Reader> {
+  /** Makes a client with the function's settings, and with its field manager for dry runs. */
+  async #connect(fn: FunctionDef): Promise<Client> {
     const environment = await environmentOf(fn, this.#connection.read).catch((error) => {
       if (!hasCode(error, 403)) throw error;
       this.warnings.push(`you may not read the Knative Service ${fn.name}, so its settings are this shell's`);
       return process.env;
     });
-    const { read } = createClient(fn.name, new Settings(environment, fn.settings), this.#connection.choice);
-    return viewOf(read, this.#applied);
+    const client = createClient(fn.name, new Settings(environment, fn.settings), this.#connection.choice);
+    return { ...client, read: viewOf(client.read, this.#applied) };
   }
 }
 
@@ -139,32 +145,38 @@ function isOf({ apiVersion, kind }: Kind<unknown>, object: Obj): boolean {
   return object.apiVersion === apiVersion && object.kind === kind;
 }
 
-async function firstRound(def: Root, root: Obj, stage: Stage, read: Reader): Promise<Partial<RootPlan>> {
-  const hold = stage.is === "live" ? holdWrite(def, root) : undefined;
-  const pass = { causes: ["all" as const], results: [], began: new Date(), signal: AbortSignal.timeout(PASS_MS) };
-  const { writes, release, status, events = [], wakeAt } = await decide(def, root, stage, read, pass);
+async function describeRound(def: Root, root: Obj, round: Round, client: Client): Promise<Partial<RootPlan>> {
+  const { addFinalizer, statusFirst, writes, removeFinalizer, status, events = [], wakeAt } = round;
   // A pass stores the status of its last round only.
-  const isLast = writes.length === 0 && !release;
+  const isLast = writes.length === 0 && !statusFirst && !removeFinalizer;
   const store = isLast && status && !sameJson(status, root.status) ? setStatus(def.kind, root, status) : undefined;
-  const first = [hold, ...writes, release, store].filter((write) => write !== undefined);
-  const shown = await mapLimit(first, DIFFS_AT_ONCE, (write) => diffOf(write, read));
+  const first = [addFinalizer, statusFirst, ...writes, removeFinalizer, store].filter((write) => write !== undefined);
+  const shown = await mapLimit(first, DIFFS_AT_ONCE, (write) => diffOf(write, roundContextOf(client)));
 
-  const sight = stage.is === "live" ? await def.foresee?.(root, read) : undefined;
+  const previews = round.stage.is === "live" ? await previewsOf(def, root, client) : [];
   const named = new Map(shown.map((write) => [keyText(write), write]));
   const later: PlannedWrite[] = [];
-  for (const write of sight?.writes ?? []) {
+  for (const write of previews.flatMap((preview) => preview.writes)) {
     const same = named.get(keyText(write));
     // What the first round only writes, a later one may delete.
     if (same && (write.op !== "delete" || same.op === "delete")) same.changes ??= write.changes;
     else later.push({ ...write, later: true });
   }
   const ready = conditionOf({ ...root, status }, "Ready");
-  const notes = [...writes.flatMap(({ event }) => event ?? []), ...(store || isFixed(def.kind) ? events : [])];
+  const recorded = [...writes.flatMap(({ event }) => event ?? []), ...(store || isSingleton(def.kind) ? events : [])];
   return {
     writes: [...shown, ...later],
     ready: ready && { status: ready.status, reason: ready.reason, message: ready.message },
-    events: notes.map(({ type, reason, message }) => ({ type, reason, message })),
+    events: recorded.map(({ type, reason, message }) => ({ type, reason, message })),
     wakeAt,
-    warnings: sight?.warnings ?? [],
+    warnings: previews.flatMap(({ warnings }) => warnings),
   };
+}
+
+/** Asks for a root's preview until it is complete. Each part has as much time as a pass. */
+async function previewsOf(def: Root, root: Obj, client: Client, from = ""): Promise<Preview[]> {
+  const preview = await def.preview?.(root, roundContextOf(client), from);
+  if (preview?.next === undefined) return preview ? [preview] : [];
+  if (preview.next === from) throw new Error(`previewing ${from} takes too long`);
+  return [preview, ...(await previewsOf(def, root, client, preview.next))];
 }

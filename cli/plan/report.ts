@@ -1,6 +1,6 @@
 import { keyText } from "../../shared/kube/objects.ts";
-import { type Difference, stepsOf } from "../../shared/model/differences.ts";
-import { timestamp } from "../../shared/model/values.ts";
+import { type Difference, stepsOf } from "../../shared/util/json.ts";
+import { timestamp } from "../../shared/util/values.ts";
 import { type Colour, paint, plain } from "../cluster/print.ts";
 import { toYaml } from "../yaml.ts";
 import type { PlannedWrite } from "./diff.ts";

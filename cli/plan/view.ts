@@ -1,10 +1,19 @@
-import { type Api, isApi } from "../../shared/api.ts";
+import { type Api, isApi } from "../../shared/api/crd.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
 import { CustomResourceDefinition, metadataOf } from "../../shared/kube/kinds.ts";
-import { crdNameOf, type Kind, keyOf, keyText, type Obj, type Place, versionOf } from "../../shared/kube/objects.ts";
+import {
+  crdNameOf,
+  type Kind,
+  keyOf,
+  keyText,
+  type NamespacedName,
+  type Obj,
+  versionOf,
+} from "../../shared/kube/objects.ts";
 import type { Query, Reader } from "../../shared/kube/reader.ts";
+import { matches } from "../../shared/kube/selectors.ts";
 import { withDefaults } from "./json.ts";
-import { meetsFields, meetsLabels } from "./selectors.ts";
+import { meetsFields } from "./selectors.ts";
 
 /**
  * The cluster as a function would read it once lull is installed and `applied` are stored. Another operator's CRDs may
@@ -22,11 +31,12 @@ export function viewOf(read: Reader, applied: Obj[]): Reader {
 
   return {
     ...read,
+    until: (signal) => viewOf(read.until(signal), applied),
     as: (user) => viewOf(read.as(user), applied),
 
-    async find<T>(kind: Kind<T>, { namespace, name }: Place): Promise<T | undefined> {
+    async get<T>(kind: Kind<T>, { namespace, name }: NamespacedName): Promise<T | undefined> {
       const at = { namespace: kind.namespaced ? namespace : undefined, name };
-      return asRead(kind, appliedOf(kind).get(keyText({ kind: kind.kind, ...at })) ?? (await read.find(kind, at)));
+      return asRead(kind, appliedOf(kind).get(keyText({ kind: kind.kind, ...at })) ?? (await read.get(kind, at)));
     },
 
     async list<T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> {
@@ -39,13 +49,15 @@ export function viewOf(read: Reader, applied: Obj[]): Reader {
       };
       const [here, there] = isApi(kind) ? [query.fields, undefined] : [undefined, query.fields];
       const stored = await read
-        .list(kind as Kind, { ...query, fields: there, shared: false }, (object) =>
+        .list(kind as Kind, { ...query, fields: there, shared: undefined }, (object) =>
           newer.has(keyText(keyOf(object))) ? undefined : picked(object, here),
         )
         .catch((error) => (hasCode(error, 404) && isApi(kind) ? noneUnlessDefined(kind, read) : Promise.reject(error)));
       const inScope = ({ metadata: { namespace } }: Obj): boolean =>
         !kind.namespaced || (query.namespace ?? namespace) === namespace;
-      const added = [...newer.values()].filter((object) => inScope(object) && meetsLabels(object, query.labels));
+      const added = [...newer.values()].filter(
+        (object) => inScope(object) && matches(query.labels ?? {}, object.metadata.labels),
+      );
       return [...stored, ...added.map((object) => picked(object, query.fields)).filter((item) => item !== undefined)];
     },
   };
@@ -53,7 +65,7 @@ export function viewOf(read: Reader, applied: Obj[]): Reader {
 
 /** A kind with no CRD has no objects. One whose CRD lacks lull's version has objects that cannot be seen. */
 export async function noneUnlessDefined(api: Api<unknown>, read: Reader): Promise<[]> {
-  if (await read.find(metadataOf(CustomResourceDefinition), { name: crdNameOf(api) }))
+  if (await read.get(metadataOf(CustomResourceDefinition), { name: crdNameOf(api) }))
     throw new Error(`the CRD ${crdNameOf(api)} does not serve ${versionOf(api)}, which lull reads`);
   return [];
 }

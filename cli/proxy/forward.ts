@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders, IncomingMessage, RequestListener } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { BadRequest, sendProblem } from "../../shared/http/problem.ts";
-import { messageOf } from "../../shared/kube/errors.ts";
+import { sendProblem } from "../../shared/server/problem.ts";
+import { BadRequest, messageOf } from "../../shared/util/errors.ts";
 import type { Invoker } from "./invoker.ts";
 
 const HOP_BY_HOP = ["connection", "keep-alive", "transfer-encoding", "upgrade", "expect"];

@@ -3,12 +3,12 @@ import https from "node:https";
 import { buffer } from "node:stream/consumers";
 import { urlToHttpOptions } from "node:url";
 import { Option } from "commander";
-import { inSystem, PROXY_ACCOUNT, SYSTEM_NAMESPACE } from "../../shared/install.ts";
-import { messageOf } from "../../shared/kube/errors.ts";
+import { inSystem, PROXY_ACCOUNT, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { KnativeService } from "../../shared/knative/kinds.ts";
 import { ServiceAccount } from "../../shared/kube/kinds.ts";
-import { KnativeService } from "../../shared/kube/knative.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
-import { clip } from "../../shared/model/values.ts";
+import { messageOf } from "../../shared/util/errors.ts";
+import { clip } from "../../shared/util/text.ts";
 import type { ClusterFlags, Connection } from "../cluster/connect.ts";
 import { plain } from "../cluster/print.ts";
 import type { Answer } from "../dev/knative/serving.ts";
@@ -79,7 +79,7 @@ export class Invoker {
   }
 
   async #route(): Promise<RequestOptions> {
-    const service = await this.#connection.read.find(KnativeService, inSystem(this.#name));
+    const service = await this.#connection.read.get(KnativeService, inSystem(this.#name));
     if (!service) throw new Error(`${this.#name} is not installed: ${SYSTEM_NAMESPACE} has no such Knative Service`);
     const { url: address, latestReadyRevisionName: revision } = service.status ?? {};
     if (!address || !revision) throw new Error(`${this.#name} has no revision that is ready: run lull doctor`);

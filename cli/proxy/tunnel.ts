@@ -1,13 +1,13 @@
 import { Duplex, PassThrough } from "node:stream";
 import { PortForward } from "@kubernetes/client-node/dist/portforward.js";
-import { messageOf } from "../../shared/kube/errors.ts";
+import { isTrue } from "../../shared/index.ts";
 import { Pod } from "../../shared/kube/kinds.ts";
 import { isTerminating } from "../../shared/kube/objects.ts";
-import { isTrue } from "../../shared/model/conditions.ts";
-import { isRecord } from "../../shared/model/values.ts";
+import { messageOf } from "../../shared/util/errors.ts";
+import { isRecord } from "../../shared/util/values.ts";
 import type { Connection } from "../cluster/connect.ts";
 
-const ACTIVATOR = { namespace: "knative-serving", labels: "app=activator" };
+const ACTIVATOR = { namespace: "knative-serving", labels: { matchLabels: { app: "activator" } } };
 const ACTIVATOR_PORT = 8012;
 
 /**

@@ -1,9 +1,10 @@
-import type { Cause } from "../../shared/define.ts";
+import type { Cause } from "../../shared/api/context.ts";
 import { type Key, keyText } from "../../shared/kube/objects.ts";
-import { sumOf } from "../../shared/model/values.ts";
-import { type ShownReport, showReport } from "../../shared/pass/describe.ts";
-import { type PassReport, runPass } from "../../shared/pass/pass.ts";
-import { createRuntime } from "../../shared/runtime.ts";
+import { type ShownReport, showReport } from "../../shared/reconcile/describe.ts";
+import { runPass } from "../../shared/reconcile/dispatcher.ts";
+import type { PassReport } from "../../shared/reconcile/loop.ts";
+import { createRuntime } from "../../shared/server/runtime.ts";
+import { sumOf } from "../../shared/util/values.ts";
 import { type Connection, environmentOf } from "../cluster/connect.ts";
 import type { Target } from "../cluster/target.ts";
 import type { Invoker } from "../proxy/invoker.ts";
@@ -17,7 +18,7 @@ export async function passHere({ read, choice }: Connection, { fn, key }: Target
   const runtime = createRuntime(fn, await environmentOf(fn, read), choice);
   const reports: PassReport[] = [];
   for (let root = key, cause: Cause = "all"; ; ) {
-    const report = await runPass(runtime, { key: root, causes: [cause] });
+    const report = await runPass(runtime, runtime.scheduler, { key: root, causes: [cause] });
     reports.push(report);
     if (report.outcome === "continued") cause = "resume";
     else if (report.delegate && root === key) root = report.delegate;

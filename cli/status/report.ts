@@ -1,5 +1,5 @@
 import { keyText } from "../../shared/kube/objects.ts";
-import { clip } from "../../shared/model/values.ts";
+import { clip } from "../../shared/util/text.ts";
 import { paint, plain, span, table } from "../cluster/print.ts";
 import type { FunctionStatus, RootStatus, Survey } from "./survey.ts";
 

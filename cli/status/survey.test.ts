@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { SERVICE_LABEL } from "../../shared/kube/knative.ts";
+import { SERVICE_LABEL } from "../../shared/knative/kinds.ts";
 import { functionStatus, verdictOn } from "./survey.ts";
 
 const now = Date.parse("2030-01-01T12:00:00Z");

@@ -1,14 +1,16 @@
-import { isApi } from "../../shared/api.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import { LEASE_MARKS } from "../../shared/events/lease.ts";
-import { FUNCTION_LABEL, identityOf, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { isApi } from "../../shared/api/crd.ts";
+import { FUNCTION_LABEL, identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { withoutGroup } from "../../shared/knative/keys.ts";
+import { KnativeService, Revision, SERVICE_LABEL } from "../../shared/knative/kinds.ts";
+import { LEASE_ANNOTATIONS } from "../../shared/knative/lease.ts";
+import { conditionOf, isPaused } from "../../shared/kube/conditions.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
 import { Lease } from "../../shared/kube/kinds.ts";
-import { KnativeService, Revision, SERVICE_LABEL } from "../../shared/kube/knative.ts";
 import { isTerminating, type Key, type Kind, keyOf, type Obj } from "../../shared/kube/objects.ts";
 import { forFindingRoots, type Query, type Reader } from "../../shared/kube/reader.ts";
-import { conditionOf, isPaused } from "../../shared/model/conditions.ts";
-import { sumOf } from "../../shared/model/values.ts";
+import { withLabelKeys } from "../../shared/kube/selectors.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { sumOf } from "../../shared/util/values.ts";
 import { ROOTS } from "../cluster/target.ts";
 
 export interface FunctionStatus {
@@ -24,7 +26,7 @@ export interface FunctionStatus {
   message?: string;
 }
 
-export interface RootStatus extends Key {
+export interface RootStatus extends Omit<Key, "group"> {
   function: string;
   ready: string;
   reason: string;
@@ -53,13 +55,17 @@ export async function survey(read: Reader, namespace: string | undefined): Promi
 
   const system = { namespace: SYSTEM_NAMESPACE };
   const [services, revisions, leases] = await Promise.all([
-    list(KnativeService, { ...system, labels: FUNCTION_LABEL }),
+    list(KnativeService, { ...system, labels: withLabelKeys(FUNCTION_LABEL) }),
     list(Revision, system),
     list(Lease, system),
   ]);
   const kinds = ROOTS.filter(({ def: { kind } }) => isApi(kind) && (namespace === undefined || kind.namespaced));
   const roots = await mapLimit(kinds, 4, ({ fn, def }) =>
-    list(def.kind, { namespace, pageSize: 100 }, (root) => ({ ...keyOf(root), function: fn.name, ...verdictOn(root) })),
+    list(def.kind, { namespace, pageSize: 100 }, (root) => ({
+      ...withoutGroup(keyOf(root)),
+      function: fn.name,
+      ...verdictOn(root),
+    })),
   );
   // Without these two, every function would seem asleep and overdue.
   const isBlind = [Revision, Lease].some(({ plural }) => forbidden.includes(plural));
@@ -84,7 +90,7 @@ export function functionStatus(service: Obj, revisions: Revision[], leases: Leas
     pods,
     lastSweep,
     overdue: !lease || now - since > (lease.spec?.leaseDurationSeconds ?? 0) * 1000 * OVERDUE_SWEEPS,
-    version: lease?.metadata.annotations?.[LEASE_MARKS.version],
+    version: lease?.metadata.annotations?.[LEASE_ANNOTATIONS.version],
     message: isBroken ? ready.message : undefined,
   };
 }

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { isFixed } from "../../shared/api.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import type { FunctionDef } from "../../shared/define.ts";
-import { PING_EVENT } from "../../shared/install.ts";
-import { messageOf } from "../../shared/kube/errors.ts";
+import { isSingleton } from "../../shared/api/crd.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import { PING_EVENT } from "../../shared/api/install.ts";
 import { metadataOf } from "../../shared/kube/kinds.ts";
 import { type Key, keyOf, keyText } from "../../shared/kube/objects.ts";
 import { forFindingRoots, type Reader } from "../../shared/kube/reader.ts";
-import { fixedRoot } from "../../shared/pass/decide.ts";
+import { singletonRoot } from "../../shared/reconcile/stage.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { messageOf } from "../../shared/util/errors.ts";
 import type { Invoker } from "../proxy/invoker.ts";
 import { passInFunction } from "../reconcile/passes.ts";
 
@@ -61,7 +61,7 @@ export async function seeThrough(
 
 export async function rootKeysOf(fn: FunctionDef, read: Reader): Promise<Key[]> {
   const lists = await mapLimit(fn.roots, 1, async (def) =>
-    isFixed(def.kind) ? [keyOf(fixedRoot(def))] : forFindingRoots(read).list(metadataOf(def.kind), {}, keyOf),
+    isSingleton(def.kind) ? [keyOf(singletonRoot(def))] : forFindingRoots(read).list(metadataOf(def.kind), {}, keyOf),
   );
   return lists.flat();
 }

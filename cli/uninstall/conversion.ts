@@ -1,12 +1,12 @@
-import { convertedApis } from "../../shared/admission/hooks.ts";
-import { ADMISSION } from "../../shared/admission/names.ts";
-import type { Api } from "../../shared/api.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import { SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import type { Api } from "../../shared/api/crd.ts";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { patch } from "../../shared/api/writes.ts";
 import { CustomResourceDefinition, metadataOf } from "../../shared/kube/kinds.ts";
 import { crdNameOf, versionOf } from "../../shared/kube/objects.ts";
 import type { Reader } from "../../shared/kube/reader.ts";
-import { patch } from "../../shared/model/writes.ts";
+import { ADMISSION } from "../../shared/server/admission/names.ts";
+import { convertedApis } from "../../shared/server/admission/webhooks.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { FUNCTIONS } from "../registry.ts";
 import type { Removal } from "./steps.ts";
 
@@ -16,7 +16,7 @@ export async function conversions(read: Reader): Promise<Removal[]> {
 }
 
 async function conversionOf(api: Api<unknown>, read: Reader): Promise<Removal[]> {
-  const crd = await read.find(CustomResourceDefinition, { name: crdNameOf(api) });
+  const crd = await read.get(CustomResourceDefinition, { name: crdNameOf(api) });
   const service = crd?.spec.conversion?.webhook?.clientConfig?.service;
   if (!crd || service?.namespace !== SYSTEM_NAMESPACE || service.name !== ADMISSION) return [];
 

@@ -1,12 +1,11 @@
-import { TLS } from "../../shared/admission/names.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import { SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { remove } from "../../shared/api/writes.ts";
 import { CustomResourceDefinition, metadataOf, Namespace } from "../../shared/kube/kinds.ts";
 import { isTerminating, type Kind, type Obj } from "../../shared/kube/objects.ts";
 import type { Reader } from "../../shared/kube/reader.ts";
-import { selectorText } from "../../shared/model/selectors.ts";
-import { groupBy } from "../../shared/model/values.ts";
-import { remove } from "../../shared/model/writes.ts";
+import { TLS } from "../../shared/server/admission/names.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { groupBy } from "../../shared/util/values.ts";
 import { objectsOf } from "../manifests/install.ts";
 import { PART_OF } from "../manifests/manifest.ts";
 import { installOptions } from "../manifests/options.ts";
@@ -44,7 +43,7 @@ async function findAll(alike: Obj[], read: Reader): Promise<Removal[]> {
   if (!kind) return [];
   const names = new Set(alike.map(({ metadata }) => metadata.name));
   const atHome = alike.every(({ metadata }) => metadata.namespace === SYSTEM_NAMESPACE);
-  const query = { namespace: atHome ? SYSTEM_NAMESPACE : undefined, labels: selectorText({ matchLabels: PART_OF }) };
+  const query = { namespace: atHome ? SYSTEM_NAMESPACE : undefined, labels: { matchLabels: PART_OF } };
   return read.list(metadataOf(kind), query, (object) => {
     const { namespace, name, ownerReferences = [] } = object.metadata;
     // What Knative makes of a Service has its labels, and goes with it.

@@ -1,14 +1,14 @@
-import { CONFIGURATION_KINDS } from "../../shared/admission/ca-bundles.ts";
-import { isApi } from "../../shared/api.ts";
-import { mapLimit } from "../../shared/concurrency.ts";
-import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/install.ts";
+import { isApi } from "../../shared/api/crd.ts";
+import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { remove, type Write } from "../../shared/api/writes.ts";
+import { ApiServerSource, KnativeService, PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { CustomResourceDefinition, metadataOf } from "../../shared/kube/kinds.ts";
-import { ApiServerSource, KnativeService, PingSource, Trigger } from "../../shared/kube/knative.ts";
 import { crdNameOf, isTerminating, keyOf, keyText, type Obj } from "../../shared/kube/objects.ts";
 import { forFindingRoots, type Reader } from "../../shared/kube/reader.ts";
-import { matches } from "../../shared/model/selectors.ts";
-import { remove, type Write } from "../../shared/model/writes.ts";
-import { releaseWrite } from "../../shared/pass/finalizer.ts";
+import { matches, withLabelKeys } from "../../shared/kube/selectors.ts";
+import { removeFinalizer } from "../../shared/reconcile/finalizer.ts";
+import { CONFIGURATION_KINDS } from "../../shared/server/admission/ca-bundles.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { ROOTS } from "../cluster/target.ts";
 import { PART_OF } from "../manifests/manifest.ts";
 import { conversions } from "./conversion.ts";
@@ -47,20 +47,23 @@ export const KEPT: string[] = [
 
 /** Sweeps and alarms. */
 async function pings(read: Reader): Promise<Removal[]> {
-  const found = await forFindingRoots(read).list(PingSource, { namespace: SYSTEM_NAMESPACE, labels: FUNCTION_LABEL });
+  const found = await forFindingRoots(read).list(PingSource, {
+    namespace: SYSTEM_NAMESPACE,
+    labels: withLabelKeys(FUNCTION_LABEL),
+  });
   return found
     .filter((ping) => !isTerminating(ping))
     .map((ping) => ({ action: "delete", write: remove(PingSource, ping, "lull is being uninstalled") }));
 }
 
 async function finalizers(read: Reader): Promise<Removal[]> {
-  const held = ROOTS.filter(({ def }) => isApi(def.kind) && (def.finalizer || def.inheritedFinalizers));
+  const held = ROOTS.filter(({ def }) => isApi(def.kind) && def.finalizer);
   const lists = await mapLimit(held, 1, async ({ def }) => {
     // Under another operator's CRD, finalizers of the same names are that operator's.
-    const crd = await read.find(metadataOf(CustomResourceDefinition), { name: crdNameOf(def.kind) });
+    const crd = await read.get(metadataOf(CustomResourceDefinition), { name: crdNameOf(def.kind) });
     if (!crd || !matches({ matchLabels: PART_OF }, crd.metadata.labels)) return [];
     return read.list(metadataOf(def.kind), {}, (root: Obj): Removal | undefined => {
-      const write = releaseWrite(def, root);
+      const write = removeFinalizer(def, root);
       const warning = isTerminating(root) ? "it is being deleted, and goes without its clean-up" : undefined;
       return write && { action: "remove finalizers from", write, warning };
     });

@@ -3,20 +3,16 @@ export class ApiError extends Error {
   constructor(
     readonly code: number,
     message: string,
+    /** The request, as `METHOD path`. */
+    readonly call?: string,
+    cause?: unknown,
   ) {
-    super(message);
+    super(message, { cause });
   }
 }
 
 /** A read was denied to an impersonated user. That is a fact to report, so `observe` catches it. */
 export class Forbidden extends ApiError {}
-
-/** Other writers kept winning. The broker's retry starts afresh. */
-export class Conflict extends Error {}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}
 
 export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);

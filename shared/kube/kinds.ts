@@ -11,13 +11,7 @@ export function clusterKind<T = Obj>(apiVersion: string, kind: string, plural: s
 
 /** The same kind, read without its spec, status or data. */
 export function metadataOf(kind: Kind<unknown>): Kind {
-  return {
-    apiVersion: kind.apiVersion,
-    kind: kind.kind,
-    plural: kind.plural,
-    namespaced: kind.namespaced,
-    metadataOnly: true,
-  };
+  return { ...(kind as Kind), metadataOnly: true };
 }
 
 export type ConfigMap = Raw<k8s.V1ConfigMap>;

@@ -1,4 +1,4 @@
-import { mapLimit } from "../concurrency.ts";
+import { mapLimit } from "../util/concurrency.ts";
 import type { Kind, Obj } from "./objects.ts";
 import type { Query, Reader } from "./reader.ts";
 
@@ -11,12 +11,12 @@ export interface Lookup extends Pick<Query, "namespace" | "pageSize" | "shared">
 }
 
 /** Looks each key up, a few at a time, and drops those that give nothing. */
-export async function findEach<K, T>(keys: K[], find: (key: K) => Promise<T | undefined>): Promise<T[]> {
-  return (await mapLimit(keys, READS_AT_ONCE, find)).filter((found) => found !== undefined);
+export async function getEach<K, T>(keys: K[], get: (key: K) => Promise<T | undefined>): Promise<T[]> {
+  return (await mapLimit(keys, READS_AT_ONCE, get)).filter((found) => found !== undefined);
 }
 
 /** Those of the named objects that exist, as `pick` leaves them. A `shared` list gives their neighbours too. */
-export function findAll<T extends Obj, R>(
+export function getAll<T extends Obj, R>(
   read: Reader,
   kind: Kind<T>,
   { names, few = READS_AT_ONCE, ...query }: Lookup,
@@ -24,8 +24,8 @@ export function findAll<T extends Obj, R>(
 ): Promise<R[]> {
   const wanted = new Set(names);
   if (wanted.size <= few) {
-    return findEach([...wanted], async (name) => {
-      const object = await read.find(kind, { namespace: query.namespace, name });
+    return getEach([...wanted], async (name) => {
+      const object = await read.get(kind, { namespace: query.namespace, name });
       return object && pick(object);
     });
   }

@@ -1,3 +1,5 @@
+import { compareText } from "../util/text.ts";
+import { uniqueBy } from "../util/values.ts";
 /** Kubernetes objects as raw JSON. Nothing is converted or dropped on the way in or out. */
 export interface Obj {
   apiVersion: string;
@@ -68,39 +70,75 @@ export interface Kind<T = Obj> {
 }
 
 /** Where an object of a known kind is. */
-export interface Place {
+export interface NamespacedName {
   namespace?: string;
   name: string;
 }
 
-export interface Key extends Place {
+/** Identifies a kind in all its versions. A Kind, an object, an owner reference and a Key each do. */
+export type GroupKind = { kind: string } & ({ apiVersion: string } | { group: string });
+
+/** Identifies an object. */
+export interface Key extends NamespacedName {
+  group: string;
   kind: string;
+}
+
+export function kindId(kind: GroupKind): string {
+  return `${groupOf(kind)}/${kind.kind}`;
+}
+
+/** Compares kinds by group and name. Never compare them with `===`: `metadataOf` and discovery give copies. */
+export function sameKind(a: GroupKind, b: GroupKind): boolean {
+  return a.kind === b.kind && groupOf(a) === groupOf(b);
+}
+
+export function includesKind(kinds: GroupKind[], kind: GroupKind): boolean {
+  return kinds.some((each) => sameKind(each, kind));
+}
+
+export function uniqueKinds<K extends GroupKind>(kinds: K[]): K[] {
+  return uniqueBy(kinds, kindId);
+}
+
+/** Gives a stored object's uid, and throws for an object that has none. */
+export function uidOf({ kind, metadata: { name, uid } }: Obj): string {
+  if (!uid) throw new Error(`${kind} ${name} has no uid`);
+  return uid;
 }
 
 export function nameOf({ metadata }: Pick<Obj, "metadata">): string {
   return metadata.name;
 }
 
-export function placeOf({ metadata: { namespace, name } }: Obj): Place {
+export function placeOf({ metadata: { namespace, name } }: Obj): NamespacedName {
   return namespace ? { namespace, name } : { name };
 }
 
-export function keyOf(object: Obj): Key {
-  return { kind: object.kind, ...placeOf(object) };
+export function keyFor(kind: Kind<unknown>, { namespace, name }: NamespacedName): Key {
+  return { group: groupOf(kind), kind: kind.kind, ...(kind.namespaced && { namespace }), name };
 }
 
-/** `Kind/namespace/name`, without the namespace for a cluster-scoped object. */
-export function keyText({ kind, namespace, name }: Key): string {
+export function keyOf(object: Obj): Key {
+  return { group: groupOf(object), kind: object.kind, ...placeOf(object) };
+}
+
+/** Shows a key to people: `Kind/namespace/name`, or `Kind/name`. To tell keys apart, use `keyId`. */
+export function keyText({ kind, namespace, name }: Omit<Key, "group">): string {
   return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
 }
 
+export function keyId(key: Key): string {
+  return `${key.group}/${keyText(key)}`;
+}
+
 export function uniqueKeys(keys: Key[]): Key[] {
-  return [...new Map(keys.map((key) => [keyText(key), key])).values()];
+  return uniqueBy(keys, keyId);
 }
 
 /** The API group, which is empty for the core kinds. */
-export function groupOf({ apiVersion }: { apiVersion: string }): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+export function groupOf(kind: { apiVersion: string } | { group: string }): string {
+  return "apiVersion" in kind ? kind.apiVersion.slice(0, Math.max(0, kind.apiVersion.indexOf("/"))) : kind.group;
 }
 
 export function versionOf({ apiVersion }: { apiVersion: string }): string {
@@ -125,4 +163,13 @@ export function withoutFields<T extends Obj>(object: T): T {
 
 export function isTerminating(object: Obj): boolean {
   return object.metadata.deletionTimestamp !== undefined;
+}
+
+export function byName(a: Pick<Obj, "metadata">, b: Pick<Obj, "metadata">): number {
+  return compareText(a.metadata.name, b.metadata.name);
+}
+
+/** Sorts the oldest first. Creation times are whole seconds, so the name breaks ties. */
+export function byAge(a: Obj, b: Obj): number {
+  return compareText(a.metadata.creationTimestamp ?? "", b.metadata.creationTimestamp ?? "") || byName(a, b);
 }

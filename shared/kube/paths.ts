@@ -1,5 +1,5 @@
 import { ApiError } from "./errors.ts";
-import type { Kind, Place } from "./objects.ts";
+import type { Kind, NamespacedName } from "./objects.ts";
 
 /** Whether an object could have this name. Any other text would change the meaning of a path. */
 export function isPathSegment(text: string): boolean {
@@ -20,7 +20,7 @@ export function collectionPath(kind: Kind<unknown>, namespace?: string): string 
   return `${groupVersionPath(kind.apiVersion)}${scope}/${segment(kind.plural)}`;
 }
 
-export function objectPath(kind: Kind<unknown>, { namespace = "", name }: Place): string {
+export function objectPath(kind: Kind<unknown>, { namespace = "", name }: NamespacedName): string {
   return `${collectionPath(kind, namespace)}/${segment(name)}`;
 }
 

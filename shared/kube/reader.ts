@@ -1,42 +1,35 @@
-import type { Result, Write } from "../model/writes.ts";
-import type { Setting, Settings } from "../settings.ts";
-import type { ClusterAccess } from "./config.ts";
 import { ApiError, deniesImpersonated, Forbidden, hasCode } from "./errors.ts";
-import { type Kind, type Place, typed } from "./objects.ts";
+import { type Kind, type NamespacedName, typed } from "./objects.ts";
 import { acceptFor, collectionPath, groupVersionPath, isPathSegment, objectPath } from "./paths.ts";
 import type { Call, Rest } from "./rest.ts";
+import { type Selector, selectorText } from "./selectors.ts";
 import { SharedReads } from "./sharing.ts";
-import { sendWrite } from "./writer.ts";
 
 export interface Query {
   namespace?: string;
-  /** A label selector, as `selectorText` gives it. */
-  labels?: string;
+  labels?: Selector;
   /** A field selector, as `fieldSelector` gives it. */
   fields?: string;
   /** Items a page, 500 unless given. */
   pageSize?: number;
   /**
-   * Callers with the same query and the very same `pick` share a list that starts after each of them asked, so it is
-   * as fresh as their own. They share the result too, and must not change it.
+   * Shares the read with other callers who give this name and the same query, and so must use the same `pick`. The read
+   * starts after each of them asked, so it is as fresh as their own. They must not change its result.
    */
-  shared?: boolean;
+  shared?: string;
 }
 
-/** All that a function may do to the cluster. No read is ever cached. */
+/** Reads the cluster. No read is ever cached. */
 export interface Reader {
   /** Undefined if there is no such object, or no object could have that name. `shared` is as for a list. */
-  find<T>(kind: Kind<T>, at: Place, query?: Pick<Query, "shared">): Promise<T | undefined>;
+  get<T>(kind: Kind<T>, at: NamespacedName, query?: Pick<Query, "shared">): Promise<T | undefined>;
   /** Follows every page. `pick` shrinks each item on arrival, or drops it by returning undefined. */
   list<T, R = T>(kind: Kind<T>, query?: Query, pick?: (item: T) => R | undefined): Promise<R[]>;
   /** Reads as another user. Its 403 throws Forbidden. */
   as(user: string): Reader;
   discover(apiVersion: string, kind: string): Promise<Kind | undefined>;
-  /** Sends a write with `dryRun=All`. */
-  rehearse(write: Write): Promise<Result>;
-  setting<V>(setting: Setting<V>): V;
-  /** For a program that the function runs. It does not carry the user of `as`. */
-  cluster(): ClusterAccess;
+  /** Gives a reader whose calls end when the signal aborts. */
+  until(signal: AbortSignal): Reader;
 }
 
 export interface ReaderOptions {
@@ -55,22 +48,22 @@ interface Discovery {
 
 const sharedReads = new WeakMap<Rest, SharedReads>();
 
-export function createReader(rest: Rest, settings: Settings, options: ReaderOptions = {}): Reader {
+export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
   const shared = sharedReads.get(rest) ?? new SharedReads();
   sharedReads.set(rest, shared);
 
-  async function get<T>(call: Pick<Call, "path" | "query" | "accept">): Promise<T> {
+  async function send<T>(call: Pick<Call, "path" | "query" | "accept">): Promise<T> {
     try {
       return await rest.call<T>({ method: "GET", ...call, ...options });
     } catch (error) {
       const denied = options.as !== undefined && error instanceof ApiError && deniesImpersonated(error);
-      throw denied ? new Forbidden(403, error.message) : error;
+      throw denied ? new Forbidden(403, error.message, error.call, error) : error;
     }
   }
 
   async function getIfThere<T>(call: Pick<Call, "path" | "accept">): Promise<T | undefined> {
     try {
-      return await get<T>(call);
+      return await send<T>(call);
     } catch (error) {
       if (hasCode(error, 404)) return undefined;
       throw error;
@@ -78,11 +71,15 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
   }
 
   return {
-    async find<T>(kind: Kind<T>, at: Place, query: Pick<Query, "shared"> = {}): Promise<T | undefined> {
+    async get<T>(kind: Kind<T>, at: NamespacedName, query: Pick<Query, "shared"> = {}): Promise<T | undefined> {
       if (!isPathSegment(at.name) || (kind.namespaced && !isPathSegment(at.namespace ?? ""))) return undefined;
       if (query.shared) {
-        const find = (): Promise<T | undefined> => createReader(rest, settings, { as: options.as }).find(kind, at);
-        return shared.join(kind, `${objectPath(kind, at)} ${options.as}`, find, options.signal);
+        const alone = (): Promise<T | undefined> => createReader(rest, { as: options.as }).get(kind, at);
+        return shared.join(
+          `${objectPath(kind, at)} ${JSON.stringify([query.shared, options.as])}`,
+          alone,
+          options.signal,
+        );
       }
       const object = await getIfThere<T>({ path: objectPath(kind, at), accept: acceptFor(kind) });
       return object && typed(kind, object);
@@ -91,17 +88,18 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
     async list<T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> {
       if (kind.namespaced && query.namespace !== undefined && !isPathSegment(query.namespace)) return [];
       const path = collectionPath(kind, query.namespace);
+      const labelSelector = query.labels && selectorText(query.labels);
       if (query.shared) {
-        const alone = { ...query, shared: false };
-        const list = (): Promise<R[]> => createReader(rest, settings, { as: options.as }).list(kind, alone, pick);
-        const id = `${path} ${JSON.stringify([kind.metadataOnly, query.labels, query.fields, options.as])}`;
-        return shared.join(pick ?? kind, id, list, options.signal);
+        const alone = { ...query, shared: undefined };
+        const list = (): Promise<R[]> => createReader(rest, { as: options.as }).list(kind, alone, pick);
+        const id = `${path} ${JSON.stringify([query.shared, labelSelector, query.fields, options.as])}`;
+        return shared.join(id, list, options.signal);
       }
-      const search = { labelSelector: query.labels, fieldSelector: query.fields, limit: `${query.pageSize ?? 500}` };
+      const search = { labelSelector, fieldSelector: query.fields, limit: `${query.pageSize ?? 500}` };
       const found: R[] = [];
       let next: string | undefined;
       do {
-        const page: Page<T> = await get({
+        const page: Page<T> = await send({
           path,
           query: { ...search, continue: next },
           accept: acceptFor(kind, "List"),
@@ -123,10 +121,8 @@ export function createReader(rest: Rest, settings: Settings, options: ReaderOpti
       return resource && { apiVersion, kind, plural: resource.name, namespaced: resource.namespaced };
     },
 
-    as: (user) => createReader(rest, settings, { ...options, as: user }),
-    rehearse: (write) => sendWrite(rest, { as: options.as, ...write }, { signal: options.signal, dryRun: true }),
-    cluster: () => rest.access(),
-    setting: (setting) => settings.get(setting),
+    as: (user) => createReader(rest, { ...options, as: user }),
+    until: (signal) => createReader(rest, { ...options, signal }),
   };
 }
 

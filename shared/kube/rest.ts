@@ -1,9 +1,10 @@
 import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { urlToHttpOptions } from "node:url";
+import { messageOf } from "../util/errors.ts";
 import { accessOf, type ClusterAccess } from "./access.ts";
 import type { ClusterConfig } from "./config.ts";
-import { ApiError, messageOf } from "./errors.ts";
+import { ApiError } from "./errors.ts";
 
 export interface Call {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -20,7 +21,7 @@ export interface Call {
 /** Told of each call as it starts. What it returns is told the status code, or 0 for no answer. */
 export type CallObserver = (call: Call) => (code: number) => void;
 
-const WRITE_TIMEOUT_MS = 10_000;
+export const WRITE_TIMEOUT_MS = 10_000;
 const READ_TIMEOUT_MS = 20_000;
 const CREDENTIALS_FRESH_MS = 30_000;
 // The API server closes a connection that has been idle for 90 s.
@@ -56,13 +57,16 @@ export class Rest {
       const response = await this.#send(call, call.method === "GET" ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS);
       const text = await textOf(response);
       code = response.statusCode ?? 0;
-      if (code >= 300) throw this.#failure(code, text);
+      if (code >= 300) throw this.#failure(call, code, text);
       return JSON.parse(text);
     } catch (error) {
       if (error instanceof ApiError) throw error;
-      const cause = error instanceof SyntaxError ? "its answer is not JSON" : messageOf(error);
+      const why = error instanceof SyntaxError ? "its answer is not JSON" : messageOf(error);
       const way = this.#config.proxy ? `, through the proxy ${this.#config.proxy.host},` : "";
-      throw new ApiError(0, `no answer from the API server${way} to ${call.method} ${call.path}: ${cause}`);
+      const request = `${call.method} ${call.path}`;
+      // A JSON parser's error quotes the answer, which may hold a Secret.
+      const cause = error instanceof SyntaxError ? undefined : error;
+      throw new ApiError(0, `no answer from the API server${way} to ${request}: ${why}`, request, cause);
     } finally {
       for (const finish of finishers) finish(code);
     }
@@ -72,7 +76,7 @@ export class Rest {
   async stream(call: Call): Promise<IncomingMessage> {
     const response = await this.#send(call);
     if (response.statusCode === 200) return response;
-    throw this.#failure(response.statusCode ?? 0, await textOf(response));
+    throw this.#failure(call, response.statusCode ?? 0, await textOf(response));
   }
 
   access(): ClusterAccess {
@@ -83,14 +87,17 @@ export class Rest {
     this.#agent.destroy();
   }
 
-  #failure(code: number, text: string): ApiError {
+  #failure({ method, path }: Call, code: number, text: string): ApiError {
     if (code === 401) {
       // The token may have been rotated: the next call reads it again.
       this.#wasRefused = true;
       this.#target = undefined;
     }
-    const message: unknown = text.startsWith("{") ? JSON.parse(text).message : text.trim().slice(0, 200);
-    return new ApiError(code, message ? String(message) : `the API server answered ${code}`);
+    const request = `${method} ${path}`;
+    // A Status names its object. Any other answer, such as `404 page not found`, needs the request beside it.
+    const status: unknown = text.startsWith("{") && JSON.parse(text).message;
+    const other = `${request}: ${text.trim().slice(0, 200) || `the API server answered ${code}`}`;
+    return new ApiError(code, status ? String(status) : other, request);
   }
 
   async #send(call: Call, timeoutMs?: number): Promise<IncomingMessage> {

@@ -2,8 +2,6 @@ import { setImmediate as tick } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { SharedReads } from "./sharing.ts";
 
-const shape = {};
-
 /** Each read answers with its own number, once `finish` is called. */
 function slowReads() {
   const open: (() => void)[] = [];
@@ -22,9 +20,9 @@ function slowReads() {
 it("never answers with a read that began before the caller asked", async () => {
   const shared = new SharedReads();
   const { read, finish } = slowReads();
-  const first = shared.join(shape, "a", read);
+  const first = shared.join("a", read);
   await tick();
-  const later = [shared.join(shape, "a", read), shared.join(shape, "a", read)];
+  const later = [shared.join("a", read), shared.join("a", read)];
   await finish();
   await finish();
   expect(await Promise.all([first, ...later])).toEqual([1, 2, 2]);
@@ -33,7 +31,7 @@ it("never answers with a read that began before the caller asked", async () => {
 it("shares nothing between different reads", async () => {
   const shared = new SharedReads();
   const { read, finish } = slowReads();
-  const all = [shared.join(shape, "a", read), shared.join(shape, "b", read), shared.join({}, "a", read)];
+  const all = [shared.join("a", read), shared.join("b", read), shared.join("c", read)];
   await finish();
   expect(await Promise.all(all)).toEqual([1, 2, 3]);
 });
@@ -42,7 +40,7 @@ it("lets one caller give up without failing the others", async () => {
   const shared = new SharedReads();
   const { read, finish } = slowReads();
   const abort = new AbortController();
-  const [leaves, stays] = [shared.join(shape, "a", read, abort.signal), shared.join(shape, "a", read)];
+  const [leaves, stays] = [shared.join("a", read, abort.signal), shared.join("a", read)];
   abort.abort();
   await expect(leaves).rejects.toThrow("gave up waiting for a");
   await finish();

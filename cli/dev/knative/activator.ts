@@ -1,8 +1,8 @@
 import http, { type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from "node:http";
 import { buffer } from "node:stream/consumers";
-import { sendProblem } from "../../../shared/http/problem.ts";
-import { ApiError, messageOf } from "../../../shared/kube/errors.ts";
-import type { KnativeService } from "../../../shared/kube/knative.ts";
+import type { KnativeService } from "../../../shared/knative/kinds.ts";
+import { sendProblem } from "../../../shared/server/problem.ts";
+import { messageOf, Unavailable } from "../../../shared/util/errors.ts";
 import type { DevContext } from "../cluster.ts";
 import { LOOPBACK, listenOnLoopback } from "../loopback.ts";
 import { type Replica, startReplica } from "../replica.ts";
@@ -107,7 +107,7 @@ export class Activator {
       const answer = await this.request({ method, path, headers, body: await buffer(request), timeoutMs: TIMEOUT_MS });
       response.writeHead(answer.status, answer.headers).end(answer.body);
     } catch (error) {
-      sendProblem(response, new ApiError(0, messageOf(error)));
+      sendProblem(response, new Unavailable(messageOf(error), { cause: error }));
     }
   }
 

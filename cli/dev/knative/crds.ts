@@ -1,4 +1,5 @@
-import { defineApi } from "../../../shared/api.ts";
+import { defineApi } from "../../../shared/api/crd.ts";
+import { openObject, optionalFields } from "../../../shared/api/schema.ts";
 import {
   ApiServerSource,
   Broker,
@@ -6,9 +7,8 @@ import {
   PingSource,
   Revision,
   Trigger,
-} from "../../../shared/kube/knative.ts";
+} from "../../../shared/knative/kinds.ts";
 import type { Kind, Manifest } from "../../../shared/kube/objects.ts";
-import { openObject, optionalFields } from "../../../shared/model/schema.ts";
 import { crdFor } from "../../manifests/crds.ts";
 import { installOptions } from "../../manifests/options.ts";
 

@@ -1,4 +1,4 @@
-import type { Filter, Trigger } from "../../../shared/kube/knative.ts";
+import type { Filter, Trigger } from "../../../shared/knative/kinds.ts";
 
 export type Attributes = Record<string, string | undefined>;
 export type Test = (attributes: Attributes) => boolean;

@@ -1,6 +1,6 @@
 import { Cron } from "croner";
-import { PING_EVENT, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
-import { PingSource } from "../../../shared/kube/knative.ts";
+import { PING_EVENT, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { PingSource } from "../../../shared/knative/kinds.ts";
 import type { DevContext } from "../cluster.ts";
 import { follow } from "../follow.ts";
 import { envelope, type LocalBroker } from "./broker.ts";

@@ -1,8 +1,8 @@
-import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
-import { type KnativeService, Revision, SERVICE_LABEL } from "../../../shared/kube/knative.ts";
-import { writeOwn } from "../../../shared/kube/writer.ts";
-import { remove, setStatus } from "../../../shared/model/writes.ts";
-import { SingleFlight } from "../../../shared/single-flight.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { remove, setStatus } from "../../../shared/api/writes.ts";
+import { type KnativeService, Revision, SERVICE_LABEL } from "../../../shared/knative/kinds.ts";
+import { writeOwn } from "../../../shared/reconcile/send-write.ts";
+import { Batcher } from "../../../shared/util/batcher.ts";
 import { manifest } from "../../manifests/manifest.ts";
 import type { DevContext } from "../cluster.ts";
 
@@ -17,14 +17,14 @@ export async function publishRevision(
   replicas: () => number,
 ): Promise<() => void> {
   const { name: serviceName } = service.metadata;
-  const query = { namespace: SYSTEM_NAMESPACE, labels: `${SERVICE_LABEL}=${serviceName}` };
+  const query = { namespace: SYSTEM_NAMESPACE, labels: { matchLabels: { [SERVICE_LABEL]: serviceName } } };
   for (const earlier of await applier.read.list(Revision, query))
     await writeOwn(plane.admin, remove(Revision, earlier, "a newer Revision replaces it"));
 
   const name = revisionNameOf(service);
   await applier.apply([manifest(Revision, { name, labels: { [SERVICE_LABEL]: serviceName } })]);
-  const updates = new SingleFlight<void, void>(async () => {
-    const stored = await applier.read.find(Revision, { namespace: SYSTEM_NAMESPACE, name });
+  const updates = new Batcher<void, void>(async () => {
+    const stored = await applier.read.get(Revision, { namespace: SYSTEM_NAMESPACE, name });
     const status = { actualReplicas: replicas(), desiredReplicas: replicas() };
     if (stored) await writeOwn(plane.admin, setStatus(Revision, stored, status));
   });

@@ -1,7 +1,7 @@
 import { EventEmitter } from "node:events";
 import type { IncomingHttpHeaders } from "node:http";
-import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
-import { KnativeService } from "../../../shared/kube/knative.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { KnativeService } from "../../../shared/knative/kinds.ts";
 import type { DevContext } from "../cluster.ts";
 import type { LogLine } from "../replica.ts";
 import { Activator } from "./activator.ts";

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Change } from "../../../shared/define.ts";
-import { SOURCE_POD_PREFIX, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { SOURCE_POD_PREFIX, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { type Change, guessedPlural } from "../../../shared/api/watches.ts";
+import { ApiServerSource } from "../../../shared/knative/kinds.ts";
 import { loadKubeConfig } from "../../../shared/kube/config.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
 import { metadataOf, Namespace, Pod } from "../../../shared/kube/kinds.ts";
-import { ApiServerSource, guessedPlural } from "../../../shared/kube/knative.ts";
 import type { Kind, Obj } from "../../../shared/kube/objects.ts";
 import { collectionPath } from "../../../shared/kube/paths.ts";
 import { Rest } from "../../../shared/kube/rest.ts";

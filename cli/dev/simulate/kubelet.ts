@@ -1,11 +1,11 @@
-import { SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { setStatus } from "../../../shared/api/writes.ts";
 import { metadataOf, Node, Pod } from "../../../shared/kube/kinds.ts";
 import { isTerminating, type Obj, placeOf } from "../../../shared/kube/objects.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
-import { sendWrite } from "../../../shared/kube/writer.ts";
-import { matches, type Requirement } from "../../../shared/model/selectors.ts";
-import { timestamp } from "../../../shared/model/values.ts";
-import { setStatus } from "../../../shared/model/writes.ts";
+import { matches, type Requirement } from "../../../shared/kube/selectors.ts";
+import { sendWrite } from "../../../shared/reconcile/send-write.ts";
+import { timestamp } from "../../../shared/util/values.ts";
 import type { DevContext } from "../cluster.ts";
 import { follow } from "../follow.ts";
 import { tend } from "./tend.ts";

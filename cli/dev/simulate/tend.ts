@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Kind, keyOf, keyText, type Obj } from "../../../shared/kube/objects.ts";
-import { SingleFlight } from "../../../shared/single-flight.ts";
+import { Batcher } from "../../../shared/util/batcher.ts";
 import type { DevContext } from "../cluster.ts";
 import { follow } from "../follow.ts";
 
@@ -14,7 +14,7 @@ export async function tend<T extends Obj>(
   step: (object: T) => Promise<unknown>,
 ): Promise<() => void> {
   const latest = new Map<string, T>();
-  const flights = new SingleFlight<string, void>(async ([id]) => {
+  const flights = new Batcher<string, void>(async ([id]) => {
     for (let object = latest.get(id); object && !signal.aborted; object = latest.get(id)) {
       try {
         return void (await step(object));

@@ -1,5 +1,5 @@
-import { ADMISSION } from "../../../shared/admission/names.ts";
-import { identityOf, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { identityOf, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { ADMISSION } from "../../../shared/server/admission/names.ts";
 import { hasAdmission } from "../admission.ts";
 import { type InstallOptions, SWEEP, settingIn } from "../options.ts";
 

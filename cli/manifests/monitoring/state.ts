@@ -1,5 +1,6 @@
-import { isApi } from "../../../shared/api.ts";
-import type { FunctionDef, Gauge, Root } from "../../../shared/define.ts";
+import { isApi } from "../../../shared/api/crd.ts";
+import type { FunctionDef } from "../../../shared/api/define.ts";
+import type { Gauge, Root } from "../../../shared/api/root.ts";
 import { groupOf, versionOf } from "../../../shared/kube/objects.ts";
 
 const GENERATIONS: Gauge[] = [

@@ -1,0 +1,76 @@
+import type { Kind, Obj } from "../kube/objects.ts";
+import type { Selector } from "../kube/selectors.ts";
+import { sameJson } from "../util/values.ts";
+import type { Context } from "./context.ts";
+import type { FunctionDef, RbacRule } from "./define.ts";
+import type { Settings } from "./settings.ts";
+export type Operation = "CREATE" | "UPDATE" | "DELETE";
+
+export interface Verdict {
+  /** Each error starts with the field's path. Any error refuses the request. */
+  errors: string[];
+  warnings?: string[];
+}
+
+/** An admission rule. It writes nothing, and is not asked about an update that leaves a custom kind's spec alone. */
+export interface AdmissionRule<T = Obj> {
+  kind: Kind<T>;
+  on: Operation[];
+  /** Lets requests through while admission is down. */
+  failOpen?: boolean;
+  /** Limits the rule to objects with these labels. */
+  selector?: Selector;
+  /** What the rule reads. */
+  rbac?: (RbacRule & { namespace?: string })[];
+  mutate?(object: T, ctx: Context): Promise<T>;
+  validate?(change: { object?: T; old?: T }, ctx: Context): Promise<Verdict>;
+}
+
+/** What admission does for a root beyond refusing the errors of its `validate`. */
+export interface RootAdmission<T extends Obj> extends Pick<AdmissionRule, "failOpen" | "rbac"> {
+  /** Replaces the root's `validate` at admission, to refuse errors that a pass can work around. */
+  validate?(root: T, settings: Settings): string[];
+  /** Lets an update keep the errors that are already stored, so that an invalid root can be mended step by step. */
+  allowsStoredErrors?: boolean;
+  /** Gives the spec with its defaults filled in. An update that only adds those is always allowed. */
+  defaults?(root: T): T["spec"];
+  /** Lists the errors that only the rest of the cluster can show. It runs only for a valid spec. */
+  check?(root: T, old: T | undefined, ctx: Context): Promise<string[]>;
+  /** Lists the reasons why a root may not be deleted. */
+  checkDelete?(root: T, ctx: Context): Promise<string[]>;
+  warnings?(root: T): string[];
+}
+
+/** Declares an admission rule. TypeScript checks here that its parts fit its kind. */
+export function defineRule<T extends Obj>(rule: AdmissionRule<T>): AdmissionRule {
+  return rule;
+}
+
+/** Lists a function's admission rules: for each root, the one derived from `validate` and then those it declares. */
+export function admissionRulesOf({ roots }: FunctionDef): AdmissionRule[] {
+  return roots.flatMap(({ kind, validate, admission = validate && {}, admissionRules = [] }) => [
+    ...(admission ? [rootRule(kind, { validate, ...admission })] : []),
+    ...admissionRules,
+  ]);
+}
+
+function rootRule(kind: Kind, admission: RootAdmission<Obj>): AdmissionRule {
+  const { failOpen, rbac, validate, allowsStoredErrors, defaults, check, checkDelete, warnings } = admission;
+  return {
+    kind,
+    on: checkDelete ? ["CREATE", "UPDATE", "DELETE"] : ["CREATE", "UPDATE"],
+    failOpen,
+    rbac,
+    mutate: defaults && (async (object) => ({ ...object, spec: defaults(object) })),
+    async validate({ object, old }, ctx) {
+      if (!object) return { errors: (old && (await checkDelete?.(old, ctx))) ?? [] };
+      if (old && defaults && sameJson(defaults(object), defaults(old))) return { errors: [] };
+      const stored = new Set(old && allowsStoredErrors ? validate?.(old, ctx.settings) : []);
+      const errors = validate?.(object, ctx.settings).filter((error) => !stored.has(error)) ?? [];
+      return {
+        errors: errors.length > 0 || !check ? errors : await check(object, old, ctx),
+        warnings: warnings?.(object),
+      };
+    },
+  };
+}

@@ -1,0 +1,111 @@
+import { isDnsLabel, validateText } from "../kube/names.ts";
+import { type Key, type Kind, type Manifest, sameKind, uniqueKinds } from "../kube/objects.ts";
+import { groupBy } from "../util/values.ts";
+import type { Context } from "./context.ts";
+import { type Api, isApi, isSingleton } from "./crd.ts";
+import type { ReconcileHooks } from "./hooks.ts";
+import type { Root } from "./root.ts";
+import type { Setting } from "./settings.ts";
+import { allWatches, guessedPlural, isWatchable, kindsOf } from "./watches.ts";
+/** A function. Its CRDs, RBAC, watches, Triggers and webhooks are derived from this declaration. */
+export interface FunctionDef {
+  name: string;
+  roots: Root[];
+  /** What it needs beyond reading its roots, writing their status and finalizers, and managing what they own. */
+  rbac?: RbacRule[];
+  settings?: Setting<unknown>[];
+  routes?: Route[];
+  hooks?: ReconcileHooks;
+  /** Further objects that belong to its install. */
+  manifests?: Manifest[];
+  /** The container's memory limit. The default is 256Mi. */
+  memory?: string;
+  /** How many passes may run at once. The default is 16. More suit passes that mostly wait for shared lists. */
+  maxPasses?: number;
+  replaces?: Upstream;
+}
+
+export interface RbacRule {
+  kind: Kind<unknown>;
+  verbs: string[];
+  subresource?: string;
+  names?: string[];
+  /** A namespace that the install creates, or the setting that names one. Without it the rule is cluster-wide. */
+  namespace?: string | Setting<string>;
+}
+
+/** A GET route that the function serves. */
+export interface Route {
+  /** An express path, such as `/hosts/:node`. */
+  path: string;
+  /** What the caller's token must be allowed to do. */
+  needs: { verb: string; kind: Kind<unknown> };
+  /** Gives the answer as plain text. Undefined gives a 404. */
+  get(params: Record<string, string>, ctx: Context): Promise<string | undefined>;
+}
+
+/** An operator that a function replaces. `lull doctor` uses this to tell whether it still runs. */
+export interface Upstream {
+  name: string;
+  /** Matches its Deployments' names and its field managers. */
+  programs: RegExp;
+  /** Tells the user how to stop it. */
+  stop: string;
+}
+
+/** Declares a function. It throws if the declaration cannot work, and names the first mistake. */
+export function defineFunction(definition: FunctionDef): FunctionDef {
+  const [mistake] = mistakesIn(definition);
+  if (mistake) throw new Error(`function ${definition.name}: ${mistake}`);
+  const roots = definition.roots.map((root) => ({ ...root, watches: allWatches(root, rootKinds(definition)) }));
+  return { ...definition, roots };
+}
+
+function mistakesIn({ name, roots }: FunctionDef): string[] {
+  const repeated = [...groupBy(roots, ({ kind }) => kind.kind)].filter(([, same]) => same.length > 1);
+  return [
+    ...validateText("name", name, isDnsLabel(name), "a DNS label"),
+    ...(roots.length === 0 ? ["it has no root"] : []),
+    ...repeated.map(([kind]) => `it has two roots of the kind ${kind}`),
+    ...roots.flatMap((root) => mistakesInRoot(root).map((mistake) => `root ${root.kind.kind}: ${mistake}`)),
+  ];
+}
+
+function mistakesInRoot({ kind, owns = [], watches = [], finalizer = {}, validate, canary }: Root): string[] {
+  const unwatchable = [...owns, ...watches.flatMap(kindsOf)].find((each) => !isWatchable(each));
+  const clusterScoped = kind.namespaced && owns.find((each) => !each.namespaced);
+  return [
+    !isApi(kind) && !isSingleton(kind) && "its kind must come from defineApi or singleton",
+    isApi(kind) && !kind.crd.schema.properties.status && "its schema has no status, so no condition could be stored",
+    isSingleton(kind) &&
+      (owns.length > 0 || finalizer.name || validate || canary) &&
+      "a singleton is not stored, so it cannot have owns, a finalizer, validate or a canary",
+    !finalizer.name !== !finalizer.plan && "a finalizer needs both a name and a plan",
+    finalizer.afterGone && !finalizer.plan && "finalizer.afterGone needs finalizer.plan",
+    unwatchable &&
+      `Knative cannot watch ${unwatchable.kind}: it would ask for ${guessedPlural(unwatchable.kind)}, not ${unwatchable.plural}`,
+    clusterScoped && `it is namespaced, so it cannot own the cluster-scoped kind ${clusterScoped.kind}`,
+    canary && !isWatchable(kind) && "Knative cannot watch its kind, so a canary would get no answer",
+  ].filter((mistake) => typeof mistake === "string");
+}
+
+export function rootKinds(fn: FunctionDef): Kind<unknown>[] {
+  return fn.roots.map(({ kind }) => kind);
+}
+
+/** Lists every kind whose events the function handles. */
+export function declaredKinds(fn: FunctionDef): Kind<unknown>[] {
+  return [...rootKinds(fn), ...fn.roots.flatMap(({ watches = [] }) => watches.flatMap(kindsOf))];
+}
+
+/** Lists the custom kinds whose CRDs the function installs: those of its roots and of their children. */
+export function apisOf(fn: FunctionDef): Api<unknown>[] {
+  return uniqueKinds([...rootKinds(fn), ...fn.roots.flatMap(({ owns = [] }) => owns)]).filter(isApi);
+}
+
+/** Finds the root that a key belongs to. */
+export function rootFor(fn: FunctionDef, key: Key): Root {
+  const root = fn.roots.find(({ kind }) => sameKind(kind, key));
+  if (!root) throw new Error(`${key.kind} is not a root kind of ${fn.name}`);
+  return root;
+}

@@ -1,0 +1,45 @@
+import type { PlannedStatus } from "../kube/conditions.ts";
+import type { NamespacedName, Obj } from "../kube/objects.ts";
+import type { Difference } from "../util/json.ts";
+import type { EventSpec, Write } from "./writes.ts";
+/** A root's status as a plan gives it. The runtime adds the conditions' times and generations. */
+export type StatusOf<T extends Obj> = Omit<Partial<NonNullable<T["status"]>>, "conditions"> & PlannedStatus;
+
+/** What one round of a pass is to do. A pass runs rounds until one changes nothing. */
+export interface Plan<T extends Obj = Obj> {
+  writes: Write[];
+  /** Replaces the stored status after the last round. */
+  status?: StatusOf<T>;
+  /** Stores the status before the writes, and sends them only if the root has not changed since it was read. */
+  statusFirst?: boolean;
+  /** Events to record after the last round, if the pass changed something or the root is a singleton. */
+  events?: EventSpec[];
+  /** When to reconcile again even if nothing changes. */
+  wakeAt?: Date;
+  /** Asks for another round even if this one writes nothing. */
+  more?: boolean;
+  /** Ends the pass with work left. The broker starts another, with the cause `resume`. */
+  resume?: boolean;
+  /** Says that a terminating root's clean-up is complete. Its finalizer is removed once the writes are done. */
+  finalized?: boolean;
+}
+
+/** A write that a later round will make. `changes` holds no value that may be secret. */
+export interface PreviewedWrite extends NamespacedName {
+  op: Write["op"];
+  apiVersion: string;
+  kind: string;
+  changes: Difference[];
+  /** Why a delete is made. */
+  reason?: string;
+}
+
+/** What all rounds would do for a root whose first round only prepares the writes that matter. */
+export interface Preview {
+  /** The body of the answer to a dry run. */
+  answer: object;
+  writes: PreviewedWrite[];
+  warnings: string[];
+  /** Is set if time ran out. Pass it as `from` to get the rest. */
+  next?: string;
+}

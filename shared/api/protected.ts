@@ -1,0 +1,9 @@
+import { SYSTEM_NAMESPACE } from "./install.ts";
+import { defineSetting, namespaceList } from "./settings.ts";
+
+export const PROTECTED_NAMESPACES = defineSetting("LULL_PROTECTED_NAMESPACES", "", namespaceList);
+
+/** Whether a namespace is closed to tenants. `listed` is the value of PROTECTED_NAMESPACES. */
+export function isProtectedNamespace(name: string, listed: string[]): boolean {
+  return /^(kube|knative)-/.test(name) || name === SYSTEM_NAMESPACE || listed.includes(name);
+}

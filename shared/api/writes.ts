@@ -1,0 +1,117 @@
+import { type Kind, type NamespacedName, type Obj, placeOf } from "../kube/objects.ts";
+
+/** A Kubernetes Event, on the root unless `on` names another object. */
+export interface EventSpec {
+  type: "Normal" | "Warning";
+  reason: string;
+  message: string;
+  on?: Obj;
+  /** Tells apart two Events with the same text, which would otherwise be recorded once. */
+  id?: string;
+}
+
+/**
+ * Tested on a fresh copy of the root just before the write. `path` is a JSON Pointer. Any guard also fails if the root
+ * is gone, terminating or paused, or if its spec has changed since the plan.
+ */
+export interface Guard {
+  path: string;
+  equals: string;
+  until?: Date;
+}
+
+export type Write = {
+  kind: Kind<unknown>;
+  at: NamespacedName;
+  /** Writes with the same name here run in order, and stop at the first that is not done. Others run beside them. */
+  sequence?: string;
+  /** The user to impersonate. */
+  as?: string;
+  guard?: Guard;
+  /** Recorded once the write is done. */
+  event?: EventSpec;
+} & (
+  | { op: "create"; body: Obj }
+  | { op: "apply"; body: Obj; resourceVersion?: string; uid?: string }
+  | { op: "patch" | "status"; body: object; resourceVersion: string }
+  | { op: "delete"; uid: string; resourceVersion?: string; reason: string }
+);
+
+export type Delete = Extract<Write, { op: "delete" }>;
+
+export type Result = { write: Write } & (
+  | { outcome: "done"; object?: Obj }
+  /** A 404, a 409 or a failed guard: the plan rested on something that has changed. */
+  | { outcome: "stale" }
+  | { outcome: "refused"; code: number; message: string }
+);
+
+export type Refusal = Extract<Result, { outcome: "refused" }>;
+
+/** Any part of a `T`. Null removes a field, and a list replaces the whole list. */
+export type MergePatch<T> = T extends unknown[]
+  ? T
+  : T extends object
+    ? { [K in keyof T]?: MergePatch<T[K]> | null }
+    : T;
+
+/** One operation of a JSON Patch. */
+export interface PatchStep {
+  op: string;
+  path: string;
+  value?: unknown;
+}
+
+/** No stored object has this version, so an apply under it can create but never overwrite. */
+const ABSENT = "1";
+
+export function create<T extends Obj>(kind: Kind<T>, body: T): Write {
+  return { op: "create", kind, at: placeOf(body), body };
+}
+
+/** A forced server-side apply over the object as it was `seen`. With none seen, it only creates. */
+export function apply<T extends Obj>(kind: Kind<T>, body: T, seen: Obj | undefined): Write {
+  const precondition = seen
+    ? { resourceVersion: stored(seen, "resourceVersion"), uid: stored(seen, "uid") }
+    : { resourceVersion: ABSENT };
+  return { op: "apply", kind, at: placeOf(body), body, ...precondition };
+}
+
+/** A merge patch, or a JSON Patch if `body` is an array. It is stale if the object has changed since it was `seen`. */
+export function patch<T>(kind: Kind<T>, seen: Obj, body: (MergePatch<NoInfer<T>> & object) | PatchStep[]): Write {
+  return { op: "patch", kind, at: placeOf(seen), body, resourceVersion: stored(seen, "resourceVersion") };
+}
+
+/** Replaces the whole status, under the same precondition as `patch`. */
+export function setStatus(kind: Kind<unknown>, seen: Obj, status: object): Write {
+  return { op: "status", kind, at: placeOf(seen), body: status, resourceVersion: stored(seen, "resourceVersion") };
+}
+
+/**
+ * Deletes this very object, and not a later one of its name. `reason` says what asked for that, in a clause such as
+ * `spec.placement no longer names unit west`. A plan shows it, and an Event records it. That a name matches nothing, or
+ * that a field was dropped, is no reason.
+ */
+export function remove(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
+  if (!reason) throw new Error(`the delete of ${seen.kind} ${seen.metadata.name} has no reason`);
+  return { op: "delete", kind, at: placeOf(seen), uid: stored(seen, "uid"), reason };
+}
+
+/** As `remove`, and stale if the object has changed. Use it when the object's owner or labels allow the delete. */
+export function removeUnchanged(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
+  return { ...remove(kind, seen, reason), resourceVersion: stored(seen, "resourceVersion") };
+}
+
+export function inSequence(sequence: string, writes: Write[]): Write[] {
+  return writes.map((write) => ({ ...write, sequence }));
+}
+
+export function refusalsIn(results: Result[]): Refusal[] {
+  return results.filter((result) => result.outcome === "refused");
+}
+
+function stored({ kind, metadata }: Obj, field: "resourceVersion" | "uid"): string {
+  const value = metadata[field];
+  if (!value) throw new Error(`${kind} ${metadata.name} has no ${field}, so a write to it would have no precondition`);
+  return value;
+}

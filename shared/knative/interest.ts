@@ -1,0 +1,72 @@
+import { inSystem, interestTriggerOf } from "../api/install.ts";
+import { patch } from "../api/writes.ts";
+import type { Client, FunctionClient } from "../reconcile/client.ts";
+import { writeOwn } from "../reconcile/send-write.ts";
+import { Batcher } from "../util/batcher.ts";
+import { Conflict } from "../util/errors.ts";
+import { type Coverage, covers, fromCesql, toCesql, union } from "./filter.ts";
+import { Trigger } from "./kinds.ts";
+
+const WIDENED_AT = "lull.dev/widened-at";
+/** A patched filter works within this time, with room for two clocks to differ. */
+const SETTLE_MS = 1000;
+const TRIES = 8;
+
+export function coverageIn(trigger: Trigger): Coverage {
+  return fromCesql(trigger.spec.filters?.[0]?.cesql ?? "");
+}
+
+/** The Trigger that passes member events. Passes widen its filter; only the sweep narrows it. */
+export class InterestTrigger {
+  readonly #client: Client;
+  readonly #name: string;
+  readonly #widening = new Batcher<Coverage, number>((wanted) => this.#widen(union(wanted)));
+
+  constructor(client: FunctionClient) {
+    this.#client = client;
+    this.#name = interestTriggerOf(client.fn.name);
+  }
+
+  /** Makes the filter pass `wanted`. Resolves with the time from which it surely does. */
+  widen(wanted: Coverage): Promise<number> {
+    return this.#widening.join("", wanted);
+  }
+
+  /**
+   * Sets the filter to exactly what `survey` finds. The Trigger is read first, so a pass that widens it meanwhile
+   * makes this patch stale, and the filter stays wide until the next sweep.
+   */
+  async reset(survey: () => Promise<Coverage>): Promise<void> {
+    const trigger = await this.#find();
+    const wanted = await survey();
+    if (!trigger || toCesql(wanted) === (trigger.spec.filters?.[0]?.cesql ?? "")) return;
+    if (!(await this.#store(trigger, wanted))) await this.widen(wanted);
+  }
+
+  async #widen(wanted: Coverage): Promise<number> {
+    for (let tries = 0; tries < TRIES; tries++) {
+      const trigger = await this.#find();
+      if (!trigger) return 0;
+      const have = coverageIn(trigger);
+      if (covers(have, wanted)) {
+        const stamp = Date.parse(trigger.metadata.annotations?.[WIDENED_AT] ?? "") || 0;
+        return Math.min(stamp, Date.now()) + SETTLE_MS;
+      }
+      if (await this.#store(trigger, union([have, wanted]))) return Date.now() + SETTLE_MS;
+    }
+    throw new Conflict(`Trigger ${this.#name} keeps changing`);
+  }
+
+  async #find(): Promise<Trigger | undefined> {
+    const trigger = await this.#client.read.get(Trigger, inSystem(this.#name));
+    if (!trigger) this.#client.log.warn(`Trigger ${this.#name} is missing, so changes to members wait for the sweep`);
+    return trigger;
+  }
+
+  #store(trigger: Trigger, coverage: Coverage): Promise<boolean> {
+    // An empty list would match everything. With none, the manifest's `filter` applies, which matches nothing.
+    const spec = { filters: coverage.size > 0 ? [{ cesql: toCesql(coverage) }] : null };
+    const annotations = covers(coverageIn(trigger), coverage) ? undefined : { [WIDENED_AT]: new Date().toISOString() };
+    return writeOwn(this.#client.rest, patch(Trigger, trigger, { metadata: { annotations }, spec }));
+  }
+}

@@ -1,0 +1,94 @@
+import { namespacedKind } from "../kube/kinds.ts";
+import type { Kind, Obj } from "../kube/objects.ts";
+
+export interface Destination {
+  ref: { apiVersion: string; kind: string; name: string };
+  uri?: string;
+}
+
+export interface Delivery {
+  retry?: number;
+  backoffPolicy?: "exponential" | "linear";
+  backoffDelay?: string;
+  timeout?: string;
+  deadLetterSink?: Destination;
+}
+
+export interface Filter {
+  exact?: Record<string, string>;
+  prefix?: Record<string, string>;
+  suffix?: Record<string, string>;
+  all?: Filter[];
+  any?: Filter[];
+  not?: Filter;
+  cesql?: string;
+}
+
+export interface Broker extends Obj {
+  spec?: { delivery?: Delivery };
+  status?: { address?: { url?: string }; annotations?: Record<string, string> };
+}
+
+export interface Trigger extends Obj {
+  spec: {
+    broker: string;
+    filter?: { attributes: Record<string, string> };
+    filters?: Filter[];
+    subscriber: Destination;
+    delivery?: Delivery;
+  };
+}
+
+export interface PingSource extends Obj {
+  spec: {
+    schedule: string;
+    timezone?: string;
+    contentType?: string;
+    data?: string;
+    ceOverrides?: { extensions: Record<string, string> };
+    sink: Destination;
+  };
+}
+
+export interface ApiServerSource extends Obj {
+  spec: {
+    mode: "Reference";
+    serviceAccountName: string;
+    namespaceSelector?: object;
+    resources: { apiVersion: string; kind: string }[];
+    sink: Destination;
+  };
+}
+
+export interface KnativeService extends Obj {
+  spec: {
+    template: {
+      metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
+      spec: { serviceAccountName: string; containers: { args: string[]; env?: { name: string; value: string }[] }[] };
+    };
+  };
+  status?: { url?: string; latestReadyRevisionName?: string };
+}
+
+export interface Revision extends Obj {
+  /** The pods that are ready, and those that the autoscaler wants. */
+  status?: { actualReplicas?: number; desiredReplicas?: number };
+}
+
+/** On a Revision: the name of its Service. */
+export const SERVICE_LABEL = "serving.knative.dev/service";
+
+export const Revision: Kind<Revision> = namespacedKind("serving.knative.dev/v1", "Revision", "revisions");
+export const Broker: Kind<Broker> = namespacedKind("eventing.knative.dev/v1", "Broker", "brokers");
+export const Trigger: Kind<Trigger> = namespacedKind("eventing.knative.dev/v1", "Trigger", "triggers");
+export const PingSource: Kind<PingSource> = namespacedKind("sources.knative.dev/v1", "PingSource", "pingsources");
+export const ApiServerSource: Kind<ApiServerSource> = namespacedKind(
+  "sources.knative.dev/v1",
+  "ApiServerSource",
+  "apiserversources",
+);
+export const KnativeService: Kind<KnativeService> = namespacedKind("serving.knative.dev/v1", "Service", "services");
+
+export function destination({ apiVersion, kind }: Kind<unknown>, name: string): Destination {
+  return { ref: { apiVersion, kind, name } };
+}

@@ -1,0 +1,110 @@
+import { isSingleton } from "../api/crd.ts";
+import { rootKinds } from "../api/define.ts";
+import type { Root } from "../api/root.ts";
+import { interestsOf } from "../api/watches.ts";
+import { conditionOf } from "../kube/conditions.ts";
+import { type Key, keyId, keyOf, keyText, type Obj } from "../kube/objects.ts";
+import { forFindingRoots } from "../kube/reader.ts";
+import { contextOf, type FunctionClient } from "../reconcile/client.ts";
+import type { Dispatcher, Tally } from "../reconcile/dispatcher.ts";
+import type { WorkItem } from "../reconcile/loop.ts";
+import { isObserved, singletonRoot, stageOf } from "../reconcile/stage.ts";
+import { Batcher } from "../util/batcher.ts";
+import { mapLimit } from "../util/concurrency.ts";
+import { messageOf } from "../util/errors.ts";
+import { uniqueBy } from "../util/values.ts";
+import { listAlarms } from "./alarms.ts";
+import { CatchUp } from "./catch-up.ts";
+import { type Coverage, coverageOf, union } from "./filter.ts";
+import type { InterestTrigger } from "./interest.ts";
+import { parseKey } from "./keys.ts";
+import { renewLease } from "./lease.ts";
+
+/** Roots can be large, so they are listed in small pages. */
+const PAGE_SIZE = 100;
+
+/** Reconciles every root, like an informer's resync. Because of the sweep, a lost event is only a delay. */
+export class Sweeper {
+  readonly catchUp: CatchUp;
+  readonly #client: FunctionClient;
+  readonly #dispatcher: Dispatcher;
+  readonly #trigger: InterestTrigger;
+  readonly #sweeps = new Batcher<string, Tally>((events) => this.#sweep(events));
+
+  constructor(client: FunctionClient, dispatcher: Dispatcher, trigger: InterestTrigger) {
+    this.catchUp = new CatchUp(client);
+    this.#client = client;
+    this.#dispatcher = dispatcher;
+    this.#trigger = trigger;
+  }
+
+  sweep(eventId: string): Promise<Tally> {
+    return this.#sweeps.join("", eventId);
+  }
+
+  async #sweep(events: string[]): Promise<Tally> {
+    const client = this.#client;
+    const began = Date.now();
+    try {
+      await this.#trigger.reset(() => surveyInterest(client));
+    } catch (error) {
+      client.log.warn({ error: messageOf(error) }, "the sweep left the interest filter as it was");
+    }
+
+    // The roots are listed again. One that appeared meanwhile may have relied on a part of the filter that has just gone.
+    const roots = await eachRoot(client, (_, root) => ({
+      key: keyOf(root),
+      failing: conditionOf(root, "Reconciled")?.status === "False",
+    }));
+    const plain = roots.map(({ key }): WorkItem => ({ key, causes: ["all"] }));
+    const withAlarm = (await alarmKeys(client)).map((key): WorkItem => ({ key, causes: ["all"], alarm: true }));
+    const items = uniqueBy([...plain, ...withAlarm], ({ key }) => keyId(key));
+    const tally = await this.#dispatcher.runAll(items, events, { began, requeuesFailure: true });
+
+    // For a root that there was no time for, only its condition tells whether it fails.
+    const deferred = new Set(items.slice(items.length - tally.deferred).map(({ key }) => keyId(key)));
+    const stillFailing = roots.filter(({ key, failing }) => failing && deferred.has(keyId(key))).map(({ key }) => key);
+    await renewLease(client, roots.length, [...tally.failed, ...stillFailing].map(keyText));
+    await this.catchUp.settle(began);
+    return tally;
+  }
+}
+
+async function eachRoot<R>({ fn, read }: FunctionClient, pick: (def: Root, root: Obj) => R): Promise<R[]> {
+  const lists = await mapLimit(fn.roots, 1, async (def) =>
+    isSingleton(def.kind)
+      ? [pick(def, singletonRoot(def))]
+      : forFindingRoots(read).list(def.kind, { pageSize: PAGE_SIZE }, (root) => pick(def, root)),
+  );
+  return lists.flat();
+}
+
+/** Finds the events that all roots need. A paused root needs none, since its next pass widens the filter again. */
+async function surveyInterest(client: FunctionClient): Promise<Coverage> {
+  const failures: unknown[] = [];
+  const ask = async (def: Root, root: Obj): Promise<Coverage> =>
+    coverageOf(
+      isObserved(def, await stageOf(def, root, client.settings)) ? await interestsOf(def, root, contextOf(client)) : [],
+    );
+  // Each root is asked on arrival, so that none is kept in memory.
+  const asked = await eachRoot(client, (def, root) =>
+    ask(def, root).catch((error): Coverage => {
+      failures.push(error);
+      return new Set();
+    }),
+  );
+  const wanted = union(await Promise.all(asked));
+  if (failures.length > 0) throw failures[0];
+  return wanted;
+}
+
+async function alarmKeys({ fn, read, log }: FunctionClient): Promise<Key[]> {
+  return (await listAlarms(read, fn.name)).flatMap(({ metadata, spec }) => {
+    try {
+      return [parseKey(JSON.parse(spec.data ?? ""), rootKinds(fn))];
+    } catch {
+      log.warn(`PingSource ${metadata.name} names no root of ${fn.name}; delete it`);
+      return [];
+    }
+  });
+}

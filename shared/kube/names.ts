@@ -1,0 +1,35 @@
+import { isIP } from "node:net";
+import { quote } from "../util/text.ts";
+
+const DNS_LABEL = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+const LABEL_NAME = /^[A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?$/;
+
+/** What a namespace may be called. */
+export function isDnsLabel(text: string): boolean {
+  return text.length <= 63 && DNS_LABEL.test(text);
+}
+
+/** What most objects may be called. */
+export function isDnsSubdomain(text: string): boolean {
+  return text.length <= 253 && text.split(".").every((part) => DNS_LABEL.test(part));
+}
+
+export function isLabelValue(text: string): boolean {
+  return text === "" || (text.length <= 63 && LABEL_NAME.test(text));
+}
+
+export function isLabelKey(text: string): boolean {
+  const slash = text.indexOf("/");
+  const name = text.slice(slash + 1);
+  return name !== "" && isLabelValue(name) && (slash < 0 || isDnsSubdomain(text.slice(0, slash)));
+}
+
+export function isCidr(text: string): boolean {
+  const [, address = "", bits] = /^([\da-fA-F.:]+)\/(0|[1-9]\d*)$/.exec(text) ?? [];
+  return isIP(address) !== 0 && Number(bits) <= (isIP(address) === 4 ? 32 : 128);
+}
+
+/** Gives the error for a field's text, unless it `holds`. `expected` completes "is not …". */
+export function validateText(path: string, text: string, holds: boolean, expected: string): string[] {
+  return holds ? [] : [`${path}: ${quote(text)} is not ${expected}`];
+}

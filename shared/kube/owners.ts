@@ -1,0 +1,16 @@
+import { type Obj, type OwnerReference, uidOf } from "./objects.ts";
+
+export function controllerOf(object: Obj): OwnerReference | undefined {
+  return object.metadata.ownerReferences?.find((reference) => reference.controller);
+}
+
+/** Compares uids, so a new owner with an old one's name inherits nothing. */
+export function isOwnedBy(object: Obj, owner: Obj): boolean {
+  const controller = controllerOf(object);
+  return controller !== undefined && controller.uid === owner.metadata.uid;
+}
+
+export function controllerReference(owner: Obj): OwnerReference {
+  const { apiVersion, kind, metadata } = owner;
+  return { apiVersion, kind, name: metadata.name, uid: uidOf(owner), controller: true, blockOwnerDeletion: true };
+}

@@ -1,0 +1,31 @@
+/*
+ * The deadlines that depend on each other, in milliseconds. A request may wait for a running pass and then run its own,
+ * and both must end before the broker gives up.
+ */
+
+/** A request that has many roots starts none after this, and hands the rest back to the broker. */
+export const START_ROOTS_MS = 8000;
+
+/** A pass starts no slow work, such as a program, after this. */
+export const START_SLOW_WORK_MS = 10_000;
+
+/** Slow work is stopped at this time, so that its round can still write. */
+export const END_SLOW_WORK_MS = 18_000;
+
+/** A pass starts no round and no write after this, which leaves time to store the status. */
+export const START_WRITES_MS = 20_000;
+
+/** A pass is aborted at this time. */
+export const PASS_MS = 25_000;
+
+/** A guarded write does not start on a decision that is older than this. */
+export const DECISION_MS = 30_000;
+
+/** This long after a decision, every write that it allowed has landed or timed out. */
+export const IN_FLIGHT_MS = 60_000;
+
+/** The broker, and Knative Serving, wait this long for an answer. */
+export const DELIVERY_MS = 60_000;
+
+/** A refused write is retried after as long as it has been failing, within these bounds. */
+export const RETRY_MS = { least: 15_000, most: 300_000 };

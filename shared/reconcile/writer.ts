@@ -1,0 +1,130 @@
+import type { Delete, Result, Write } from "../api/writes.ts";
+import { ApiError } from "../kube/errors.ts";
+import type { Obj } from "../kube/objects.ts";
+import { mapLimit } from "../util/concurrency.ts";
+import { groupBy, sha256 } from "../util/values.ts";
+import { deletionEvents } from "./events.ts";
+import type { PassIo } from "./loop.ts";
+import type { WriteReport } from "./next-step.ts";
+import { checksRoot, holds, isAsPlanned, isTo, targetOf } from "./root-checks.ts";
+import type { Round } from "./round.ts";
+
+const MAX_SEQUENCES = 10;
+
+export interface WriterIo extends Pick<PassIo, "send" | "record"> {
+  now(): Date;
+  isLate(): boolean;
+  getRoot(): Promise<Obj | undefined>;
+}
+
+/** Sends the writes of one pass, and adds to `results` how each ended. */
+export class PassWriter {
+  /** How many writes have changed something. */
+  changes = 0;
+  /** The latest copy of the root that this round's checks and writes brought back. */
+  latestRoot: Obj | undefined;
+  readonly #io: WriterIo;
+  readonly #results: Result[];
+  readonly #refused = new Set<string>();
+  readonly #done = new Set<string>();
+  /** The deletes that are done, and have no Event yet. */
+  readonly #unrecorded: Delete[] = [];
+
+  constructor(io: WriterIo, results: Result[]) {
+    this.#io = io;
+    this.#results = results;
+  }
+
+  /** Sends a round's writes, unless the root has changed since it was read. */
+  async sendRound(root: Obj, { addFinalizer, statusFirst, writes }: Round): Promise<WriteReport> {
+    const before = this.changes;
+    const first = addFinalizer ?? statusFirst;
+    this.latestRoot = undefined;
+    const isCurrent = first
+      ? await this.sendToRoot(root, first)
+      : sequencesOf(writes).every(([write]) => write && checksRoot(write, root)) ||
+        isAsPlanned(root, await this.#getRoot());
+    return isCurrent ? this.#sendAll(root, writes, before) : STALE;
+  }
+
+  /** Sends the clean-up of a root that is gone, but only to the objects that this pass has already written. */
+  async sendAfterGone(root: Obj, writes: Write[]): Promise<WriteReport> {
+    const written = new Set(this.#results.flatMap(({ outcome, write }) => (outcome === "done" ? targetOf(write) : [])));
+    const own = writes.filter((write) => written.has(targetOf(write)) && !isTo(root, write));
+    return own.length > 0 && (await this.#getRoot()) ? STALE : this.#sendAll(root, own, this.changes);
+  }
+
+  /**
+   * Sends one of the runtime's writes to the root, however late it is. It gives the root as stored, or undefined if the
+   * write was stale. A refusal is thrown, since no status could report it.
+   */
+  async sendToRoot(root: Obj, write: Write): Promise<Obj | undefined> {
+    const result = await this.#send(root, write);
+    if (result.outcome === "refused") throw new ApiError(result.code, result.message);
+    return result.outcome === "done" ? result.object : undefined;
+  }
+
+  async #sendAll(root: Obj, writes: Write[], changesBefore: number): Promise<WriteReport> {
+    const report = { stale: 0, refused: 0, complete: true, cut: false };
+    const sendSequence = async (sequence: Write[]): Promise<boolean> => {
+      for (const write of sequence) {
+        report.cut ||= this.#io.isLate();
+        if (report.cut || (this.#refused.size > 0 && this.#refused.has(fingerprint(write)))) return false;
+        const { outcome } = await this.#send(root, write);
+        if (outcome === "done") continue;
+        if (outcome === "refused") this.#refused.add(fingerprint(write));
+        report[outcome]++;
+        return false;
+      }
+      return true;
+    };
+    try {
+      const complete = (await mapLimit(sequencesOf(writes), MAX_SEQUENCES, sendSequence)).every(Boolean);
+      return { ...report, complete, changed: this.changes - changesBefore };
+    } finally {
+      // Deletes are recorded even if a later write fails, since no retry would know of them.
+      await mapLimit(deletionEvents(this.#unrecorded.splice(0)), MAX_SEQUENCES, (event) =>
+        this.#io.record(root, event),
+      );
+    }
+  }
+
+  async #send(root: Obj, write: Write): Promise<Result> {
+    const allowed = !write.guard || holds(write.guard, root, await this.#getRoot(), this.#io.now());
+    const result: Result = allowed ? await this.#io.send(write) : { write, outcome: "stale" };
+    this.#results.push(result);
+    if (result.outcome !== "done") return result;
+    if (isTo(root, write)) this.latestRoot = write.kind.metadataOnly ? undefined : result.object;
+    if (!this.#isChange(write, result.object)) return result;
+    this.changes++;
+    if (write.op === "delete") this.#unrecorded.push(write);
+    if (write.event) await this.#io.record(root, write.event);
+    return result;
+  }
+
+  async #getRoot(): Promise<Obj | undefined> {
+    this.latestRoot = await this.#io.getRoot();
+    return this.latestRoot;
+  }
+
+  #isChange(write: Write, stored: Obj | undefined): boolean {
+    if (write.op === "create") return true;
+    if (write.resourceVersion !== undefined) return stored?.metadata.resourceVersion !== write.resourceVersion;
+    // With no version to compare, only a repeated write is known to change nothing.
+    const id = fingerprint(write);
+    const isFirst = !this.#done.has(id);
+    this.#done.add(id);
+    return isFirst;
+  }
+}
+
+const STALE: WriteReport = { changed: 0, stale: 1, refused: 0, complete: false, cut: false };
+
+function sequencesOf(writes: Write[]): Write[][] {
+  return [...groupBy(writes, (write) => write.sequence).values()];
+}
+
+function fingerprint(write: Write): string {
+  const content = write.op === "delete" ? write.uid : write.body;
+  return sha256(JSON.stringify([write.op, targetOf(write), write.as, content]));
+}

@@ -1,0 +1,44 @@
+import { type AdmissionRule, admissionRulesOf, type Operation } from "../../api/admission.ts";
+import { type Api, isApi } from "../../api/crd.ts";
+import { apisOf, type FunctionDef, rootKinds } from "../../api/define.ts";
+import { isWatchable } from "../../api/watches.ts";
+import { includesKind, type Kind, sameKind, uniqueKinds } from "../../kube/objects.ts";
+
+export type Phase = "mutate" | "validate";
+
+/** One webhook: one function's rules for one kind, in one phase. */
+export interface Webhook {
+  /** The webhook's name, and the last segment of its path. */
+  name: string;
+  phase: Phase;
+  functionName: string;
+  kind: Kind<unknown>;
+  on: Operation[];
+  rules: AdmissionRule[];
+  /** Knative cannot watch this root kind, so admission tells the function of each change. */
+  wakes: boolean;
+}
+
+const OPERATIONS: Operation[] = ["CREATE", "UPDATE", "DELETE"];
+
+/** Mutating hooks come first, as they do in the API server. */
+export function webhooksOf(functions: FunctionDef[]): Webhook[] {
+  return (["mutate", "validate"] as const).flatMap((phase) => functions.flatMap((fn) => webhooksIn(fn, phase)));
+}
+
+function webhooksIn(fn: FunctionDef, phase: Phase): Webhook[] {
+  const rules = admissionRulesOf(fn).filter((rule) => rule[phase]);
+  const unwatched = phase === "validate" ? rootKinds(fn).filter((kind) => isApi(kind) && !isWatchable(kind)) : [];
+  return uniqueKinds([...unwatched, ...rules.map(({ kind }) => kind)]).map((kind) => {
+    const own = rules.filter((rule) => sameKind(rule.kind, kind));
+    const wakes = includesKind(unwatched, kind);
+    const asked = OPERATIONS.filter((operation) => wakes || own.some(({ on }) => on.includes(operation)));
+    const on = asked.filter((operation) => phase === "validate" || operation !== "DELETE");
+    return { name: `${kind.plural}.${fn.name}.lull.dev`, phase, functionName: fn.name, kind, on, rules: own, wakes };
+  });
+}
+
+/** The custom kinds that have an older version. */
+export function convertedApis(functions: FunctionDef[]): Api<unknown>[] {
+  return functions.flatMap(apisOf).filter(({ crd }) => crd.older?.length);
+}
