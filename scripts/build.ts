@@ -1,11 +1,14 @@
-import { mkdirSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { type BuildOptions, build, type Plugin } from "esbuild";
 import { cachePathOf, loadBundle } from "../cli/bundle.ts";
 import { LULL_BIN, packagePath } from "../cli/paths.ts";
 import * as registry from "../functions/index.ts";
 import { ADMISSION } from "../shared/server/admission/names.ts";
-import { RARE_ENTRY, trim } from "./trim.ts";
+import { idleCuts, RARE_ENTRY, trim } from "./trim.ts";
+
+/** A function's cold start grows with its bundle. */
+const MAX_FUNCTION_BYTES = 1_200_000;
 
 /** Written whole or not at all, because a running `lull dev` may start a function from it at any moment. */
 function replaceFile(path: string, contents: Uint8Array, mode = 0o644): void {
@@ -49,6 +52,8 @@ async function bundleServer(name: string, entry: string): Promise<void> {
     banner: { js: "(function (module, require) {" },
     footer: { js: "})" },
   });
+  if (name !== ADMISSION && statSync(outfile).size > MAX_FUNCTION_BYTES)
+    throw new Error(`${outfile} is over ${MAX_FUNCTION_BYTES} bytes: trim the package that grew it`);
   replaceFile(cachePathOf(outfile), loadBundle(outfile).codeCache());
 }
 
@@ -77,3 +82,5 @@ await Promise.all([
   }),
   ...Object.entries(registry).map(([exported, { name }]) => bundleServer(name, functionEntry(exported, name))),
 ]);
+
+if (idleCuts().length > 0) throw new Error(`scripts/trim.ts has cuts that match no import: ${idleCuts().join(", ")}`);

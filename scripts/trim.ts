@@ -27,8 +27,10 @@ const MIME_TYPES = {
   "text/plain": { extensions: ["txt"] },
 };
 
+/** Replaces each import with a function that names it if it is ever called. */
 function unused(importer: RegExp, ...paths: string[]): Cut[] {
-  return paths.map((path) => ({ importer, path, exports: "{}" }));
+  const stub = (path: string): string => `function () { throw new Error("scripts/trim.ts left ${path} out"); }`;
+  return paths.map((path) => ({ importer, path, exports: stub(path) }));
 }
 
 const CUTS: Cut[] = [
@@ -56,8 +58,8 @@ const CUTS: Cut[] = [
     "qs",
     "accepts",
   ),
-  // Exemplars, and all but counters, gauges and histograms.
-  ...unused(/\/prom-client\//, "@opentelemetry/api", "./lib/summary", "./lib/defaultMetrics"),
+  // All but counters, gauges and histograms.
+  ...unused(/\/prom-client\//, "./lib/summary", "./lib/defaultMetrics"),
   ...unused(/\/prom-client\//, "./lib/pushgateway", "./lib/cluster", "./lib/metricAggregators"),
   // Logs go to standard output alone, and hold nothing to redact.
   ...unused(/\/pino\//, "./transport", "./lib/transport", "./lib/multistream", "@pinojs/redact"),
@@ -69,6 +71,13 @@ const CUTS: Cut[] = [
 export const RARE_ENTRY: string = Object.entries(RARE)
   .map(([path, names]) => `export { ${names.join(", ")} } from "${path}";`)
   .join("\n");
+
+const applied = new Set<Cut>();
+
+/** Lists the cuts that matched no import in any build so far, as happens when a package changes. */
+export function idleCuts(): string[] {
+  return CUTS.filter((cut) => !applied.has(cut)).map(({ path }) => path);
+}
 
 /** `rareFile` is the path from the bundle to the file that was built from RARE_ENTRY. */
 export function trim(rareFile: string): Plugin {
@@ -83,6 +92,7 @@ export function trim(rareFile: string): Plugin {
       build.onResolve({ filter: /./, namespace: "trimmed" }, ({ path }) => ({ path, external: true }));
       build.onResolve({ filter: new RegExp(`^(${cuts.map(({ path }) => path).join("|")})$`) }, ({ path, importer }) => {
         const cut = cuts.find((each) => each.path === path && each.importer.test(importer));
+        if (cut) applied.add(cut);
         return cut && { path, namespace: "trimmed", pluginData: cut.exports };
       });
       build.onLoad({ filter: /./, namespace: "trimmed" }, ({ pluginData }) => ({

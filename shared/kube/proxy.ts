@@ -1,10 +1,9 @@
 import { BlockList, isIP } from "node:net";
-import type { Environment } from "../settings.ts";
 
 const LOOPBACK = "127.0.0.0/8,::1";
 
 /** The proxy that kubectl would use: the cluster's `proxy-url`, or else the environment's, by the rules of Go. */
-export function proxyFor(server: URL, proxyUrl: string | undefined, env: Environment): URL | undefined {
+export function proxyFor(server: URL, proxyUrl: string | undefined, env: NodeJS.ProcessEnv): URL | undefined {
   if (proxyUrl) return parseProxy(proxyUrl, "proxy-url");
   const read = (name: string): string => env[name] || env[name.toLowerCase()] || "";
   const variable = server.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
