@@ -1,4 +1,4 @@
-import { isRecord, type Kind, type Obj, type Reader, selectorFaults, selectorText } from "../../shared/index.ts";
+import { type Context, isRecord, type Kind, type Obj } from "../../shared/index.ts";
 import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION } from "./api.ts";
 import { ALL_KINDS } from "./kinds.ts";
 
@@ -9,21 +9,15 @@ export interface Observed {
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
-export function faultsOf(root: Bundle): string[] {
-  return selectorFaults(root.spec.selector, "spec.selector");
+/** Whether a bundle may list CertificateSigningRequests, which belong to no namespace. */
+export function seesCsrs({ metadata }: Bundle, { settings }: Context): boolean {
+  return settings.get(CSR_NAMESPACES).includes(metadata.namespace ?? "");
 }
 
-export function kindsFor({ metadata }: Bundle, read: Reader): Kind[] {
-  const seesCsrs = read.setting(CSR_NAMESPACES).includes(metadata.namespace ?? "");
-  return ALL_KINDS.filter((kind) => kind.namespaced || seesCsrs);
-}
-
-export async function observe(root: Bundle, read: Reader): Promise<Observed> {
-  if (faultsOf(root).length > 0) return { root, members: [] };
-  const query = { namespace: root.metadata.namespace, labels: selectorText(root.spec.selector) };
-  const lists = await Promise.all(
-    kindsFor(root, read).map((kind) => read.list(kind, query, (item) => shrink(item, kind))),
-  );
+export async function observe(root: Bundle, ctx: Context): Promise<Observed> {
+  const query = { namespace: root.metadata.namespace, labels: root.spec.selector };
+  const kinds = ALL_KINDS.filter((kind) => kind.namespaced || seesCsrs(root, ctx));
+  const lists = await Promise.all(kinds.map((kind) => ctx.read.list(kind, query, (item) => shrink(item, kind))));
   return { root, members: lists.flat() };
 }
 

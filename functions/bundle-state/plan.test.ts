@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { ConfigMap, finishStatus, type Obj, Pod, Secret } from "../../shared/index.ts";
+import { planRound } from "../../shared/reconcile/round.ts";
 import { deepFreeze } from "../../test/support/data.ts";
 import { READINESS_ANNOTATION } from "./api.ts";
+import { bundleState } from "./index.ts";
 import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
 import { plan } from "./plan.ts";
 import { MAX_STATUS_BYTES, storedBytes } from "./size.ts";
@@ -15,7 +17,7 @@ const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 /** The status as it would be stored. */
 function statusFor(...given: Parameters<typeof observing>) {
   const observed = deepFreeze(observing(...given));
-  const { writes, status, ...rest } = plan(observed, now);
+  const { writes, status, ...rest } = plan(observed, { now });
   expect({ writes, ...rest }).toEqual({ writes: [] });
   return JSON.parse(JSON.stringify(finishStatus(observed.root, status, now)));
 }
@@ -37,10 +39,12 @@ it.each([
   });
 });
 
-it("keeps nothing of the stored status under an invalid selector", () => {
+it("keeps nothing of the stored status under an invalid selector", async () => {
   const root = { ...aBundle("shop", { matchLabels: { app: "a,b" } }), status: statusFor([aConfigMap("a")]) };
 
-  expect(statusFor([], root)).toMatchObject({
+  const { status } = await planRound(bundleState.roots[0], root, { now: () => now, results: [] });
+
+  expect(status).toMatchObject({
     ...Object.fromEntries(MEMBER_KINDS.map(({ array }) => [array, []])),
     ready: false,
     resourceCount: 0,

@@ -3,34 +3,30 @@ import {
   clip,
   compareText,
   finishStatus,
+  nameOf,
   notReady,
   type Obj,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
   ready,
+  type StatusOf,
+  sameKind,
 } from "../../shared/index.ts";
 import { type Bundle, type Entry, MAX_NOT_READY } from "./api.ts";
 import { MEMBER_KINDS } from "./kinds.ts";
-import { faultsOf, type Observed } from "./observe.ts";
+import type { Observed } from "./observe.ts";
 import { judgeAmong } from "./readiness.ts";
 import { type Arrays, MAX_STATUS_BYTES, storedBytes, stubsThatFit } from "./size.ts";
 
 /** Builds the whole status afresh, so that nothing stale stays. It never writes to a member. */
-export function plan({ root, members }: Observed, now: Date): Plan<Bundle> {
+export function plan({ root, members }: Observed, { now }: PlanContext): Plan<Bundle> {
   const sorted = members.toSorted((a, b) => compareText(a.kind, b.kind) || byName(a, b));
   const judge = judgeAmong(members);
   const waiting = sorted.flatMap((member) => {
-    const wait = judge(member);
-    return wait
-      ? [
-          {
-            kind: member.kind,
-            name: member.metadata.name,
-            reason: clip(wait.reason, 256),
-            message: clip(wait.message, 256),
-          },
-        ]
-      : [];
+    const why = judge(member);
+    if (!why) return [];
+    return { kind: member.kind, name: nameOf(member), reason: clip(why.reason, 256), message: clip(why.message, 256) };
   });
   const readyCount = members.length - waiting.length;
   const summary = {
@@ -38,15 +34,10 @@ export function plan({ root, members }: Observed, now: Date): Plan<Bundle> {
     resourceCount: members.length,
     readyCount,
     notReady: waiting.slice(0, MAX_NOT_READY),
-    conditions: [readyCondition(faultsOf(root), readyCount, members.length)],
+    conditions: [readyCondition(readyCount, members.length)],
   };
 
-  const arrays = Object.fromEntries(
-    MEMBER_KINDS.map(({ array, kind }) => [
-      array,
-      sorted.filter((member) => member.kind === kind.kind).map((member) => entryOf(member, kind.metadataOnly)),
-    ]),
-  ) as Arrays;
+  const arrays = arraysOf(sorted);
   const bytes = (shown: Arrays, truncated: boolean): number =>
     storedBytes(finishStatus(root, { ...summary, ...shown, truncated }, now));
   const truncated = bytes(arrays, false) > MAX_STATUS_BYTES;
@@ -54,8 +45,21 @@ export function plan({ root, members }: Observed, now: Date): Plan<Bundle> {
   return { writes: [], status: { ...summary, ...shown, truncated } };
 }
 
-function readyCondition(faults: string[], readyCount: number, count: number): PlannedCondition {
-  if (faults.length > 0) return notReady("InvalidSelector", faults.join("; "));
+/** Gives the status of a bundle whose selector is invalid, which has no members. */
+export function emptyStatus(): Partial<StatusOf<Bundle>> {
+  return { ready: false, resourceCount: 0, readyCount: 0, notReady: [], truncated: false, ...arraysOf([]) };
+}
+
+function arraysOf(members: Obj[]): Arrays {
+  return Object.fromEntries(
+    MEMBER_KINDS.map(({ array, kind }) => [
+      array,
+      members.filter((member) => sameKind(member, kind)).map((member) => entryOf(member, kind.metadataOnly)),
+    ]),
+  ) as Arrays;
+}
+
+function readyCondition(readyCount: number, count: number): PlannedCondition {
   const message = `${readyCount} of ${count} members are ready`;
   if (count === 0) return notReady("NoMembers", message);
   return readyCount < count ? notReady("MembersNotReady", message) : ready(message, "AllReady");

@@ -7,7 +7,7 @@ import { observing } from "./testing/observing.ts";
 
 /** Through `shrink` and `plan`, so that a field which a rule needs and `observe` drops is noticed. */
 function verdictOn(member: Obj, others: Obj[] = []) {
-  const { status } = plan(deepFreeze(observing([member, ...others])), new Date(0));
+  const { status } = plan(deepFreeze(observing([member, ...others])), { now: new Date(0) });
   return status?.notReady?.find(({ kind, name }) => kind === member.kind && name === member.metadata.name);
 }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { controllerReference, finishStatus, matches, type Obj, selectorFaults } from "../../shared/index.ts";
+import { controllerReference, finishStatus, matches, type Obj, validateSelector } from "../../shared/index.ts";
 import { deepFreeze } from "../../test/support/data.ts";
 import { runs } from "../../test/support/seeded.ts";
 import { bundleState } from "./index.ts";
@@ -47,9 +47,9 @@ it("plans nothing but its own status, whatever the slips", () => {
       if (slip.does === "mark") objects[slip.index] = changed(slip.marks);
       if (slip.does === "drop status") root = { ...root, status: undefined };
 
-      const valid = selectorFaults(root.spec.selector, "spec.selector").length === 0;
+      const valid = validateSelector(root.spec.selector, "spec.selector").length === 0;
       const members = objects.filter(({ metadata }) => valid && matches(root.spec.selector, metadata.labels));
-      const { status, ...rest } = plan(deepFreeze(observing(members, root)), now);
+      const { status, ...rest } = plan(deepFreeze(observing(members, root)), { now });
 
       expect(rest).toEqual({ writes: [] });
       expect(status.resourceCount).toBe(members.length);

@@ -1,30 +1,47 @@
-import { type Key, keyOf, mapLimit, matches, metadataOf, type Reader, type Selector } from "../../shared/index.ts";
+import {
+  CertificateSigningRequest,
+  type Changed,
+  type Context,
+  type Key,
+  keyOf,
+  mapLimit,
+  matches,
+  metadataOf,
+  type Selector,
+  sameKind,
+  type Watch,
+} from "../../shared/index.ts";
 import { Bundle, CSR_NAMESPACES } from "./api.ts";
 import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
-import { faultsOf } from "./observe.ts";
+import { seesCsrs } from "./observe.ts";
+import { validate } from "./validate.ts";
 
 interface Candidate {
   key: Key;
-  /** Absent if it is invalid, and so matches nothing. */
+  /** The selector is absent if it is invalid, since it then matches nothing. */
   selector?: Selector;
-  /** Its status names a changed object, or is cut too short to tell. */
+  /** Whether the status names a changed object, or is cut too short to tell. */
   concerned: boolean;
 }
 
-/** The bundles that a changed object is in now, or was in. */
-export async function toRoots(changed: Key[], read: Reader): Promise<Key[]> {
-  const namespace = changed[0]?.namespace;
+export const watches: Watch<Bundle>[] = [
+  { kind: ALL_KINDS.filter(({ namespaced }) => namespaced), toRoots },
+  { kind: CertificateSigningRequest, when: seesCsrs, toRoots },
+];
+
+/** Finds the bundles that a changed object is in now, or was in. */
+async function toRoots({ namespace, keys: changed }: Changed, { read, settings }: Context): Promise<Key[]> {
   const ids = new Set(changed.map(({ kind, name }) => `${kind}/${name}`));
-  const lists = await mapLimit(namespace ? [namespace] : read.setting(CSR_NAMESPACES), 4, (each) =>
+  const lists = await mapLimit(namespace ? [namespace] : settings.get(CSR_NAMESPACES), 4, (each) =>
     read.list(Bundle, { namespace: each, pageSize: 100 }, (bundle) => candidateOf(bundle, ids)),
   );
   const candidates = lists.flat();
 
   // Labels are read only while they could still add a bundle: under a burst, most changes are to known members.
   await mapLimit(changed, 8, async (key) => {
-    const kind = ALL_KINDS.find((each) => each.kind === key.kind);
+    const kind = ALL_KINDS.find((each) => sameKind(each, key));
     const open = candidates.filter(({ concerned, selector }) => !concerned && selector);
-    const member = kind && open.length > 0 ? await read.find(metadataOf(kind), key) : undefined;
+    const member = kind && open.length > 0 ? await read.get(metadataOf(kind), key) : undefined;
     if (!member) return;
     for (const each of open)
       each.concerned ||= each.selector !== undefined && matches(each.selector, member.metadata.labels);
@@ -39,7 +56,7 @@ function candidateOf(bundle: Bundle, changedIds: Set<string>): Candidate {
   );
   return {
     key: keyOf(bundle),
-    selector: bundle.spec?.selector && faultsOf(bundle).length === 0 ? bundle.spec.selector : undefined,
+    selector: bundle.spec?.selector && validate(bundle).length === 0 ? bundle.spec.selector : undefined,
     concerned: ids.length < (bundle.status?.resourceCount ?? 0) || ids.some((id) => changedIds.has(id)),
   };
 }
