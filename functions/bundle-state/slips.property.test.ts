@@ -63,6 +63,6 @@ it("plans nothing but its own status, whatever the slips", () => {
 });
 
 it("asks only to read its members, and has nothing to do when a bundle is deleted", () => {
-  expect(new Set(bundleState.rights.flatMap(({ verbs }) => verbs))).toEqual(new Set(["get", "list"]));
-  expect(bundleState.roots.map(({ finalizer, finalize }) => finalizer ?? finalize)).toEqual([undefined]);
+  expect(new Set(bundleState.rbac.flatMap(({ verbs }) => verbs))).toEqual(new Set(["get", "list"]));
+  expect(bundleState.roots.map(({ finalizer }) => finalizer)).toEqual([undefined]);
 });
