@@ -1,16 +1,16 @@
 import { Command } from "commander";
 import { VERSION } from "../shared/api/install.ts";
-import { devCommand } from "./dev.ts";
-import { doctorCommand } from "./doctor.ts";
-import { explainCommand } from "./explain.ts";
-import { manifestsCommand } from "./manifests.ts";
-import { planCommand } from "./plan.ts";
-import { proxyCommand } from "./proxy.ts";
-import { reconcileCommand } from "./reconcile.ts";
-import { serveCommand } from "./serve.ts";
-import { statusCommand } from "./status.ts";
-import { sweepCommand } from "./sweep.ts";
-import { uninstallCommand } from "./uninstall.ts";
+import { devCommand } from "./commands/dev.ts";
+import { doctorCommand } from "./commands/doctor.ts";
+import { explainCommand } from "./commands/explain.ts";
+import { manifestsCommand } from "./commands/manifests.ts";
+import { planCommand } from "./commands/plan.ts";
+import { proxyCommand } from "./commands/proxy.ts";
+import { reconcileCommand } from "./commands/reconcile.ts";
+import { serveCommand } from "./commands/serve.ts";
+import { statusCommand } from "./commands/status.ts";
+import { sweepCommand } from "./commands/sweep.ts";
+import { uninstallCommand } from "./commands/uninstall.ts";
 
 export async function main(): Promise<void> {
   // A reader such as `head` may stop early.

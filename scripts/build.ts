@@ -10,7 +10,7 @@ import { idleCuts, RARE_ENTRY, trim } from "./trim.ts";
 /** A function's cold start grows with its bundle. */
 const MAX_FUNCTION_BYTES = 1_200_000;
 
-/** Written whole or not at all, because a running `lull dev` may start a function from it at any moment. */
+/** Replaces a file atomically, because a running `lull dev` may start a function from it at any moment. */
 function replaceFile(path: string, contents: Uint8Array, mode = 0o644): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}`, contents, { mode });

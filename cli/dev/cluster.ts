@@ -149,7 +149,7 @@ export class DevCluster implements DevContext {
 
   async #install(admissionPort: number): Promise<void> {
     const { applier, plane, options } = this;
-    // In the Services, where a command that runs a function's code finds them.
+    // The settings go into the Services, where a command that runs a function's code finds them.
     const settings = { ...devPaths(options), ...options.install.settings };
     const objects = objectsOf({ ...options.install, settings, admissionPort }).flatMap(onThisMachine);
     await forgetAdmission(this);

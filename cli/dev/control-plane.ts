@@ -77,7 +77,7 @@ export class ControlPlane {
       "--service-account-issuer=https://kubernetes.default.svc",
       // No node lifecycle controller runs to lift its taint.
       "--disable-admission-plugins=TaintNodesByCondition",
-      // As strict clusters do: blocking an owner's deletion takes a right on the owner's finalizers.
+      // As on a strict cluster, blocking an owner's deletion needs permission to update the owner's finalizers.
       "--enable-admission-plugins=OwnerReferencesPermissionEnforcement",
       ...args,
     ]);

@@ -52,7 +52,7 @@ export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
           categories: api.crd.categories,
         },
         scope: api.namespaced ? "Namespaced" : "Cluster",
-        // Stated, so that a CRD that was made through v1beta1 can be updated in place.
+        // This default is stated, so that a CRD that was made through v1beta1 can be updated in place.
         preserveUnknownFields: false,
         versions: [
           version(versionOf(api), schema, columns),

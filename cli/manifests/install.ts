@@ -45,7 +45,7 @@ export function installOf(options: InstallOptions): Part[] {
     { folder: "admission", file: "server", objects: admission ? admissionServer(options) : [] },
     { folder: "admission", file: "webhooks", objects: admission ? webhookConfigurations(options) : [] },
     { folder: "monitoring", file: "monitoring", objects: options.monitoring ? monitoring(options) : [] },
-    // Last, because an adapter skips a kind whose CRD is not there when it starts.
+    // The sources come last, because an adapter skips a kind whose CRD is not there when it starts.
     { folder: "sources", file: "sources", objects: sources(options) },
   ];
   return parts.filter(({ objects }) => objects.length > 0);

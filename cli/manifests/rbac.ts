@@ -50,7 +50,7 @@ export function admissionRbac(fn: FunctionDef): ScopedRule[] {
   return admissionRulesOf(fn).flatMap(({ rbac = [] }) => rbac);
 }
 
-/** Whoever sends events looks up the Broker's address. */
+/** Lets a sender of events look up the Broker's address. */
 export function brokerRule(options: InstallOptions): ScopedRule {
   return { kind: Broker, verbs: ["get"], namespace: SYSTEM_NAMESPACE, names: [settingIn(options, BROKER)] };
 }

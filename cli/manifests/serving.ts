@@ -47,7 +47,7 @@ export function serviceOf(fn: FunctionDef, options: InstallOptions): Manifest {
   const labels = { "networking.knative.dev/visibility": "cluster-local", "app.kubernetes.io/component": "function" };
   const annotations = {
     "autoscaling.knative.dev/window": settingIn(options, IDLE_WINDOW),
-    // An economy, and no lock: two pods can overlap.
+    // This saves resources and is not a lock: two pods can still overlap.
     "autoscaling.knative.dev/max-scale": String(Math.max(settingIn(options, MAX_SCALE), minScale)),
     "autoscaling.knative.dev/min-scale": minScale > 0 ? String(minScale) : undefined,
     // Requests then always come through the activator, so the NetworkPolicy need not know the cluster's ingress.

@@ -13,11 +13,11 @@ export function issuesItself(options: InstallOptions): boolean {
   return settingIn(options, TLS) === "self";
 }
 
-/** What gives the admission server its Secret. */
+/** Gives the objects that provide the admission server's Secret. */
 export function certificateSource(options: InstallOptions): Manifest[] {
-  // Made here and filled by the server, which so needs no right to create Secrets.
+  // The install creates the Secret and the server fills it, so the server needs no permission to create Secrets.
   if (issuesItself(options)) return [manifest(Secret, { name: TLS_SECRET })];
-  // A CA that lasts, so that renewing the server's certificate changes no `caBundle`.
+  // The CA is long-lived, so that renewing the server's certificate changes no `caBundle`.
   const ca = `${NAME}-ca`;
   return [
     manifest(Issuer, { name: ca }, { spec: { selfSigned: {} } }),

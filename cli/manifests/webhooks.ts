@@ -10,7 +10,7 @@ import { manifest } from "./manifest.ts";
 import type { InstallOptions } from "./options.ts";
 import { caInjection } from "./tls.ts";
 
-/** Finalizers and labels then come and go while admission is down. */
+/** Skips updates that leave the spec alone, so that finalizers and labels can change while admission is down. */
 const SPEC_CHANGES = {
   name: "spec-changes",
   expression:

@@ -5,8 +5,8 @@ import {
   type Pass,
   type Reader,
   type Result,
-  schemaFaults,
   sortedUnique,
+  validateSchema,
 } from "../../shared/index.ts";
 import { type Machine, type MachineDeployment, MachineSet, type Owner, REVISION } from "./api.ts";
 import { findByName, listMachines, listSets, type NodeState, shrinkNode } from "./reads.ts";
@@ -42,7 +42,7 @@ export async function observeDeployment(
   const ownSets = sets.filter((set) => isOwnedBy(set, root));
   const malformed = new Map<string, string[]>();
   for (const set of ownSets) {
-    const faults = await schemaFaults(MachineSet, set);
+    const faults = await validateSchema(MachineSet, set);
     if (faults.length > 0) malformed.set(set.metadata.name, faults);
   }
   return { root, sets, malformed, machines, nodes: await nodesOf(ownSets, machines, read), results: pass.results };

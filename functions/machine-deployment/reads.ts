@@ -1,12 +1,12 @@
 import {
   conditionOf,
-  findAll,
+  getAll,
+  getOwn,
   type Kind,
   type Lookup,
   type Node,
   nameOf,
   type Obj,
-  own,
   type Reader,
   withoutFields,
 } from "../../shared/index.ts";
@@ -29,13 +29,15 @@ export async function findByName<T extends Obj, R extends Pick<Obj, "metadata">>
   lookup: Lookup,
   shrink: (object: T) => R,
 ): Promise<Map<string, R>> {
-  const found = await findAll(read, kind, { ...lookup, shared: true }, shrink);
+  const found = await getAll(read, kind, { ...lookup, shared: true }, shrink);
   return new Map(found.map((object) => [nameOf(object), object]));
 }
 
 export function shrinkMachine({ apiVersion, kind, metadata, status }: Machine): Machine {
   const { annotations } = metadata;
-  const marks = Object.fromEntries([DELETE_MARK, SPARED, CHILD_NAME].map((key) => [key, own(annotations, key) ?? ""]));
+  const marks = Object.fromEntries(
+    [DELETE_MARK, SPARED, CHILD_NAME].map((key) => [key, getOwn(annotations, key) ?? ""]),
+  );
   const { nodeRef, errorReason, errorMessage } = status ?? {};
   const name = typeof nodeRef?.name === "string" ? nodeRef.name : undefined;
   return withoutFields({

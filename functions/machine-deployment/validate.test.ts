@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { hooksOf } from "../../shared/admission/hooks.ts";
-import { review } from "../../shared/admission/review.ts";
+import { review } from "../../shared/server/admission/review.ts";
 import { HASH_LABEL, MachineDeployment } from "./api.ts";
 import { machineDeployment } from "./index.ts";
 import { aDeployment, aTemplate } from "./testing/builders.ts";

@@ -3,11 +3,11 @@ import {
   isEmptySelector,
   isRecord,
   type Kind,
-  labelFaults,
   matches,
   quote,
   type Rule,
-  selectorFaults,
+  validateLabels,
+  validateSelector,
 } from "../../shared/index.ts";
 import {
   deadlineSecondsOf,
@@ -26,7 +26,7 @@ const LABELS = "spec.template.metadata.labels";
 const ROLLING = "spec.strategy.rollingUpdate";
 
 export function setFaults({ spec: { selector, template } }: Owner): string[] {
-  const malformed = [...selectorFaults(selector, "spec.selector"), ...templateFaults(template)];
+  const malformed = [...validateSelector(selector, "spec.selector"), ...templateFaults(template)];
   if (malformed.length > 0) return malformed;
   if (isEmptySelector(selector)) return ["spec.selector: must not be empty, or it would select every Machine"];
   return matches(selector, labelsOf(template)) ? [] : [`${LABELS}: must match spec.selector`];
@@ -55,7 +55,7 @@ function templateFaults(template: Template): string[] {
       .filter(([, value]) => typeof value !== "string")
       .map(([key]) => `${path}: the value of ${quote(key)} must be a string`),
   );
-  return notText.length > 0 ? notText : labelFaults(labelsOf(template), LABELS);
+  return notText.length > 0 ? notText : validateLabels(labelsOf(template), LABELS);
 }
 
 function strategyFaults(root: MachineDeployment): string[] {

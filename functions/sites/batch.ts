@@ -27,11 +27,11 @@ export interface Batch extends Pick<Plan, "writes" | "resume"> {
   errors: string[];
 }
 
-/** This round's share of the writes, one for each object. Each has its own lane, so that none holds up another. */
+/** This round's share of the writes, one for each object. Each has its own sequence, so that none holds up another. */
 export function batchOf(needed: Write[], { room, refused }: Progress): Batch {
   const open = needed.filter(({ at }) => !refused.has(at.name));
   return {
-    writes: open.slice(0, room).map((write) => ({ ...write, lane: write.at.name })),
+    writes: open.slice(0, room).map((write) => ({ ...write, sequence: write.at.name })),
     resume: room === 0 && open.length > 0,
     open: open.length,
     errors: needed.flatMap(({ at: { name } }) => (refused.has(name) ? [`${name}: ${refused.get(name)}`] : [])),

@@ -1,4 +1,4 @@
-import { canonicalJson, isRecord, type Obj, type OlderVersion, own } from "../../shared/index.ts";
+import { canonicalJson, getOwn, isRecord, type Obj, type OlderVersion } from "../../shared/index.ts";
 import { SITE_GROUP } from "./schema.ts";
 
 /** Holds, as JSON, the fields that the object's version has no place for. */
@@ -46,7 +46,7 @@ function convert(object: Obj, { version, spelling, stow, restore }: Direction): 
     const leaving = only(fields, (field) => stow[section]?.includes(field));
     const staying = only(fields, (field) => !stow[section]?.includes(field));
     // Anyone may write the annotation, so it can bring back only what this version lacks.
-    const returning = only(own(stowedBefore, section), (field) => restore[section]?.includes(field));
+    const returning = only(getOwn(stowedBefore, section), (field) => restore[section]?.includes(field));
     converted[section] = { ...respell(staying, spelling), ...returning };
     if (Object.keys(leaving).length > 0) stowed[section] = leaving;
   }

@@ -1,7 +1,7 @@
 import {
   controllerOf,
   Deployment,
-  findAll,
+  getAll,
   type Key,
   keyOf,
   type Members,
@@ -54,7 +54,7 @@ async function fromNodes(changed: Key[], read: Reader): Promise<Key[]> {
 async function fromUnits(changed: Key[], read: Reader): Promise<Key[]> {
   const names = changed.map(({ name }) => name);
   const [units, groups] = await Promise.all([
-    findAll(read, metadataOf(NodeUnit), { names }, bare),
+    getAll(read, metadataOf(NodeUnit), { names }, bare),
     read.list(NodeGroup),
   ]);
   const present = units.map(nameOf);
@@ -79,7 +79,7 @@ function fromGroups(changed: Key[], read: Reader): Promise<Key[]> {
 async function fromDeployments(changed: Key[], read: Reader): Promise<Key[]> {
   const namespace = changed[0]?.namespace;
   const names = new Set(changed.map(({ name }) => name));
-  const controllers = await findAll(read, metadataOf(Deployment), { namespace, names, ...AMONG_MANY }, controllerOf);
+  const controllers = await getAll(read, metadataOf(Deployment), { namespace, names, ...AMONG_MANY }, controllerOf);
   const owners = new Set(controllers.map(({ uid }) => uid));
   return read.list(EDeployment, { namespace }, (root) =>
     owners.has(root.metadata.uid ?? "") || recordedIn(root).some((name) => names.has(name)) ? keyOf(root) : undefined,

@@ -1,4 +1,4 @@
-import { some } from "../../shared/index.ts";
+import { summarize } from "../../shared/index.ts";
 
 /**
  * Why a unit or a group may have lost members by a slip, if there is a sign of one. Its former members then keep what
@@ -12,5 +12,5 @@ export function slipIn(
 ): string | undefined {
   if (!names) return chooses ? undefined : `the spec gives no members; to have none, set ${field}: []`;
   const missing = names.filter((name) => !exists(name));
-  return missing.length > 0 ? `${field} names what does not exist: ${some(missing, ", ")}` : undefined;
+  return missing.length > 0 ? `${field} names what does not exist: ${summarize(missing, ", ")}` : undefined;
 }

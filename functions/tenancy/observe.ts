@@ -86,7 +86,7 @@ async function begun(root: Controller, read: Reader, { causes, results, began, l
 /** The awaited namespaces that exist by now. One that appeared before the filter let its event through gave no other sign. */
 async function namespacesBack(root: Controller, read: Reader): Promise<Key[]> {
   const found = await mapLimit(missingNamespaces(root), NAMESPACES_AT_ONCE, (name) =>
-    read.find(metadataOf(Namespace), { name }),
+    read.get(metadataOf(Namespace), { name }),
   );
   return found.flatMap((namespace) => (namespace ? [keyOf(namespace)] : []));
 }
@@ -135,7 +135,7 @@ async function whyStranded(
   recorded: ReleaseId[] | undefined,
   read: Reader,
 ): Promise<string | undefined> {
-  const home = await read.find(metadataOf(Namespace), { name: root.metadata.namespace ?? "" });
+  const home = await read.get(metadataOf(Namespace), { name: root.metadata.namespace ?? "" });
   if (!home || isTerminating(home)) return "its namespace is being deleted";
   return recorded ? undefined : `${applierOf(root)} may not list Secrets`;
 }

@@ -9,7 +9,6 @@ import {
   type Reader,
   ReplicaSet,
   StatefulSet,
-  selectorText,
 } from "../../shared/index.ts";
 import type { PodStatus } from "./api.ts";
 import { isKind, type Ref, type Render } from "./release/render.ts";
@@ -24,7 +23,7 @@ export function isWorkload(ref: Ref): boolean {
 
 export async function podsOf(workload: Obj, read: Reader): Promise<PodStatus[]> {
   const { spec, metadata } = workload as Deployment;
-  const query = { namespace: metadata.namespace, labels: selectorText(spec?.selector ?? {}) };
+  const query = { namespace: metadata.namespace, labels: spec?.selector ?? {} };
   const owners =
     workload.kind === Deployment.kind
       ? await read.list(metadataOf(ReplicaSet), query, (set) =>

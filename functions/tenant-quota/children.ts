@@ -2,12 +2,12 @@ import {
   controllerOf,
   controllerReference,
   create,
+  getOwn,
   isOwnedBy,
   type Kind,
   type Metadata,
   type Obj,
   type OwnerReference,
-  own,
   patch,
   sameJson,
   type Write,
@@ -63,7 +63,7 @@ export function isOwnerless(object: Obj): boolean {
 }
 
 export function hasLabels({ metadata }: Obj, labels: Record<string, string>): boolean {
-  return Object.entries(labels).every(([key, value]) => own(metadata.labels, key) === value);
+  return Object.entries(labels).every(([key, value]) => getOwn(metadata.labels, key) === value);
 }
 
 export function ensureLabels(kind: Kind<unknown>, seen: Obj, labels: Record<string, string>): Write[] {

@@ -3,8 +3,8 @@ import {
   type Kind,
   keyOf,
   keyText,
+  type NamespacedName,
   type Obj,
-  type Place,
   patch,
   type Write,
 } from "../../shared/index.ts";
@@ -17,7 +17,7 @@ import { Tenant } from "./tenant/api.ts";
  */
 
 /** The annotation for a child that is made in this place. */
-export function madeAs({ namespace, name }: Place): Record<string, string> {
+export function madeAs({ namespace, name }: NamespacedName): Record<string, string> {
   return { [MADE_AS]: namespace ? `${namespace}/${name}` : name };
 }
 
@@ -38,7 +38,7 @@ export function detach(kind: Kind<unknown>, copy: Obj): Write {
   const name = keyText({ ...keyOf(copy), kind: kind.kind });
   return {
     ...patch(kind, copy, { metadata: { ownerReferences } }),
-    lane: `copy ${name}`,
+    sequence: `copy ${name}`,
     event: { type: "Normal", reason: "CopyDetached", message: `${name} is a copy, so its owner reference was removed` },
   };
 }

@@ -1,7 +1,7 @@
 import {
   conditionOf,
   Deployment,
-  findEach,
+  getEach,
   isOwnedBy,
   isTerminating,
   type Key,
@@ -74,7 +74,7 @@ function tenantsOf(environments: Environment[]): string[] {
 async function aroundEnvironments(changed: Key[], read: Reader): Promise<Key[]> {
   const names = new Set(namesIn(changed));
   const [present, listing] = await Promise.all([
-    findEach(changed, (key) => read.find(Environment, key)),
+    getEach(changed, (key) => read.get(Environment, key)),
     read.list(Tenant, {}, ({ metadata, status }) =>
       status?.environments?.some((name) => names.has(name)) ? metadata.name : undefined,
     ),
@@ -90,7 +90,7 @@ async function aroundEnvironments(changed: Key[], read: Reader): Promise<Key[]> 
 }
 
 async function aroundBudget(name: string, read: Reader): Promise<Key[]> {
-  const [budget, environments] = await Promise.all([read.find(Budget, { name }), environmentsOf(read, name)]);
+  const [budget, environments] = await Promise.all([read.get(Budget, { name }), environmentsOf(read, name)]);
   const ledger = budget && new Ledger(budget);
   const concerned = environments.filter((each) => !isTerminating(each) && (!ledger || wouldChange(each, ledger)));
   return [{ kind: Tenant.kind, name }, ...concerned.map(keyOf)];
@@ -110,9 +110,9 @@ export function wouldChange(environment: Environment, ledger: Ledger): boolean {
 /** The roots that wait for a Tenant or, once it is gone, all that had it. */
 async function aroundTenant(name: string, read: Reader): Promise<Key[]> {
   const [tenant, budget, isolation, gateways] = await Promise.all([
-    read.find(metadataOf(Tenant), { name }),
-    read.find(Budget, { name }),
-    read.find(Isolation, { name }),
+    read.get(metadataOf(Tenant), { name }),
+    read.get(Budget, { name }),
+    read.get(Isolation, { name }),
     gatewaysOf(read, name),
   ]);
   // Owning the budget was a change to it, which has woken the Environments already.
@@ -125,7 +125,7 @@ async function aroundTenant(name: string, read: Reader): Promise<Key[]> {
 
 /** The Environments whose marks these namespaces have. If one is unclaimed, also all Environments that name it. */
 async function concernedWith(namespaces: string[], read: Reader): Promise<Environment[]> {
-  const markers = await findEach(namespaces, async (name) => {
+  const markers = await getEach(namespaces, async (name) => {
     const namespace = await findNamespace(read, name);
     return namespace && markerOf(namespace, read);
   });

@@ -1,6 +1,6 @@
 import {
   fieldSelector,
-  findAll,
+  getAll,
   type Kind,
   metadataOf,
   Namespace,
@@ -20,7 +20,7 @@ export function environmentsOf(read: Reader, tenant: string): Promise<Environmen
 
 /** Those of these Namespaces that exist. */
 export function findNamespaces(read: Reader, names: Iterable<string>): Promise<Obj[]> {
-  return findAll(read, metadataOf(Namespace), { names }, withoutFields);
+  return getAll(read, metadataOf(Namespace), { names }, withoutFields);
 }
 
 /** All objects of a kind in these namespaces. */

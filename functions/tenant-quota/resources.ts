@@ -7,8 +7,8 @@ import {
   mapOf,
   parseQuantity,
   type Quantity,
-  quantityFault,
   roundUpToMilli,
+  validateQuantity,
   ZERO,
 } from "../../shared/index.ts";
 
@@ -22,7 +22,7 @@ export const resourceList = mapOf(intOrString({ pattern: `^${NUMBER}(([KMGTPE]i)
 
 export function resourceFaults(list: ResourceList | undefined, path: string): string[] {
   return Object.entries(list ?? {}).flatMap(([key, value]) => {
-    const fault = quantityFault(value);
+    const fault = validateQuantity(value);
     return fault ? [`${path}.${key}: ${fault}`] : [];
   });
 }

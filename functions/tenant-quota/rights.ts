@@ -10,8 +10,8 @@ import {
   Namespace,
   NetworkPolicy,
   Node,
+  type RbacRule,
   ResourceQuota,
-  type Right,
   RoleBinding,
   Service,
   ServiceAccount,
@@ -27,7 +27,7 @@ import { Tenant } from "./tenant/api.ts";
 /** Adopting an object changes its ownerReferences, and that takes the right to delete it. */
 const WRITE = ["create", "patch", "delete"];
 
-export const RIGHTS: Right[] = [
+export const RIGHTS: RbacRule[] = [
   ...[Tenant, Environment, Isolation, Gateway].map((kind) => ({ kind, subresource: "finalizers", verbs: ["update"] })),
   ...[Budget, Isolation].map((kind) => ({ kind, verbs: WRITE })),
   ...[Environment, Gateway].map((kind) => ({ kind, verbs: ["patch", "delete"] })),

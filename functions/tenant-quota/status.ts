@@ -8,9 +8,9 @@ import {
   type Obj,
   type PlannedCondition,
   type PlannedStatus,
-  quoted,
   type Refusal,
   sameJson,
+  stableMessage,
   Type,
   timestamp,
 } from "../../shared/index.ts";
@@ -56,5 +56,5 @@ export function conflictWith(foreign: Obj[]): PlannedCondition | undefined {
 }
 
 export function refusedWith([refusal]: Refusal[]): PlannedCondition | undefined {
-  return refusal && quoted(notReady(refusal.code === 422 ? "InvalidSpec" : "WriteRefused", refusal.message));
+  return refusal && stableMessage(notReady(refusal.code === 422 ? "InvalidSpec" : "WriteRefused", refusal.message));
 }

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { remove, removeUnchanged } from "../api/writes.ts";
 import { ConfigMap } from "../kube/kinds.ts";
-import { remove, removeUnchanged } from "../model/writes.ts";
-import { deletionEvents } from "./record.ts";
+import { deletionEvents } from "./events.ts";
 
 const page = (name: string, uid = name) => ({
   apiVersion: "v1",

@@ -1,6 +1,6 @@
 import { Bundle } from "../../functions/bundle-state/api.ts";
 import { create, mapLimit, type Obj } from "../../shared/index.ts";
-import { writeOwn } from "../../shared/kube/writer.ts";
+import { writeOwn } from "../../shared/reconcile/send-write.ts";
 import type { TestCluster } from "../support/cluster.ts";
 
 export const times = (count: number) => Array.from({ length: count }, (_, i) => i);

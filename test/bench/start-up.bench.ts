@@ -5,7 +5,7 @@ import { Child } from "../../cli/dev/child.ts";
 import { freePort, LOOPBACK } from "../../cli/dev/loopback.ts";
 import { LULL_BIN } from "../../cli/paths.ts";
 import { FUNCTIONS } from "../../cli/registry.ts";
-import { identityOf } from "../../shared/install.ts";
+import { identityOf } from "../../shared/api/install.ts";
 import { median, memoryOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";
 

@@ -1,6 +1,6 @@
 import { Environment } from "../../functions/tenant-quota/environment/api.ts";
-import { WEBHOOKS } from "../../shared/admission/names.ts";
 import { create, isTrue, mapLimit, ValidatingWebhookConfiguration } from "../../shared/index.ts";
+import { WEBHOOKS } from "../../shared/server/admission/names.ts";
 import { addTenant, anEnvironment, NAME } from "../e2e/tenant-quota/builders.ts";
 import { watchBudget } from "../e2e/tenant-quota/invariant.ts";
 import type { TestCluster } from "../support/cluster.ts";

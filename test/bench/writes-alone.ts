@@ -1,9 +1,9 @@
 import { MachineDeployment, MachineSet } from "../../functions/machine-deployment/api.ts";
 import { planDeployment } from "../../functions/machine-deployment/deployment/plan.ts";
-import { identityOf } from "../../shared/install.ts";
-import { PassWriter } from "../../shared/pass/lanes.ts";
-import { createClient } from "../../shared/runtime.ts";
-import { Settings } from "../../shared/settings.ts";
+import { identityOf } from "../../shared/api/install.ts";
+import { Settings } from "../../shared/api/settings.ts";
+import { PassWriter } from "../../shared/reconcile/writer.ts";
+import { createClient } from "../../shared/server/runtime.ts";
 import { FUNCTION } from "../e2e/machine-deployment/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
 
@@ -20,7 +20,7 @@ export async function writesAlone(cluster: TestCluster) {
       client,
       signal: cluster.dev.signal,
       isLate: () => false,
-      freshRoot: () => client.read.find(MachineDeployment, created.metadata),
+      freshRoot: () => client.read.get(MachineDeployment, created.metadata),
     });
     const round = async (root: MachineDeployment) => {
       const sets = writer.results.filter(({ write }) => write.kind === MachineSet).map(({ object }) => object);

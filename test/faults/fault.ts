@@ -1,5 +1,5 @@
 import { Event, type Kind, Lease } from "../../shared/index.ts";
-import { PingSource, Trigger } from "../../shared/kube/knative.ts";
+import { PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import type { ApiCall } from "../support/proxy.ts";
 import type { Recording, Run } from "./run.ts";
 import type { Scenario, Step } from "./scenario.ts";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Envelope } from "../../cli/dev/knative/broker.ts";
+import { PING_EVENT, RECONCILE_EVENT } from "../../shared/api/install.ts";
 import { type Obj, placeOf, sameJson } from "../../shared/index.ts";
-import { PING_EVENT, RECONCILE_EVENT } from "../../shared/install.ts";
 import { type ApiCall, hasLanded, type Interceptor } from "../support/proxy.ts";
 import { isBookkeeping } from "./fault.ts";
 import { type Forward, LateWrites } from "./late-writes.ts";

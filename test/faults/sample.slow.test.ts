@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { FUNCTIONS } from "../../cli/registry.ts";
-import { isFixed } from "../../shared/api.ts";
+import { isSingleton } from "../../shared/api/crd.ts";
 import { SEED, seeded } from "../support/seeded.ts";
 import { useCluster } from "../support/use-cluster.ts";
 import { faultsFor } from "./faults/index.ts";
@@ -17,7 +17,9 @@ const PATIENCE_MS = 60_000;
 const cluster = useCluster(clusterFor(FUNCTIONS.map(({ name }) => name)));
 
 it("has a scenario for every root kind", () => {
-  const roots = FUNCTIONS.flatMap((fn) => fn.roots.filter(({ kind }) => !isFixed(kind)).map(({ kind }) => kind.kind));
+  const roots = FUNCTIONS.flatMap((fn) =>
+    fn.roots.filter(({ kind }) => !isSingleton(kind)).map(({ kind }) => kind.kind),
+  );
   const made = SCENARIOS.flatMap(({ steps }) => steps.flatMap(({ leaves }) => Object.keys(leaves)));
   expect(made).toEqual(expect.arrayContaining(roots));
 });

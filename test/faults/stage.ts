@@ -1,6 +1,4 @@
 import { envelope } from "../../cli/dev/knative/broker.ts";
-import { catchUpNameOf } from "../../shared/events/catch-up.ts";
-import { type Kind, type Obj, placeOf, timestamp } from "../../shared/index.ts";
 import {
   FUNCTION_EXTENSION,
   FUNCTION_LABEL,
@@ -8,10 +6,12 @@ import {
   interestTriggerOf,
   PING_EVENT,
   SYSTEM_NAMESPACE,
-} from "../../shared/install.ts";
+} from "../../shared/api/install.ts";
+import { type Kind, type Obj, placeOf, timestamp } from "../../shared/index.ts";
+import { ALARM_LABEL, WAKE_AT_ANNOTATION } from "../../shared/knative/alarms.ts";
+import { catchUpNameOf } from "../../shared/knative/catch-up.ts";
+import { PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
-import { PingSource, Trigger } from "../../shared/kube/knative.ts";
-import { ALARM_LABEL, WAKE_AT } from "../../shared/pass/alarms.ts";
 import type { ClusterOptions, TestCluster } from "../support/cluster.ts";
 import { Replicas } from "./replicas.ts";
 import type { Scenario } from "./scenario.ts";
@@ -41,7 +41,7 @@ const alarmsOf = (cluster: TestCluster, name: string) =>
 
 /** Rings every alarm that a function has set, as if its time had come. */
 export async function ringAlarms(cluster: TestCluster, name: string) {
-  const due = { metadata: { annotations: { [WAKE_AT]: timestamp(new Date(Date.now() - 1000)) } } };
+  const due = { metadata: { annotations: { [WAKE_AT_ANNOTATION]: timestamp(new Date(Date.now() - 1000)) } } };
   for (const { metadata, spec } of await alarmsOf(cluster, name)) {
     if (metadata.name === catchUpNameOf(name)) await cluster.patch(PingSource, metadata, due).catch(unlessGone);
     send(cluster, name, PING_EVENT, JSON.parse(spec.data ?? ""));

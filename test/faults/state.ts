@@ -1,5 +1,6 @@
 import { FUNCTIONS } from "../../cli/registry.ts";
-import { isFixed } from "../../shared/api.ts";
+import { isSingleton } from "../../shared/api/crd.ts";
+import { SOURCE_POD_PREFIX } from "../../shared/api/install.ts";
 import {
   clip,
   differences,
@@ -14,7 +15,6 @@ import {
   ResourceQuota,
   sameJson,
 } from "../../shared/index.ts";
-import { SOURCE_POD_PREFIX } from "../../shared/install.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import type { Scenario, Step } from "./scenario.ts";
 
@@ -72,7 +72,7 @@ export const isRoot = (object: Obj, scenario: Scenario) =>
   rootKindsOf(scenario).some(({ kind }) => kind === object.kind);
 
 export function rootsAmong(objects: Obj[], scenario: Scenario): Key[] {
-  const fixed = rootKindsOf(scenario).filter(isFixed);
+  const fixed = rootKindsOf(scenario).filter(isSingleton);
   return [
     ...objects.filter((object) => isRoot(object, scenario)).map(keyOf),
     ...fixed.map(({ kind }) => ({ kind, name: kind })),

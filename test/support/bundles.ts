@@ -3,7 +3,7 @@ import type { Envelope } from "../../cli/dev/knative/broker.ts";
 import { Bundle } from "../../functions/bundle-state/api.ts";
 import { MEMBER_KINDS } from "../../functions/bundle-state/kinds.ts";
 import { aBundle } from "../../functions/bundle-state/testing/builders.ts";
-import { conditionOf, keyText, type Place } from "../../shared/index.ts";
+import { conditionOf, keyText, type NamespacedName } from "../../shared/index.ts";
 import type { TestCluster } from "./cluster.ts";
 
 /* For the tests of bundle-state, and for those of the runtime, which use it as their function. */
@@ -26,7 +26,7 @@ export function summaryOf(bundle: Bundle) {
 
 export function bundlesIn(cluster: TestCluster) {
   /** Waits until the summary has these fields, and resolves with the bundle. */
-  async function shows(at: Place, fields: Partial<ReturnType<typeof summaryOf>>, timeout = 60_000) {
+  async function shows(at: NamespacedName, fields: Partial<ReturnType<typeof summaryOf>>, timeout = 60_000) {
     let bundle!: Bundle;
     const read = async () => {
       bundle = await cluster.get(Bundle, at);
@@ -37,7 +37,7 @@ export function bundlesIn(cluster: TestCluster) {
   }
 
   /** Waits until an event about this object has had this answer. */
-  const answered = ({ namespace, name }: Place, change: string, status = 204) =>
+  const answered = ({ namespace, name }: NamespacedName, change: string, status = 204) =>
     cluster.until(`the ${change} of ${name} to be answered ${status}`, () =>
       cluster.attempts.find(
         ({ event: { attributes: about }, status: answer }) =>

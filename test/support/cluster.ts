@@ -3,22 +3,22 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { DevCluster } from "../../cli/dev/cluster.ts";
-import { follow, type OnChange } from "../../cli/dev/follow.ts";
 import { type Attempt, envelope, ordinaryTransit } from "../../cli/dev/knative/broker.ts";
 import { until } from "../../cli/dev/loopback.ts";
 import type { LogLine } from "../../cli/dev/replica.ts";
+import { type OnChange, watch } from "../../cli/dev/watch.ts";
 import { type InstallOptions, installOptions } from "../../cli/manifests/options.ts";
 import { functionsIn } from "../../cli/registry.ts";
+import { PING_EVENT } from "../../shared/api/install.ts";
 import {
   conditionOf,
   type Kind,
   Namespace,
+  type NamespacedName,
   type Obj,
-  type Place,
   type Query,
   ServiceAccount,
 } from "../../shared/index.ts";
-import { PING_EVENT } from "../../shared/install.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
 import { ApiProxy } from "./proxy.ts";
@@ -105,11 +105,11 @@ export class TestCluster {
     return this.dev.applier.apply(objects as Obj[], namespace);
   }
 
-  find<T>(kind: Kind<T>, at: Place) {
-    return this.dev.applier.read.find(kind, at);
+  find<T>(kind: Kind<T>, at: NamespacedName) {
+    return this.dev.applier.read.get(kind, at);
   }
 
-  async get<T>(kind: Kind<T>, at: Place) {
+  async get<T>(kind: Kind<T>, at: NamespacedName) {
     const object = await this.find(kind, at);
     if (!object) throw new Error(`${kind.kind} ${at.name} does not exist`);
     return object;
@@ -120,13 +120,13 @@ export class TestCluster {
   }
 
   /** A merge patch, or a JSON Patch if `body` is an array, with no precondition. */
-  patch<T>(kind: Kind<T>, at: Place, body: object, subresource?: string) {
+  patch<T>(kind: Kind<T>, at: NamespacedName, body: object, subresource?: string) {
     const path = `${objectPath(kind, at)}${subresource ? `/${subresource}` : ""}`;
     const contentType = `application/${Array.isArray(body) ? "json" : "merge"}-patch+json`;
     return this.dev.plane.admin.call<T>({ method: "PATCH", path, body, contentType });
   }
 
-  async delete(kind: Kind<unknown>, at: Place, options: object = {}) {
+  async delete(kind: Kind<unknown>, at: NamespacedName, options: object = {}) {
     await this.dev.plane.admin.call({ method: "DELETE", path: objectPath(kind, at), body: options }).catch((error) => {
       if (!hasCode(error, 404)) throw error;
     });
@@ -138,7 +138,7 @@ export class TestCluster {
     onChange: OnChange<T>,
     { namespace, signal }: { namespace?: string; signal?: AbortSignal } = {},
   ) {
-    return follow(
+    return watch(
       {
         rest: this.dev.plane.admin,
         kind,
@@ -150,7 +150,7 @@ export class TestCluster {
   }
 
   /** Waits until a condition is of the object's present generation and has this reason, or else is True. */
-  waitFor<T extends Obj>(kind: Kind<T>, at: Place, reason?: string, type = "Ready", timeoutMs?: number) {
+  waitFor<T extends Obj>(kind: Kind<T>, at: NamespacedName, reason?: string, type = "Ready", timeoutMs?: number) {
     return this.until(
       `${kind.kind} ${at.name} to be ${reason ?? type}`,
       async () => {

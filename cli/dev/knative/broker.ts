@@ -8,8 +8,8 @@ import { Broker, type Delivery, type Destination, Trigger } from "../../../share
 import { sendWrite } from "../../../shared/reconcile/send-write.ts";
 import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import type { DevContext } from "../cluster.ts";
-import { follow } from "../follow.ts";
 import { LOOPBACK, listenOnLoopback } from "../loopback.ts";
+import { watch } from "../watch.ts";
 import { type Attributes, compileTrigger, type Test } from "./filter.ts";
 import type { Answer, Serving } from "./serving.ts";
 
@@ -87,14 +87,14 @@ export class LocalBroker extends EventEmitter<Events> {
     signal.addEventListener("abort", () => ingress.close().closeAllConnections());
 
     let lagging = false;
-    await follow({ rest: plane.admin, kind: Trigger, namespace: SYSTEM_NAMESPACE, signal }, (change, trigger) => {
+    await watch({ rest: plane.admin, kind: Trigger, namespace: SYSTEM_NAMESPACE, signal }, (change, trigger) => {
       const update = (): void => this.#setTrigger(trigger, change === "delete");
       if (lagging) setTimeout(update, FILTER_LAG_MS);
       else update();
     });
     lagging = true;
 
-    // Read once: Knative too heeds the annotation only when the Broker is created.
+    // The annotation is read once, since Knative too heeds it only when the Broker is created.
     const [broker] = await applier.read.list(Broker, { namespace: SYSTEM_NAMESPACE });
     if (!broker) throw new Error("the install has no Broker");
     this.url = `http://${LOOPBACK}:${port}/${SYSTEM_NAMESPACE}/${broker.metadata.name}`;

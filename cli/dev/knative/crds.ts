@@ -14,7 +14,7 @@ import { installOptions } from "../../manifests/options.ts";
 
 const schema = optionalFields({ spec: openObject(), status: openObject() });
 
-/** Just enough for the API server to store Knative's kinds. */
+/** Minimal CRDs, which let the API server store Knative's kinds. */
 export const KNATIVE_CRDS: Manifest[] = [ApiServerSource, Broker, PingSource, Trigger, KnativeService, Revision].map(
   (kind: Kind) =>
     crdFor(

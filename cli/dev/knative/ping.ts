@@ -2,7 +2,7 @@ import { Cron } from "croner";
 import { PING_EVENT, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { PingSource } from "../../../shared/knative/kinds.ts";
 import type { DevContext } from "../cluster.ts";
-import { follow } from "../follow.ts";
+import { watch } from "../watch.ts";
 import { envelope, type LocalBroker } from "./broker.ts";
 
 /** Knative readies about 15 PingSources a second, and a time that passes before then is skipped. */
@@ -26,7 +26,7 @@ export async function runPingSources({ plane, options, signal }: DevContext, bro
   signal.addEventListener("abort", () => {
     for (const each of running.values()) each.stop();
   });
-  await follow({ rest: plane.admin, kind: PingSource, namespace: SYSTEM_NAMESPACE, signal }, (change, source) => {
+  await watch({ rest: plane.admin, kind: PingSource, namespace: SYSTEM_NAMESPACE, signal }, (change, source) => {
     const { name, generation } = source.metadata;
     if (change === "update" && running.get(name)?.generation === generation) return;
     running.get(name)?.stop();

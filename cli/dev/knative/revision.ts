@@ -28,6 +28,6 @@ export async function publishRevision(
     const status = { actualReplicas: replicas(), desiredReplicas: replicas() };
     if (stored) await writeOwn(plane.admin, setStatus(Revision, stored, status));
   });
-  // Only people read it, and the control plane may be on its way down.
+  // A failure is ignored: only people read this status, and the control plane may be stopping.
   return () => void updates.join("", undefined).catch(() => {});
 }

@@ -13,8 +13,8 @@ import { Rest } from "../../../shared/kube/rest.ts";
 import { manifest } from "../../manifests/manifest.ts";
 import { RESTRICTED } from "../../manifests/serving.ts";
 import type { DevContext } from "../cluster.ts";
-import { follow, snapshot, type Watched, watchFrom } from "../follow.ts";
 import { until } from "../loopback.ts";
+import { snapshot, type Watched, watch, watchFrom } from "../watch.ts";
 import { type Envelope, envelope, type LocalBroker } from "./broker.ts";
 
 /** How long a restart leaves an adapter deaf, beyond the time its lists take. */
@@ -41,7 +41,7 @@ export class Sources {
 
   async start(): Promise<void> {
     const { plane, applier, signal } = this.#context;
-    this.#namespaces = await follow({ rest: plane.admin, kind: metadataOf(Namespace), signal }, (change) => {
+    this.#namespaces = await watch({ rest: plane.admin, kind: metadataOf(Namespace), signal }, (change) => {
       if (change === "update") return;
       for (const adapter of this.#adapters) if (adapter.source.spec.namespaceSelector) adapter.restart();
     });
@@ -95,7 +95,7 @@ class Adapter {
     this.#life.abort();
   }
 
-  /** Each turn is one life of the adapter. What exists at its start, or changes between two, gives no event. */
+  /** Each iteration is one run of the adapter. What exists at its start, or changes between two, gives no event. */
   async run(): Promise<void> {
     while (!this.#context.signal.aborted) {
       this.#life = new AbortController();

@@ -7,8 +7,8 @@ import { matches, type Requirement } from "../../../shared/kube/selectors.ts";
 import { sendWrite } from "../../../shared/reconcile/send-write.ts";
 import { timestamp } from "../../../shared/util/values.ts";
 import type { DevContext } from "../cluster.ts";
-import { follow } from "../follow.ts";
-import { tend } from "./tend.ts";
+import { watch } from "../watch.ts";
+import { control } from "./control.ts";
 
 /**
  * A scheduler and a kubelet that run nothing. A Pod that asks for certain Nodes is bound to one, and waits until there
@@ -19,9 +19,9 @@ export async function simulateKubelet(context: DevContext): Promise<void> {
   const rest = context.plane.admin;
   let serial = 0;
   let lookAgain = (): void => {};
-  const nodes = await follow({ rest, kind: metadataOf(Node), signal: context.signal }, () => lookAgain());
+  const nodes = await watch({ rest, kind: metadataOf(Node), signal: context.signal }, () => lookAgain());
 
-  lookAgain = await tend(context, Pod, async (pod) => {
+  lookAgain = await control(context, Pod, async (pod) => {
     const { name, namespace, uid } = pod.metadata;
     const path = objectPath(Pod, placeOf(pod));
     if (isTerminating(pod)) {

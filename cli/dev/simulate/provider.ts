@@ -7,7 +7,7 @@ import { includesKind, isTerminating, type Obj } from "../../../shared/kube/obje
 import { sendWrite, writeOwn } from "../../../shared/reconcile/send-write.ts";
 import { timestamp } from "../../../shared/util/values.ts";
 import type { DevContext } from "../cluster.ts";
-import { tend } from "./tend.ts";
+import { control } from "./control.ts";
 
 const FINALIZER = "lull.dev/simulated-provider";
 const SIMULATE = "lull.dev/simulate";
@@ -33,7 +33,7 @@ export async function simulateProvider(context: DevContext): Promise<void> {
   }
 
   // A patch that is stale needs no retry: the change that made it so calls this again.
-  await tend(context, Machine, async (machine) => {
+  await control(context, Machine, async (machine) => {
     const { name, namespace, finalizers = [] } = machine.metadata;
     const nodeName = `${name}.${namespace}`;
     const hold = (kept: string[]): Promise<unknown> =>

@@ -23,7 +23,7 @@ export function alertRules(options: InstallOptions): object {
     labels: { severity },
     annotations: { summary },
   });
-  // Without the reason, so that a root that goes from one bad reason to another keeps its alert.
+  // The reason label is dropped, so that a root that goes from one bad reason to another keeps its alert.
   const isFalse = (type: string): string => `${BY_ROOT} (lull_root_condition{type="${type}"}) == 0`;
   const unlessPaused = `unless ${BY_ROOT} (lull_root_condition{type="Paused"}) == 1`;
   const unswept = options.functions.map(({ name }) => `absent(kube_lease_renew_time{lease="${identityOf(name)}"})`);

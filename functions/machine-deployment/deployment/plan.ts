@@ -119,7 +119,7 @@ function roll(observed: ObservedDeployment, fleet: Fleet, now: Date): Step {
   });
   const pools = fleet.pools.map((pool, i) => ({ ...pool, size: sizes[i] ?? pool.size }));
 
-  // One lane, so that no old set shrinks if the new one is refused.
+  // One sequence, so that no old set shrinks if the new one is refused.
   const created = hash ? [createSet(root, fleet, hash, sizes.at(-1) ?? 0)] : [];
   const updates = pools.flatMap((pool) => updateSet(root, fleet, pool));
   const stamps = stampWrites(root, fleet);
@@ -151,7 +151,7 @@ function stampWrites(root: MachineDeployment, fleet: Fleet): Write[] {
   const revision = fleet.current || !root.spec.paused ? revisionAnnotations(fleet)[REVISION] : stored;
   if (revision === stored && finalizers.includes(FOREGROUND)) return [];
   const metadata = { annotations: { [REVISION]: revision }, finalizers: [...new Set([...finalizers, FOREGROUND])] };
-  return [{ ...patch(MachineDeployment, root, { metadata }), lane: "root" }];
+  return [{ ...patch(MachineDeployment, root, { metadata }), sequence: "root" }];
 }
 
 /** Here the bounds are enforced, whatever the sizes say. */
@@ -181,6 +181,6 @@ function setStatusWrites({ pools, invalid }: Fleet, now: Date): Write[] {
     ...invalid.map(({ set, faults }) => ({ set, planned: invalidSetStatus(set, faults) })),
   ].flatMap(({ set, planned }) => {
     const status = finishStatus(set, planned, now, [REPLICA_FAILURE]);
-    return sameJson(status, set.status) ? [] : [{ ...setStatus(MachineSet, set, status), lane: set.metadata.name }];
+    return sameJson(status, set.status) ? [] : [{ ...setStatus(MachineSet, set, status), sequence: set.metadata.name }];
   });
 }

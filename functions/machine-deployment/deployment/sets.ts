@@ -2,8 +2,8 @@ import {
   controllerOf,
   controllerReference,
   create,
+  getOwn,
   isOwnedBy,
-  own,
   patch,
   sha256,
   type Write,
@@ -113,6 +113,6 @@ function settingsOfCurrent(root: MachineDeployment, fleet: Fleet, size: number):
 }
 
 function differing(wanted: object, stored: Record<string, unknown> | undefined): object | undefined {
-  const entries = Object.entries(wanted).filter(([key, value]) => value !== undefined && value !== own(stored, key));
+  const entries = Object.entries(wanted).filter(([key, value]) => value !== undefined && value !== getOwn(stored, key));
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

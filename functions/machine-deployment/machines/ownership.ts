@@ -41,7 +41,7 @@ export function ownershipChange(child: Obj, owner: Owner, original: string | und
 
 /** A root that is being deleted with its children orphaned must not take them back, so each write looks at it first. */
 export function whileAlive(root: Owner, write: Write): Write {
-  return { ...write, lane: write.at.name, guard: { path: "/metadata/uid", equals: root.metadata.uid ?? "" } };
+  return { ...write, sequence: write.at.name, guard: { path: "/metadata/uid", equals: root.metadata.uid ?? "" } };
 }
 
 export function machineOwnershipWrites(root: Owner, pools: Pool[], machines: Machine[]): Write[] {

@@ -1,4 +1,4 @@
-import { identityOf, isRecord, type Kind, type Note, patch, quote, type Write } from "../../../shared/index.ts";
+import { type EventSpec, identityOf, isRecord, type Kind, patch, quote, type Write } from "../../../shared/index.ts";
 import { DEFAULTS, FUNCTION_NAME, MAX_SIZE, MachineDeployment, MachineSet, MIN_SIZE, type Owner } from "../api.ts";
 
 /*
@@ -31,7 +31,7 @@ export function fillReplicas(root: Owner, counted: number | undefined): Write {
         : replicas === max
           ? "the autoscaler's maximum"
           : "the default";
-  const event: Note = {
+  const event: EventSpec = {
     type: faults.length > 0 ? "Warning" : "Normal",
     reason: "ReplicasDefaulted",
     message: [`spec.replicas was absent, and is set to ${replicas}, ${source}`, ...faults].join("; "),

@@ -7,11 +7,11 @@ import {
   notReady,
   type Plan,
   type PlannedCondition,
-  quoted,
   ready,
   refusalsIn,
   selectorText,
-  some,
+  stableMessage,
+  summarize,
   sumOf,
 } from "../../../shared/index.ts";
 import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
@@ -86,7 +86,7 @@ export function failureOf({ root, results }: Observed<Owner>, pools: Pool[]): Pl
   if (refusal) {
     const { op } = refusal.write;
     const reason = op === "create" ? "FailedCreate" : op === "delete" ? "FailedDelete" : "FailedUpdate";
-    return [quoted(condition(REPLICA_FAILURE, true, reason, refusal.message))];
+    return [stableMessage(condition(REPLICA_FAILURE, true, reason, refusal.message))];
   }
   const holding = pools.find(({ held }) => held.length > 0);
   if (holding) return [mismatchFailure(holding)];
@@ -99,7 +99,7 @@ export function failureOf({ root, results }: Observed<Owner>, pools: Pool[]): Pl
 }
 
 function mismatchFailure({ set, held }: Pool): PlannedCondition {
-  const names = some(held.map(({ metadata }) => metadata.name).sort(), ", ");
+  const names = summarize(held.map(({ metadata }) => metadata.name).sort(), ", ");
   const message =
     `MachineSet ${set.metadata.name} creates no Machines, because new ones were altered and no longer belong to it: ` +
     `${names}. Its selector is ${selectorText(set.spec.selector)}. See whether a webhook or a controller relabels ` +

@@ -116,11 +116,11 @@ export class World {
 
       const stopped = new Set<string | undefined>();
       for (const write of plan.writes.length > 0 ? plan.writes : [setStatus(MachineDeployment, root, status)]) {
-        if (stopped.has(write.lane)) continue;
+        if (stopped.has(write.sequence)) continue;
         if (write.guard) yield "guard";
         const allowed = !write.guard || this.#holds(write.guard, root);
         if (allowed) yield write;
-        if (!allowed || !this.#send(write)) stopped.add(write.lane);
+        if (!allowed || !this.#send(write)) stopped.add(write.sequence);
       }
     }
     throw new Error("the pass never comes to rest");

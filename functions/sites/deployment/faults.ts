@@ -1,4 +1,4 @@
-import { isEmptySelector, matches, quote, selectorFaults } from "../../../shared/index.ts";
+import { isEmptySelector, matches, quote, validateSelector } from "../../../shared/index.ts";
 import { nameFaults } from "../names.ts";
 import type { EDeployment } from "./api.ts";
 import { containersOf } from "./overrides.ts";
@@ -9,7 +9,7 @@ export function faultsOf(root: EDeployment): string[] {
   return [
     ...nameFaults(root),
     ...podSelectorFaults(root),
-    ...selectorFaults({ matchLabels: template.spec?.nodeSelector }, "spec.template.spec.nodeSelector").map((fault) =>
+    ...validateSelector({ matchLabels: template.spec?.nodeSelector }, "spec.template.spec.nodeSelector").map((fault) =>
       fault.replace(".matchLabels", ""),
     ),
     ...replicaFaults(replicas, "spec"),
@@ -30,7 +30,7 @@ export function imageFaults({ spec: { template, overrides = [] } }: EDeployment)
 }
 
 function podSelectorFaults({ spec: { selector, template } }: EDeployment): string[] {
-  const faults = selectorFaults(selector, "spec.selector");
+  const faults = validateSelector(selector, "spec.selector");
   if (faults.length > 0) return faults;
   if (isEmptySelector(selector)) return ["spec.selector: must not be empty"];
   const labels = { ...selector.matchLabels, ...template.metadata?.labels };

@@ -1,6 +1,6 @@
 import {
   Deployment,
-  findAll,
+  getAll,
   isDnsSubdomain,
   metadataOf,
   Node,
@@ -58,7 +58,7 @@ async function findUnknownTargets(root: EDeployment, targets: string[], read: Re
   const current = new Set(targets);
   const others = sortedUnique(resizedTargets(root)).filter((name) => !current.has(name));
   const kind = modeOf(root) === "Site" ? metadataOf(NodeUnit) : metadataOf(Node);
-  const existing = new Set(await findAll(read, kind, { names: others.filter(isDnsSubdomain) }, nameOf));
+  const existing = new Set(await getAll(read, kind, { names: others.filter(isDnsSubdomain) }, nameOf));
   return others.filter((name) => !existing.has(name));
 }
 
@@ -66,7 +66,7 @@ async function resolve(root: EDeployment, read: Reader): Promise<Resolution> {
   const { placement, template } = root.spec;
   switch (modeOf(root)) {
     case "Site": {
-      const groups = await findAll(read, NodeGroup, { names: placement?.nodeGroups ?? [] }, (group) => group);
+      const groups = await getAll(read, NodeGroup, { names: placement?.nodeGroups ?? [] }, (group) => group);
       return resolveSites(placement, groups, await read.list(metadataOf(NodeUnit), {}, bare));
     }
     case "Node": {
@@ -79,7 +79,11 @@ async function resolve(root: EDeployment, read: Reader): Promise<Resolution> {
 }
 
 function listLabelled({ metadata: { namespace, name } }: EDeployment, read: Reader): Promise<DeploymentView[]> {
-  return read.list(Deployment, { namespace, labels: `${OWNER_LABEL}=${name}`, pageSize: PAGE_SIZE }, viewOf);
+  return read.list(
+    Deployment,
+    { namespace, labels: { matchLabels: { [OWNER_LABEL]: name } }, pageSize: PAGE_SIZE },
+    viewOf,
+  );
 }
 
 /** Adds the named Deployments that are not among these yet. */
@@ -91,7 +95,7 @@ async function withNamed(
 ): Promise<DeploymentView[]> {
   const known = new Set(found.map(nameOf));
   const names = wanted.filter((name) => !known.has(name));
-  return [...found, ...(await findAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
+  return [...found, ...(await getAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
 }
 
 function generationsIn(results: Result[]): Map<string, number | undefined> {

@@ -3,6 +3,7 @@ import {
   clip,
   condition,
   Deployment,
+  getOwn,
   invalidSpec,
   isOwnedBy,
   isTerminating,
@@ -11,12 +12,11 @@ import {
   messageOf,
   nameOf,
   notReady,
-  own,
   type Plan,
   type PlannedCondition,
-  quoted,
   ready,
-  some,
+  stableMessage,
+  summarize,
   sumOf,
   type Write,
 } from "../../../shared/index.ts";
@@ -112,7 +112,7 @@ function planTarget(
   const wanted = withReplicas(specified, size);
   // Any edit of the child's spec moves its generation.
   const upToDate =
-    child?.hash === own(wanted.metadata.annotations, HASH_ANNOTATION) &&
+    child?.hash === getOwn(wanted.metadata.annotations, HASH_ANNOTATION) &&
     child?.metadata.generation === generation &&
     matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
   if (upToDate || (child && isTerminating(child))) return { status, child, held };
@@ -130,16 +130,21 @@ function resolvedCondition(
   outcomes: Outcome[],
 ): PlannedCondition {
   const held = outcomes.filter((each) => each.held).map(({ status }) => status.deployment);
-  const stray = `spec.overrides names what does not exist (${some(unknownTargets, ", ")})`;
+  const stray = `spec.overrides names what does not exist (${summarize(unknownTargets, ", ")})`;
   // A group may be empty on purpose, and an override may come before its target. So those count only with an effect.
   const unresolved = [
     ...missing,
     ...(kept || targets.length === 0 ? doubts : []),
-    ...(held.length > 0 ? [`${stray}, so lull does not scale down ${some(held, ", ")}`] : []),
+    ...(held.length > 0 ? [`${stray}, so lull does not scale down ${summarize(held, ", ")}`] : []),
   ];
-  if (unresolved.length > 0) return condition(RESOLVED_REFS, false, "NotFound", some(unresolved));
+  if (unresolved.length > 0) return condition(RESOLVED_REFS, false, "NotFound", summarize(unresolved));
   if (pendingGroups.length > 0)
-    return condition(RESOLVED_REFS, "Unknown", "Progressing", `Waiting for NodeGroup ${some(pendingGroups, ", ")}`);
+    return condition(
+      RESOLVED_REFS,
+      "Unknown",
+      "Progressing",
+      `Waiting for NodeGroup ${summarize(pendingGroups, ", ")}`,
+    );
   return condition(RESOLVED_REFS, true, "ResolvedRefs", "The placement names nothing that is missing");
 }
 
@@ -150,19 +155,19 @@ function readyCondition(
   resolved: PlannedCondition,
 ): PlannedCondition {
   const keeping = kept
-    ? `. Kept until that is mended, or deleted by hand: ${some(former.map(nameOf).sort(), ", ")}`
+    ? `. Kept until that is mended, or deleted by hand: ${summarize(former.map(nameOf).sort(), ", ")}`
     : "";
   const unresolved = resolved.status === "False" ? resolved.message : undefined;
   if (!modeOf(root)) return notReady("NoPlacement", `Set spec.placement, or a nodeSelector in the template${keeping}`);
   if (placementDropped) return notReady("NoPlacement", `spec.placement was removed${keeping}`);
   if (targets.length === 0) return notReady("NoTargets", `${unresolved ?? "spec.placement gives no unit"}${keeping}`);
   const errors = outcomes.flatMap(({ status: { name, error } }) => (error ? [`${name}: ${error}`] : []));
-  if (errors.length > 0) return notReady("TargetError", some(errors));
+  if (errors.length > 0) return notReady("TargetError", summarize(errors));
   if (unresolved) return notReady("UnresolvedRefs", `${unresolved}${keeping}`);
   const stuck = former.map(nameOf).filter((name) => progress.refused.has(name));
   if (stuck.length > 0) {
     const refusals = stuck.map((name) => `${name}: ${progress.refused.get(name)}`);
-    return quoted(notReady("TargetError", `The API server refused to delete ${some(refusals)}`));
+    return stableMessage(notReady("TargetError", `The API server refused to delete ${summarize(refusals)}`));
   }
   const waiting = [
     ...pendingGroups.map((name) => `NodeGroup ${name}`),
@@ -171,7 +176,7 @@ function readyCondition(
       .map(({ status }) => status.deployment),
     ...former.map(nameOf),
   ];
-  if (waiting.length > 0) return notReady("Progressing", `Waiting for ${some(waiting, ", ")}`);
+  if (waiting.length > 0) return notReady("Progressing", `Waiting for ${summarize(waiting, ", ")}`);
   return ready(`Deployments rolled out: ${targets.length}`);
 }
 

@@ -1,4 +1,4 @@
-import { own } from "../../../shared/index.ts";
+import { getOwn } from "../../../shared/index.ts";
 import type { EDeployment } from "./api.ts";
 import type { Observed } from "./observe.ts";
 import type { DeploymentView } from "./view.ts";
@@ -41,7 +41,7 @@ export function resizedTargets({ spec }: EDeployment): string[] {
 /** A bound that is no count is ignored, and so are two that contradict each other. */
 function withinBounds({ metadata }: EDeployment, size: number): number {
   const [min = 0, max = MAX_INT32] = [MIN_SIZE, MAX_SIZE].map((key) => {
-    const text = own(metadata.annotations, key) ?? "";
+    const text = getOwn(metadata.annotations, key) ?? "";
     return /^\d+$/.test(text) && Number(text) <= MAX_INT32 ? Number(text) : undefined;
   });
   return min > max ? size : Math.min(Math.max(size, min), max);

@@ -1,4 +1,4 @@
-import { type Deployment, identityOf, isRecord, isTrue, type Obj, own } from "../../../shared/index.ts";
+import { type Deployment, getOwn, identityOf, isRecord, isTrue, type Obj } from "../../../shared/index.ts";
 import { UNIT_MARK } from "../names.ts";
 import { bare } from "../read.ts";
 import { HASH_ANNOTATION, TARGET_LABEL } from "./child.ts";
@@ -30,14 +30,14 @@ export function viewOf(deployment: Deployment): DeploymentView {
   const entry = metadata.managedFields?.find(({ manager, operation }) => manager === MANAGER && operation === "Apply");
   const specFields = isRecord(entry?.fieldsV1) ? entry.fieldsV1["f:spec"] : undefined;
   // From the selector, which nobody can edit.
-  const target = own(spec?.selector.matchLabels, TARGET_LABEL) ?? "";
+  const target = getOwn(spec?.selector.matchLabels, TARGET_LABEL) ?? "";
   return {
     ...bare(deployment),
-    hash: own(metadata.annotations, HASH_ANNOTATION),
+    hash: getOwn(metadata.annotations, HASH_ANNOTATION),
     applied: isRecord(specFields) && "f:selector" in specFields,
     appliedReplicas: isRecord(specFields) && "f:replicas" in specFields ? wanted : undefined,
     target,
-    atSite: own(spec?.template.spec?.nodeSelector, target) === UNIT_MARK,
+    atSite: getOwn(spec?.template.spec?.nodeSelector, target) === UNIT_MARK,
     counts,
     available: isTrue(deployment, "Available"),
     rolledOut:

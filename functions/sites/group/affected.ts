@@ -1,4 +1,4 @@
-import { conditionOf, isPaused, isTerminating, isTrue, nameOf, type Obj, own } from "../../../shared/index.ts";
+import { conditionOf, getOwn, isPaused, isTerminating, isTrue, nameOf, type Obj } from "../../../shared/index.ts";
 import { GROUP_MARK } from "../names.ts";
 import type { NodeChanges } from "../node/changes.ts";
 import type { NodeUnit } from "../unit/api.ts";
@@ -35,7 +35,7 @@ export function isAffectedByUnits(group: NodeGroup, units: Obj[], gone: string[]
   const listed = new Set(group.status?.nodeUnits);
   const isMember = memberTest(group);
   const disagrees = (unit: Obj): boolean => {
-    const labelled = own(unit.metadata.labels, nameOf(group)) === GROUP_MARK;
+    const labelled = getOwn(unit.metadata.labels, nameOf(group)) === GROUP_MARK;
     return isMember(unit) !== listed.has(nameOf(unit)) || isMember(unit) !== labelled;
   };
   return !isTrue(group, "Ready") || gone.some((name) => listed.has(name)) || units.some(disagrees);

@@ -1,4 +1,4 @@
-import { isDnsSubdomain, own, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { getOwn, isDnsSubdomain, sameJson, sortedUnique } from "../../../shared/index.ts";
 import { MAX_NAME, sha1 } from "../names.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
 import type { NodeUnit } from "../unit/api.ts";
@@ -26,7 +26,7 @@ export function keysHashOf(group: NodeGroup): string | undefined {
 /** Labels that lull set do not count, or a unit could breed units. */
 export function autoUnitFor(node: NodeView, keys: string[]): AutoUnit | undefined {
   const pairs = keys.flatMap((key): [string, string][] => {
-    const value = own(node.metadata.labels, key);
+    const value = getOwn(node.metadata.labels, key);
     return value === undefined || holdersOf(node, key).length > 0 ? [] : [[key, value]];
   });
   if (keys.length === 0 || pairs.length < keys.length) return undefined;

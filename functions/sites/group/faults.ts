@@ -1,4 +1,4 @@
-import { isLabelKey, selectorFaults, textFaults } from "../../../shared/index.ts";
+import { isLabelKey, validateSelector, validateText } from "../../../shared/index.ts";
 import { nameFaults } from "../names.ts";
 import type { NodeGroup } from "./api.ts";
 
@@ -9,8 +9,8 @@ export function faultsOf(group: NodeGroup): string[] {
   const { selector = {}, autoFindNodeKeys: keys = [] } = group.spec ?? {};
   return [
     ...nameFaults(group),
-    ...selectorFaults(selector, "spec.selector"),
-    ...keys.flatMap((key, i) => textFaults(`spec.autoFindNodeKeys[${i}]`, key, isLabelKey(key), "a label key")),
+    ...validateSelector(selector, "spec.selector"),
+    ...keys.flatMap((key, i) => validateText(`spec.autoFindNodeKeys[${i}]`, key, isLabelKey(key), "a label key")),
     ...(keys.length > MAX_AUTO_KEYS ? [`spec.autoFindNodeKeys: has more than ${MAX_AUTO_KEYS} keys`] : []),
   ];
 }

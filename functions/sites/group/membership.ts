@@ -1,4 +1,4 @@
-import { isTerminating, matches, nameOf, type Obj, own } from "../../../shared/index.ts";
+import { getOwn, isTerminating, matches, nameOf, type Obj } from "../../../shared/index.ts";
 import { GROUP_MARK } from "../names.ts";
 import type { NodeGroup } from "./api.ts";
 import { KEYS_HASH_LABEL, keysHashOf } from "./auto.ts";
@@ -11,7 +11,7 @@ export function memberTest(group: NodeGroup): (unit: Obj) => boolean {
   const hash = keysHashOf(group);
   return (unit) =>
     named.has(nameOf(unit)) ||
-    (hash !== undefined && own(unit.metadata.labels, KEYS_HASH_LABEL) === hash) ||
+    (hash !== undefined && getOwn(unit.metadata.labels, KEYS_HASH_LABEL) === hash) ||
     (selector !== undefined && matches(selector, withoutGroupLabels(unit)));
 }
 

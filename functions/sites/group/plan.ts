@@ -2,21 +2,21 @@ import {
   byName,
   compareText,
   create,
+  getOwn,
   groupBy,
   invalidSpec,
   isTerminating,
   keptStatus,
   nameOf,
   notReady,
-  own,
   type Plan,
   type PlannedCondition,
   patch,
-  quoted,
   ready,
   sameJson,
-  some,
   sortedUnique,
+  stableMessage,
+  summarize,
   type Write,
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
@@ -62,7 +62,7 @@ function converge(observed: Observed): { plan: Plan<NodeGroup>; settled: boolean
   const batch = batchOf(needed, progress);
   const conflicts = [
     ...[...members]
-      .filter(({ metadata }) => (own(metadata.labels, group) ?? GROUP_MARK) !== GROUP_MARK)
+      .filter(({ metadata }) => (getOwn(metadata.labels, group) ?? GROUP_MARK) !== GROUP_MARK)
       .map((unit) => `unit ${nameOf(unit)} has another value in its label ${group}`),
     ...auto.taken.map((name) => `the name ${name} belongs to a unit with another selector`),
   ];
@@ -70,7 +70,7 @@ function converge(observed: Observed): { plan: Plan<NodeGroup>; settled: boolean
   const nodeUnits = [...members].map(nameOf).sort();
   const conditions = [
     kept.length > 0 && batch.open === 0
-      ? notReady("MembersKept", `The label stays on ${some(kept.sort(), ", ")}, because ${slip}`)
+      ? notReady("MembersKept", `The label stays on ${summarize(kept.sort(), ", ")}, because ${slip}`)
       : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, nodeUnits),
     supportedCondition(root),
   ];
@@ -86,7 +86,7 @@ function slipOf({ root, units }: Observed): string | undefined {
 }
 
 function hasLabel(unit: NodeUnit, group: string): boolean {
-  return own(unit.metadata.labels, group) === GROUP_MARK;
+  return getOwn(unit.metadata.labels, group) === GROUP_MARK;
 }
 
 interface AutoUnits {
@@ -101,7 +101,7 @@ interface AutoUnits {
 function sortAutoUnits({ root, units, found }: Observed): AutoUnits {
   const hash = keysHashOf(root);
   const isMarked = ({ metadata }: NodeUnit): boolean =>
-    hash !== undefined && own(metadata.labels, KEYS_HASH_LABEL) === hash;
+    hash !== undefined && getOwn(metadata.labels, KEYS_HASH_LABEL) === hash;
   const existing = new Map(units.map((unit) => [nameOf(unit), unit]));
   const missing: AutoUnit[] = [];
   const claimed = new Set<NodeUnit>();
@@ -129,7 +129,7 @@ function unitFor(group: NodeGroup, { name, matchLabels }: AutoUnit): NodeUnit {
 
 function admit(group: string, unit: NodeUnit, keysHash: string | undefined): Write[] {
   const labels = {
-    ...(own(unit.metadata.labels, group) === undefined && { [group]: GROUP_MARK }),
+    ...(getOwn(unit.metadata.labels, group) === undefined && { [group]: GROUP_MARK }),
     ...(keysHash && { [KEYS_HASH_LABEL]: keysHash }),
   };
   return Object.keys(labels).length > 0 ? [patch(NodeUnit, unit, { metadata: { labels } })] : [];
@@ -139,7 +139,7 @@ function dismiss(group: string, unit: NodeUnit): Write[] {
   if (!hasLabel(unit, group)) return [];
   const labels = { [group]: null };
   // SuperEdge wrote the Nodes' group label into the unit's spec, where it would outlive the membership.
-  const inherited = own(unit.spec?.setNode?.labels, group) === nameOf(unit);
+  const inherited = getOwn(unit.spec?.setNode?.labels, group) === nameOf(unit);
   return [patch(NodeUnit, unit, { metadata: { labels }, ...(inherited && { spec: { setNode: { labels } } }) })];
 }
 
@@ -155,7 +155,8 @@ function readyCondition(
       "TooManyUnits",
       `spec.autoFindNodeKeys gives more than ${MAX_AUTO_UNITS} units, so no more are made`,
     );
-  if (conflicts.length > 0) return notReady("Conflict", some(conflicts));
-  if (errors.length > 0) return quoted(notReady("UnitError", `The API server refused to write ${some(errors)}`));
+  if (conflicts.length > 0) return notReady("Conflict", summarize(conflicts));
+  if (errors.length > 0)
+    return stableMessage(notReady("UnitError", `The API server refused to write ${summarize(errors)}`));
   return ready(`Units in the group: ${members.length}`);
 }

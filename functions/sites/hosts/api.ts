@@ -1,14 +1,14 @@
 import {
   defineSetting,
-  fixed,
   isDnsLabel,
   isDnsSubdomain,
   type Key,
   SYSTEM_NAMESPACE,
+  singleton,
   textThat,
 } from "../../../shared/index.ts";
 
-export const Hosts = fixed("hosts");
+export const Hosts = singleton("hosts");
 export const HOSTS_KEY: Key = { kind: Hosts.kind, name: Hosts.kind };
 
 export const HOSTS_NAMESPACE = defineSetting(

@@ -1,12 +1,12 @@
 import {
   ConfigMap,
+  type EventSpec,
   type Interest,
   isPaused,
   isTerminating,
   isTrue,
   mapLimit,
   metadataOf,
-  type Note,
   nameOf,
   type Obj,
   type Pass,
@@ -31,7 +31,7 @@ export interface Observed {
   units: (Obj & { nodes: string[] })[];
   endpoints: Endpoint[];
   /** For Services that are left out. */
-  warnings: Note[];
+  warnings: EventSpec[];
   /** The namespace's ConfigMaps, with the SHA-256 of their file. */
   stored: (Obj & { digest?: string })[];
   progress: Progress;

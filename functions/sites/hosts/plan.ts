@@ -3,14 +3,14 @@ import {
   ConfigMap,
   controllerOf,
   controllerReference,
+  type EventSpec,
   groupBy,
   isOwnedBy,
-  type Note,
   nameOf,
   type Obj,
   type Plan,
   sha256,
-  some,
+  summarize,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
@@ -24,7 +24,7 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored, pr
   const onNode = groupBy(endpoints, ({ node }) => node);
   const maps = new Map(stored.map((map) => [nameOf(map), map]));
   const needed: Write[] = [];
-  const events: Note[] = [...warnings];
+  const events: EventSpec[] = [...warnings];
   let wakeAt: Date | undefined;
 
   for (const unit of units) {
@@ -42,7 +42,10 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored, pr
     const local = unit.nodes.flatMap((node) => onNode.get(node) ?? []);
     const { text, dropped } = fileFor(nameOf(unit), local, domain);
     if (dropped.length > 0)
-      warn("HostsTooLarge", `To fit in ${MAX_FILE_BYTES / 1024} KiB, the hosts file leaves out ${some(dropped, ", ")}`);
+      warn(
+        "HostsTooLarge",
+        `To fit in ${MAX_FILE_BYTES / 1024} KiB, the hosts file leaves out ${summarize(dropped, ", ")}`,
+      );
     if (seen?.digest === sha256(text)) continue;
     const refusal = progress.refused.get(name);
     if (refusal !== undefined)

@@ -1,4 +1,4 @@
-import { byName, groupBy, type Note, type Reader, Service, selectorFaults } from "../../../shared/index.ts";
+import { byName, type EventSpec, groupBy, type Reader, Service, validateSelector } from "../../../shared/index.ts";
 import { bare } from "../read.ts";
 
 /** Either label publishes a Service. The second selector leaves out what the first finds. */
@@ -16,15 +16,15 @@ export async function listAsking(read: Reader): Promise<Service[]> {
 }
 
 /** One pass serves every tenant, so none may make it fail or run out of time. A namespace gets one warning at most. */
-export function withinLimits(asking: Service[]): { published: Service[]; warnings: Note[] } {
+export function withinLimits(asking: Service[]): { published: Service[]; warnings: EventSpec[] } {
   const published: Service[] = [];
-  const warnings: Note[] = [];
+  const warnings: EventSpec[] = [];
   for (const services of groupBy(asking, ({ metadata }) => metadata.namespace).values()) {
-    let warning: Note | undefined;
+    let warning: EventSpec | undefined;
     for (const [index, service] of services.toSorted(byName).entries()) {
       const [message] =
         index < MAX_PER_NAMESPACE
-          ? selectorFaults({ matchLabels: service.spec?.selector }, "spec.selector")
+          ? validateSelector({ matchLabels: service.spec?.selector }, "spec.selector")
           : [`Only a namespace's first ${MAX_PER_NAMESPACE} Services by name are in the sites' hosts files`];
       if (message) warning ??= { type: "Warning", reason: "NotPublished", message, on: service };
       else published.push(service);

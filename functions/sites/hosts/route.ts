@@ -28,7 +28,7 @@ export const hostsRoute: Route = {
   path: "/hosts/:node",
   needs: { verb: "list", kind: NodeUnit },
   async get({ node = "" }, read) {
-    if (!(await read.find(metadataOf(Node), { name: node }))) return undefined;
+    if (!(await read.get(metadataOf(Node), { name: node }))) return undefined;
     const units = await read.list(NodeUnit, {}, (unit) => {
       const nodes = nodesOf(unit);
       return nodes.includes(node) ? { ...bare(unit), size: nodes.length } : undefined;
@@ -36,7 +36,7 @@ export const hostsRoute: Route = {
     units.sort((a, b) => a.size - b.size || byName(a, b));
     const namespace = read.setting(HOSTS_NAMESPACE);
     const files = await mapLimit(units, 4, async (unit) => {
-      const map = await read.find(ConfigMap, { namespace, name: configMapNameOf(nameOf(unit)) });
+      const map = await read.get(ConfigMap, { namespace, name: configMapNameOf(nameOf(unit)) });
       return (map && isOwnedBy(map, unit) && map.data?.hosts) || "";
     });
     return merge(files);

@@ -1,6 +1,6 @@
 import {
   identityOf,
-  isCrdLeaving,
+  isCrdTerminating,
   metadataOf,
   Node,
   nameOf,
@@ -39,7 +39,7 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   if (nodes.length === 0) return { nodes, units: known, progress };
   // Listed again, or a unit that came and reached a Node in between would be taken for gone.
   const units = await listUnits();
-  return { nodes: (await isCrdLeaving(read, NodeUnit)) ? [] : nodes, units, progress };
+  return { nodes: (await isCrdTerminating(read, NodeUnit)) ? [] : nodes, units, progress };
 }
 
 export function namesGoneUnit({ record }: NodeView, units: { has(name: string): boolean }): boolean {

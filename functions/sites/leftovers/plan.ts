@@ -4,8 +4,8 @@ import {
   Node,
   type Plan,
   patch,
-  some,
   sortedUnique,
+  summarize,
   type Write,
 } from "../../../shared/index.ts";
 import { batchOf } from "../batch.ts";
@@ -46,7 +46,7 @@ function forget(node: NodeView, units: ReadonlySet<string>): Write[] {
   }
   const body = draft.toPatch();
   if (!body) return [];
-  const message = `NodeUnit ${some(gone, ", ")} is gone. Remove by hand what it left: ${sortedUnique(left).join(", ")}`;
+  const message = `NodeUnit ${summarize(gone, ", ")} is gone. Remove by hand what it left: ${sortedUnique(left).join(", ")}`;
   const event = left.length > 0 ? ({ type: "Warning", reason: "ItemsLeft", message, on: node } as const) : undefined;
   return [{ ...patch(metadataOf(Node), node, body), event }];
 }

@@ -1,4 +1,4 @@
-import { type Interest, isTrue, NODE_EVENTS, Node, type Obj, own, type Reader } from "../../../shared/index.ts";
+import { getOwn, type Interest, isTrue, NODE_EVENTS, Node, type Obj, type Reader } from "../../../shared/index.ts";
 import { labelId, type Taint } from "./items.ts";
 import { type NodeRecord, parseRecord, RECORD_ANNOTATION } from "./record.ts";
 
@@ -31,7 +31,7 @@ export function viewOf(node: Obj): NodeView {
 /** The units for which lull put this label on the Node. None if it is another writer's. */
 export function holdersOf({ metadata, record }: NodeView, key: string): string[] {
   const entry = record.get(labelId(key));
-  return entry && entry.value === own(metadata.labels, key) ? entry.units : [];
+  return entry && entry.value === getOwn(metadata.labels, key) ? entry.units : [];
 }
 
 export function nodeInterest(read: Reader): Interest[] {

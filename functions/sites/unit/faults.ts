@@ -1,4 +1,4 @@
-import { isLabelKey, labelFaults, nameOf, own, quote, selectorFaults } from "../../../shared/index.ts";
+import { getOwn, isLabelKey, nameOf, quote, validateLabels, validateSelector } from "../../../shared/index.ts";
 import { nameFaults, UNIT_MARK } from "../names.ts";
 import { type Taint, taintId } from "../node/items.ts";
 import type { NodeUnit } from "./api.ts";
@@ -13,13 +13,13 @@ export function faultsOf(unit: NodeUnit): string[] {
   const { labels = {}, annotations = {}, taints = [] } = setNode;
   const faults = [
     ...nameFaults(unit),
-    ...selectorFaults(selector, "spec.selector"),
-    ...labelFaults(labels, "spec.setNode.labels"),
+    ...validateSelector(selector, "spec.selector"),
+    ...validateLabels(labels, "spec.setNode.labels"),
     ...reservedFaults(Object.keys(labels), "spec.setNode.labels"),
     ...annotationFaults(annotations, "spec.setNode.annotations"),
     ...taintFaults(taints, "spec.setNode.taints"),
   ];
-  if ((own(labels, nameOf(unit)) ?? UNIT_MARK) !== UNIT_MARK)
+  if ((getOwn(labels, nameOf(unit)) ?? UNIT_MARK) !== UNIT_MARK)
     faults.push(`spec.setNode.labels: ${quote(nameOf(unit))} is the membership label, whose value is ${UNIT_MARK}`);
   if (autonomyLevel && !LEVELS.includes(autonomyLevel))
     faults.push(`spec.autonomyLevel: ${quote(String(autonomyLevel))} is not one of ${LEVELS.join(", ")}`);
@@ -50,7 +50,7 @@ function taintFaults(taints: Taint[], listPath: string): string[] {
     const { key, value = "", effect } = taint;
     const path = `${listPath}[${index}]`;
     const faults = [
-      ...labelFaults({ [key]: value }, path),
+      ...validateLabels({ [key]: value }, path),
       ...reservedFaults([key], path),
       ...reservedFaults([key], path, "node.kubernetes.io/"),
     ];

@@ -1,5 +1,5 @@
 import {
-  findAll,
+  getAll,
   isLabelKey,
   isTerminating,
   metadataOf,
@@ -8,7 +8,6 @@ import {
   type Obj,
   type Pass,
   type Reader,
-  selectorText,
   sortedUnique,
 } from "../../../shared/index.ts";
 import { MAX_WRITES, type Progress, progressOf } from "../batch.ts";
@@ -51,12 +50,12 @@ export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>
   const keys = keysOf(spec.selector ?? {});
   const holders = nodes.flatMap((node) => keys.flatMap((key) => holdersOf(node, key)));
   const names = holders.filter((name) => name !== nameOf(root));
-  return { root, nodes, others: await findAll(read, metadataOf(NodeUnit), { names }, bare), applied, progress };
+  return { root, nodes, others: await getAll(read, metadataOf(NodeUnit), { names }, bare), applied, progress };
 }
 
 async function readNodes(root: NodeUnit, read: Reader, { causes }: Pass<Observed>): Promise<NodeView[]> {
   const terms = positiveTerms(root.spec?.selector);
-  const selected = terms ? await read.list(Node, { labels: selectorText(terms), pageSize: PAGE_SIZE }, viewOf) : [];
+  const selected = terms ? await read.list(Node, { labels: terms, pageSize: PAGE_SIZE }, viewOf) : [];
   const labelled = isLabelKey(nameOf(root))
     ? await read.list(metadataOf(Node), { labels: `${nameOf(root)}=${UNIT_MARK}` }, nameOf)
     : [];
@@ -67,5 +66,5 @@ async function readNodes(root: NodeUnit, read: Reader, { causes }: Pass<Observed
   const names = [...labelled, ...(root.spec?.nodes ?? []), ...nodesOf(root), ...changed].filter(
     (name) => !known.has(name),
   );
-  return [...selected, ...(await findAll(read, Node, { names, ...AMONG_MANY }, viewOf))];
+  return [...selected, ...(await getAll(read, Node, { names, ...AMONG_MANY }, viewOf))];
 }

@@ -212,8 +212,8 @@ describe("a large unit", () => {
   const planWith = (room: number, refused = new Map()) =>
     plan(observed(root, nodes, { progress: { room, refused } }), now);
 
-  it("patches 500 Nodes, each in its own lane, and then resumes", () => {
-    expect(new Set(planWith(500).writes.map(({ lane }) => lane)).size).toBe(500);
+  it("patches 500 Nodes, each in its own sequence, and then resumes", () => {
+    expect(new Set(planWith(500).writes.map(({ sequence }) => sequence)).size).toBe(500);
     expect(planWith(0)).toMatchObject({ writes: [], resume: true });
     expect(readyOf(planWith(0)).reason).toBe("Progressing");
   });

@@ -10,11 +10,11 @@ import {
   type Plan,
   type PlannedCondition,
   patch,
-  quoted,
   ready,
   setStatus,
-  some,
   sortedUnique,
+  stableMessage,
+  summarize,
 } from "../../../shared/index.ts";
 import { type Batch, batchOf } from "../batch.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
@@ -77,11 +77,12 @@ function readyCondition(
   const conflicting = settlements.filter(({ conflicts }) => conflicts.length > 0);
   const kept = settlements.filter((each) => each.kept).map(({ node }) => nameOf(node));
   if (open > 0) return notReady("Progressing", `Nodes left to patch: at most ${open}`);
-  if (kept.length > 0) return notReady("MembersKept", `The items stay on ${some(kept, ", ")}, because ${slip}`);
+  if (kept.length > 0) return notReady("MembersKept", `The items stay on ${summarize(kept, ", ")}, because ${slip}`);
   if (conflicting.length > 0) {
-    const named = conflicting.map(({ node, conflicts }) => `${nameOf(node)} (${some(conflicts, ", ")})`);
-    return notReady("Conflict", `Another value is in the way, and stays until it is removed, on ${some(named)}`);
+    const named = conflicting.map(({ node, conflicts }) => `${nameOf(node)} (${summarize(conflicts, ", ")})`);
+    return notReady("Conflict", `Another value is in the way, and stays until it is removed, on ${summarize(named)}`);
   }
-  if (errors.length > 0) return quoted(notReady("NodeError", `The API server refused to patch ${some(errors)}`));
+  if (errors.length > 0)
+    return stableMessage(notReady("NodeError", `The API server refused to patch ${summarize(errors)}`));
   return ready(`Nodes with all their items: ${settlements.filter(({ listed }) => listed).length}`);
 }

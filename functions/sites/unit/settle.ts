@@ -1,4 +1,4 @@
-import { own } from "../../../shared/index.ts";
+import { getOwn } from "../../../shared/index.ts";
 import { UNIT_MARK } from "../names.ts";
 import { Draft } from "../node/draft.ts";
 import { type ItemId, labelId, UNSCHEDULABLE, valueOn } from "../node/items.ts";
@@ -24,7 +24,7 @@ export interface Settlement {
 /** Never overwrites a value that lull did not set, so undoing needs no old value. */
 export function settle(site: Site, node: NodeView): Settlement {
   const member = site.isMember(node);
-  const labelled = own(node.metadata.labels, site.name) === UNIT_MARK;
+  const labelled = getOwn(node.metadata.labels, site.name) === UNIT_MARK;
   const recorded = idsHeldBy(node.record, site.name);
   if (!member && !labelled && recorded.length === 0) return { node, listed: false, ids: [], conflicts: [] };
   if (!member && site.keeps(node))

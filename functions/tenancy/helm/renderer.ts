@@ -91,7 +91,7 @@ export class Renderer {
   }
 
   async #readConfigMap(name: string): Promise<LocalChart> {
-    const found = await this.#read.find(ConfigMap, { namespace: this.#namespace, name });
+    const found = await this.#read.get(ConfigMap, { namespace: this.#namespace, name });
     if (!found) throw new ReleaseError("SourceError", `there is no ConfigMap ${quote(name)} in ${this.#namespace}`);
     return configMapChart(found);
   }

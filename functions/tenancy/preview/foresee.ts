@@ -1,4 +1,4 @@
-import { type Foreseen, type Foresight, Namespace, type Reader } from "../../../shared/index.ts";
+import { Namespace, type Preview, type PreviewedWrite, type Reader } from "../../../shared/index.ts";
 import type { Controller } from "../api.ts";
 import { preview } from "./index.ts";
 import type { ReleasePreview } from "./release.ts";
@@ -6,8 +6,8 @@ import type { ReleasePreview } from "./release.ts";
 const OPS = { create: "create", update: "apply", adopt: "apply" } as const;
 
 /** A pass's first round stores only records. This is what the whole walk then does to the tenants' objects. */
-export async function foresee(root: Controller, read: Reader): Promise<Foresight> {
-  const sight: Foresight = { writes: [], warnings: [] };
+export async function foresee(root: Controller, read: Reader): Promise<Preview> {
+  const sight: Preview = { writes: [], warnings: [] };
   for (let from: string | undefined = ""; from !== undefined; ) {
     const { plan, deletes } = await preview(root, read, new URLSearchParams({ from }));
     const { apiVersion, kind } = Namespace;
@@ -25,8 +25,8 @@ export async function foresee(root: Controller, read: Reader): Promise<Foresight
   return sight;
 }
 
-async function writesOf({ namespace, objects }: ReleasePreview, read: Reader): Promise<Foreseen[]> {
-  const writes: Foreseen[] = [];
+async function writesOf({ namespace, objects }: ReleasePreview, read: Reader): Promise<PreviewedWrite[]> {
+  const writes: PreviewedWrite[] = [];
   for (const { apiVersion, kind, name, action, changes } of objects) {
     if (action === "none" || action === "delete") continue;
     const namespaced = (await read.discover(apiVersion, kind))?.namespaced ?? true;

@@ -2,8 +2,8 @@ import {
   compareText,
   type Delete,
   type Difference,
-  type Foreseen,
   type Kind,
+  type PreviewedWrite,
   type Reader,
   Secret,
 } from "../../../shared/index.ts";
@@ -41,7 +41,7 @@ export interface ReleasePreview {
 }
 
 /** A delete that a walk would make. */
-export type DeletePreview = Pick<Foreseen, "apiVersion" | "kind" | "namespace" | "name"> & { reason: string };
+export type DeletePreview = Pick<PreviewedWrite, "apiVersion" | "kind" | "namespace" | "name"> & { reason: string };
 
 interface Previewed {
   shown: ReleasePreview;

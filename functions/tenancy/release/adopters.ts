@@ -70,7 +70,7 @@ export async function lapsedClaims(seen: SeenRelease, live: Obj[], read: Reader)
 
 async function hasLapsed(claim: string, root: Controller, read: Reader): Promise<boolean> {
   const [namespace, name = "", record = ""] = claim.split("/");
-  const holder = await read.find(Controller, { namespace, name });
+  const holder = await read.get(Controller, { namespace, name });
   if (!holder) return true;
   const wanted = isTerminating(holder) ? [] : listedReleases(holder);
   if (wanted.some((id) => recordNameOf(holder, id) === record)) return false;

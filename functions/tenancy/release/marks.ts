@@ -1,4 +1,10 @@
-import { CustomResourceDefinition, type Manifest, Namespace, type Obj, type Place } from "../../../shared/index.ts";
+import {
+  CustomResourceDefinition,
+  type Manifest,
+  Namespace,
+  type NamespacedName,
+  type Obj,
+} from "../../../shared/index.ts";
 import type { Controller } from "../api.ts";
 import type { Failure } from "../failure.ts";
 import { HOOK, type Item, isKind, type Ref, refText } from "./render.ts";
@@ -91,6 +97,6 @@ export function holdsOthers(ref: Ref): boolean {
   return isKind(ref, Namespace) || isKind(ref, CustomResourceDefinition);
 }
 
-export function controllerText({ namespace, name }: Place): string {
+export function controllerText({ namespace, name }: NamespacedName): string {
   return `${namespace}/${name}`;
 }

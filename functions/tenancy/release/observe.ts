@@ -74,7 +74,7 @@ export async function withObjects(
     : uniqueRefs([...record.inventory, ...record.render.hooks]);
   const live = new Map<string, Obj>();
   const find = async (ref: Ref): Promise<void> => {
-    const found = await applier.find(ref.kind, { namespace: seen.id.namespace, name: ref.name });
+    const found = await applier.get(ref.kind, { namespace: seen.id.namespace, name: ref.name });
     if (found) live.set(refId(ref), found);
   };
   try {

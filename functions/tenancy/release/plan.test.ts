@@ -190,7 +190,7 @@ it.each([
 
   expect({ state: plan.state, writes: plan.writes.map(({ op, at }) => `${op} ${at.name}`) }).toEqual({ state, writes });
   for (const write of plan.writes)
-    expect(write).toMatchObject({ as: "system:serviceaccount:home:lull-applier", lane: "record" });
+    expect(write).toMatchObject({ as: "system:serviceaccount:home:lull-applier", sequence: "record" });
 });
 
 describe("what is applied", () => {

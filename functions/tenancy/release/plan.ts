@@ -27,7 +27,7 @@ const OF_THE_CHART: FailureState[] = ["SourceError", "RenderFailed", "Forbidden"
 
 export function planRelease(seen: SeenRelease, site: Site): ReleasePlan {
   const plan = seen.wanted ? planWanted(seen, seen.wanted, site) : planRemoved(seen, site);
-  return { ...plan, writes: plan.writes.map((write) => ({ ...write, lane: seen.name, as: applierOf(seen.root) })) };
+  return { ...plan, writes: plan.writes.map((write) => ({ ...write, sequence: seen.name, as: applierOf(seen.root) })) };
 }
 
 /** A failure of the chart leaves the last revision in force: it is still repaired, but the failure is what shows. */
@@ -92,7 +92,7 @@ export function removalAt(seen: SeenRelease, site: Site): Removal {
   return site === "protected" ? { is: "leave", why } : removalOf(seen);
 }
 
-/** The record goes first even if it is unchanged: if another replica has moved it on, the lane stops there. */
+/** The record goes first even if it is unchanged: if another replica has moved it on, the sequence stops there. */
 function writesOf({ record, writes = [] }: Step, { root, id }: SeenRelease, stored: Stored): Write[] {
   return writes.length === 0 && isSaved(root, stored, record) ? [] : [save(root, id, stored, record), ...writes];
 }

@@ -65,7 +65,7 @@ export function recordNameOf(root: Controller, { namespace, chartName, releaseNa
 }
 
 export async function findRecord(root: Controller, name: string, read: Reader): Promise<Stored | undefined> {
-  const found = await read.find(Secret, { namespace: root.metadata.namespace, name });
+  const found = await read.get(Secret, { namespace: root.metadata.namespace, name });
   if (!found) return undefined;
   const { data = {}, ...secret } = found;
   try {
@@ -80,7 +80,7 @@ export async function findRecord(root: Controller, name: string, read: Reader): 
 
 /** Every release that has a record. */
 export function listRecorded(root: Controller, read: Reader): Promise<ReleaseId[]> {
-  const query = { namespace: root.metadata.namespace, labels: `${OWNER_LABEL}=${root.metadata.uid}` };
+  const query = { namespace: root.metadata.namespace, labels: { matchLabels: { [OWNER_LABEL]: root.metadata.uid } } };
   return read.list(metadataOf(Secret), query, ({ metadata: { name, annotations = {} } }) => {
     const id = idOf(annotations[NAMESPACE_NOTE] ?? "", annotations[CHART_NOTE] ?? "");
     return recordNameOf(root, id) === name ? id : undefined;

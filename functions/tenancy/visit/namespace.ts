@@ -1,10 +1,10 @@
 import {
   create,
+  type EventSpec,
   groupOf,
   identityOf,
   isTerminating,
   Namespace,
-  type Note,
   type Obj,
   removeUnchanged,
   type Write,
@@ -25,7 +25,7 @@ const ENVIRONMENT = {
   owner: "gems.kubegems.io/Environment",
 };
 
-export function namespaceLane(namespace: string): string {
+export function namespaceSequence(namespace: string): string {
   return `Namespace/${namespace}`;
 }
 
@@ -93,7 +93,7 @@ export function isToBeDeleted(visit: Visit): boolean {
   return visit.givenUp && !whyKept(visit);
 }
 
-export function keptNotes(visit: Visit): Note[] {
+export function keptNotes(visit: Visit): EventSpec[] {
   const why = visit.givenUp && whyKept(visit);
   const message = `Namespace ${visit.stop.namespace} stays, since ${why}`;
   return why ? [{ type: "Normal", reason: "NamespaceKept", message }] : [];
@@ -102,7 +102,7 @@ export function keptNotes(visit: Visit): Note[] {
 /** `isEmpty` says whether its releases have gone. */
 export function namespaceWrites(visit: Visit, isEmpty: boolean): Write[] {
   const { root, stop, listed, namespace } = visit;
-  const how = { lane: namespaceLane(stop.namespace), as: applierOf(root) };
+  const how = { sequence: namespaceSequence(stop.namespace), as: applierOf(root) };
   if (namespace) {
     const cause = isTerminating(root) ? "the Controller is being deleted" : "the tenancy was removed";
     const reason = `${cause}, and spec.namespaceDeletionPolicy is Delete`;

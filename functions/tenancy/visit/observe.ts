@@ -25,7 +25,7 @@ import {
   type ReleaseId,
 } from "../spec.ts";
 import type { Stop } from "../walk.ts";
-import { isCreatedBy, namespaceLane, siteOf } from "./namespace.ts";
+import { isCreatedBy, namespaceSequence, siteOf } from "./namespace.ts";
 
 /** One tenancy as a round sees it. */
 export interface Visit {
@@ -112,11 +112,11 @@ async function begin(stop: Stop, scene: Scene, read: Reader): Promise<Visit> {
   const name = stop.namespace;
   const listed = tenancies.has(name);
   const faults = namespaceFaults(name, scene.bounds);
-  const namespace = isDnsLabel(name) ? await read.find(metadataOf(Namespace), { name }) : undefined;
+  const namespace = isDnsLabel(name) ? await read.get(metadataOf(Namespace), { name }) : undefined;
   const givenUp = !listed && faults.length === 0 && namespace !== undefined && (await isGivenUp(namespace, root, read));
   const said = entriesOf(root).get(name);
-  const lanes = groupBy(scene.results, ({ write }) => write.lane);
-  const results = lanes.get(namespaceLane(name)) ?? [];
+  const sequences = groupBy(scene.results, ({ write }) => write.sequence);
+  const results = sequences.get(namespaceSequence(name)) ?? [];
   return {
     root,
     stop,
@@ -126,7 +126,7 @@ async function begin(stop: Stop, scene: Scene, read: Reader): Promise<Visit> {
     givenUp,
     said,
     results,
-    releases: releasesAt(name, said, scene, lanes),
+    releases: releasesAt(name, said, scene, sequences),
   };
 }
 
@@ -135,7 +135,7 @@ function releasesAt(
   namespace: string,
   entry: TenancyStatus | undefined,
   { root, tenancies, recorded }: Scene,
-  lanes: Map<string | undefined, Result[]>,
+  sequences: Map<string | undefined, Result[]>,
 ): SeenRelease[] {
   const named = <T>(items: T[], id: (item: T) => ReleaseId): Map<string, T> =>
     new Map(items.map((item) => [recordNameOf(root, id(item)), item]));
@@ -154,7 +154,7 @@ function releasesAt(
       id,
       wanted: wanted.get(name),
       said: said.get(name),
-      results: lanes.get(name) ?? [],
+      results: sequences.get(name) ?? [],
       live: new Map(),
       lapsed: [],
       pods: [],

@@ -1,4 +1,11 @@
-import { compareText, isTerminating, type Note, refusalsIn, sortedUnique, type Write } from "../../../shared/index.ts";
+import {
+  compareText,
+  type EventSpec,
+  isTerminating,
+  refusalsIn,
+  sortedUnique,
+  type Write,
+} from "../../../shared/index.ts";
 import type { ChartMessage, TenancyStatus, WorkloadStatus } from "../api.ts";
 import { type Failure, isFailure, refused } from "../failure.ts";
 import { claimOn, isOurs } from "../release/marks.ts";
@@ -27,7 +34,7 @@ export interface VisitPlan {
   writes: Write[];
   /** Undefined once the tenancy is gone. */
   entry?: TenancyStatus;
-  events: Note[];
+  events: EventSpec[];
   /** Seconds until it should be looked at again, though nothing happens. */
   wakeIn?: number;
   /** Where a later pass has to go on, if this round is the last. */
@@ -96,7 +103,7 @@ function releaseWrites(releases: Planned[]): Write[] {
     .flatMap(({ writes }) => writes);
 }
 
-function warningOf({ state, message, seen: { id } }: Planned): Note[] {
+function warningOf({ state, message, seen: { id } }: Planned): EventSpec[] {
   if (state === "Gone" || !isFailure(state)) return [];
   return [{ type: "Warning", reason: state, message: `${id.label} in ${id.namespace}: ${message}` }];
 }

@@ -30,7 +30,7 @@ export interface Observed {
 export async function observe(root: Budget, read: Reader): Promise<Observed> {
   const { name } = root.metadata;
   const [tenant, environments] = await Promise.all([
-    read.find(metadataOf(Tenant), { name }),
+    read.get(metadataOf(Tenant), { name }),
     environmentsOf(read, name),
   ]);
   const quotas = await listIn(read, ResourceQuota, environments.flatMap(namespacesOf));

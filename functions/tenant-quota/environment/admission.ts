@@ -66,7 +66,7 @@ async function namespaceFaults(root: Environment, read: Reader): Promise<string[
 
 async function tenantFaults(environment: Environment, old: Environment | undefined, read: Reader): Promise<string[]> {
   const name = environment.spec.tenant;
-  const [tenant, budget] = await Promise.all([read.find(metadataOf(Tenant), { name }), read.find(Budget, { name })]);
+  const [tenant, budget] = await Promise.all([read.get(metadataOf(Tenant), { name }), read.get(Budget, { name })]);
   const absence = tenantAbsence(name, tenant);
   if (absence || !budget) return [`spec.tenant: ${absence ?? `TenantResourceQuota ${name} does not exist`}`];
 

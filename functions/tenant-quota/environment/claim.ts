@@ -1,6 +1,6 @@
 import {
   create,
-  inLane,
+  inSequence,
   isProtectedNamespace,
   isTerminating,
   metadataOf,
@@ -69,7 +69,7 @@ async function findEnvironment(
   matches: (namespace: Obj, environment: Environment) => boolean,
 ): Promise<Environment | undefined> {
   const name = namespace.metadata.labels?.[ENVIRONMENT_LABEL];
-  const labelled = name ? await read.find(Environment, { name }) : undefined;
+  const labelled = name ? await read.get(Environment, { name }) : undefined;
   if (labelled && matches(namespace, labelled)) return labelled;
   const [found] = await read.list(Environment, { pageSize: 1000 }, (each) =>
     matches(namespace, each) ? each : undefined,
@@ -78,7 +78,7 @@ async function findEnvironment(
 }
 
 export function findNamespace(read: Reader, name: string): Promise<Obj | undefined> {
-  return read.find(metadataOf(Namespace), { name });
+  return read.get(metadataOf(Namespace), { name });
 }
 
 /** `listed` is the value of PROTECTED_NAMESPACES. */
@@ -116,7 +116,7 @@ export function unmarkCopy(copy: Obj): Write[] {
   const message = `Namespace ${name} is not this Environment's, so lull's labels and annotations were removed from it`;
   const unmarking: Write = { ...unclaim(copy), event: { type: "Normal", reason: "CopyDetached", message } };
   const disowning = disown(copy);
-  return inLane(`copy Namespace/${name}`, disowning.length > 0 ? disowning : [unmarking]);
+  return inSequence(`copy Namespace/${name}`, disowning.length > 0 ? disowning : [unmarking]);
 }
 
 /** Turns KubeGems' ownerReference into a claim, so that garbage collection cannot take the namespace. */

@@ -1,4 +1,4 @@
-import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, textFaults } from "../../../shared/index.ts";
+import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, validateText } from "../../../shared/index.ts";
 import { amount, keysAbove, resourceFaults, resourcesOf } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 
@@ -6,7 +6,7 @@ import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 export function environmentFaults(environment: Environment): string[] {
   const spec = specOf(environment);
   const check = (path: string, text: string, test: (text: string) => boolean, expected: string): string[] =>
-    textFaults(path, text ?? "", Boolean(text) && test(text), expected);
+    validateText(path, text ?? "", Boolean(text) && test(text), expected);
   return [
     ...check("metadata.name", environment.metadata.name, isLabelValue, "a label value"),
     ...check("spec.tenant", spec.tenant, isLabelValue, "a label value"),

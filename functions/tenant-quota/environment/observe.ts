@@ -1,6 +1,6 @@
 import {
-  findEach,
-  isCrdLeaving,
+  getEach,
+  isCrdTerminating,
   isLabelValue,
   isTerminating,
   LimitRange,
@@ -67,21 +67,21 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
   const [quotas, limitRanges, policies, accounts, rival, tenant, tenantCrdLeaving] = await Promise.all([
     listIn(read, ResourceQuota, names),
     listIn(read, LimitRange, names),
-    findEach(leaving, ({ metadata }) =>
-      read.find(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
+    getEach(leaving, ({ metadata }) =>
+      read.get(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
     ),
-    findEach(accountNames, (name) => read.find(ServiceAccount, { namespace: spec.namespace, name })),
+    getEach(accountNames, (name) => read.get(ServiceAccount, { namespace: spec.namespace, name })),
     namespace && !marked.includes(namespace) ? claimantOf(namespace, read) : undefined,
-    terminating ? undefined : read.find(metadataOf(Tenant), { name: spec.tenant }),
-    terminating && isCrdLeaving(read, Tenant),
+    terminating ? undefined : read.get(metadataOf(Tenant), { name: spec.tenant }),
+    terminating && isCrdTerminating(read, Tenant),
   ]);
   // After the ResourceQuota, so that a write over the version that was seen rests on no older spec or grant.
   // A stamp of the root's own generation already shows that no later pass has been there.
   const isStamped = ({ metadata }: Obj): boolean => metadata.annotations?.[STAMP] === String(root.metadata.generation);
   const [fresh, budget] = await Promise.all([
-    quotas.every(isStamped) ? root : read.find(metadataOf(Environment), root.metadata),
+    quotas.every(isStamped) ? root : read.get(metadataOf(Environment), root.metadata),
     // It holds every grant, and each of the tenant's Environments needs it.
-    terminating ? undefined : read.find(Budget, { name: spec.tenant }, { shared: true }),
+    terminating ? undefined : read.get(Budget, { name: spec.tenant }, { shared: true }),
   ]);
   // A pass may have died between a claim and the status that tells of it. A child that it made there shows the claim.
   const children = [

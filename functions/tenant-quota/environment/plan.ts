@@ -1,5 +1,5 @@
 import {
-  inLane,
+  inSequence,
   invalidSpec,
   isOwnedBy,
   isTerminating,
@@ -78,7 +78,7 @@ function nextStep(observed: Observed): Step {
   if (faults.length > 0) return { writes: [], condition: invalidSpec(faults) };
 
   const step = tenantStep(observed);
-  return { ...step, writes: [...inLane("root", ensureLabels(Environment, root, labelsOf(root))), ...step.writes] };
+  return { ...step, writes: [...inSequence("root", ensureLabels(Environment, root, labelsOf(root))), ...step.writes] };
 }
 
 function tenantStep(observed: Observed): Step {
@@ -125,7 +125,7 @@ function moveIn(observed: Observed, budget: Budget): Step {
   const quota = quotaStep(observed, new Ledger(budget));
   const limits = limitStep(observed);
   return {
-    writes: [...quota.writes, ...inLane("limits", limits.writes), ...pullSecretWrites(root, accounts)],
+    writes: [...quota.writes, ...inSequence("limits", limits.writes), ...pullSecretWrites(root, accounts)],
     condition: limits.condition ?? quota.condition,
     granted: quota.granted,
   };

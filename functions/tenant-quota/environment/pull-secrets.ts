@@ -17,6 +17,6 @@ export function pullSecretWrites(environment: Obj, accounts: ServiceAccount[]): 
     const imagePullSecrets = [...new Set(wanted.get(account.metadata.name))].map((name) => ({ name }));
     return sameJson(account.imagePullSecrets ?? [], imagePullSecrets)
       ? []
-      : [{ ...patch(ServiceAccount, account, { imagePullSecrets }), lane: `account ${account.metadata.name}` }];
+      : [{ ...patch(ServiceAccount, account, { imagePullSecrets }), sequence: `account ${account.metadata.name}` }];
   });
 }

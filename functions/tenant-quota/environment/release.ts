@@ -1,11 +1,11 @@
 import {
   controllerOf,
+  type EventSpec,
   isTerminating,
   type Kind,
   LimitRange,
   Namespace,
   NetworkPolicy,
-  type Note,
   notReady,
   type Obj,
   type Plan,
@@ -71,7 +71,11 @@ function leave(observed: Observed, namespace: Obj): Write[] {
   // Its marks are why it may go, so any change to it since they were read stops the deletion.
   if (!reason) return [removeUnchanged(Namespace, namespace, `${deleted}, and its spec.deletePolicy is delNamespace`)];
 
-  const event: Note = { type: "Warning", reason: "NamespaceKept", message: `Namespace ${name} is kept: ${reason}` };
+  const event: EventSpec = {
+    type: "Warning",
+    reason: "NamespaceKept",
+    message: `Namespace ${name} is kept: ${reason}`,
+  };
   return release(observed, namespace, deleted).map((write) => (write.kind === Namespace ? { ...write, event } : write));
 }
 

@@ -32,7 +32,7 @@ export const gatewayRule = defineRule({
 });
 
 async function tenantFaults({ spec: { tenant: name } }: Gateway, read: Reader): Promise<string[]> {
-  const absence = name !== NO_TENANT && tenantAbsence(name, await read.find(metadataOf(Tenant), { name }));
+  const absence = name !== NO_TENANT && tenantAbsence(name, await read.get(metadataOf(Tenant), { name }));
   return absence ? [`spec.tenant: ${absence}`] : [];
 }
 

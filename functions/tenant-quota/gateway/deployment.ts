@@ -1,4 +1,4 @@
-import { type Deployment, isRecord, own } from "../../../shared/index.ts";
+import { type Deployment, getOwn, isRecord } from "../../../shared/index.ts";
 import { type ResourceList, resourcesOf, toList } from "../resources.ts";
 import { type Gateway, specOf } from "./api.ts";
 
@@ -97,6 +97,7 @@ export function isAsWanted(stored: unknown, wanted: unknown): boolean {
     return stored.length === wanted.length && wanted.every((item, i) => isAsWanted(stored[i], item));
   if (!isRecord(stored) || !(isRecord(wanted) || wanted === undefined)) return stored === wanted;
   return Object.keys({ ...stored, ...wanted }).every(
-    (key) => (own(wanted, key) === undefined && DEFAULTED.has(key)) || isAsWanted(own(stored, key), own(wanted, key)),
+    (key) =>
+      (getOwn(wanted, key) === undefined && DEFAULTED.has(key)) || isAsWanted(getOwn(stored, key), getOwn(wanted, key)),
   );
 }

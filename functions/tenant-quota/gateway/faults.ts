@@ -1,4 +1,4 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, labelFaults, textFaults } from "../../../shared/index.ts";
+import { isDnsLabel, isDnsSubdomain, isLabelValue, validateLabels, validateText } from "../../../shared/index.ts";
 import { resourceFaults } from "../resources.ts";
 import { GATEWAY_IMAGES, type Gateway, specOf } from "./api.ts";
 
@@ -13,15 +13,15 @@ export function gatewayFaults(gateway: Gateway, images: string[]): string[] {
   const isListed = images.some((each) => each.replace(IMPLIED_HOST, "") === image.repository.replace(IMPLIED_HOST, ""));
   const isClassName = isDnsSubdomain(ingressClass) && isLabelValue(ingressClass);
   return [
-    ...textFaults("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
-    ...textFaults("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
-    ...textFaults("spec.type", type, type === "NodePort" || type === "LoadBalancer", "NodePort or LoadBalancer"),
-    ...textFaults("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
-    ...textFaults("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
-    ...textFaults("spec.image.repository", image.repository, isListed, `in the setting ${GATEWAY_IMAGES.name}`),
-    ...textFaults("spec.image.tag", image.tag, TAG.test(image.tag), "an image tag"),
-    ...labelFaults(service?.extraLabels, "spec.service.extraLabels"),
-    ...labelFaults(workload?.extraLabels, "spec.workload.extraLabels"),
+    ...validateText("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
+    ...validateText("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
+    ...validateText("spec.type", type, type === "NodePort" || type === "LoadBalancer", "NodePort or LoadBalancer"),
+    ...validateText("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
+    ...validateText("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
+    ...validateText("spec.image.repository", image.repository, isListed, `in the setting ${GATEWAY_IMAGES.name}`),
+    ...validateText("spec.image.tag", image.tag, TAG.test(image.tag), "an image tag"),
+    ...validateLabels(service?.extraLabels, "spec.service.extraLabels"),
+    ...validateLabels(workload?.extraLabels, "spec.workload.extraLabels"),
     ...resourceFaults(workload?.resources?.limits, "spec.workload.resources.limits"),
     ...resourceFaults(workload?.resources?.requests, "spec.workload.resources.requests"),
     ...Object.keys(configMapData ?? {})

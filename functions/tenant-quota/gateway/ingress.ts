@@ -73,7 +73,7 @@ async function gatewayOf(ingress: Ingress, read: Reader): Promise<Gateway | unde
   const name = classOf(ingress);
   if (!name) return undefined;
   const gateways = await read.list(Gateway, {}, (each) => (specOf(each).ingressClass === name ? each : undefined));
-  const ingressClass = gateways.length > 0 ? await read.find(IngressClass, { name }) : undefined;
+  const ingressClass = gateways.length > 0 ? await read.get(IngressClass, { name }) : undefined;
   return ingressClass?.metadata.ownerReferences ? gateways.find((each) => isOwnedBy(ingressClass, each)) : gateways[0];
 }
 

@@ -55,7 +55,7 @@ export interface Observed {
 
 export async function observe(root: Gateway, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
   const [tenant, namespace, classes] = await Promise.all([
-    read.find(metadataOf(Tenant), { name: root.spec.tenant }),
+    read.get(metadataOf(Tenant), { name: root.spec.tenant }),
     findNamespace(read, GATEWAY_NAMESPACE),
     read.list(IngressClass),
   ]);
@@ -79,12 +79,12 @@ export async function observe(root: Gateway, read: Reader, { results }: Pass<Obs
 async function childrenOf({ metadata: { name } }: Gateway, read: Reader): Promise<Seen> {
   const at = { namespace: GATEWAY_NAMESPACE, name };
   const [account, clusterBinding, binding, configMap, deployment, service] = await Promise.all([
-    read.find(ServiceAccount, at),
-    read.find(ClusterRoleBinding, { name: bindingNameOf(name) }),
-    read.find(RoleBinding, { ...at, name: bindingNameOf(name) }),
-    read.find(ConfigMap, at),
-    read.find(Deployment, at),
-    read.find(Service, at),
+    read.get(ServiceAccount, at),
+    read.get(ClusterRoleBinding, { name: bindingNameOf(name) }),
+    read.get(RoleBinding, { ...at, name: bindingNameOf(name) }),
+    read.get(ConfigMap, at),
+    read.get(Deployment, at),
+    read.get(Service, at),
   ]);
   return { account, clusterBinding, binding, configMap, deployment, service };
 }

@@ -2,7 +2,7 @@ import {
   controllerOf,
   create,
   IngressClass,
-  inLane,
+  inSequence,
   invalidSpec,
   isOwnedBy,
   isTerminating,
@@ -56,7 +56,7 @@ export function plan(observed: Observed): Plan<Gateway> {
   const faults = gatewayFaults(root, images);
   if (faults.length > 0) return end(invalidSpec(faults));
   const labels = { [TENANT_LABEL]: spec.tenant, [CLASS_LABEL]: spec.ingressClass };
-  const labelling = inLane("root", ensureLabels(Gateway, root, labels));
+  const labelling = inSequence("root", ensureLabels(Gateway, root, labels));
   const absence = spec.tenant === NO_TENANT ? undefined : tenantAbsence(spec.tenant, tenant);
   if (absence) return end(notReady(TENANT_NOT_FOUND, absence), labelling);
   if (namespace && isTerminating(namespace))

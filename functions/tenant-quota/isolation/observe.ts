@@ -47,7 +47,7 @@ export async function observe(root: Isolation, read: Reader, { results }: Pass<O
   const environments = isInUse ? await environmentsOf(read, name) : [];
   const names = new Set(environments.flatMap(namespacesOf));
   const [tenant, namespaces, nodes, renamed] = await Promise.all([
-    read.find(metadataOf(Tenant), { name }),
+    read.get(metadataOf(Tenant), { name }),
     findNamespaces(read, names),
     names.size > 0 ? read.list(Node, {}, rangesOf) : [],
     isInUse ? renamedCopies(root, read) : [],

@@ -1,5 +1,5 @@
 import {
-  inLane,
+  inSequence,
   invalidSpec,
   isOwnedBy,
   isTerminating,
@@ -74,7 +74,7 @@ export function plan(observed: Observed, now: Date): Plan<Isolation> {
         content: { spec: policySpec(environment, boundary, podCIDRs) },
         seen,
       };
-      return inLane(metadata.name, ensure(root, child));
+      return inSequence(metadata.name, ensure(root, child));
     });
 
   const condition =
@@ -129,7 +129,7 @@ function clearAway(observed: Observed, isolated: Isolated[]): Write[] {
       const reason = environment
         ? `spec.tenantIsolated is not true, and no list names Environment ${environment.metadata.name} or its project ${environment.spec.project}`
         : `the Environment that had namespace ${namespace} has left it`;
-      return { ...removeUnchanged(NetworkPolicy, policy, reason), lane: namespace };
+      return { ...removeUnchanged(NetworkPolicy, policy, reason), sequence: namespace };
     });
   return [...writes, ...renamed.map((copy) => detach(NetworkPolicy, copy))];
 }

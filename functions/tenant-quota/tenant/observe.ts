@@ -1,5 +1,5 @@
 import {
-  isCrdLeaving,
+  isCrdTerminating,
   isTerminating,
   metadataOf,
   type Obj,
@@ -30,13 +30,13 @@ export async function observe(root: Tenant, read: Reader, { results }: Pass<Obse
   const refusals = refusalsIn(results);
   if (isTerminating(root)) {
     // A kind that is no longer served cannot be listed, and must not keep the Tenant for good.
-    const environments = (await isCrdLeaving(read, Environment)) ? [] : await environmentsOf(read, name);
-    const gateways = (await isCrdLeaving(read, Gateway)) ? [] : await gatewaysOf(read, name);
+    const environments = (await isCrdTerminating(read, Environment)) ? [] : await environmentsOf(read, name);
+    const gateways = (await isCrdTerminating(read, Gateway)) ? [] : await gatewaysOf(read, name);
     return { root, environments, gateways, refusals };
   }
   const [budget, isolation, environments] = await Promise.all([
-    read.find(metadataOf(Budget), { name }),
-    read.find(metadataOf(Isolation), { name }),
+    read.get(metadataOf(Budget), { name }),
+    read.get(metadataOf(Isolation), { name }),
     environmentsOf(read, name),
   ]);
   return { root, budget, isolation, environments, gateways: [], refusals };

@@ -1,10 +1,9 @@
 import {
-  inLane,
+  inSequence,
   invalidSpec,
   isOwnedBy,
   isTerminating,
   type Kind,
-  labelFaults,
   notReady,
   type Obj,
   type Plan,
@@ -12,6 +11,7 @@ import {
   ready,
   remove,
   sortedUnique,
+  validateLabels,
   type Write,
 } from "../../../shared/index.ts";
 import { Budget, DEFAULT_HARD } from "../budget/api.ts";
@@ -31,7 +31,7 @@ export function plan(observed: Observed, now: Date): Plan<Tenant> {
   const { root, budget, isolation, environments, refusals } = observed;
   const { name } = root.metadata;
   const labels = { [TENANT_LABEL]: name };
-  const faults = labelFaults(labels, "metadata.name");
+  const faults = validateLabels(labels, "metadata.name");
   if (faults.length > 0) return { writes: [], status: statusOf(observed, invalidSpec(faults), now) };
 
   const children = [
@@ -45,7 +45,7 @@ export function plan(observed: Observed, now: Date): Plan<Tenant> {
     .filter(({ seen }) => !seen || !(foreign.includes(seen) || isTerminating(seen)))
     .flatMap(({ kind, seen, spec }) =>
       // The spec is only a first value: from then on it is the administrator's.
-      inLane(kind.kind, ensure(root, { kind, metadata: { name, labels }, content: { spec }, seen, intact: true })),
+      inSequence(kind.kind, ensure(root, { kind, metadata: { name, labels }, content: { spec }, seen, intact: true })),
     );
   const condition = conflictWith(foreign) ?? refusedWith(refusals) ?? ready(`Environments: ${environments.length}`);
   return { writes, status: statusOf(observed, condition, now) };
@@ -71,7 +71,7 @@ export function finalize(observed: Observed, now: Date): Plan<Tenant> & { releas
 function removeAll(kind: Kind<unknown>, objects: Obj[], reason: string): Write[] {
   return objects
     .filter((object) => !isTerminating(object))
-    .map((object) => ({ ...remove(kind, object, reason), lane: object.metadata.uid }));
+    .map((object) => ({ ...remove(kind, object, reason), sequence: object.metadata.uid }));
 }
 
 function statusOf({ root, environments }: Observed, condition: PlannedCondition, now: Date): Plan<Tenant>["status"] {

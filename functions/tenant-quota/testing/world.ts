@@ -1,5 +1,5 @@
 import jsonPatch from "fast-json-patch";
-import { isRecord, type Obj, type Place, type Reader, sameJson, type Write } from "../../../shared/index.ts";
+import { isRecord, type NamespacedName, type Obj, type Reader, sameJson, type Write } from "../../../shared/index.ts";
 import { tenantQuota } from "../index.ts";
 import { now } from "./builders.ts";
 
@@ -34,7 +34,7 @@ export class World {
     setting: ({ parse, fallback }) => parse(fallback),
   } as Reader;
 
-  find(kind: string, { namespace, name }: Place) {
+  find(kind: string, { namespace, name }: NamespacedName) {
     return this.objects.find(
       (each) => each.kind === kind && each.metadata.name === name && each.metadata.namespace === namespace,
     );
@@ -46,7 +46,7 @@ export class World {
   }
 
   /** Applies a merge patch, or a JSON Patch if `body` is an array. */
-  patch(kind: string, at: Place, body: object): void {
+  patch(kind: string, at: NamespacedName, body: object): void {
     const old = this.find(kind, at);
     const json = JSON.parse(JSON.stringify(body));
     const next = Array.isArray(json) ? jsonPatch.applyPatch(old, json, false, false).newDocument : merged(old, json);

@@ -1,8 +1,8 @@
 import { expect, it } from "vitest";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aConfigMap, aPod, aSecret } from "../../../functions/bundle-state/testing/builders.ts";
+import { identityOf } from "../../../shared/api/install.ts";
 import { ClusterRole, ConfigMap, Pod, Secret } from "../../../shared/index.ts";
-import { identityOf } from "../../../shared/install.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { dataJson } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -29,7 +29,6 @@ import {
   Secret,
   type Selector,
   StatefulSet,
-  selectorText,
 } from "../../../shared/index.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { dataJson, dataPath, hasUpstream, upstreamPath } from "../../support/data.ts";
@@ -107,7 +106,7 @@ describe("membership", () => {
     ];
 
     for (const selector of [...valid.map((each) => each.selector), ...awkward]) {
-      const query = { namespace, labels: selectorText(selector), fields: "metadata.name!=kube-root-ca.crt" };
+      const query = { namespace, labels: selector, fields: "metadata.name!=kube-root-ca.crt" };
       const listed = (await cluster.list(ConfigMap, query)).map(({ metadata }) => metadata.name);
       expect(listed, query.labels).toEqual(objects.filter(([, each]) => matches(selector, each)).map(([name]) => name));
     }

@@ -5,8 +5,8 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
 import { LULL_BIN } from "../../../cli/paths.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
-import { CONFIGURATION_KINDS } from "../../../shared/admission/ca-bundles.ts";
-import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/install.ts";
+import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import {
   ClusterRole,
   ClusterRoleBinding,
@@ -18,8 +18,8 @@ import {
   Secret,
   Service,
 } from "../../../shared/kube/kinds.ts";
-import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/kube/knative.ts";
-import { stepsOf } from "../../../shared/model/differences.ts";
+import { CONFIGURATION_KINDS } from "../../../shared/server/admission/ca-bundles.ts";
+import { stepsOf } from "../../../shared/util/json.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { afterContext } from "./use-lull.ts";

@@ -11,9 +11,9 @@ import { afterEach, beforeAll, beforeEach, describe, expect, it, onTestFinished,
 import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { LULL_BIN } from "../../../cli/paths.ts";
 import { template } from "../../../functions/tenancy/helm/template.ts";
-import { inSystem } from "../../../shared/install.ts";
+import { inSystem } from "../../../shared/api/install.ts";
+import { KnativeService } from "../../../shared/knative/kinds.ts";
 import { loadKubeConfig } from "../../../shared/kube/config.ts";
-import { KnativeService } from "../../../shared/kube/knative.ts";
 import { Rest } from "../../../shared/kube/rest.ts";
 import { lull, run, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -12,11 +12,10 @@ import { Machine, MachineDeployment } from "../../../functions/machine-deploymen
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { apisOf } from "../../../shared/admission/hooks.ts";
-import { rootKinds } from "../../../shared/events/keys.ts";
+import { apisOf, rootKinds } from "../../../shared/api/define.ts";
+import { VERSION } from "../../../shared/api/install.ts";
 import * as k from "../../../shared/index.ts";
-import { VERSION } from "../../../shared/install.ts";
-import { KnativeService, PingSource, Trigger } from "../../../shared/kube/knative.ts";
+import { KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn, nameOf } from "./use-lull.ts";
@@ -110,7 +109,7 @@ describe("status", () => {
     await expect.poll(() => output).toMatch(/NodeUnit\/station +True/);
 
     const pause = (value: string | null) =>
-      cluster.patch(NodeUnit, { name: "station" }, { metadata: { annotations: { [k.PAUSED_MARK]: value } } });
+      cluster.patch(NodeUnit, { name: "station" }, { metadata: { annotations: { [k.PAUSED_KEY]: value } } });
     await pause("true");
     await expect.poll(() => output).toMatch(/NodeUnit\/station +True +Paused/);
     await pause(null);

@@ -4,8 +4,8 @@ import { startAdmission } from "../../../cli/dev/admission.ts";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { freePort } from "../../../cli/dev/loopback.ts";
 import { functionNamed } from "../../../cli/registry.ts";
+import { inSystem } from "../../../shared/api/install.ts";
 import { create, Secret, ValidatingWebhookConfiguration } from "../../../shared/index.ts";
-import { inSystem } from "../../../shared/install.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({

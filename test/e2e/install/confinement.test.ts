@@ -3,10 +3,10 @@ import { objectsOf } from "../../../cli/manifests/install.ts";
 import { installOptions } from "../../../cli/manifests/options.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { toYaml } from "../../../cli/yaml.ts";
+import { inSystem } from "../../../shared/api/install.ts";
 import { create, Lease, Pod, patch, remove, type Write } from "../../../shared/index.ts";
-import { inSystem } from "../../../shared/install.ts";
-import { PingSource, Trigger } from "../../../shared/kube/knative.ts";
-import { pingSpec } from "../../../shared/pass/alarms.ts";
+import { pingSpec } from "../../../shared/knative/alarms.ts";
+import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({ functions: "bundle-state" });

@@ -6,8 +6,8 @@ import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { cachedProgram } from "../../../cli/dev/programs.ts";
 import { packagePath } from "../../../cli/paths.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
+import { identityOf } from "../../../shared/api/install.ts";
 import { keyOf, keyText } from "../../../shared/index.ts";
-import { identityOf } from "../../../shared/install.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 

@@ -2,7 +2,7 @@ import { beforeAll, describe, expect, it, vi } from "vitest";
 import { LOOPBACK } from "../../../cli/dev/loopback.ts";
 import { Machine, SPARED } from "../../../functions/machine-deployment/api.ts";
 import { conditionOf, Node } from "../../../shared/index.ts";
-import { listAlarms } from "../../../shared/pass/alarms.ts";
+import { listAlarms } from "../../../shared/knative/alarms.ts";
 import type { ApiCall } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, FUNCTION, NEVER_READY } from "./objects.ts";

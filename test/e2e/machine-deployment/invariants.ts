@@ -1,5 +1,6 @@
 import { DELETE_MARK, Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
-import { type Change, conditionOf, controllerOf, isTerminating, Node, type Obj } from "../../../shared/index.ts";
+import type { Change } from "../../../shared/api/watches.ts";
+import { conditionOf, controllerOf, isTerminating, Node, type Obj } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 export interface Sighting {

@@ -38,7 +38,7 @@ export class Pool {
   }
 
   get #query() {
-    return { namespace: this.at.namespace, labels: `pool=${this.at.name}` };
+    return { namespace: this.at.namespace, labels: { matchLabels: { pool: this.at.name } } };
   }
 
   root() {

@@ -2,9 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap, aPod } from "../../../functions/bundle-state/testing/builders.ts";
-import { catchUpNameOf } from "../../../shared/events/catch-up.ts";
-import { LEASE_MARKS } from "../../../shared/events/lease.ts";
-import { ConfigMap, conditionOf, Event, Lease, PAUSED_MARK, Pod } from "../../../shared/index.ts";
 import {
   identityOf,
   inSystem,
@@ -12,8 +9,11 @@ import {
   PING_EVENT,
   RECONCILE_EVENT,
   VERSION,
-} from "../../../shared/install.ts";
-import { PingSource, Trigger } from "../../../shared/kube/knative.ts";
+} from "../../../shared/api/install.ts";
+import { ConfigMap, conditionOf, Event, Lease, PAUSED_KEY, Pod } from "../../../shared/index.ts";
+import { catchUpNameOf } from "../../../shared/knative/catch-up.ts";
+import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
@@ -106,7 +106,7 @@ describe("the interest filter", () => {
 
 it("writes nothing but the Paused condition while a root is paused", async () => {
   const shop = await shopWith([aConfigMap("old")]);
-  await cluster.patch(Bundle, shop, { metadata: { annotations: { [PAUSED_MARK]: "true" } } });
+  await cluster.patch(Bundle, shop, { metadata: { annotations: { [PAUSED_KEY]: "true" } } });
   const paused = await cluster.waitFor(Bundle, shop, undefined, "Paused");
 
   await cluster.apply([aConfigMap("new")], shop.namespace);
@@ -135,9 +135,9 @@ describe("the sweep", () => {
     const { metadata, spec } = await cluster.get(Lease, lease);
     expect(spec?.renewTime).not.toBe(before.spec?.renewTime);
     expect(metadata.annotations).toEqual({
-      [LEASE_MARKS.version]: VERSION,
-      [LEASE_MARKS.roots]: String((await cluster.list(Bundle)).length),
-      [LEASE_MARKS.failing]: "[]",
+      [LEASE_ANNOTATIONS.version]: VERSION,
+      [LEASE_ANNOTATIONS.roots]: String((await cluster.list(Bundle)).length),
+      [LEASE_ANNOTATIONS.failing]: "[]",
     });
   });
 
@@ -150,7 +150,9 @@ describe("the sweep", () => {
 
     expect(await cluster.sweep(FUNCTION)).toMatchObject({ outcome: "continued", failed: 1 });
     await shows(sound, { ready: true });
-    expect((await cluster.get(Lease, lease)).metadata.annotations?.[LEASE_MARKS.failing]).toBe(`["${broken.key}"]`);
+    expect((await cluster.get(Lease, lease)).metadata.annotations?.[LEASE_ANNOTATIONS.failing]).toBe(
+      `["${broken.key}"]`,
+    );
 
     const failing = await cluster.waitFor(Bundle, broken, "PassFailed", "Reconciled");
     expect(conditionOf(failing, "Reconciled")).toMatchObject({ status: "False", message: "etcd is unwell" });

@@ -9,7 +9,7 @@ import {
   removeUnchanged,
   type Write,
 } from "../../../shared/index.ts";
-import { sendWrite } from "../../../shared/kube/writer.ts";
+import { sendWrite } from "../../../shared/reconcile/send-write.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({ functions: "bundle-state" });

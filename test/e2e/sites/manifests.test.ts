@@ -3,7 +3,7 @@ import { crdFor } from "../../../cli/manifests/crds.ts";
 import { objectsOf } from "../../../cli/manifests/install.ts";
 import { installOptions } from "../../../cli/manifests/options.ts";
 import { functionNamed, functionsIn } from "../../../cli/registry.ts";
-import { isApi } from "../../../shared/api.ts";
+import { isApi } from "../../../shared/api/crd.ts";
 
 const apis = functionNamed("sites")
   .roots.map(({ kind }) => kind)

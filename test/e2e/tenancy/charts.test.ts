@@ -20,8 +20,8 @@ import {
   ServiceAccount,
   StatefulSet,
 } from "../../../shared/index.ts";
+import { alarmNameOf, listAlarms } from "../../../shared/knative/alarms.ts";
 import { loadKubeConfig } from "../../../shared/kube/config.ts";
-import { alarmNameOf, listAlarms } from "../../../shared/pass/alarms.ts";
 import { dataJson, hasUpstream, upstreamJson, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";

@@ -71,7 +71,7 @@ const jobsMade = (namespace: string) =>
 
 async function endPodOf(job: string, namespace: string, phase: string) {
   const pod = await cluster.until(`the pod of ${job}`, async () =>
-    (await cluster.list(Pod, { namespace, labels: `job-name=${job}` })).find(
+    (await cluster.list(Pod, { namespace, labels: { matchLabels: { "job-name": job } } })).find(
       (each) => each.status?.phase === "Pending" && !isTerminating(each),
     ),
   );

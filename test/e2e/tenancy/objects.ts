@@ -74,7 +74,10 @@ export function statesOf(root: Controller) {
 }
 
 export function recordsOf(cluster: TestCluster, { metadata }: Controller) {
-  return cluster.list(Secret, { namespace: metadata.namespace, labels: `lull.dev/controller-uid=${metadata.uid}` });
+  return cluster.list(Secret, {
+    namespace: metadata.namespace,
+    labels: { matchLabels: { "lull.dev/controller-uid": metadata.uid } },
+  });
 }
 
 /** Applies a Controller, and waits until it is Ready or has this reason. */

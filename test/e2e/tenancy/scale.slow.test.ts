@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
 import { Namespace, Pod } from "../../../shared/index.ts";
-import { PingSource } from "../../../shared/kube/knative.ts";
+import { PingSource } from "../../../shared/knative/kinds.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";
 import {

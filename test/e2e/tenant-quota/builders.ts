@@ -3,7 +3,7 @@ import { Environment } from "../../../functions/tenant-quota/environment/api.ts"
 import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
 import { API_VERSION } from "../../../functions/tenant-quota/marks.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { conditionOf, type Kind, type Obj, type Place, ResourceQuota } from "../../../shared/index.ts";
+import { conditionOf, type Kind, type NamespacedName, type Obj, ResourceQuota } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 /* A size is an amount of `limits.cpu`. An Environment's namespace has its name, unless its spec says otherwise. */
@@ -78,7 +78,7 @@ export async function addEnvironment(cluster: TestCluster, environment: Obj, rea
 }
 
 /** Stores an object again in another place, with all its marks, as `kubectl get -o yaml` and an editor would. */
-export async function copyObject(cluster: TestCluster, kind: Kind, from: Place, to: Partial<Place>) {
+export async function copyObject(cluster: TestCluster, kind: Kind, from: NamespacedName, to: Partial<NamespacedName>) {
   const { metadata, status: _status, ...content } = await cluster.get(kind, from);
   const { labels, annotations, ownerReferences, finalizers } = metadata;
   await cluster.apply([{ ...content, metadata: { ...from, ...to, labels, annotations, ownerReferences, finalizers } }]);

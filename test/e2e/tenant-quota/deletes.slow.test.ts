@@ -14,9 +14,9 @@ import {
   type Kind,
   LimitRange,
   Namespace,
+  type NamespacedName,
   NetworkPolicy,
   nameOf,
-  type Place,
   ResourceQuota,
   RoleBinding,
   Service,
@@ -49,7 +49,7 @@ const pause = (name: string, value: "true" | null) =>
   cluster.patch(Environment, { name }, { metadata: { annotations: { "lull.dev/paused": value } } });
 const DELETE = { deletePolicy: "delNamespace" };
 
-const copy = (kind: Kind, from: Place, to: Partial<Place>) => copyObject(cluster, kind, from, to);
+const copy = (kind: Kind, from: NamespacedName, to: Partial<NamespacedName>) => copyObject(cluster, kind, from, to);
 
 async function isolate(tenant: string, spec: object) {
   await cluster.patch(Isolation, { name: tenant }, { spec });
@@ -147,7 +147,7 @@ describe.concurrent("copies", () => {
 
   it("keeps copies of a gateway's children when the gateway is deleted", async ({ expect }) => {
     const at = { namespace: GATEWAY_NAMESPACE, name: "gate" };
-    const originals: [Kind, Place][] = [
+    const originals: [Kind, NamespacedName][] = [
       [ConfigMap, at],
       [Deployment, at],
       [RoleBinding, { ...at, name: "lull-gateway:gate" }],

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { ROOTS } from "../../../cli/cluster/target.ts";
+import { ROOTS } from "../../../cli/commands/cluster/target.ts";
 import { findProgram } from "../../../cli/dev/programs.ts";
 import { crdNameOf, isTrue, keyOf, keyText, SYSTEM_NAMESPACE } from "../../../shared/index.ts";
 import { dataPath } from "../../support/data.ts";

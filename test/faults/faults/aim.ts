@@ -1,5 +1,5 @@
 import { Event, groupBy } from "../../../shared/index.ts";
-import { Trigger } from "../../../shared/kube/knative.ts";
+import { Trigger } from "../../../shared/knative/kinds.ts";
 import type { ApiCall, Interceptor } from "../../support/proxy.ts";
 import { callCounter, type Fault, isAmong, isBookkeeping, kindOfCall } from "../fault.ts";
 import type { Run } from "../run.ts";

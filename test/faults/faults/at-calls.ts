@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { identityOf } from "../../../shared/install.ts";
+import { identityOf } from "../../../shared/api/install.ts";
 import { type ApiCall, failure, type Interceptor } from "../../support/proxy.ts";
 import { seeded } from "../../support/seeded.ts";
 import { callCounter, type Fault, kindOfCall } from "../fault.ts";

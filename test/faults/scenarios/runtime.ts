@@ -1,9 +1,9 @@
 import { envelope } from "../../../cli/dev/knative/broker.ts";
 import { Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
-import { LEASE_MARKS } from "../../../shared/events/lease.ts";
+import { FUNCTION_EXTENSION, inSystem, SOURCE_POD_PREFIX } from "../../../shared/api/install.ts";
 import { Lease, Node } from "../../../shared/index.ts";
-import { FUNCTION_EXTENSION, inSystem, SOURCE_POD_PREFIX } from "../../../shared/install.ts";
-import { PingSource, Trigger } from "../../../shared/kube/knative.ts";
+import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
 import { aDeployment, FUNCTION, NEVER_READY } from "../../e2e/machine-deployment/objects.ts";
 import type { Scenario } from "../scenario.ts";
 import { askForSweep, ringAlarms } from "../stage.ts";
@@ -36,7 +36,7 @@ export const runtime: Scenario = {
   faults: ["killed", "answer lost", "stalled", "events duplicated", "429", "500", "504", "token rotated", "unanswered"],
   generated: [MACHINE_SUFFIX, /(?<="schedule":")[^"]*/g],
   /** The Lease tells whose pass a fault has hit during the sweep. */
-  traces: [LEASE_MARKS.failing],
+  traces: [LEASE_ANNOTATIONS.failing],
   steps: [
     { name: "widen the filter and set an alarm", apply: [stuck], ...waiting(1) },
     { name: "renew the Lease", act: async (cluster) => askForSweep(cluster, FUNCTION), ...waiting(1) },

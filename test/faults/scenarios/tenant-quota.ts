@@ -3,6 +3,7 @@ import { Environment } from "../../../functions/tenant-quota/environment/api.ts"
 import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
+import { RECONCILE_EVENT } from "../../../shared/api/install.ts";
 import {
   ClusterRoleBinding,
   ConfigMap,
@@ -17,7 +18,6 @@ import {
   Service,
   ServiceAccount,
 } from "../../../shared/index.ts";
-import { RECONCILE_EVENT } from "../../../shared/install.ts";
 import { aBudget, aGateway, anEnvironment, aTenant, CPU, NAME } from "../../e2e/tenant-quota/builders.ts";
 import { watchBudget } from "../../e2e/tenant-quota/invariant.ts";
 import type { TestCluster } from "../../support/cluster.ts";

@@ -1,0 +1,55 @@
+import { Command, Option } from "commander";
+import type { FunctionDef } from "../../../shared/api/define.ts";
+import { inSystem } from "../../../shared/api/install.ts";
+import { type Env, LOG_LEVEL } from "../../../shared/api/settings.ts";
+import { Settings } from "../../../shared/index.ts";
+import { KnativeService } from "../../../shared/knative/kinds.ts";
+import type { Reader } from "../../../shared/kube/reader.ts";
+import type { ClusterChoice } from "../../../shared/kube/target.ts";
+import type { Client } from "../../../shared/reconcile/client.ts";
+import { createClient } from "../../../shared/server/runtime.ts";
+
+export interface ClusterFlags extends ClusterChoice {
+  namespace?: string;
+  output?: "json";
+}
+
+/** A connection with the user's own credentials. */
+export interface Connection extends Client {
+  /** Names the context in use, so that a further client keeps it if `current-context` changes. */
+  choice: ClusterChoice;
+  /** The namespace from `-n`, or else the context's. */
+  namespace: string;
+}
+
+/** A command for a running cluster, with kubectl's flags. */
+export function clusterCommand(name: string): Command {
+  return new Command(name)
+    .option("--kubeconfig <file>", "the kubeconfig to use")
+    .option("--context <name>", "its context to use")
+    .option("-n, --namespace <name>", "the namespace (default: the context's)")
+    .addOption(new Option("-o, --output <format>", "print JSON").choices(["json"]));
+}
+
+export function connect({ kubeconfig, context, namespace }: ClusterFlags): Connection {
+  const client = createClient("cli", new Settings({ [LOG_LEVEL.name]: "silent" }), { kubeconfig, context });
+  const { target } = client.rest.config;
+  return { ...client, choice: { kubeconfig, context: target.context }, namespace: namespace || target.namespace };
+}
+
+/** Connects for a command that writes, and names the context and the server on standard error. */
+export function connectToWrite(flags: ClusterFlags): Connection {
+  const connection = connect(flags);
+  connection.rest.config.announce();
+  return connection;
+}
+
+/** The settings for running a function's code here: this shell's, under those that its Service sets. */
+export async function environmentOf(fn: FunctionDef, read: Reader): Promise<Env> {
+  const service = await read.get(KnativeService, inSystem(fn.name));
+  const env = service?.spec.template.spec.containers[0]?.env ?? [];
+  const installed = env.flatMap(({ name, value }) =>
+    value === undefined ? [] : [[name, value.replaceAll("$$", "$")]],
+  );
+  return { ...process.env, ...Object.fromEntries(installed), [LOG_LEVEL.name]: "silent" };
+}

@@ -1,0 +1,89 @@
+import type { Command } from "commander";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { parseDuration } from "../../shared/api/settings.ts";
+import { messageOf } from "../../shared/util/errors.ts";
+import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
+import { paint, plain, show } from "./cluster/print.ts";
+import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
+import { admit, type Check, type Finding, type Installation } from "./doctor/check.ts";
+import { checkCrds } from "./doctor/crds.ts";
+import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
+import { probe } from "./doctor/probe.ts";
+import { checkRbac } from "./doctor/rbac.ts";
+import { checkSweeps } from "./doctor/sweeps.ts";
+import { checkUpstream } from "./doctor/upstream.ts";
+import { flagValue } from "./flags.ts";
+
+interface Flags extends ClusterFlags {
+  probe?: boolean;
+  timeout: string;
+}
+
+type Result = { check: string; ok: boolean } & Partial<Finding>;
+
+/** The checks are ordered so that a cause is reported before its effects. */
+const CHECKS: Record<string, Check> = {
+  knative: checkKnative,
+  crds: checkCrds,
+  rights: checkRbac,
+  wiring: checkWiring,
+  broker: checkBroker,
+  admission: checkAdmission,
+  certificate: checkCertificate,
+  sweeps: checkSweeps,
+  upstream: checkUpstream,
+};
+
+const NOT_INSTALLED: Check = async () => ({
+  summary: "",
+  faults: [
+    {
+      fault: `no function is installed in ${SYSTEM_NAMESPACE}`,
+      cure: "lull manifests --image IMAGE | kubectl apply -f -",
+    },
+  ],
+});
+
+export function doctorCommand(): Command {
+  return clusterCommand("doctor")
+    .description("check the install, and give each fault's cure")
+    .option("--probe", "also time a canary through source, broker and each function")
+    .option("--timeout <time>", "how long a canary may take", "60s")
+    .action(doctor);
+}
+
+async function doctor(flags: Flags): Promise<void> {
+  const timeoutMs = flagValue("--timeout", flags.timeout, parseDuration);
+  const installation = await admit(flags.probe ? connectToWrite(flags) : connect(flags));
+  const { functions } = installation.install;
+  const checks = functions.length > 0 ? CHECKS : { knative: checkKnative, install: NOT_INSTALLED };
+  const probes = (flags.probe ? functions : []).flatMap(({ name, roots }): [string, Check][] => {
+    const root = roots.find(({ canary }) => canary);
+    return root ? [[`probe ${name}`, () => probe(installation, name, root, timeoutMs)]] : [];
+  });
+
+  const results: Result[] = [];
+  for (const [name, check] of [...Object.entries(checks), ...probes])
+    results.push(await run(name, check, installation));
+  show(flags, results, () => results.flatMap(linesOf).join("\n"));
+  if (!results.every(({ ok }) => ok)) process.exitCode = 1;
+}
+
+/** Runs a check. One that throws counts as failed, and the other checks still run. */
+async function run(name: string, check: Check, installation: Installation): Promise<Result> {
+  try {
+    const { summary, faults } = await check(installation);
+    return faults.length > 0 ? { check: name, ok: false, faults } : { check: name, ok: true, summary };
+  } catch (error) {
+    const cure = "mend the faults above, or run this as a user who has that right";
+    return { check: name, ok: false, faults: [{ fault: `could not check: ${messageOf(error)}`, cure }] };
+  }
+}
+
+function linesOf({ check, ok, summary = "", faults = [] }: Result): string[] {
+  if (ok) return [`${paint("green", "ok")}    ${check}: ${plain(summary)}`];
+  return faults.flatMap(({ fault, cure }) => [
+    `${paint("red", "FAIL")}  ${check}: ${plain(fault)}`,
+    `      cure: ${plain(cure)}`,
+  ]);
+}

@@ -1,0 +1,46 @@
+import { FUNCTION_LABEL, inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { KnativeService, Trigger } from "../../../shared/knative/kinds.ts";
+import { Deployment, ValidatingWebhookConfiguration } from "../../../shared/kube/kinds.ts";
+import { forFindingRoots } from "../../../shared/kube/reader.ts";
+import { withLabelKeys } from "../../../shared/kube/selectors.ts";
+import { ADMISSION, WEBHOOKS } from "../../../shared/server/admission/names.ts";
+import { type InstallOptions, installOptions } from "../../manifests/options.ts";
+import { FUNCTIONS } from "../../registry.ts";
+import type { Connection } from "../cluster/connect.ts";
+
+export interface Fault {
+  fault: string;
+  cure: string;
+}
+
+export interface Finding {
+  /** What was looked at. */
+  summary: string;
+  faults: Fault[];
+}
+
+/** A cluster, and the install that it is meant to hold. */
+export interface Installation extends Connection {
+  install: InstallOptions;
+}
+
+export type Check = (installation: Installation) => Promise<Finding>;
+
+export const APPLY_AGAIN = "apply lull's manifests again, with the same flags as before";
+
+/** Works out the install's flags. If any part of a function or of admission exists, the rest is expected too. */
+export async function admit(connection: Connection): Promise<Installation> {
+  const read = forFindingRoots(connection.read);
+  const query = { namespace: SYSTEM_NAMESPACE, labels: withLabelKeys(FUNCTION_LABEL) };
+  const services = await read.list(KnativeService, query);
+  const parts = [...services, ...(await read.list(Trigger, query))];
+  const functions = FUNCTIONS.filter(({ name }) =>
+    parts.some(({ metadata }) => metadata.labels?.[FUNCTION_LABEL] === name),
+  );
+  const server = await read.get(Deployment, inSystem(ADMISSION));
+  const webhooks = await read.get(ValidatingWebhookConfiguration, { name: WEBHOOKS });
+  const admission = Boolean(server ?? webhooks);
+  const env = [server, ...services].flatMap((each) => each?.spec?.template.spec?.containers[0]?.env ?? []);
+  const settings = Object.fromEntries(env.map(({ name, value = "" }) => [name, value.replaceAll("$$", "$")]));
+  return { ...connection, install: { ...installOptions({ functions, admission }), settings } };
+}

@@ -1,0 +1,80 @@
+import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { BROKER } from "../../../shared/api/settings.ts";
+import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { conditionOf } from "../../../shared/kube/conditions.ts";
+import { Deployment } from "../../../shared/kube/kinds.ts";
+import { crdNameOf, type Kind } from "../../../shared/kube/objects.ts";
+import type { Reader } from "../../../shared/kube/reader.ts";
+import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
+import { objectsOf } from "../../manifests/install.ts";
+import { settingIn } from "../../manifests/options.ts";
+import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
+
+const KINDS: Kind[] = [KnativeService, Broker, Trigger, PingSource, ApiServerSource];
+
+/** Checks that Knative's kinds are served and its programs run. */
+export async function checkKnative({ read }: Installation): Promise<Finding> {
+  const faults: Fault[] = [];
+  for (const kind of KINDS) {
+    if (await read.discover(kind.apiVersion, kind.kind)) continue;
+    const cure = `install Knative ${kind === KnativeService ? "Serving" : "Eventing"}, and then lull`;
+    faults.push({ fault: `the cluster does not serve ${crdNameOf(kind)}`, cure });
+  }
+  for (const namespace of ["knative-serving", "knative-eventing"]) {
+    for (const { metadata, spec, status } of await read.list(Deployment, { namespace })) {
+      // Knative keeps some Deployments at zero replicas until they are needed.
+      if (spec?.replicas === 0 || status?.availableReplicas) continue;
+      faults.push({
+        fault: `Deployment ${namespace}/${metadata.name} has no available pod`,
+        cure: `see why with: kubectl describe -n ${namespace} deployment ${metadata.name}`,
+      });
+    }
+  }
+  return { summary: "Serving and Eventing are installed", faults };
+}
+
+/** Checks lull's own objects of Knative's kinds. */
+export async function checkWiring({ read, install }: Installation): Promise<Finding> {
+  const expected = objectsOf(install);
+  const parts = KINDS.flatMap((kind) =>
+    expected
+      .filter((object) => object.apiVersion === kind.apiVersion && object.kind === kind.kind)
+      .map(({ metadata }) => faultsOfPart(read, kind, metadata.name)),
+  );
+  return {
+    summary: `${parts.length} Services, Triggers, sources and the Broker are Ready`,
+    faults: (await Promise.all(parts)).flat(),
+  };
+}
+
+async function faultsOfPart(read: Reader, kind: Kind, name: string): Promise<Fault[]> {
+  const object = await read.get(kind, inSystem(name));
+  if (!object) return [{ fault: `${kind.kind} ${name} is missing`, cure: APPLY_AGAIN }];
+  const ready = conditionOf(object, "Ready");
+  if (ready?.status === "True") return [];
+  const why = [ready?.reason, ready?.message].filter(Boolean).join(": ") || "Knative has given no reason";
+  return [
+    {
+      fault: `${kind.kind} ${name} is not Ready: ${why}`,
+      cure: `mend what this names: kubectl describe -n ${SYSTEM_NAMESPACE} ${crdNameOf(kind)} ${name}`,
+    },
+  ];
+}
+
+export async function checkBroker({ read, install }: Installation): Promise<Finding> {
+  const name = settingIn(install, BROKER);
+  const broker = await read.get(Broker, inSystem(name));
+  if (!broker) return { summary: "", faults: [{ fault: `Broker ${name} is missing`, cure: APPLY_AGAIN }] };
+  const annotations = broker.metadata.annotations ?? {};
+  const inMemory =
+    (annotations["eventing.knative.dev/broker.class"] ?? "MTChannelBasedBroker") === "MTChannelBasedBroker" &&
+    (broker.status?.annotations?.["knative.dev/channelKind"] ?? "InMemoryChannel") === "InMemoryChannel";
+  const fault = {
+    fault: `Broker ${name} lacks ${ASYNC_HANDLER}: "true", so one event under retry blocks all others`,
+    cure: "delete the Broker and create it with that annotation, which counts only at creation",
+  };
+  return {
+    summary: `a retry in Broker ${name} blocks no other event`,
+    faults: inMemory && annotations[ASYNC_HANDLER] !== "true" ? [fault] : [],
+  };
+}

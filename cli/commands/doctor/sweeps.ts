@@ -1,0 +1,38 @@
+import { identityOf, inSystem } from "../../../shared/api/install.ts";
+import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
+import { Lease } from "../../../shared/kube/kinds.ts";
+import { summarize } from "../../../shared/util/text.ts";
+import { span } from "../cluster/print.ts";
+import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
+
+/** A function is overdue only after it has missed two sweeps, since events can be lost. */
+const OVERDUE_SWEEPS = 2.5;
+
+export async function checkSweeps({ read, install }: Installation): Promise<Finding> {
+  const faults = await Promise.all(
+    install.functions.map(async ({ name }) => faultsOf(name, await read.get(Lease, inSystem(identityOf(name))))),
+  );
+  return { summary: "none is overdue, and no root failed in the last", faults: faults.flat() };
+}
+
+function faultsOf(name: string, lease: Lease | undefined): Fault[] {
+  if (!lease) return [{ fault: `Lease ${identityOf(name)} is missing`, cure: APPLY_AGAIN }];
+  const { renewTime, leaseDurationSeconds = 0 } = lease.spec ?? {};
+  const everyMs = leaseDurationSeconds * 1000;
+  const ageMs = Date.now() - Date.parse(renewTime ?? lease.metadata.creationTimestamp ?? "");
+  if (ageMs > OVERDUE_SWEEPS * everyMs)
+    return [
+      {
+        fault: `${name} has finished no sweep for ${span(ageMs)}, though one is due every ${span(everyMs)}`,
+        cure: `run lull sweep ${name}: it shows the function's error, and if there is none, the pings or the broker are at fault`,
+      },
+    ];
+  const failing: string[] = JSON.parse(lease.metadata.annotations?.[LEASE_ANNOTATIONS.failing] ?? "[]");
+  if (failing.length === 0) return [];
+  return [
+    {
+      fault: `${name}'s last sweep failed for ${summarize(failing, ", ")}`,
+      cure: `see why with: lull sweep ${name} --wait`,
+    },
+  ];
+}

@@ -1,0 +1,91 @@
+import { Command, Option } from "commander";
+import { BROKER, integerIn } from "../../shared/api/settings.ts";
+import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
+import { TLS } from "../../shared/server/admission/names.ts";
+import { quote } from "../../shared/util/text.ts";
+import { objectsOf } from "../manifests/install.ts";
+import { DEFAULT_IMAGE, type InstallOptions, installOptions } from "../manifests/options.ts";
+import { functionsIn } from "../registry.ts";
+import { toYaml } from "../yaml.ts";
+import { flagValue, repeated } from "./flags.ts";
+
+interface Flags {
+  functions?: string;
+  image: string;
+  set?: string[];
+  minScale?: string[];
+  pullSecret?: string[];
+  broker: string;
+  tls?: string;
+  admission: boolean;
+  nodeEvents: boolean;
+  monitoring: boolean;
+  crds: boolean;
+  crdsOnly?: boolean;
+}
+
+export function manifestsCommand(): Command {
+  return new Command("manifests")
+    .description("print the whole install as YAML, for kubectl apply -f -")
+    .option("--functions <a,b>", "install only these functions")
+    .option("--image <ref>", "the image to run", DEFAULT_IMAGE)
+    .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
+    .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
+    .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
+    .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
+    .addOption(
+      new Option("--tls <issuer>", "who issues the admission server's certificate (default: self)").choices([
+        "self",
+        "cert-manager",
+      ]),
+    )
+    .option("--no-admission", "leave out the admission server and its webhooks")
+    .option("--no-node-events", "let a function that can leave changes to Nodes to the sweep sleep through them")
+    .option("--monitoring", "add a kube-state-metrics configuration, alerts and a Grafana dashboard", false)
+    .option("--no-crds", "leave out the CRDs")
+    .addOption(new Option("--crds-only", "print only the CRDs").conflicts("crds"))
+    .action(({ crds, crdsOnly, ...flags }: Flags) => {
+      const objects = objectsOf(optionsFrom(flags)).filter(({ kind }) =>
+        kind === CustomResourceDefinition.kind ? crds : !crdsOnly,
+      );
+      process.stdout.write(toYaml(objects));
+    });
+}
+
+function optionsFrom({
+  functions,
+  set,
+  minScale,
+  pullSecret = [],
+  broker,
+  tls,
+  ...flags
+}: Omit<Flags, "crds">): InstallOptions {
+  const existing = /^existing:(.+)$/.exec(broker)?.[1];
+  const kind = existing ? "existing" : (["memory", "kafka"] as const).find((each) => each === broker);
+  if (!kind) throw new Error(`--broker: ${quote(broker)} is not memory, kafka or existing:NAME`);
+  const scales = pairsOf("--min-scale", "FUNCTION=N", minScale).map(([name, count]) => [
+    name,
+    flagValue("--min-scale", count, integerIn(0, 1000)),
+  ]);
+  return installOptions({
+    ...flags,
+    functions: functionsIn(functions),
+    broker: kind,
+    minScale: Object.fromEntries(scales),
+    pullSecrets: pullSecret,
+    settings: {
+      ...Object.fromEntries(pairsOf("--set", "KEY=VALUE", set)),
+      ...(existing && { [BROKER.name]: existing }),
+      ...(tls && { [TLS.name]: tls }),
+    },
+  });
+}
+
+function pairsOf(flag: string, form: string, texts: string[] = []): [string, string][] {
+  return texts.map((text) => {
+    const at = text.indexOf("=");
+    if (at < 1) throw new Error(`${flag} takes ${form}`);
+    return [text.slice(0, at), text.slice(at + 1)];
+  });
+}

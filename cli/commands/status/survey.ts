@@ -1,0 +1,110 @@
+import { isApi } from "../../../shared/api/crd.ts";
+import { FUNCTION_LABEL, identityOf, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { withoutGroup } from "../../../shared/knative/keys.ts";
+import { KnativeService, Revision, SERVICE_LABEL } from "../../../shared/knative/kinds.ts";
+import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
+import { conditionOf, isPaused } from "../../../shared/kube/conditions.ts";
+import { hasCode } from "../../../shared/kube/errors.ts";
+import { Lease } from "../../../shared/kube/kinds.ts";
+import { isTerminating, type Key, type Kind, keyOf, type Obj } from "../../../shared/kube/objects.ts";
+import { forFindingRoots, type Query, type Reader } from "../../../shared/kube/reader.ts";
+import { withLabelKeys } from "../../../shared/kube/selectors.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
+import { sumOf } from "../../../shared/util/values.ts";
+import { ROOTS } from "../cluster/target.ts";
+
+export interface FunctionStatus {
+  name: string;
+  /** `broken` is a Service that Knative cannot run. */
+  state: "awake" | "waking" | "asleep" | "broken";
+  pods: number;
+  lastSweep?: string;
+  /** It has missed sweeps, so it may be dead and not asleep. */
+  overdue: boolean;
+  /** The version of the code that last swept. */
+  version?: string;
+  message?: string;
+}
+
+export interface RootStatus extends Omit<Key, "group"> {
+  function: string;
+  ready: string;
+  reason: string;
+  message: string;
+}
+
+export interface Survey {
+  functions: FunctionStatus[];
+  roots: RootStatus[];
+  /** What the user may not list. */
+  forbidden: string[];
+}
+
+const OVERDUE_SWEEPS = 2.5;
+
+export async function survey(read: Reader, namespace: string | undefined): Promise<Survey> {
+  const forbidden: string[] = [];
+  const list = <T, R = T>(kind: Kind<T>, query: Query, pick?: (item: T) => R): Promise<R[]> =>
+    forFindingRoots(read)
+      .list(kind, query, pick)
+      .catch((error) => {
+        if (!hasCode(error, 403)) throw error;
+        forbidden.push(kind.plural);
+        return [];
+      });
+
+  const system = { namespace: SYSTEM_NAMESPACE };
+  const [services, revisions, leases] = await Promise.all([
+    list(KnativeService, { ...system, labels: withLabelKeys(FUNCTION_LABEL) }),
+    list(Revision, system),
+    list(Lease, system),
+  ]);
+  const kinds = ROOTS.filter(({ def: { kind } }) => isApi(kind) && (namespace === undefined || kind.namespaced));
+  const roots = await mapLimit(kinds, 4, ({ fn, def }) =>
+    list(def.kind, { namespace, pageSize: 100 }, (root) => ({
+      ...withoutGroup(keyOf(root)),
+      function: fn.name,
+      ...verdictOn(root),
+    })),
+  );
+  // Without these two, every function would seem asleep and overdue.
+  const isBlind = [Revision, Lease].some(({ plural }) => forbidden.includes(plural));
+  const functions = isBlind ? [] : services.map((service) => functionStatus(service, revisions, leases, Date.now()));
+  return { functions, roots: roots.flat(), forbidden: forbidden.sort() };
+}
+
+export function functionStatus(service: Obj, revisions: Revision[], leases: Lease[], now: number): FunctionStatus {
+  const { name } = service.metadata;
+  const own = revisions.filter(({ metadata }) => metadata.labels?.[SERVICE_LABEL] === name);
+  const pods = sumOf(own, ({ status }) => status?.actualReplicas ?? 0);
+  const isWanted = own.some(({ status }) => status?.desiredReplicas);
+  const ready = conditionOf(service, "Ready");
+  const isBroken = ready?.status === "False";
+
+  const lease = leases.find(({ metadata }) => metadata.name === identityOf(name));
+  const lastSweep = lease?.spec?.renewTime;
+  const since = Date.parse(lastSweep ?? lease?.metadata.creationTimestamp ?? "");
+  return {
+    name,
+    state: isBroken ? "broken" : pods > 0 ? "awake" : isWanted ? "waking" : "asleep",
+    pods,
+    lastSweep,
+    overdue: !lease || now - since > (lease.spec?.leaseDurationSeconds ?? 0) * 1000 * OVERDUE_SWEEPS,
+    version: lease?.metadata.annotations?.[LEASE_ANNOTATIONS.version],
+    message: isBroken ? ready.message : undefined,
+  };
+}
+
+/** Gives Ready and the reason that matters most. A condition from an older generation is ignored. */
+export function verdictOn(root: Obj): Pick<RootStatus, "ready" | "reason" | "message"> {
+  const stored = conditionOf(root, "Ready");
+  const { generation } = root.metadata;
+  const current = (stored?.observedGeneration ?? generation) === generation ? stored : undefined;
+  const failing = conditionOf(root, "Reconciled");
+  const ready = current?.status ?? "Unknown";
+  if (isPaused(root)) return { ready, reason: "Paused", message: conditionOf(root, "Paused")?.message ?? "" };
+  if (failing?.status === "False") return { ready, reason: "Failing", message: failing.message ?? "" };
+  if (isTerminating(root)) return { ready, reason: "Deleting", message: current?.message ?? "" };
+  if (!current) return { ready, reason: "Pending", message: "No pass has ended for this generation" };
+  return { ready, reason: current.reason ?? "", message: current.message ?? "" };
+}

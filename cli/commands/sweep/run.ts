@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { isSingleton } from "../../../shared/api/crd.ts";
+import type { FunctionDef } from "../../../shared/api/define.ts";
+import { PING_EVENT } from "../../../shared/api/install.ts";
+import { metadataOf } from "../../../shared/kube/kinds.ts";
+import { type Key, keyOf, keyText } from "../../../shared/kube/objects.ts";
+import { forFindingRoots, type Reader } from "../../../shared/kube/reader.ts";
+import { singletonRoot } from "../../../shared/reconcile/stage.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
+import { messageOf } from "../../../shared/util/errors.ts";
+import type { Invoker } from "../proxy/invoker.ts";
+import { passInFunction } from "../reconcile/passes.ts";
+
+export interface Swept {
+  roots: number;
+  changes: number;
+  /** Roots that the broker has yet to bring back. */
+  deferred: number;
+  failed: number;
+  /** Why each root failed, if it was waited for. */
+  errors?: { root: string; error: string }[];
+}
+
+const ROOTS_AT_ONCE = 4;
+
+export async function askForSweep(invoker: Invoker): Promise<Swept> {
+  const headers = {
+    "content-type": "application/json",
+    "ce-specversion": "1.0",
+    "ce-id": randomUUID(),
+    "ce-source": "lull-cli",
+    "ce-type": PING_EVENT,
+  };
+  const { roots, changes, deferred, failed } = await invoker.post<Swept>({ headers, body: '{"sweep":true}' });
+  return { roots, changes, deferred, failed };
+}
+
+/** Asks for each deferred root's pass directly, since nothing reports when the broker has delivered them. */
+export async function seeThrough(
+  swept: Swept,
+  invoker: Invoker,
+  keys: Key[],
+  onProgress: (done: number) => void,
+): Promise<Swept> {
+  const errors: NonNullable<Swept["errors"]> = [];
+  let [changes, done] = [swept.changes, 0];
+  await mapLimit(keys, ROOTS_AT_ONCE, async (key) => {
+    try {
+      for (let more = true; more; ) {
+        const report = await passInFunction(invoker, key);
+        changes += report.changes;
+        more = report.outcome === "continued";
+      }
+    } catch (error) {
+      errors.push({ root: keyText(key), error: messageOf(error) });
+    }
+    onProgress(++done);
+  });
+  return { roots: keys.length, changes, deferred: 0, failed: errors.length, errors };
+}
+
+export async function rootKeysOf(fn: FunctionDef, read: Reader): Promise<Key[]> {
+  const lists = await mapLimit(fn.roots, 1, async (def) =>
+    isSingleton(def.kind) ? [keyOf(singletonRoot(def))] : forFindingRoots(read).list(metadataOf(def.kind), {}, keyOf),
+  );
+  return lists.flat();
+}

@@ -1,0 +1,55 @@
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { remove } from "../../../shared/api/writes.ts";
+import { CustomResourceDefinition, metadataOf, Namespace } from "../../../shared/kube/kinds.ts";
+import { isTerminating, type Kind, type Obj } from "../../../shared/kube/objects.ts";
+import type { Reader } from "../../../shared/kube/reader.ts";
+import { TLS } from "../../../shared/server/admission/names.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
+import { groupBy } from "../../../shared/util/values.ts";
+import { objectsOf } from "../../manifests/install.ts";
+import { PART_OF } from "../../manifests/manifest.ts";
+import { installOptions } from "../../manifests/options.ts";
+import { FUNCTIONS } from "../../registry.ts";
+import type { Removal, Step } from "./steps.ts";
+
+type Typed = Pick<Obj, "apiVersion" | "kind">;
+
+/** The objects that functions install for their children to use. */
+export const LEFT_FOR_WORKLOADS: Obj[] = FUNCTIONS.flatMap(({ manifests = [] }) => manifests);
+
+const typeOf = ({ apiVersion, kind }: Typed): string => `${apiVersion} ${kind}`;
+const isAmong = (types: Typed[], object: Typed): boolean => types.some((each) => typeOf(each) === typeOf(object));
+
+/** The objects that an install may have, whatever its flags, and whose deletion harms nothing else. */
+function removable(): Obj[] {
+  const installs = [installOptions(), installOptions({ monitoring: true, settings: { [TLS.name]: "cert-manager" } })];
+  const isLeft = (object: Obj): boolean =>
+    isAmong([CustomResourceDefinition, Namespace], object) ||
+    LEFT_FOR_WORKLOADS.some((left) => left.kind === object.kind && left.metadata.name === object.metadata.name);
+  return installs.flatMap((options) => objectsOf(options)).filter((object) => !isLeft(object));
+}
+
+/** A step that deletes the install's objects of some kinds. */
+export function installed({ only, but = [] }: { only?: Kind<unknown>[]; but?: Kind<unknown>[] }): Step {
+  return async (read) => {
+    const chosen = removable().filter((object) => (!only || isAmong(only, object)) && !isAmong(but, object));
+    return (await mapLimit([...groupBy(chosen, typeOf).values()], 4, (alike) => findAll(alike, read))).flat();
+  };
+}
+
+/** Anyone can set a label, so outside `lull-system` an object must have one of the install's names too. */
+async function findAll(alike: Obj[], read: Reader): Promise<Removal[]> {
+  const kind = alike[0] && (await read.discover(alike[0].apiVersion, alike[0].kind));
+  if (!kind) return [];
+  const names = new Set(alike.map(({ metadata }) => metadata.name));
+  const atHome = alike.every(({ metadata }) => metadata.namespace === SYSTEM_NAMESPACE);
+  const query = { namespace: atHome ? SYSTEM_NAMESPACE : undefined, labels: { matchLabels: PART_OF } };
+  return read.list(metadataOf(kind), query, (object) => {
+    const { namespace, name, ownerReferences = [] } = object.metadata;
+    // What Knative makes of a Service has its labels, and goes with it.
+    const isOurs = (namespace === SYSTEM_NAMESPACE || names.has(name)) && ownerReferences.length === 0;
+    return isOurs && !isTerminating(object)
+      ? { action: "delete", write: remove(kind, object, "lull is being uninstalled") }
+      : undefined;
+  });
+}
