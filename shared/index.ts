@@ -16,9 +16,9 @@ export { defineSetting, listOf, NODE_EVENTS, namespaceList, type Setting, Settin
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
 export * from "./kube/conditions.ts";
-export type { ClusterAccess } from "./kube/config.ts";
 export { Forbidden } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";
+export type { ClusterAccess } from "./kube/kubeconfig/config.ts";
 export * from "./kube/lookup.ts";
 export * from "./kube/names.ts";
 export * from "./kube/objects.ts";

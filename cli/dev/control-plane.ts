@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { inSystem } from "../../shared/api/install.ts";
-import { loadKubeConfig } from "../../shared/kube/config.ts";
 import { ServiceAccount } from "../../shared/kube/kinds.ts";
+import { loadKubeConfig } from "../../shared/kube/kubeconfig/config.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
 import { Rest } from "../../shared/kube/rest.ts";
 import { Child } from "./child.ts";

@@ -1,5 +1,5 @@
 import type { Logger } from "pino";
-import type { ClusterAccess } from "../kube/access.ts";
+import type { ClusterAccess } from "../kube/kubeconfig/access.ts";
 import type { Key } from "../kube/objects.ts";
 import type { Reader } from "../kube/reader.ts";
 import type { Plan } from "./plan.ts";

@@ -2,9 +2,9 @@ import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
 import { urlToHttpOptions } from "node:url";
 import { messageOf } from "../util/errors.ts";
-import { accessOf, type ClusterAccess } from "./access.ts";
-import type { ClusterConfig } from "./config.ts";
 import { ApiError } from "./errors.ts";
+import { accessOf, type ClusterAccess } from "./kubeconfig/access.ts";
+import type { ClusterConfig } from "./kubeconfig/config.ts";
 
 export interface Call {
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

@@ -5,10 +5,10 @@ import { type Env, LOG_LEVEL, RUNTIME_SETTINGS, Settings } from "../api/settings
 import { InterestTrigger } from "../knative/interest.ts";
 import { knativeScheduler } from "../knative/scheduler.ts";
 import { Sweeper } from "../knative/sweep.ts";
-import { loadKubeConfig } from "../kube/config.ts";
+import { loadKubeConfig } from "../kube/kubeconfig/config.ts";
+import type { ClusterChoice } from "../kube/kubeconfig/target.ts";
 import { createReader } from "../kube/reader.ts";
 import { Rest } from "../kube/rest.ts";
-import type { ClusterChoice } from "../kube/target.ts";
 import type { Client, FunctionClient } from "../reconcile/client.ts";
 import { Dispatcher, type Scheduler } from "../reconcile/dispatcher.ts";
 import { NO_TRACER } from "../reconcile/tracer.ts";

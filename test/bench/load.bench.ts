@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Bundle } from "../../functions/bundle-state/api.ts";
-import { ConfigMap, mapLimit, Pod } from "../../shared/index.ts";
+import { ConfigMap, mapLimit, Pod, withLabelKeys } from "../../shared/index.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { aBundle, aPod, createAll, times } from "./fixtures.ts";
 import { median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";
@@ -68,7 +68,7 @@ async function memberChurn(cluster: TestCluster, report: Report) {
   const drainMs = await timed(() => cluster.settled());
 
   const shown = (await cluster.list(Bundle, { namespace })).flatMap(({ status }) => status?.configMapStatuses ?? []);
-  const stale = (await cluster.list(ConfigMap, { namespace, labels: "app" })).filter(
+  const stale = (await cluster.list(ConfigMap, { namespace, labels: withLabelKeys("app") })).filter(
     ({ metadata }) =>
       shown.find((entry) => entry.metadata.name === metadata.name)?.metadata.labels?.change !== metadata.labels?.change,
   );

@@ -17,7 +17,9 @@ interface Mutant {
 const MUTANTS: Mutant[] = [
   {
     name: "precondition",
-    edits: [["shared/kube/writer.ts", "value: write.body }, onlyAt(write.resourceVersion)]", "value: write.body }]"]],
+    edits: [
+      ["shared/reconcile/send-write.ts", "value: write.body }, onlyAt(write.resourceVersion)]", "value: write.body }]"],
+    ],
     function: "bundle-state",
     test: "bundle stalled",
     caughtAs: /a stale write landed: \S+ \S+\/status/,
@@ -44,7 +46,13 @@ const MUTANTS: Mutant[] = [
   },
   {
     name: "recheck",
-    edits: [["shared/pass/root-checks.ts", "fresh !== undefined && sameJson(wishOf(planned), wishOf(fresh))", "true"]],
+    edits: [
+      [
+        "shared/reconcile/root-checks.ts",
+        "fresh !== undefined && sameJson(intentOf(planned), intentOf(fresh))",
+        "true",
+      ],
+    ],
     function: "sites",
     test: "units reading stalled",
     caughtAs: /an outdated pass wrote: PATCH \/api\/v1\/nodes\/\w+/,

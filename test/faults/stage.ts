@@ -7,7 +7,7 @@ import {
   PING_EVENT,
   SYSTEM_NAMESPACE,
 } from "../../shared/api/install.ts";
-import { type Kind, type Obj, placeOf, timestamp } from "../../shared/index.ts";
+import { type Kind, type Obj, placeOf, timestamp, withLabelKeys } from "../../shared/index.ts";
 import { ALARM_LABEL, WAKE_AT_ANNOTATION } from "../../shared/knative/alarms.ts";
 import { catchUpNameOf } from "../../shared/knative/catch-up.ts";
 import { PingSource, Trigger } from "../../shared/knative/kinds.ts";
@@ -37,7 +37,10 @@ export function send(cluster: TestCluster, name: string, type: string, data: obj
 export const askForSweep = (cluster: TestCluster, name: string) => send(cluster, name, PING_EVENT, { sweep: true });
 
 const alarmsOf = (cluster: TestCluster, name: string) =>
-  cluster.list(PingSource, { namespace: SYSTEM_NAMESPACE, labels: `${FUNCTION_LABEL}=${name},${ALARM_LABEL}` });
+  cluster.list(PingSource, {
+    namespace: SYSTEM_NAMESPACE,
+    labels: { matchLabels: { [FUNCTION_LABEL]: name }, ...withLabelKeys(ALARM_LABEL) },
+  });
 
 /** Rings every alarm that a function has set, as if its time had come. */
 export async function ringAlarms(cluster: TestCluster, name: string) {

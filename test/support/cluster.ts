@@ -10,6 +10,7 @@ import { type OnChange, watch } from "../../cli/dev/watch.ts";
 import { type InstallOptions, installOptions } from "../../cli/manifests/options.ts";
 import { functionsIn } from "../../cli/registry.ts";
 import { PING_EVENT } from "../../shared/api/install.ts";
+import type { Write } from "../../shared/api/writes.ts";
 import {
   conditionOf,
   type Kind,
@@ -21,6 +22,7 @@ import {
 } from "../../shared/index.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
+import { sendWrite } from "../../shared/reconcile/send-write.ts";
 import { ApiProxy } from "./proxy.ts";
 
 export interface ClusterOptions {
@@ -103,6 +105,11 @@ export class TestCluster {
   /** A server-side apply as the administrator. It throws the server's message if it is refused. */
   apply(objects: object[], namespace?: string) {
     return this.dev.applier.apply(objects as Obj[], namespace);
+  }
+
+  /** Sends a write as the administrator, with `dryRun=All`. */
+  dryRun(write: Write) {
+    return sendWrite(this.dev.plane.admin, write, { dryRun: true });
   }
 
   find<T>(kind: Kind<T>, at: NamespacedName) {

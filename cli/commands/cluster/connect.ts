@@ -4,8 +4,8 @@ import { inSystem } from "../../../shared/api/install.ts";
 import { type Env, LOG_LEVEL } from "../../../shared/api/settings.ts";
 import { Settings } from "../../../shared/index.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
+import type { ClusterChoice } from "../../../shared/kube/kubeconfig/target.ts";
 import type { Reader } from "../../../shared/kube/reader.ts";
-import type { ClusterChoice } from "../../../shared/kube/target.ts";
 import type { Client } from "../../../shared/reconcile/client.ts";
 import { createClient } from "../../../shared/server/runtime.ts";
 

@@ -13,7 +13,7 @@ import { LULL_BIN } from "../../../cli/paths.ts";
 import { template } from "../../../functions/tenancy/helm/template.ts";
 import { inSystem } from "../../../shared/api/install.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
-import { loadKubeConfig } from "../../../shared/kube/config.ts";
+import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import { Rest } from "../../../shared/kube/rest.ts";
 import { lull, run, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";

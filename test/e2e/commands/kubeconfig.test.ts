@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { afterEach, expect, it, vi } from "vitest";
 import { findProgram } from "../../../cli/dev/programs.ts";
-import { loadKubeConfig } from "../../../shared/kube/config.ts";
+import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { aKubeconfig, NO_CLUSTER, writeFiles } from "./kubeconfig-files.ts";
 

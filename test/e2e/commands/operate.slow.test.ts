@@ -337,7 +337,9 @@ describe("uninstall", () => {
     expect(done.map(({ object }) => object)).toContainEqual(expect.stringMatching(/^PingSource.*-alarm-/));
     expect(await snapshot("uid")).toEqual(uids);
     for (const kind of [KnativeService, Trigger, PingSource, k.Lease, k.Role]) expect(await inSystem(kind)).toEqual([]);
-    const roles = await cluster.list(k.ClusterRole, { labels: "app.kubernetes.io/part-of=lull" });
+    const roles = await cluster.list(k.ClusterRole, {
+      labels: { matchLabels: { "app.kubernetes.io/part-of": "lull" } },
+    });
     expect(roles.map(({ metadata }) => metadata.name)).toEqual(["lull-gateway", "lull-gateway-leader"]);
     const crd = await cluster.get(k.CustomResourceDefinition, { name: k.crdNameOf(NodeUnit) });
     expect(crd.spec.conversion).toEqual({ strategy: "None" });

@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from "vitest";
 import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
 import { toYaml } from "../../../cli/yaml.ts";
-import { MachineDeployment } from "../../../functions/machine-deployment/api.ts";
+import { MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
@@ -71,6 +71,23 @@ it("plans a takeover of every root", async () => {
   expect(summary).toMatchObject({ delete: 0, failed: 0 });
   expect(roots[0].writes.map(nameOf)).toContain("patch Namespace/web");
   expect(await text(["plan", "tenv/web"])).toMatch(/~ patch Namespace\/web\n[\s\S]*- metadata.ownerReferences/);
+});
+
+it.each([
+  {
+    root: "MachineSet/default/a",
+    flags: [],
+    object: an(
+      MachineSet,
+      { name: "a" },
+      { selector: { matchLabels: { a: "b" } }, template: { metadata: { labels: { a: "b" } } } },
+    ),
+  },
+  { root: "NodeUnit/a", flags: ["--all"], object: an(NodeUnit, { name: "a" }, {}) },
+])("plans $root, whose function reads other kinds that have no CRD yet", async ({ root, flags, object }) => {
+  const { summary, roots } = await json(["plan", ...flags, "-f", "-"], toYaml([object]));
+  expect(summary).toMatchObject({ failed: 0 });
+  expect(roots.map((each) => each.root)).toContain(root);
 });
 
 it("plans a file whose kind has no CRD yet, with lull's defaults", async () => {

@@ -36,7 +36,7 @@ async function servedAt(port: number) {
 async function admit(namespace: string, change = {}) {
   const object = demoObjectsOf(functionNamed("machine-deployment")).find(({ kind }) => kind === "MachineDeployment");
   const body = { ...object, metadata: { namespace, name: "trial" }, spec: { ...Object(object?.spec), ...change } };
-  const result = await cluster.dev.applier.read.rehearse(create(await cluster.dev.applier.kindOf(body), body));
+  const result = await cluster.dryRun(create(await cluster.dev.applier.kindOf(body), body));
   return result.outcome === "refused" ? result.message : result.outcome;
 }
 

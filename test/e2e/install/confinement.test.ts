@@ -13,9 +13,7 @@ const cluster = useCluster({ functions: "bundle-state" });
 
 /** `done`, or why bundle-state's ServiceAccount may not make this write. */
 async function verdictOn(write: Write) {
-  const result = await cluster.dev.applier.read
-    .as("system:serviceaccount:lull-system:lull-bundle-state")
-    .rehearse(write);
+  const result = await cluster.dryRun({ ...write, as: "system:serviceaccount:lull-system:lull-bundle-state" });
   return result.outcome === "refused" ? result.message : result.outcome;
 }
 
@@ -100,8 +98,8 @@ describe("a function", () => {
 });
 
 describe("lull-system", () => {
-  const rehearsePod = (spec: object) =>
-    cluster.dev.applier.read.rehearse(
+  const dryRunPod = (spec: object) =>
+    cluster.dryRun(
       create(Pod, {
         apiVersion: "v1",
         kind: "Pod",
@@ -111,7 +109,7 @@ describe("lull-system", () => {
     );
 
   it("refuses an unrestricted pod, and takes each of lull's", async () => {
-    expect(await rehearsePod({ containers: [{ name: "main", image: "nginx:1.27" }] })).toMatchObject({
+    expect(await dryRunPod({ containers: [{ name: "main", image: "nginx:1.27" }] })).toMatchObject({
       message: expect.stringContaining("violates PodSecurity"),
     });
     const templates = JSON.parse(JSON.stringify(objectsOf(installOptions()))).flatMap(
@@ -121,7 +119,7 @@ describe("lull-system", () => {
     for (const { spec } of templates) {
       // Knative fills in a probe's port.
       const containers = spec.containers.map(({ readinessProbe: _r, livenessProbe: _l, ...container }) => container);
-      expect(await rehearsePod({ containers })).toMatchObject({ outcome: "done" });
+      expect(await dryRunPod({ containers })).toMatchObject({ outcome: "done" });
     }
   });
 

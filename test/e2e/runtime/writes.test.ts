@@ -66,10 +66,10 @@ it("keeps only the metadata of what it patched as metadataOf(kind)", async () =>
   expect(await textOf("e")).toBe("new");
 });
 
-it("stores nothing in a rehearsal", async () => {
+it("stores nothing in a dry run", async () => {
   const [seen] = await cluster.apply([page("d", "old")]);
   for (const write of [patch(ConfigMap, seen, { data: { text: "new" } }), remove(ConfigMap, seen, "a test")]) {
-    expect((await cluster.dev.applier.read.rehearse(write)).outcome).toBe("done");
+    expect((await cluster.dryRun(write)).outcome).toBe("done");
   }
   expect(await textOf("d")).toBe("old");
 });

@@ -21,7 +21,7 @@ import {
   StatefulSet,
 } from "../../../shared/index.ts";
 import { alarmNameOf, listAlarms } from "../../../shared/knative/alarms.ts";
-import { loadKubeConfig } from "../../../shared/kube/config.ts";
+import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import { dataJson, hasUpstream, upstreamJson, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import * as yaml from "js-yaml";
-import { messageOf } from "../util/errors.ts";
-import { isRecord } from "../util/values.ts";
+import { messageOf } from "../../util/errors.ts";
+import { isRecord } from "../../util/values.ts";
 
 /* Reads one kubeconfig file as kubectl does. No message quotes a value, since it may be a credential. */
 

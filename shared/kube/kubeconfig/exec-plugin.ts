@@ -2,9 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { isatty } from "node:tty";
-import { messageOf } from "../util/errors.ts";
-import { isRecord } from "../util/values.ts";
-import type { ClusterEntry, ExecEntry } from "./config-file.ts";
+import { messageOf } from "../../util/errors.ts";
+import { isRecord } from "../../util/values.ts";
+import type { ClusterEntry, ExecEntry } from "./file.ts";
 
 export interface PluginCredential {
   token?: string;

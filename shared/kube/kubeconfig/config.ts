@@ -1,8 +1,8 @@
 import { readFileSync, writeSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import type { UserEntry } from "./config-file.ts";
 import { ExecPlugin } from "./exec-plugin.ts";
+import type { UserEntry } from "./file.ts";
 import { proxyFor } from "./proxy.ts";
 import { type ClusterChoice, chooseTarget, type Target } from "./target.ts";
 

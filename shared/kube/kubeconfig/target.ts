@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { delimiter, join, resolve } from "node:path";
-import { isRecord } from "../util/values.ts";
-import { type ClusterEntry, type ConfigFile, readConfigFile, type UserEntry } from "./config-file.ts";
+import { isRecord } from "../../util/values.ts";
+import { type ClusterEntry, type ConfigFile, readConfigFile, type UserEntry } from "./file.ts";
 
 /** kubectl's `--kubeconfig` and `--context`. */
 export interface ClusterChoice {
