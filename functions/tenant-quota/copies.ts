@@ -8,7 +8,7 @@ import {
   patch,
   type Write,
 } from "../../shared/index.ts";
-import { MADE_AS } from "./marks.ts";
+import { MADE_AS_ANNOTATION } from "./labels.ts";
 import { Tenant } from "./tenant/api.ts";
 
 /*
@@ -18,13 +18,13 @@ import { Tenant } from "./tenant/api.ts";
 
 /** The annotation for a child that is made in this place. */
 export function madeAs({ namespace, name }: NamespacedName): Record<string, string> {
-  return { [MADE_AS]: namespace ? `${namespace}/${name}` : name };
+  return { [MADE_AS_ANNOTATION]: namespace ? `${namespace}/${name}` : name };
 }
 
 /** Whether an object is where its annotation says that lull made it. Undefined if it has no such annotation. */
 export function isOriginal({ metadata }: Obj): boolean | undefined {
-  const recorded = metadata.annotations?.[MADE_AS];
-  return recorded === undefined ? undefined : recorded === madeAs(metadata)[MADE_AS];
+  const recorded = metadata.annotations?.[MADE_AS_ANNOTATION];
+  return recorded === undefined ? undefined : recorded === madeAs(metadata)[MADE_AS_ANNOTATION];
 }
 
 /** Annotates a child that KubeGems or an earlier lull made, so that it is still known beside its successor. */

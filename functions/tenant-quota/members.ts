@@ -20,14 +20,14 @@ import {
   Service,
   ServiceAccount,
 } from "../../shared/index.ts";
-import { Budget } from "./budget/api.ts";
+import { TenantResourceQuota } from "./budget/api.ts";
 import { Ledger } from "./budget/ledger.ts";
 import { Environment, namespacesOf } from "./environment/api.ts";
 import { findNamespace, markerOf } from "./environment/claim.ts";
 import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./environment/quota.ts";
-import { Gateway, gatewaysOf } from "./gateway/api.ts";
-import { Isolation, isolatesAnything } from "./isolation/api.ts";
-import { GATEWAY_NAMESPACE } from "./marks.ts";
+import { gatewaysOf, TenantGateway } from "./gateway/api.ts";
+import { isolatesAnything, TenantNetworkPolicy } from "./isolation/api.ts";
+import { GATEWAY_NAMESPACE } from "./labels.ts";
 import { environmentsOf } from "./reads.ts";
 import { hasResources, resourcesOf } from "./resources.ts";
 import { TENANT_NOT_FOUND } from "./status.ts";
@@ -39,18 +39,20 @@ import { Tenant } from "./tenant/api.ts";
  */
 export const MEMBERS: Members[] = [
   { kinds: [Environment], toRoots: aroundEnvironments },
-  { kinds: [Budget], toRoots: forEach(aroundBudget) },
+  { kinds: [TenantResourceQuota], toRoots: forEach(aroundBudget) },
   { kinds: [Tenant], toRoots: forEach(aroundTenant) },
-  { kinds: [Isolation], toRoots: async (changed) => keysOf(Tenant, namesIn(changed)) },
+  { kinds: [TenantNetworkPolicy], toRoots: async (changed) => keysOf(Tenant, namesIn(changed)) },
   { kinds: [Namespace], toRoots: async (changed, read) => (await concernedWith(namesIn(changed), read)).map(keyOf) },
   { kinds: [ResourceQuota, LimitRange, NetworkPolicy, ServiceAccount], toRoots: aroundChildren },
   {
     kinds: [Node],
-    toRoots: (_, read) => read.list(Isolation, {}, (each) => (isolatesAnything(each) ? keyOf(each) : undefined)),
+    toRoots: (_, read) =>
+      read.list(TenantNetworkPolicy, {}, (each) => (isolatesAnything(each) ? keyOf(each) : undefined)),
   },
   {
     kinds: [Deployment, Service],
-    toRoots: async (changed) => keysOf(Gateway, changed[0]?.namespace === GATEWAY_NAMESPACE ? namesIn(changed) : []),
+    toRoots: async (changed) =>
+      keysOf(TenantGateway, changed[0]?.namespace === GATEWAY_NAMESPACE ? namesIn(changed) : []),
   },
 ];
 
@@ -81,16 +83,19 @@ async function aroundEnvironments(changed: Key[], read: Reader): Promise<Key[]> 
   ]);
   const granting =
     present.length < names.size
-      ? await read.list(Budget, {}, ({ metadata, status }) =>
+      ? await read.list(TenantResourceQuota, {}, ({ metadata, status }) =>
           status?.grants?.some(({ environment }) => names.has(environment)) ? metadata.name : undefined,
         )
       : [];
   const tenants = [...tenantsOf(present), ...listing, ...granting];
-  return [Budget, Isolation, Tenant].flatMap((kind) => keysOf(kind, tenants));
+  return [TenantResourceQuota, TenantNetworkPolicy, Tenant].flatMap((kind) => keysOf(kind, tenants));
 }
 
 async function aroundBudget(name: string, read: Reader): Promise<Key[]> {
-  const [budget, environments] = await Promise.all([read.get(Budget, { name }), environmentsOf(read, name)]);
+  const [budget, environments] = await Promise.all([
+    read.get(TenantResourceQuota, { name }),
+    environmentsOf(read, name),
+  ]);
   const ledger = budget && new Ledger(budget);
   const concerned = environments.filter((each) => !isTerminating(each) && (!ledger || wouldChange(each, ledger)));
   return [{ kind: Tenant.kind, name }, ...concerned.map(keyOf)];
@@ -111,8 +116,8 @@ export function wouldChange(environment: Environment, ledger: Ledger): boolean {
 async function aroundTenant(name: string, read: Reader): Promise<Key[]> {
   const [tenant, budget, isolation, gateways] = await Promise.all([
     read.get(metadataOf(Tenant), { name }),
-    read.get(Budget, { name }),
-    read.get(Isolation, { name }),
+    read.get(TenantResourceQuota, { name }),
+    read.get(TenantNetworkPolicy, { name }),
     gatewaysOf(read, name),
   ]);
   // Owning the budget was a change to it, which has woken the Environments already.
@@ -143,7 +148,7 @@ async function aroundChildren(changed: Key[], read: Reader): Promise<Key[]> {
   const has = ({ kind }: Kind<unknown>): boolean => changed.some((key) => key.kind === kind);
   return [
     ...(changed.some(({ kind }) => kind !== NetworkPolicy.kind) ? environments.map(keyOf) : []),
-    ...(has(ResourceQuota) ? keysOf(Budget, tenantsOf(environments)) : []),
-    ...(has(NetworkPolicy) ? keysOf(Isolation, tenantsOf(environments)) : []),
+    ...(has(ResourceQuota) ? keysOf(TenantResourceQuota, tenantsOf(environments)) : []),
+    ...(has(NetworkPolicy) ? keysOf(TenantNetworkPolicy, tenantsOf(environments)) : []),
   ];
 }

@@ -16,22 +16,26 @@ import {
   Service,
   ServiceAccount,
 } from "../../shared/index.ts";
-import { Budget } from "./budget/api.ts";
+import { TenantResourceQuota } from "./budget/api.ts";
 import { Environment } from "./environment/api.ts";
-import { Gateway } from "./gateway/api.ts";
+import { TenantGateway } from "./gateway/api.ts";
 import { GATEWAY_ROLE, LEADER_ROLE } from "./gateway/install.ts";
-import { Isolation } from "./isolation/api.ts";
-import { GATEWAY_NAMESPACE } from "./marks.ts";
+import { TenantNetworkPolicy } from "./isolation/api.ts";
+import { GATEWAY_NAMESPACE } from "./labels.ts";
 import { Tenant } from "./tenant/api.ts";
 
 /** Adopting an object changes its ownerReferences, and that takes the right to delete it. */
 const WRITE = ["create", "patch", "delete"];
 
 export const RIGHTS: RbacRule[] = [
-  ...[Tenant, Environment, Isolation, Gateway].map((kind) => ({ kind, subresource: "finalizers", verbs: ["update"] })),
-  ...[Budget, Isolation].map((kind) => ({ kind, verbs: WRITE })),
-  ...[Environment, Gateway].map((kind) => ({ kind, verbs: ["patch", "delete"] })),
-  { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(Gateway)] },
+  ...[Tenant, Environment, TenantNetworkPolicy, TenantGateway].map((kind) => ({
+    kind,
+    subresource: "finalizers",
+    verbs: ["update"],
+  })),
+  ...[TenantResourceQuota, TenantNetworkPolicy].map((kind) => ({ kind, verbs: WRITE })),
+  ...[Environment, TenantGateway].map((kind) => ({ kind, verbs: ["patch", "delete"] })),
+  { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(TenantGateway)] },
 
   ...[Namespace, NetworkPolicy].map((kind) => ({ kind, verbs: ["get", "list", ...WRITE] })),
   ...[ResourceQuota, LimitRange, IngressClass].map((kind) => ({ kind, verbs: ["list", ...WRITE] })),

@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { runs, SEED, seeded } from "../../test/support/seeded.ts";
-import { CLAIM, GATEWAY_NAMESPACE } from "./marks.ts";
+import { CLAIM_ANNOTATION, GATEWAY_NAMESPACE } from "./labels.ts";
 import { aBudget, anEnvironment, aTenant, stored } from "./testing/builders.ts";
 import { World } from "./testing/world.ts";
 
@@ -58,7 +58,11 @@ const SLIPS: Record<string, (world: World, pick: Pick, id: string) => void> = {
     world.patch(kind, metadata, { metadata: pick([{ annotations: null }, { labels: null }]) });
   },
   "spoils a claim": (world, pick) =>
-    world.patch("Namespace", { name: pick(NAMES) }, { metadata: { annotations: { [CLAIM]: pick([null, "other"]) } } }),
+    world.patch(
+      "Namespace",
+      { name: pick(NAMES) },
+      { metadata: { annotations: { [CLAIM_ANNOTATION]: pick([null, "other"]) } } },
+    ),
 };
 
 /** What no slip may lower. */

@@ -10,14 +10,14 @@ import {
 import { amount, exceeds, greatest, keysAbove, resourcesOf, sum } from "../resources.ts";
 import { deletionFaults } from "../tenant/admission.ts";
 import { Tenant } from "../tenant/api.ts";
-import { Budget, budgetFaults, hardOf } from "./api.ts";
+import { budgetFaults, hardOf, TenantResourceQuota } from "./api.ts";
 
 export const budgetRule = defineRule({
-  kind: Budget,
+  kind: TenantResourceQuota,
   on: ["CREATE", "UPDATE", "DELETE"],
   rights: [
     { kind: Tenant, verbs: ["get"] },
-    { kind: Budget, verbs: ["list"] },
+    { kind: TenantResourceQuota, verbs: ["list"] },
     { kind: Node, verbs: ["list"] },
   ],
   mutate: async (budget) => ({ ...budget, spec: { ...budget.spec, hard: hardOf(budget) } }),
@@ -30,7 +30,11 @@ export const budgetRule = defineRule({
 });
 
 /** Only keys that Nodes have, literally, are checked: `limits.cpu` may be overcommitted, `cpu` may not. */
-async function capacityFaults(budget: Budget, old: Budget | undefined, read: Reader): Promise<string[]> {
+async function capacityFaults(
+  budget: TenantResourceQuota,
+  old: TenantResourceQuota | undefined,
+  read: Reader,
+): Promise<string[]> {
   const hard = resourcesOf(hardOf(budget));
   const rising = keysAbove(hard, resourcesOf(old && hardOf(old)));
   if (rising.length === 0) return [];
@@ -38,7 +42,7 @@ async function capacityFaults(budget: Budget, old: Budget | undefined, read: Rea
   const bounded = rising.filter((key) => capacity.has(key));
   if (bounded.length === 0) return [];
   const others = sum(
-    await read.list(Budget, {}, (each) =>
+    await read.list(TenantResourceQuota, {}, (each) =>
       each.metadata.name === budget.metadata.name ? undefined : resourcesOf(hardOf(each)),
     ),
   );

@@ -12,7 +12,7 @@ import {
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { API_VERSION } from "../marks.ts";
+import { API_VERSION } from "../labels.ts";
 import { type ResourceList, resourceFaults, resourceList } from "../resources.ts";
 import { dateTime } from "../status.ts";
 
@@ -45,8 +45,8 @@ function column(name: string, field: string, resource: string): Column {
 }
 
 /** A tenant's budget. Its status is the ledger of what each Environment has been granted. */
-export type Budget = ObjectOf<typeof schema>;
-export const Budget = defineApi(clusterKind(API_VERSION, "TenantResourceQuota", "tenantresourcequotas"), {
+export type TenantResourceQuota = ObjectOf<typeof schema>;
+export const TenantResourceQuota = defineApi(clusterKind(API_VERSION, "TenantResourceQuota", "tenantresourcequotas"), {
   schema,
   shortNames: ["tquota"],
   columns: [
@@ -60,10 +60,10 @@ export const Budget = defineApi(clusterKind(API_VERSION, "TenantResourceQuota", 
   ],
 });
 
-export function hardOf({ spec }: Budget): ResourceList {
+export function hardOf({ spec }: TenantResourceQuota): ResourceList {
   return { ...DEFAULT_HARD, ...spec?.hard };
 }
 
-export function budgetFaults({ spec }: Budget): string[] {
+export function budgetFaults({ spec }: TenantResourceQuota): string[] {
   return resourceFaults(spec?.hard, "spec.hard");
 }

@@ -1,11 +1,11 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { UPSTREAM_FINALIZERS } from "../marks.ts";
-import { Budget } from "./api.ts";
+import { UPSTREAM_FINALIZERS } from "../labels.ts";
+import { TenantResourceQuota } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 
 export const budgetRoot = defineRoot({
-  kind: Budget,
+  kind: TenantResourceQuota,
   observe,
   plan,
   inheritedFinalizers: UPSTREAM_FINALIZERS,

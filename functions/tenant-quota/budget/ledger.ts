@@ -1,7 +1,7 @@
 import { formatQuantity, isPaused, isTerminating, subtractQuantities, ZERO } from "../../../shared/index.ts";
 import { type Environment, specOf } from "../environment/api.ts";
 import { amount, exceeds, forKeys, greatest, keysAbove, type Resources, resourcesOf, sum } from "../resources.ts";
-import { type Budget, budgetFaults, hardOf } from "./api.ts";
+import { budgetFaults, hardOf, type TenantResourceQuota } from "./api.ts";
 
 /** KubeGems shows this key, but a ResourceQuota cannot have it. */
 export const LIMITS_STORAGE = "limits.storage";
@@ -25,7 +25,7 @@ export class Ledger {
   readonly #generations = new Map<string | undefined, number>();
   #total: Resources = new Map();
 
-  constructor(budget: Budget) {
+  constructor(budget: TenantResourceQuota) {
     this.hard = enforceable(resourcesOf(hardOf(budget)));
     this.closed = closureOf(budget);
     for (const { uid, generation, resources } of budget.status?.grants ?? []) {
@@ -89,7 +89,7 @@ export class Ledger {
   }
 }
 
-function closureOf(budget: Budget): string | undefined {
+function closureOf(budget: TenantResourceQuota): string | undefined {
   const name = `${budget.kind} ${budget.metadata.name}`;
   if (isTerminating(budget)) return `${name} is being deleted`;
   if (isPaused(budget)) return `${name} is paused`;

@@ -11,7 +11,7 @@ import { type Environment, namespacesOf } from "../environment/api.ts";
 import { childrenAmong } from "../environment/children.ts";
 import { environmentsOf, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
-import type { Budget } from "./api.ts";
+import type { TenantResourceQuota } from "./api.ts";
 
 export interface Holder {
   environment: Environment;
@@ -20,14 +20,14 @@ export interface Holder {
 }
 
 export interface Observed {
-  root: Budget;
+  root: TenantResourceQuota;
   tenant?: Obj;
   /** In name order. */
   holders: Holder[];
 }
 
 /** All is read after the root, so a grant whose Environment is not among these belongs to one that is gone. */
-export async function observe(root: Budget, read: Reader): Promise<Observed> {
+export async function observe(root: TenantResourceQuota, read: Reader): Promise<Observed> {
   const { name } = root.metadata;
   const [tenant, environments] = await Promise.all([
     read.get(metadataOf(Tenant), { name }),

@@ -13,7 +13,7 @@ import {
 } from "../../../shared/index.ts";
 import { detachFromOtherTenant } from "../copies.ts";
 import { environmentFaults } from "../environment/faults.ts";
-import { STAMP } from "../marks.ts";
+import { GENERATION_ANNOTATION } from "../labels.ts";
 import {
   amount,
   exceeds,
@@ -28,7 +28,7 @@ import {
   toList,
 } from "../resources.ts";
 import { dated, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { Budget, budgetFaults, type Grant, hardOf } from "./api.ts";
+import { budgetFaults, type Grant, hardOf, TenantResourceQuota } from "./api.ts";
 import { Ledger, LIMITS_STORAGE, requestOf } from "./ledger.ts";
 import type { Holder, Observed } from "./observe.ts";
 
@@ -41,8 +41,8 @@ import type { Holder, Observed } from "./observe.ts";
  * - A ResourceQuota rises only under a grant of the present generation (environment/quota.ts). Writing that grant has
  *   made the write of every older pass of this plan stale.
  */
-export function plan({ root, tenant, holders }: Observed, now: Date): Plan<Budget> {
-  const writes = detachFromOtherTenant(Budget, root);
+export function plan({ root, tenant, holders }: Observed, now: Date): Plan<TenantResourceQuota> {
+  const writes = detachFromOtherTenant(TenantResourceQuota, root);
   const faults = budgetFaults(root);
   if (faults.length > 0)
     return { writes, status: dated(root, { ...keptStatus(root), conditions: [invalidSpec(faults)] }, now) };
@@ -70,7 +70,7 @@ function afterDecreases({ environment, quotas }: Holder, ledger: Ledger): Resour
   const enforced = sum(quotas.map(({ spec }) => resourcesOf(spec?.hard)));
   const held = ledger.heldBy(environment, enforced);
   const stamp = String(environment.metadata.generation);
-  if (!quotas.every(({ metadata }) => metadata.annotations?.[STAMP] === stamp)) return held;
+  if (!quotas.every(({ metadata }) => metadata.annotations?.[GENERATION_ANNOTATION] === stamp)) return held;
   const request = requestOf(environment);
   return forKeys(held, (key) => {
     const isSeenLow = enforced.has(key) && !exceeds(amount(enforced, key), amount(request, key));

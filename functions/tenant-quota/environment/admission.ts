@@ -7,10 +7,10 @@ import {
   type Reader,
   sameJson,
 } from "../../../shared/index.ts";
-import { Budget } from "../budget/api.ts";
+import { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { specToStore } from "../defaults.ts";
-import { ENVIRONMENT_LABEL } from "../marks.ts";
+import { ENVIRONMENT_LABEL } from "../labels.ts";
 import { environmentsOf } from "../reads.ts";
 import { amount, forKeys, greatest, keysAbove, type Resources } from "../resources.ts";
 import { tenantAbsence } from "../status.ts";
@@ -25,7 +25,7 @@ export const environmentRule = defineRule({
   on: ["CREATE", "UPDATE"],
   rights: [
     { kind: Tenant, verbs: ["get"] },
-    { kind: Budget, verbs: ["get"] },
+    { kind: TenantResourceQuota, verbs: ["get"] },
     { kind: Namespace, verbs: ["get"] },
     { kind: Environment, verbs: ["get", "list"] },
   ],
@@ -66,7 +66,10 @@ async function namespaceFaults(root: Environment, read: Reader): Promise<string[
 
 async function tenantFaults(environment: Environment, old: Environment | undefined, read: Reader): Promise<string[]> {
   const name = environment.spec.tenant;
-  const [tenant, budget] = await Promise.all([read.get(metadataOf(Tenant), { name }), read.get(Budget, { name })]);
+  const [tenant, budget] = await Promise.all([
+    read.get(metadataOf(Tenant), { name }),
+    read.get(TenantResourceQuota, { name }),
+  ]);
   const absence = tenantAbsence(name, tenant);
   if (absence || !budget) return [`spec.tenant: ${absence ?? `TenantResourceQuota ${name} does not exist`}`];
 

@@ -12,7 +12,7 @@ import {
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { API_VERSION, ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
+import { API_VERSION, ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
 import { dateTime } from "../status.ts";
 

@@ -14,13 +14,13 @@ import {
 import { hasLabels } from "../children.ts";
 import {
   API_VERSION,
-  CLAIM,
-  DELETABLE,
+  CLAIM_ANNOTATION,
+  DELETABLE_ANNOTATION,
   ENVIRONMENT_LABEL,
   GATEWAY_NAMESPACE,
   MEMBERSHIP_LABELS,
   PLUGINS_LABEL,
-} from "../marks.ts";
+} from "../labels.ts";
 import { Environment, labelsOf, namespacesOf } from "./api.ts";
 
 /* How an Environment claims a Namespace: by an annotation, written by compare-and-swap, and never by owning it. */
@@ -31,7 +31,7 @@ function isEnvironment({ apiVersion, kind }: OwnerReference): boolean {
 
 /** The uid of the Environment that claims it. KubeGems made its claim with an ownerReference. */
 export function claimOn({ metadata }: Obj): string | undefined {
-  return metadata.annotations?.[CLAIM] ?? metadata.ownerReferences?.find(isEnvironment)?.uid;
+  return metadata.annotations?.[CLAIM_ANNOTATION] ?? metadata.ownerReferences?.find(isEnvironment)?.uid;
 }
 
 /** Whether a namespace has this Environment's uid in its claim mark. A copy of the claimed one has too. */
@@ -95,19 +95,28 @@ export function claim(environment: Environment, seen: Obj | undefined): Write[] 
   // Nobody would take back a claim that lands after its Environment has gone.
   const guard = { path: "/metadata/uid", equals: uid };
   if (!seen) {
-    const metadata = { name: environment.spec.namespace, labels, annotations: { [CLAIM]: uid, [DELETABLE]: "true" } };
+    const metadata = {
+      name: environment.spec.namespace,
+      labels,
+      annotations: { [CLAIM_ANNOTATION]: uid, [DELETABLE_ANNOTATION]: "true" },
+    };
     return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), guard }];
   }
   const previous = claimOn(seen);
   if (previous === uid && hasLabels(seen, labels)) return [];
   // Leave to delete that was given to an earlier Environment does not pass to this one.
-  const annotations = { [CLAIM]: uid, ...(previous && previous !== uid && { [DELETABLE]: null }) };
+  const annotations = {
+    [CLAIM_ANNOTATION]: uid,
+    ...(previous && previous !== uid && { [DELETABLE_ANNOTATION]: null }),
+  };
   return [{ ...patch(Namespace, seen, { metadata: { labels, annotations } }), guard }];
 }
 
 export function unclaim(seen: Obj): Write {
   const labels = Object.fromEntries(MEMBERSHIP_LABELS.map((label) => [label, null]));
-  return patch(Namespace, seen, { metadata: { labels, annotations: { [CLAIM]: null, [DELETABLE]: null } } });
+  return patch(Namespace, seen, {
+    metadata: { labels, annotations: { [CLAIM_ANNOTATION]: null, [DELETABLE_ANNOTATION]: null } },
+  });
 }
 
 /** Takes the marks off a copy of a claimed Namespace, since isolation admits traffic by those labels. */
@@ -124,5 +133,9 @@ export function disown(seen: Obj): Write[] {
   const { ownerReferences = [] } = seen.metadata;
   if (!ownerReferences.some(isEnvironment)) return [];
   const others = ownerReferences.filter((reference) => !isEnvironment(reference));
-  return [patch(Namespace, seen, { metadata: { ownerReferences: others, annotations: { [CLAIM]: claimOn(seen) } } })];
+  return [
+    patch(Namespace, seen, {
+      metadata: { ownerReferences: others, annotations: { [CLAIM_ANNOTATION]: claimOn(seen) } },
+    }),
+  ];
 }

@@ -7,7 +7,7 @@ import {
   ResourceQuota,
   ServiceAccount,
 } from "../../../shared/index.ts";
-import { UPSTREAM_FINALIZERS } from "../marks.ts";
+import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { Environment, namespacesOf } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";

@@ -17,9 +17,9 @@ import {
   ServiceAccount,
   selectorText,
 } from "../../../shared/index.ts";
-import { Budget } from "../budget/api.ts";
+import { TenantResourceQuota } from "../budget/api.ts";
 import { POLICY_NAME } from "../isolation/api.ts";
-import { ENVIRONMENT_LABEL, STAMP } from "../marks.ts";
+import { ENVIRONMENT_LABEL, GENERATION_ANNOTATION } from "../labels.ts";
 import { findNamespaces, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
@@ -32,7 +32,7 @@ export interface Observed {
   /** The Environment changed while its ResourceQuotas were read. */
   outdated: boolean;
   tenant?: Obj;
-  budget?: Budget;
+  budget?: TenantResourceQuota;
   /** The one that the spec names, whoever claims it. */
   namespace?: Obj;
   /** Another Environment, which claims that one. */
@@ -77,11 +77,12 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
   ]);
   // After the ResourceQuota, so that a write over the version that was seen rests on no older spec or grant.
   // A stamp of the root's own generation already shows that no later pass has been there.
-  const isStamped = ({ metadata }: Obj): boolean => metadata.annotations?.[STAMP] === String(root.metadata.generation);
+  const isStamped = ({ metadata }: Obj): boolean =>
+    metadata.annotations?.[GENERATION_ANNOTATION] === String(root.metadata.generation);
   const [fresh, budget] = await Promise.all([
     quotas.every(isStamped) ? root : read.get(metadataOf(Environment), root.metadata),
     // It holds every grant, and each of the tenant's Environments needs it.
-    terminating ? undefined : read.get(Budget, { name: spec.tenant }, { shared: true }),
+    terminating ? undefined : read.get(TenantResourceQuota, { name: spec.tenant }, { shared: true }),
   ]);
   // A pass may have died between a claim and the status that tells of it. A child that it made there shows the claim.
   const children = [

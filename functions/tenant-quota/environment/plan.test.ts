@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
-import { CLAIM, DELETABLE, MADE_AS, PLUGINS_LABEL } from "../marks.ts";
+import { CLAIM_ANNOTATION, DELETABLE_ANNOTATION, MADE_AS_ANNOTATION, PLUGINS_LABEL } from "../labels.ts";
 import { wouldChange } from "../members.ts";
 import { toList } from "../resources.ts";
 import {
@@ -34,7 +34,7 @@ const inDev = (kind: string, fields: object, metadata = {}) =>
 const limits = inDev(
   "LimitRange",
   { spec: { limits: specOf(root).limitRange } },
-  { labels: labelsOf(root), annotations: { [MADE_AS]: "dev/default" }, ...ownedBy(root) },
+  { labels: labelsOf(root), annotations: { [MADE_AS_ANNOTATION]: "dev/default" }, ...ownedBy(root) },
 );
 const empty = { quotas: [], limitRanges: [] };
 const upstream = stored("Namespace", "dev", {}, ownedBy(root));
@@ -117,7 +117,10 @@ it.each([
 describe("a ResourceQuota under another name", () => {
   const named = (name: string, madeAs?: string) => {
     const quota = quotaOf(4);
-    return { ...quota, metadata: { ...quota.metadata, name, annotations: madeAs ? { [MADE_AS]: madeAs } : {} } };
+    return {
+      ...quota,
+      metadata: { ...quota.metadata, name, annotations: madeAs ? { [MADE_AS_ANNOTATION]: madeAs } : {} },
+    };
   };
   const recorded = { ...root, status: { resourceQuotaName: "old" } };
   const renamed = { ...recorded, spec: { ...root.spec, resourceQuotaName: "default" } };
@@ -157,9 +160,9 @@ it("creates a ResourceQuota at 0, even with a grant", () => {
 });
 
 it("does not inherit leave to delete from an Environment that is gone", () => {
-  const namespace = aNamespaceOf(root, { [CLAIM]: "earlier", [DELETABLE]: "true" });
+  const namespace = aNamespaceOf(root, { [CLAIM_ANNOTATION]: "earlier", [DELETABLE_ANNOTATION]: "true" });
   const [{ body }] = plan(observed({ namespace }), now).writes;
-  expect(body.metadata.annotations).toEqual({ [CLAIM]: root.metadata.uid, [DELETABLE]: null });
+  expect(body.metadata.annotations).toEqual({ [CLAIM_ANNOTATION]: root.metadata.uid, [DELETABLE_ANNOTATION]: null });
 });
 
 describe("the quota of an Environment that asks for 4", () => {
@@ -202,12 +205,12 @@ it.each([
 
 describe("deletion with delNamespace", () => {
   const leaving = anEnvironment("dev", 4, { deletePolicy: "delNamespace" }, deleted);
-  const deletable = aNamespaceOf(root, { [DELETABLE]: "true" });
+  const deletable = aNamespaceOf(root, { [DELETABLE_ANNOTATION]: "true" });
   const released = ["delete ResourceQuota dev/default", "delete LimitRange dev/default", "patch Namespace dev"];
 
   it.each([
     ["deletes a namespace that may go", { namespace: deletable }, ["delete Namespace dev"]],
-    ["waits for it", { namespace: aNamespaceOf(root, { [DELETABLE]: "true" }, deleted) }, []],
+    ["waits for it", { namespace: aNamespaceOf(root, { [DELETABLE_ANNOTATION]: "true" }, deleted) }, []],
     ["keeps one that did not opt in", {}, released],
     ["keeps one that has become protected", { namespace: deletable, protectedNames: ["dev"] }, released],
     ["keeps one while the Tenant CRD goes", { namespace: deletable, tenantCrdLeaving: true }, released],
@@ -225,7 +228,7 @@ describe("deletion with delNamespace", () => {
   });
 
   it("lets go, and writes nothing, if another claims the namespace", () => {
-    const namespace = aNamespaceOf(root, { [CLAIM]: "another", [DELETABLE]: "true" });
+    const namespace = aNamespaceOf(root, { [CLAIM_ANNOTATION]: "another", [DELETABLE_ANNOTATION]: "true" });
     expect(finalize(observed({ root: leaving, namespace }), now)).toMatchObject({ writes: [], release: true });
   });
 });

@@ -12,7 +12,7 @@ import {
   removeUnchanged,
   type Write,
 } from "../../../shared/index.ts";
-import type { Budget } from "../budget/api.ts";
+import type { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { ensure, ensureLabels } from "../children.ts";
 import { markAsOriginal } from "../copies.ts";
@@ -108,7 +108,7 @@ export function namespaceObstacle({
   return undefined;
 }
 
-function moveIn(observed: Observed, budget: Budget): Step {
+function moveIn(observed: Observed, budget: TenantResourceQuota): Step {
   const { root, namespace, claimed, accounts } = observed;
   const claiming = [
     ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each, movedTo(root))),

@@ -2,7 +2,7 @@ import { notReady, type PlannedCondition, ResourceQuota, ready } from "../../../
 import { type Ledger, requestOf } from "../budget/ledger.ts";
 import type { Child } from "../children.ts";
 import { madeAs } from "../copies.ts";
-import { STAMP } from "../marks.ts";
+import { GENERATION_ANNOTATION } from "../labels.ts";
 import { amount, forKeys, hasResources, keysAbove, least, type Resources, toList } from "../resources.ts";
 import { type Environment, labelsOf, specOf } from "./api.ts";
 
@@ -35,7 +35,10 @@ export function shareOf(environment: Environment, ledger: Ledger, enforced: Reso
 
 export function quotaChild(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Child {
   const { namespace, resourceQuotaName: name } = specOf(environment);
-  const annotations = { [STAMP]: String(environment.metadata.generation), ...madeAs({ namespace, name }) };
+  const annotations = {
+    [GENERATION_ANNOTATION]: String(environment.metadata.generation),
+    ...madeAs({ namespace, name }),
+  };
   return {
     kind: ResourceQuota,
     metadata: { name, namespace, labels: labelsOf(environment), annotations },

@@ -13,9 +13,9 @@ import {
   removeUnchanged,
   type Write,
 } from "../../../shared/index.ts";
-import { Isolation } from "../isolation/api.ts";
+import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { isPolicyOf } from "../isolation/policy.ts";
-import { DELETABLE } from "../marks.ts";
+import { DELETABLE_ANNOTATION } from "../labels.ts";
 import { dated, refusedWith } from "../status.ts";
 import type { Environment } from "./api.ts";
 import { childrenAmong, detachCopies } from "./children.ts";
@@ -30,7 +30,7 @@ export function release({ root, quotas, limitRanges, policies }: Observed, names
       .map((object) => removeUnchanged(kind, object, reason));
   const isTenants = (policy: Obj): boolean => {
     const owner = controllerOf(policy);
-    return owner?.kind === Isolation.kind && owner.name === root.spec.tenant && isPolicyOf(policy, root);
+    return owner?.kind === TenantNetworkPolicy.kind && owner.name === root.spec.tenant && isPolicyOf(policy, root);
   };
   return [
     ...removeHere(ResourceQuota, childrenAmong(root, quotas, "resourceQuotaName")),
@@ -81,7 +81,7 @@ function leave(observed: Observed, namespace: Obj): Write[] {
 
 function reasonToKeep({ protectedNames, tenantCrdLeaving }: Observed, namespace: Obj): string | undefined {
   const { name, annotations } = namespace.metadata;
-  if (annotations?.[DELETABLE] !== "true") return `it lacks the annotation ${DELETABLE}: "true"`;
+  if (annotations?.[DELETABLE_ANNOTATION] !== "true") return `it lacks the annotation ${DELETABLE_ANNOTATION}: "true"`;
   if (isProtected(name, namespace, protectedNames)) return "it is protected";
   return tenantCrdLeaving ? "the Tenant CRD is being deleted" : undefined;
 }

@@ -2,13 +2,13 @@ import { defineRule, Ingress, keyOf, keyText, metadataOf, type Reader, sameJson 
 import { specToStore } from "../defaults.ts";
 import { tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
-import { GATEWAY_IMAGES, Gateway, NO_TENANT, specOf } from "./api.ts";
+import { GATEWAY_IMAGES, NO_TENANT, specOf, TenantGateway } from "./api.ts";
 import { SNIPPET_SWITCH } from "./children.ts";
 import { gatewayFaults } from "./faults.ts";
 import { classOf, hasHttp2, needsHttp2 } from "./ingress.ts";
 
 export const gatewayRule = defineRule({
-  kind: Gateway,
+  kind: TenantGateway,
   // Nothing refuses a deletion. But Knative cannot watch this kind, so admission is what tells of every change.
   on: ["CREATE", "UPDATE", "DELETE"],
   rights: [
@@ -17,7 +17,7 @@ export const gatewayRule = defineRule({
   ],
   mutate: async (gateway) => ({
     ...gateway,
-    spec: specToStore<Gateway["spec"]>(gateway, specOf(gateway), ["type", "ingressClass"]),
+    spec: specToStore<TenantGateway["spec"]>(gateway, specOf(gateway), ["type", "ingressClass"]),
   }),
   async validate({ object, old }, read) {
     if (!object || (old && sameJson(specOf(object), specOf(old)))) return { faults: [] };
@@ -31,12 +31,12 @@ export const gatewayRule = defineRule({
   },
 });
 
-async function tenantFaults({ spec: { tenant: name } }: Gateway, read: Reader): Promise<string[]> {
+async function tenantFaults({ spec: { tenant: name } }: TenantGateway, read: Reader): Promise<string[]> {
   const absence = name !== NO_TENANT && tenantAbsence(name, await read.get(metadataOf(Tenant), { name }));
   return absence ? [`spec.tenant: ${absence}`] : [];
 }
 
-async function grpcFaults(gateway: Gateway, read: Reader): Promise<string[]> {
+async function grpcFaults(gateway: TenantGateway, read: Reader): Promise<string[]> {
   if (hasHttp2(gateway)) return [];
   const { ingressClass } = specOf(gateway);
   const [first] = await read.list(Ingress, {}, (each) =>

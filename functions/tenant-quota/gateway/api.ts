@@ -17,7 +17,7 @@ import {
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { API_VERSION } from "../marks.ts";
+import { API_VERSION } from "../labels.ts";
 import { resourceList } from "../resources.ts";
 
 /** A gateway of this tenant needs no Tenant. */
@@ -60,8 +60,8 @@ const schema = Type.Object({
   ),
 });
 
-export type Gateway = ObjectOf<typeof schema>;
-export const Gateway = defineApi(clusterKind(API_VERSION, "TenantGateway", "tenantgateways"), {
+export type TenantGateway = ObjectOf<typeof schema>;
+export const TenantGateway = defineApi(clusterKind(API_VERSION, "TenantGateway", "tenantgateways"), {
   schema,
   shortNames: ["tgw"],
   selectableFields: [".spec.tenant"],
@@ -75,14 +75,14 @@ export const Gateway = defineApi(clusterKind(API_VERSION, "TenantGateway", "tena
   ],
 });
 
-type Spec = Gateway["spec"];
+type Spec = TenantGateway["spec"];
 export type GatewaySpec = Spec &
   Required<Pick<Spec, "type" | "ingressClass" | "baseDomain">> & {
     image: Required<NonNullable<Spec["image"]>>;
   };
 
 /** The spec with its defaults; a dropped type or class stays as it is. One stored under another CRD may have no spec. */
-export function specOf({ metadata, spec, status }: Gateway): GatewaySpec {
+export function specOf({ metadata, spec, status }: TenantGateway): GatewaySpec {
   return {
     ...spec,
     type: spec?.type || status?.type || "NodePort",
@@ -97,6 +97,6 @@ export function specOf({ metadata, spec, status }: Gateway): GatewaySpec {
   };
 }
 
-export function gatewaysOf(read: Reader, tenant: string): Promise<Gateway[]> {
-  return read.list(Gateway, { fields: fieldSelector("spec.tenant", tenant) });
+export function gatewaysOf(read: Reader, tenant: string): Promise<TenantGateway[]> {
+  return read.list(TenantGateway, { fields: fieldSelector("spec.tenant", tenant) });
 }

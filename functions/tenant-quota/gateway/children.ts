@@ -11,8 +11,8 @@ import {
 } from "../../../shared/index.ts";
 import type { Child } from "../children.ts";
 import { madeAs } from "../copies.ts";
-import { APPLICATION_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../marks.ts";
-import { type Gateway, specOf } from "./api.ts";
+import { APPLICATION_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
+import { specOf, type TenantGateway } from "./api.ts";
 import { controllerOfClass, deploymentSpec, isAsWanted } from "./deployment.ts";
 import { bindingNameOf, GATEWAY_ROLE, LEADER_ROLE } from "./install.ts";
 import type { Seen } from "./observe.ts";
@@ -20,7 +20,7 @@ import type { Seen } from "./observe.ts";
 export const SNIPPET_SWITCH = "allow-snippet-annotations";
 
 /** In the order to write them. The class is first, so that the loser of a race for it makes nothing else. */
-export function childrenOf(gateway: Gateway, seen: Seen): Child[] {
+export function childrenOf(gateway: TenantGateway, seen: Seen): Child[] {
   const { name } = gateway.metadata;
   const spec = specOf(gateway);
   const labels = { [TENANT_LABEL]: spec.tenant, [APPLICATION_LABEL]: name };
@@ -76,7 +76,7 @@ export function childrenOf(gateway: Gateway, seen: Seen): Child[] {
 }
 
 /** Keeps what was allocated to the Service: its addresses and its node ports. */
-function serviceSpec(gateway: Gateway, seen: Service | undefined): Service["spec"] {
+function serviceSpec(gateway: TenantGateway, seen: Service | undefined): Service["spec"] {
   const ports = Object.entries({ http: 80, https: 443 }).map(([name, port]) => ({
     name,
     protocol: "TCP",

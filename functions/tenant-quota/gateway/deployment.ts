@@ -1,6 +1,6 @@
 import { type Deployment, getOwn, isRecord } from "../../../shared/index.ts";
 import { type ResourceList, resourcesOf, toList } from "../resources.ts";
-import { type Gateway, specOf } from "./api.ts";
+import { specOf, type TenantGateway } from "./api.ts";
 
 const METRICS_PORT = 10254;
 
@@ -30,11 +30,15 @@ export function controllerOfClass(ingressClass: string): string {
 }
 
 /** Without `spec.replicas` the Deployment keeps its size, which an autoscaler may be setting. */
-export function replicasOf(gateway: Gateway, seen: Deployment | undefined): number {
+export function replicasOf(gateway: TenantGateway, seen: Deployment | undefined): number {
   return specOf(gateway).replicas ?? Math.max(1, seen?.spec?.replicas ?? 1);
 }
 
-export function deploymentSpec(gateway: Gateway, labels: Record<string, string>, seen: Deployment | undefined): object {
+export function deploymentSpec(
+  gateway: TenantGateway,
+  labels: Record<string, string>,
+  seen: Deployment | undefined,
+): object {
   const { name } = gateway.metadata;
   // `kubectl rollout restart` writes one of these.
   const annotations = seen?.spec?.template.metadata?.annotations;
@@ -48,7 +52,7 @@ export function deploymentSpec(gateway: Gateway, labels: Record<string, string>,
   };
 }
 
-function containerOf(gateway: Gateway): object {
+function containerOf(gateway: TenantGateway): object {
   const { name } = gateway.metadata;
   const { image, ingressClass, workload } = specOf(gateway);
   const probe = { httpGet: { path: "/healthz", port: METRICS_PORT }, initialDelaySeconds: 10 };

@@ -1,13 +1,13 @@
 import { isDnsLabel, isDnsSubdomain, isLabelValue, validateLabels, validateText } from "../../../shared/index.ts";
 import { resourceFaults } from "../resources.ts";
-import { GATEWAY_IMAGES, type Gateway, specOf } from "./api.ts";
+import { GATEWAY_IMAGES, specOf, type TenantGateway } from "./api.ts";
 
 /** With a slash in it, a tag would turn the repository into a registry's host and port. */
 const TAG = /^\w[\w.-]{0,127}(@sha256:[0-9a-f]{64})?$/;
 const IMPLIED_HOST = /^(index\.)?docker\.io\//;
 
 /** What is wrong with a gateway, whatever else is in the cluster. `images` is the value of GATEWAY_IMAGES. */
-export function gatewayFaults(gateway: Gateway, images: string[]): string[] {
+export function gatewayFaults(gateway: TenantGateway, images: string[]): string[] {
   const { name } = gateway.metadata;
   const { tenant, type, ingressClass, baseDomain, image, service, workload, configMapData } = specOf(gateway);
   const isListed = images.some((each) => each.replace(IMPLIED_HOST, "") === image.repository.replace(IMPLIED_HOST, ""));

@@ -9,8 +9,8 @@ import {
   sameJson,
 } from "../../../shared/index.ts";
 import { findNamespace } from "../environment/claim.ts";
-import { CLASS_LABEL, MEMBERSHIP_LABELS } from "../marks.ts";
-import { Gateway, specOf } from "./api.ts";
+import { CLASS_LABEL, MEMBERSHIP_LABELS } from "../labels.ts";
+import { specOf, TenantGateway } from "./api.ts";
 
 const GRPC = "nginx.org/grpc-services";
 
@@ -22,7 +22,7 @@ export function needsHttp2({ metadata }: Ingress): boolean {
   return metadata.annotations?.[GRPC] !== undefined;
 }
 
-export function hasHttp2({ spec }: Gateway): boolean {
+export function hasHttp2({ spec }: TenantGateway): boolean {
   return ["1", "t", "T", "true", "True", "TRUE"].includes(spec.configMapData?.http2 ?? "");
 }
 
@@ -31,7 +31,7 @@ export const ingressRule = defineRule({
   on: ["CREATE", "UPDATE"],
   failOpen: true,
   rights: [
-    { kind: Gateway, verbs: ["list"] },
+    { kind: TenantGateway, verbs: ["list"] },
     { kind: IngressClass, verbs: ["get"] },
     { kind: Namespace, verbs: ["get"] },
   ],
@@ -59,7 +59,7 @@ export const ingressRule = defineRule({
   },
 });
 
-export function ingressFaults(ingress: Ingress, gateway: Gateway): string[] {
+export function ingressFaults(ingress: Ingress, gateway: TenantGateway): string[] {
   const faults = (ingress.spec?.tls ?? []).flatMap(({ hosts }, i) =>
     hosts?.length ? [] : [`spec.tls[${i}].hosts: needs at least one host`],
   );
@@ -69,10 +69,12 @@ export function ingressFaults(ingress: Ingress, gateway: Gateway): string[] {
 }
 
 /** Of several that name the class, the one that has it. */
-async function gatewayOf(ingress: Ingress, read: Reader): Promise<Gateway | undefined> {
+async function gatewayOf(ingress: Ingress, read: Reader): Promise<TenantGateway | undefined> {
   const name = classOf(ingress);
   if (!name) return undefined;
-  const gateways = await read.list(Gateway, {}, (each) => (specOf(each).ingressClass === name ? each : undefined));
+  const gateways = await read.list(TenantGateway, {}, (each) =>
+    specOf(each).ingressClass === name ? each : undefined,
+  );
   const ingressClass = gateways.length > 0 ? await read.get(IngressClass, { name }) : undefined;
   return ingressClass?.metadata.ownerReferences ? gateways.find((each) => isOwnedBy(ingressClass, each)) : gateways[0];
 }

@@ -1,5 +1,5 @@
 import { ClusterRole, type Manifest, Namespace } from "../../../shared/index.ts";
-import { GATEWAY_NAMESPACE } from "../marks.ts";
+import { GATEWAY_NAMESPACE } from "../labels.ts";
 
 export const GATEWAY_ROLE = "lull-gateway";
 export const LEADER_ROLE = "lull-gateway-leader";

@@ -19,9 +19,9 @@ import {
   selectorText,
 } from "../../../shared/index.ts";
 import { findNamespace } from "../environment/claim.ts";
-import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../marks.ts";
+import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../labels.ts";
 import { Tenant } from "../tenant/api.ts";
-import { GATEWAY_IMAGES, type Gateway, specOf } from "./api.ts";
+import { GATEWAY_IMAGES, specOf, type TenantGateway } from "./api.ts";
 import { bindingNameOf } from "./install.ts";
 
 /** What is stored under each child's name, whoever owns it. */
@@ -41,7 +41,7 @@ export interface Copy {
 }
 
 export interface Observed {
-  root: Gateway;
+  root: TenantGateway;
   tenant?: Obj;
   namespace?: Obj;
   seen: Seen;
@@ -53,7 +53,7 @@ export interface Observed {
   refusals: Refusal[];
 }
 
-export async function observe(root: Gateway, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+export async function observe(root: TenantGateway, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
   const [tenant, namespace, classes] = await Promise.all([
     read.get(metadataOf(Tenant), { name: root.spec.tenant }),
     findNamespace(read, GATEWAY_NAMESPACE),
@@ -76,7 +76,7 @@ export async function observe(root: Gateway, read: Reader, { results }: Pass<Obs
   };
 }
 
-async function childrenOf({ metadata: { name } }: Gateway, read: Reader): Promise<Seen> {
+async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): Promise<Seen> {
   const at = { namespace: GATEWAY_NAMESPACE, name };
   const [account, clusterBinding, binding, configMap, deployment, service] = await Promise.all([
     read.get(ServiceAccount, at),
@@ -90,7 +90,7 @@ async function childrenOf({ metadata: { name } }: Gateway, read: Reader): Promis
 }
 
 /** These children have fixed names, so any other object that names the gateway as its owner is a copy. */
-async function copiesOf(root: Gateway, read: Reader): Promise<Copy[]> {
+async function copiesOf(root: TenantGateway, read: Reader): Promise<Copy[]> {
   const { name } = root.metadata;
   if (!isLabelValue(name)) return [];
   const labels = selectorText({ matchLabels: { [APPLICATION_LABEL]: name } });

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze, eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
-import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../marks.ts";
+import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 import { aTenant, now, outline, readyOf, stored } from "../testing/builders.ts";
 import { GATEWAY_IMAGES, specOf } from "./api.ts";
 import { isAsWanted } from "./deployment.ts";

@@ -17,7 +17,7 @@ import {
 } from "../../../shared/index.ts";
 import { ensure, ensureLabels, isOwnerless } from "../children.ts";
 import { detach, isOriginal } from "../copies.ts";
-import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../marks.ts";
+import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 import {
   conflictWith,
   refusedWith,
@@ -26,13 +26,13 @@ import {
   tenantAbsence,
   unresolvedTenant,
 } from "../status.ts";
-import { Gateway, NO_TENANT, specOf } from "./api.ts";
+import { NO_TENANT, specOf, TenantGateway } from "./api.ts";
 import { childrenOf } from "./children.ts";
 import { controllerOfClass, replicasOf } from "./deployment.ts";
 import { gatewayFaults } from "./faults.ts";
 import type { Observed } from "./observe.ts";
 
-export function plan(observed: Observed): Plan<Gateway> {
+export function plan(observed: Observed): Plan<TenantGateway> {
   const { root, tenant, namespace, seen, otherClasses, copies, images, refusals } = observed;
   const spec = specOf(root);
   const owned = <T extends Obj>(child: T | undefined): T | undefined =>
@@ -48,7 +48,7 @@ export function plan(observed: Observed): Plan<Gateway> {
     ...copies.map(({ kind, object }) => detach(kind, object)),
     ...otherClasses.filter((each) => !formerClasses.includes(each)).map((copy) => detach(IngressClass, copy)),
   ];
-  const end = (condition: PlannedCondition, writes: Write[] = []): Plan<Gateway> => ({
+  const end = (condition: PlannedCondition, writes: Write[] = []): Plan<TenantGateway> => ({
     writes: [...writes, ...detaching],
     status: { availableReplicas, ports, ingressClass, type, conditions: [refusedWith(refusals) ?? condition, refs] },
   });
@@ -56,7 +56,7 @@ export function plan(observed: Observed): Plan<Gateway> {
   const faults = gatewayFaults(root, images);
   if (faults.length > 0) return end(invalidSpec(faults));
   const labels = { [TENANT_LABEL]: spec.tenant, [CLASS_LABEL]: spec.ingressClass };
-  const labelling = inSequence("root", ensureLabels(Gateway, root, labels));
+  const labelling = inSequence("root", ensureLabels(TenantGateway, root, labels));
   const absence = spec.tenant === NO_TENANT ? undefined : tenantAbsence(spec.tenant, tenant);
   if (absence) return end(notReady(TENANT_NOT_FOUND, absence), labelling);
   if (namespace && isTerminating(namespace))

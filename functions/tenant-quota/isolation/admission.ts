@@ -2,16 +2,16 @@ import { defineRule, sameJson } from "../../../shared/index.ts";
 import { specToStore } from "../defaults.ts";
 import { deletionFaults } from "../tenant/admission.ts";
 import { Tenant } from "../tenant/api.ts";
-import { Isolation, isolationFaults } from "./api.ts";
+import { isolationFaults, TenantNetworkPolicy } from "./api.ts";
 
-type Spec = NonNullable<Isolation["spec"]>;
+type Spec = NonNullable<TenantNetworkPolicy["spec"]>;
 
-function specOf({ metadata, spec }: Isolation): Spec {
+function specOf({ metadata, spec }: TenantNetworkPolicy): Spec {
   return { tenantIsolated: false, ...spec, tenant: spec?.tenant || metadata.name };
 }
 
 export const isolationRule = defineRule({
-  kind: Isolation,
+  kind: TenantNetworkPolicy,
   on: ["CREATE", "UPDATE", "DELETE"],
   rights: [{ kind: Tenant, verbs: ["get"] }],
   mutate: async (isolation) => ({

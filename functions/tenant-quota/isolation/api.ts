@@ -15,7 +15,7 @@ import {
   Type,
   textThat,
 } from "../../../shared/index.ts";
-import { API_VERSION } from "../marks.ts";
+import { API_VERSION } from "../labels.ts";
 import { dateTime } from "../status.ts";
 
 export const POLICY_NAME = "default";
@@ -42,8 +42,8 @@ const schema = Type.Object({
 });
 
 /** Which of a tenant's namespaces are isolated on the network. */
-export type Isolation = ObjectOf<typeof schema>;
-export const Isolation = defineApi(clusterKind(API_VERSION, "TenantNetworkPolicy", "tenantnetworkpolicies"), {
+export type TenantNetworkPolicy = ObjectOf<typeof schema>;
+export const TenantNetworkPolicy = defineApi(clusterKind(API_VERSION, "TenantNetworkPolicy", "tenantnetworkpolicies"), {
   schema,
   shortNames: ["tnetpol"],
   columns: [
@@ -54,12 +54,12 @@ export const Isolation = defineApi(clusterKind(API_VERSION, "TenantNetworkPolicy
   ],
 });
 
-export function isolatesAnything({ spec }: Isolation): boolean {
+export function isolatesAnything({ spec }: TenantNetworkPolicy): boolean {
   return Boolean(
     spec?.tenantIsolated || spec?.projectNetworkPolicies?.length || spec?.environmentNetworkPolicies?.length,
   );
 }
 
-export function isolationFaults({ metadata: { name }, spec }: Isolation): string[] {
+export function isolationFaults({ metadata: { name }, spec }: TenantNetworkPolicy): string[] {
   return spec?.tenant && spec.tenant !== name ? [`spec.tenant: ${quote(spec.tenant)} is not its name, ${name}`] : [];
 }

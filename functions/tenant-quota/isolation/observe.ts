@@ -14,10 +14,10 @@ import {
   withoutFields,
 } from "../../../shared/index.ts";
 import { type Environment, namespacesOf } from "../environment/api.ts";
-import { TENANT_LABEL } from "../marks.ts";
+import { TENANT_LABEL } from "../labels.ts";
 import { environmentsOf, findNamespaces } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
-import { type Isolation, isolatesAnything, POD_CIDRS, POLICY_NAME } from "./api.ts";
+import { isolatesAnything, POD_CIDRS, POLICY_NAME, type TenantNetworkPolicy } from "./api.ts";
 
 export interface NodeRanges {
   created?: string;
@@ -25,7 +25,7 @@ export interface NodeRanges {
 }
 
 export interface Observed {
-  root: Isolation;
+  root: TenantNetworkPolicy;
   tenant?: Obj;
   /** These three are empty if the spec isolates nothing, and no policy is left. */
   environments: Environment[];
@@ -39,7 +39,7 @@ export interface Observed {
   refusals: Refusal[];
 }
 
-export async function observe(root: Isolation, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+export async function observe(root: TenantNetworkPolicy, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
   const { name } = root.metadata;
   // Before all that decides them, or a stalled pass would delete the policy of an Environment that it has not seen.
   const named = await read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, withoutFields);
@@ -67,7 +67,7 @@ export async function observe(root: Isolation, read: Reader, { results }: Pass<O
   };
 }
 
-async function renamedCopies(root: Isolation, read: Reader): Promise<Obj[]> {
+async function renamedCopies(root: TenantNetworkPolicy, read: Reader): Promise<Obj[]> {
   const { name } = root.metadata;
   if (!isLabelValue(name)) return [];
   const labels = selectorText({ matchLabels: { [TENANT_LABEL]: name } });

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { labelsOf } from "../environment/api.ts";
-import { CLAIM, MADE_AS } from "../marks.ts";
+import { CLAIM_ANNOTATION, MADE_AS_ANNOTATION } from "../labels.ts";
 import {
   aNamespaceOf,
   anEnvironment,
@@ -38,8 +38,10 @@ const planned = (changes = {}) =>
 const specFor = (changes = {}) => planned(changes).writes[0].body.spec;
 const policyWith = (metadata: object) =>
   stored("NetworkPolicy", "default", { spec: specFor() }, { namespace: "dev", ...metadata });
-const ours = [policyWith({ labels: labelsOf(dev), annotations: { [MADE_AS]: "dev/default" }, ...ownedBy(root) })];
-const copied = [policyWith({ annotations: { [MADE_AS]: "prod/default" }, ...ownedBy(root) })];
+const ours = [
+  policyWith({ labels: labelsOf(dev), annotations: { [MADE_AS_ANNOTATION]: "dev/default" }, ...ownedBy(root) }),
+];
+const copied = [policyWith({ annotations: { [MADE_AS_ANNOTATION]: "prod/default" }, ...ownedBy(root) })];
 const off = rootWith({ tenantIsolated: false });
 const mistyped = rootWith({ tenantIsolated: false, environmentNetworkPolicies: [{ name: "dve" }] });
 const settled = [{ ...dev, status: { namespace: "dev" } }];
@@ -51,7 +53,12 @@ it.each([
   ["follows the pod CIDRs", { policies: ours, nodes: [] }, PATCH, "NoPodCIDRs"],
   ["adopts KubeGems' policy", { policies: [policyWith({ labels: labelsOf(dev) })] }, PATCH, "Ready"],
   ["leaves a foreign one", { policies: [policyWith({})] }, [], "Conflict"],
-  ["skips a namespace that another claims", { namespaces: [aNamespaceOf(dev, { [CLAIM]: "x" })] }, [], "Ready"],
+  [
+    "skips a namespace that another claims",
+    { namespaces: [aNamespaceOf(dev, { [CLAIM_ANNOTATION]: "x" })] },
+    [],
+    "Ready",
+  ],
   ["makes none in a namespace that is going", { namespaces: [aNamespaceOf(dev, {}, deleted)] }, [], "Ready"],
   ["keeps one there", { policies: ours, namespaces: [aNamespaceOf(dev, {}, deleted)] }, [], "Ready"],
   ["removes one that is not wanted", { policies: ours, root: off }, DELETE, "Ready"],
@@ -66,7 +73,7 @@ it.each([
   ],
   [
     "keeps one whose claim mark was overwritten",
-    { policies: ours, environments: settled, namespaces: [aNamespaceOf(dev, { [CLAIM]: "x" })] },
+    { policies: ours, environments: settled, namespaces: [aNamespaceOf(dev, { [CLAIM_ANNOTATION]: "x" })] },
     [],
     "Ready",
   ],

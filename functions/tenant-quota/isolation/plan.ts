@@ -17,7 +17,7 @@ import { ensure, hasLabels, isOwnerless } from "../children.ts";
 import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
 import { type Environment, labelsOf, namespacesOf } from "../environment/api.ts";
 import { isClaimedBy, livesIn } from "../environment/claim.ts";
-import { TENANT_LABEL } from "../marks.ts";
+import { TENANT_LABEL } from "../labels.ts";
 import {
   conflictWith,
   dated,
@@ -27,7 +27,7 @@ import {
   tenantAbsence,
   unresolvedTenant,
 } from "../status.ts";
-import { Isolation, isolationFaults, POD_CIDRS, POLICY_NAME } from "./api.ts";
+import { isolationFaults, POD_CIDRS, POLICY_NAME, TenantNetworkPolicy } from "./api.ts";
 import type { NodeRanges, Observed } from "./observe.ts";
 import { boundaryIn, boundaryOf, isPolicyOf, policySpec } from "./policy.ts";
 import { type Hold, holdsOn, unresolvedIn } from "./slips.ts";
@@ -47,13 +47,13 @@ interface Isolated extends Claim {
   seen?: NetworkPolicy;
 }
 
-export function plan(observed: Observed, now: Date): Plan<Isolation> {
+export function plan(observed: Observed, now: Date): Plan<TenantNetworkPolicy> {
   const { root, tenant, environments, nodes, settingCIDRs, refusals } = observed;
   const unresolved = unresolvedIn(root, environments);
   const refs = resolvedRefs([...unresolvedTenant(root.metadata.name, tenant), ...unresolved]);
   const statusOf = (condition: PlannedCondition, isolatedNamespaces = root.status?.isolatedNamespaces) =>
     dated(root, { isolatedNamespaces, conditions: [condition, refs] }, now);
-  const detaching = detachFromOtherTenant(Isolation, root);
+  const detaching = detachFromOtherTenant(TenantNetworkPolicy, root);
   const faults = isolationFaults(root);
   if (faults.length > 0) return { writes: detaching, status: statusOf(invalidSpec(faults)) };
   const absence = tenantAbsence(root.metadata.name, tenant);
@@ -146,7 +146,7 @@ function heldIn(isolated: Isolated[]): PlannedCondition | undefined {
 }
 
 /** KubeGems labelled its policies, and gave them no owner. */
-function isOurs(policy: NetworkPolicy, root: Isolation): boolean {
+function isOurs(policy: NetworkPolicy, root: TenantNetworkPolicy): boolean {
   return isOwnedBy(policy, root) || (isOwnerless(policy) && hasLabels(policy, { [TENANT_LABEL]: root.metadata.name }));
 }
 

@@ -2,11 +2,11 @@ import { isRecord, type NetworkPolicy, type Obj } from "../../../shared/index.ts
 import { hasLabels } from "../children.ts";
 import { isOriginal } from "../copies.ts";
 import { type Environment, labelsOf } from "../environment/api.ts";
-import { ENVIRONMENT_LABEL, MEMBERSHIP_LABELS, PLUGINS_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
-import type { Isolation } from "./api.ts";
+import { ENVIRONMENT_LABEL, MEMBERSHIP_LABELS, PLUGINS_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
+import type { TenantNetworkPolicy } from "./api.ts";
 
 /** The labels that a namespace must share with this Environment's to reach it. Undefined if it is not isolated. */
-export function boundaryOf({ spec }: Isolation, environment: Environment): string[] | undefined {
+export function boundaryOf({ spec }: TenantNetworkPolicy, environment: Environment): string[] | undefined {
   const listed = [
     ...(spec?.projectNetworkPolicies?.some(({ name }) => name === environment.spec.project) ? [PROJECT_LABEL] : []),
     ...(spec?.environmentNetworkPolicies?.some(({ name }) => name === environment.metadata.name)

@@ -1,7 +1,7 @@
 import { quote } from "../../../shared/index.ts";
 import type { Environment } from "../environment/api.ts";
-import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../marks.ts";
-import type { Isolation } from "./api.ts";
+import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
+import type { TenantNetworkPolicy } from "./api.ts";
 
 /* A mistyped name or a dropped field must not open a namespace, so a NetworkPolicy outlasts both. */
 
@@ -20,7 +20,7 @@ export interface Hold {
 }
 
 /** A line for each entry of the spec's lists that matches none of the tenant's Environments. */
-export function unresolvedIn({ spec }: Isolation, environments: Environment[]): string[] {
+export function unresolvedIn({ spec }: TenantNetworkPolicy, environments: Environment[]): string[] {
   const missing = (field: string, entries: { name?: string }[] = [], names: string[], what: string): string[] =>
     entries.flatMap(({ name = "" }, i) =>
       names.includes(name) ? [] : `spec.${field}[${i}].name: ${quote(name)} is not ${what} of this tenant`,
@@ -34,7 +34,12 @@ export function unresolvedIn({ spec }: Isolation, environments: Environment[]): 
 }
 
 /** The labels of the `stored` boundary that are not `wanted`, and that the spec has not plainly given up. */
-export function holdsOn({ spec }: Isolation, stored: string[], wanted: string[], unresolved: string[]): Hold[] {
+export function holdsOn(
+  { spec }: TenantNetworkPolicy,
+  stored: string[],
+  wanted: string[],
+  unresolved: string[],
+): Hold[] {
   // Every boundary has the tenant's label. It stands for `tenantIsolated` only where it is alone.
   const askedFor = stored.length > 1 ? stored.filter((label) => label !== TENANT_LABEL) : stored;
   return FIELDS.filter(({ label }) => askedFor.includes(label) && !wanted.includes(label)).flatMap(

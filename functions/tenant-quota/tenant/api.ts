@@ -8,7 +8,7 @@ import {
   statusSchema,
   Type,
 } from "../../../shared/index.ts";
-import { API_VERSION } from "../marks.ts";
+import { API_VERSION } from "../labels.ts";
 import { dateTime } from "../status.ts";
 
 const names = Type.Array(Type.String());

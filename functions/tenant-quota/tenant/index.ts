@@ -1,5 +1,5 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { UPSTREAM_FINALIZERS } from "../marks.ts";
+import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { Tenant } from "./api.ts";
 import { observe } from "./observe.ts";
 import { finalize, plan } from "./plan.ts";

@@ -8,10 +8,10 @@ import {
   type Refusal,
   refusalsIn,
 } from "../../../shared/index.ts";
-import { Budget } from "../budget/api.ts";
+import { TenantResourceQuota } from "../budget/api.ts";
 import { Environment } from "../environment/api.ts";
-import { Gateway, gatewaysOf } from "../gateway/api.ts";
-import { Isolation } from "../isolation/api.ts";
+import { gatewaysOf, TenantGateway } from "../gateway/api.ts";
+import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { environmentsOf } from "../reads.ts";
 import type { Tenant } from "./api.ts";
 
@@ -21,7 +21,7 @@ export interface Observed {
   isolation?: Obj;
   environments: Environment[];
   /** Read only for a Tenant that is being deleted. */
-  gateways: Gateway[];
+  gateways: TenantGateway[];
   refusals: Refusal[];
 }
 
@@ -31,12 +31,12 @@ export async function observe(root: Tenant, read: Reader, { results }: Pass<Obse
   if (isTerminating(root)) {
     // A kind that is no longer served cannot be listed, and must not keep the Tenant for good.
     const environments = (await isCrdTerminating(read, Environment)) ? [] : await environmentsOf(read, name);
-    const gateways = (await isCrdTerminating(read, Gateway)) ? [] : await gatewaysOf(read, name);
+    const gateways = (await isCrdTerminating(read, TenantGateway)) ? [] : await gatewaysOf(read, name);
     return { root, environments, gateways, refusals };
   }
   const [budget, isolation, environments] = await Promise.all([
-    read.get(metadataOf(Budget), { name }),
-    read.get(metadataOf(Isolation), { name }),
+    read.get(metadataOf(TenantResourceQuota), { name }),
+    read.get(metadataOf(TenantNetworkPolicy), { name }),
     environmentsOf(read, name),
   ]);
   return { root, budget, isolation, environments, gateways: [], refusals };

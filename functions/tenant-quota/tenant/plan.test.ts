@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { TENANT_LABEL } from "../marks.ts";
+import { TENANT_LABEL } from "../labels.ts";
 import { anEnvironment, aTenant, deleted, now, outline, ownedBy, readyOf, stored } from "../testing/builders.ts";
 import { finalize, plan } from "./plan.ts";
 

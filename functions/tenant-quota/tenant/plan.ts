@@ -14,12 +14,12 @@ import {
   validateLabels,
   type Write,
 } from "../../../shared/index.ts";
-import { Budget, DEFAULT_HARD } from "../budget/api.ts";
+import { DEFAULT_HARD, TenantResourceQuota } from "../budget/api.ts";
 import { ensure, isOwnerless } from "../children.ts";
 import { Environment } from "../environment/api.ts";
-import { Gateway, NO_TENANT } from "../gateway/api.ts";
-import { Isolation } from "../isolation/api.ts";
-import { TENANT_LABEL } from "../marks.ts";
+import { NO_TENANT, TenantGateway } from "../gateway/api.ts";
+import { TenantNetworkPolicy } from "../isolation/api.ts";
+import { TENANT_LABEL } from "../labels.ts";
 import { conflictWith, dated, refusedWith } from "../status.ts";
 import type { Tenant } from "./api.ts";
 import type { Observed } from "./observe.ts";
@@ -35,8 +35,8 @@ export function plan(observed: Observed, now: Date): Plan<Tenant> {
   if (faults.length > 0) return { writes: [], status: statusOf(observed, invalidSpec(faults), now) };
 
   const children = [
-    { kind: Budget, seen: budget, spec: { hard: DEFAULT_HARD } },
-    { kind: Isolation, seen: isolation, spec: { tenant: name, tenantIsolated: false } },
+    { kind: TenantResourceQuota, seen: budget, spec: { hard: DEFAULT_HARD } },
+    { kind: TenantNetworkPolicy, seen: isolation, spec: { tenant: name, tenantIsolated: false } },
   ];
   const foreign = [budget, isolation].flatMap((seen) =>
     !seen || isOwnerless(seen) || isOwnedBy(seen, root) ? [] : seen,
@@ -61,7 +61,7 @@ export function finalize(observed: Observed, now: Date): Plan<Tenant> & { releas
     `Waiting for Environments: ${environments.length}, gateways: ${gateways.length}`,
   );
   return {
-    writes: [...removeAll(Environment, environments, reason), ...removeAll(Gateway, gateways, reason)],
+    writes: [...removeAll(Environment, environments, reason), ...removeAll(TenantGateway, gateways, reason)],
     status: statusOf(observed, refusedWith(refusals) ?? waiting, now),
     wakeAt: gateways.length > 0 ? new Date(now.getTime() + GATEWAY_POLL_MS) : undefined,
     release: environments.length + gateways.length === 0,

@@ -1,7 +1,7 @@
 import { controllerReference, type Obj, type Plan, type Write } from "../../../shared/index.ts";
 import { madeAs } from "../copies.ts";
 import { labelsOf } from "../environment/api.ts";
-import { API_VERSION, CLAIM, STAMP } from "../marks.ts";
+import { API_VERSION, CLAIM_ANNOTATION, GENERATION_ANNOTATION } from "../labels.ts";
 
 /* Objects as they are stored, all of tenant `acme`. A size is an amount of `limits.cpu`. */
 
@@ -45,7 +45,10 @@ export const aQuota = (environment, size: number | string, stamp = environment.m
     {
       namespace: environment.spec.namespace,
       labels: labelsOf(environment),
-      annotations: { [STAMP]: String(stamp), ...madeAs({ namespace: environment.spec.namespace, name: "default" }) },
+      annotations: {
+        [GENERATION_ANNOTATION]: String(stamp),
+        ...madeAs({ namespace: environment.spec.namespace, name: "default" }),
+      },
       ...ownedBy(environment),
     },
   );
@@ -55,7 +58,11 @@ export const aNamespaceOf = (environment, annotations = {}, metadata = {}) =>
     "Namespace",
     environment.spec.namespace,
     {},
-    { labels: labelsOf(environment), annotations: { [CLAIM]: environment.metadata.uid, ...annotations }, ...metadata },
+    {
+      labels: labelsOf(environment),
+      annotations: { [CLAIM_ANNOTATION]: environment.metadata.uid, ...annotations },
+      ...metadata,
+    },
   );
 
 export const readyOf = ({ status }: Plan) => status?.conditions.find(({ type }) => type === "Ready");

@@ -3,7 +3,7 @@ import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
 import { toYaml } from "../../../cli/yaml.ts";
 import { MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import * as k from "../../../shared/index.ts";
@@ -43,7 +43,7 @@ const an = ({ apiVersion, kind }: k.Kind<unknown>, metadata: object, spec?: obje
 beforeAll(async () => {
   await text(["uninstall"]);
   for (const { metadata } of KNATIVE_CRDS) await cluster.delete(k.CustomResourceDefinition, metadata);
-  await cluster.apply([Tenant, Budget, Environment].map((kind) => theirCrd(kind)));
+  await cluster.apply([Tenant, TenantResourceQuota, Environment].map((kind) => theirCrd(kind)));
   const [environment] = await cluster.apply([
     an(
       Environment,
@@ -57,7 +57,7 @@ beforeAll(async () => {
       },
     ),
     an(Tenant, { name: "acme" }, {}),
-    an(Budget, { name: "acme" }, { hard: { "limits.cpu": "4" } }),
+    an(TenantResourceQuota, { name: "acme" }, { hard: { "limits.cpu": "4" } }),
   ]);
   const labels = { "gems.kubegems.io/tenant": "acme", "gems.kubegems.io/environment": "web" };
   await cluster.apply([
@@ -109,7 +109,7 @@ it("plans for a user who may only read, and says what it had to guess", async ()
     { ...an(k.ClusterRoleBinding, { name: "reader" }), roleRef, subjects },
   ]);
   const kubeconfig = await cluster.dev.plane.kubeconfigFor("reader", "reader.kubeconfig");
-  const file = toYaml([an(Budget, { name: "acme" }, { hard: { "limits.cpu": "9" } })]);
+  const file = toYaml([an(TenantResourceQuota, { name: "acme" }, { hard: { "limits.cpu": "9" } })]);
   await expect
     .poll(async () => (await run(["plan", "-f", "-", "--kubeconfig", kubeconfig], file)).stdout)
     .toMatch(/warning: TenantResourceQuota\/acme would be refused now[\s\S]*"9"/);

@@ -1,9 +1,9 @@
 import { beforeAll, expect, it } from "vitest";
-import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
-import { CLASS_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/marks.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { CLASS_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { ConfigMap, Namespace, Node, Service } from "../../../shared/index.ts";
 import { dataObjects } from "../../support/data.ts";
@@ -57,7 +57,7 @@ it("judges a dry run, fills in its defaults, and stores nothing", async () => {
   });
   await expect(dryRun(anEnvironment("dry", "dry", 11))).rejects.toThrow("limits.cpu: need 11, tenant has 10 left");
   await dryRun(anEnvironment("dry", "dry", 10));
-  expect((await cluster.get(Budget, { name: "dry" })).status.grants).toEqual([]);
+  expect((await cluster.get(TenantResourceQuota, { name: "dry" })).status.grants).toEqual([]);
 });
 
 it.each([
@@ -69,7 +69,7 @@ it.each([
   ['spec.resourceQuota.limits.cpu: "-1" is negative', anEnvironment("acme", "e", -1)],
   ["spec.resourceQuota.limits.cpu", anEnvironment("acme", "e", "1.1.M")],
   ['spec.hard.limits.cpu: "1e999999999" has an exponent', aBudget("huge", "1e999999999")],
-  ['spec.tenant: "other" is not its name', { ...aGateway("other", "acme"), kind: Isolation.kind }],
+  ['spec.tenant: "other" is not its name', { ...aGateway("other", "acme"), kind: TenantNetworkPolicy.kind }],
   ["spec.tenant: Tenant nobody does not exist", aGateway("nobody", "g")],
   ["spec.image.repository", aGateway("acme", "g", { image: { repository: "someone/nginx" } })],
 ])("refuses with %s", async (message, object) => {
@@ -89,9 +89,9 @@ it("wakes the function for a new gateway and for a change to it, with no sweep",
   const edge = { namespace: GATEWAY_NAMESPACE, name: "edge" };
   await cluster.apply(dataObjects("tenant-quota/acme-gateway.yaml"));
   await expect.poll(() => cluster.find(Service, edge)).toBeDefined();
-  expect((await cluster.get(Gateway, edge)).spec.image.tag).toBe("v1.3.0");
+  expect((await cluster.get(TenantGateway, edge)).spec.image.tag).toBe("v1.3.0");
 
-  await cluster.patch(Gateway, edge, { spec: { configMapData: { "worker-processes": "2" } } });
+  await cluster.patch(TenantGateway, edge, { spec: { configMapData: { "worker-processes": "2" } } });
   await expect.poll(async () => (await cluster.get(ConfigMap, edge)).data["worker-processes"]).toBe("2");
 });
 
@@ -115,7 +115,8 @@ it("gives a gateway's Ingress a host and labels, and leaves others as they are",
 
 it("holds the gRPC rule from both sides", async () => {
   const ingress = anIngress("acme-dev", "grpc", { ingressClassName: "edge-acme" }, GRPC);
-  const setHttp2 = (http2: string) => cluster.patch(Gateway, { name: "edge" }, { spec: { configMapData: { http2 } } });
+  const setHttp2 = (http2: string) =>
+    cluster.patch(TenantGateway, { name: "edge" }, { spec: { configMapData: { http2 } } });
 
   await expect(cluster.apply([ingress])).rejects.toThrow("needs configMapData.http2");
   await setHttp2("True");
@@ -139,10 +140,11 @@ it("lets a copy of a claimed Namespace be deleted", async () => {
 it("refuses to delete what a Tenant or an Environment needs, until that is deleted", async () => {
   const acme = { name: "acme" };
   await expect(cluster.delete(Namespace, { name: "acme-dev" })).rejects.toThrow("Environment acme-dev claims");
-  for (const kind of [Budget, Isolation]) await expect(cluster.delete(kind, acme)).rejects.toThrow("Tenant acme needs");
+  for (const kind of [TenantResourceQuota, TenantNetworkPolicy])
+    await expect(cluster.delete(kind, acme)).rejects.toThrow("Tenant acme needs");
 
   await cluster.delete(Tenant, acme);
-  for (const kind of [Tenant, Budget, Isolation]) await gone(cluster, kind, "acme");
+  for (const kind of [Tenant, TenantResourceQuota, TenantNetworkPolicy]) await gone(cluster, kind, "acme");
   await gone(cluster, Service, "edge", GATEWAY_NAMESPACE);
   expect(await cluster.find(Namespace, { name: "acme-dev" })).toBeUndefined();
   expect((await cluster.get(Namespace, { name: "acme-prod" })).status.phase).toBe("Active");

@@ -1,7 +1,7 @@
-import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
-import { API_VERSION } from "../../../functions/tenant-quota/marks.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { API_VERSION } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { conditionOf, type Kind, type NamespacedName, type Obj, ResourceQuota } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
@@ -68,7 +68,8 @@ export const anIngress = (namespace: string, name: string, spec: object, annotat
 /** Applies a Tenant with a budget, and waits until both are Ready. */
 export async function addTenant(cluster: TestCluster, name: string, size: number | string = 10, hard = {}) {
   await cluster.apply([aBudget(name, size, hard), aTenant(name)]);
-  for (const kind of [Tenant, Budget, Isolation] as Kind[]) await cluster.waitFor(kind, { name });
+  for (const kind of [Tenant, TenantResourceQuota, TenantNetworkPolicy] as Kind[])
+    await cluster.waitFor(kind, { name });
 }
 
 /** Applies an Environment, and waits until its Ready condition has this reason. */
@@ -92,7 +93,7 @@ export const quotaIn = async (cluster: TestCluster, namespace: string, key = CPU
 
 /** The size of each grant, by Environment. */
 export async function grantsOf(cluster: TestCluster, name: string) {
-  const { status } = await cluster.get(Budget, { name });
+  const { status } = await cluster.get(TenantResourceQuota, { name });
   return Object.fromEntries((status?.grants ?? []).map(({ environment, resources }) => [environment, resources[CPU]]));
 }
 

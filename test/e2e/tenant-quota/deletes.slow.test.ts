@@ -1,9 +1,9 @@
 import { beforeAll, describe, it } from "vitest";
-import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
-import { CLAIM, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/marks.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { CLAIM_ANNOTATION, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import {
   ConfigMap,
@@ -52,9 +52,9 @@ const DELETE = { deletePolicy: "delNamespace" };
 const copy = (kind: Kind, from: NamespacedName, to: Partial<NamespacedName>) => copyObject(cluster, kind, from, to);
 
 async function isolate(tenant: string, spec: object) {
-  await cluster.patch(Isolation, { name: tenant }, { spec });
-  await pass(Isolation, tenant);
-  return cluster.get(Isolation, { name: tenant });
+  await cluster.patch(TenantNetworkPolicy, { name: tenant }, { spec });
+  await pass(TenantNetworkPolicy, tenant);
+  return cluster.get(TenantNetworkPolicy, { name: tenant });
 }
 
 beforeAll(async () => {
@@ -86,7 +86,7 @@ describe.concurrent("copies", () => {
 
     await resize(cluster, "kids", 2);
     await expect.poll(() => grantsOf(cluster, "kids")).toEqual({ kids: "2" });
-    expect((await cluster.get(Budget, { name: "kids" })).status.allocated[CPU]).toBe("2");
+    expect((await cluster.get(TenantResourceQuota, { name: "kids" })).status.allocated[CPU]).toBe("2");
 
     await add("kids", "kids", 2, { resourceQuotaName: "new", limitRangeName: "new" });
     for (const kind of kinds) expect(await namesIn(kind, "kids")).toEqual(["copy", "new"]);
@@ -135,7 +135,7 @@ describe.concurrent("copies", () => {
   it("keeps a copy of an IngressClass, and the class itself when its field is dropped", async ({ expect }) => {
     const classesAfter = async (spec: object) => {
       await cluster.apply([aGateway("acme", "door", spec)]);
-      await pass(Gateway, "door");
+      await pass(TenantGateway, "door");
       return (await namesIn(IngressClass)).filter((name) => name.startsWith("door"));
     };
     await classesAfter({ ingressClass: "door-a" });
@@ -154,11 +154,11 @@ describe.concurrent("copies", () => {
       [IngressClass, { name: "gate-acme" }],
     ];
     await cluster.apply([aGateway("acme", "gate")]);
-    await pass(Gateway, "gate");
+    await pass(TenantGateway, "gate");
     for (const [kind, from] of originals) await copy(kind, from, { name: "gate-copy" });
-    await pass(Gateway, "gate");
+    await pass(TenantGateway, "gate");
 
-    await cluster.delete(Gateway, at);
+    await cluster.delete(TenantGateway, at);
 
     for (const [kind, { name, namespace }] of originals) {
       await gone(cluster, kind, name, namespace);
@@ -167,10 +167,10 @@ describe.concurrent("copies", () => {
   });
 
   it("gives a budget that was copied from another Tenant's to the Tenant of its name", async ({ expect }) => {
-    await copy(Budget, { name: "acme" }, { name: "heir" });
+    await copy(TenantResourceQuota, { name: "acme" }, { name: "heir" });
     await cluster.apply([aTenant("heir")]);
 
-    const owners = async () => (await cluster.get(Budget, { name: "heir" })).metadata.ownerReferences;
+    const owners = async () => (await cluster.get(TenantResourceQuota, { name: "heir" })).metadata.ownerReferences;
     await expect.poll(owners).toMatchObject([{ name: "heir" }]);
   });
 
@@ -210,7 +210,7 @@ describe.concurrent("slips", () => {
     await pause("bare", "true");
 
     await cluster.patch(Namespace, { name: "bare" }, { metadata: { annotations: null, labels: null } });
-    await pass(Isolation, "bare");
+    await pass(TenantNetworkPolicy, "bare");
     expect(await policyIn("bare")).toEqual(before);
     await expect(cluster.apply([anEnvironment("bare", "rival", 0, { namespace: "bare" })])).rejects.toThrow(
       "is claimed by Environment bare",
@@ -220,7 +220,7 @@ describe.concurrent("slips", () => {
     await pass(Environment, "bare");
     expect(await metadataOf("bare")).toMatchObject({
       labels: { [TENANT_LABEL]: "bare" },
-      annotations: { [CLAIM]: metadata.uid },
+      annotations: { [CLAIM_ANNOTATION]: metadata.uid },
     });
   });
 
@@ -228,7 +228,7 @@ describe.concurrent("slips", () => {
     const at = { namespace: GATEWAY_NAMESPACE, name: "edge" };
     const sizeAfter = async (spec: object) => {
       await cluster.apply([aGateway("acme", "edge", spec)]);
-      await pass(Gateway, "edge");
+      await pass(TenantGateway, "edge");
       return (await cluster.get(Deployment, at)).spec.replicas;
     };
 
@@ -240,7 +240,7 @@ describe.concurrent("slips", () => {
   it("keeps a LoadBalancer when type is dropped", async ({ expect }) => {
     for (const spec of [{ type: "LoadBalancer" }, {}]) {
       await cluster.apply([aGateway("acme", "cloud", spec)]);
-      await pass(Gateway, "cloud");
+      await pass(TenantGateway, "cloud");
     }
 
     expect((await cluster.get(Service, { namespace: GATEWAY_NAMESPACE, name: "cloud" })).spec.type).toBe(
@@ -265,6 +265,6 @@ describe.concurrent("slips", () => {
     await cluster.delete(Tenant, { name: "notenant" });
     await gone(cluster, Tenant, "notenant");
 
-    expect(await cluster.find(Gateway, { name: "shared" })).toBeDefined();
+    expect(await cluster.find(TenantGateway, { name: "shared" })).toBeDefined();
   });
 });

@@ -1,9 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
-import { CLAIM, DELETABLE, TENANT_LABEL } from "../../../functions/tenant-quota/marks.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { CLAIM_ANNOTATION, DELETABLE_ANNOTATION, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import {
   CustomResourceDefinition,
@@ -47,7 +47,7 @@ describe.concurrent("side by side", () => {
     await cluster.apply([aTenant("lone")]);
     const at = { name: "lone" };
     const [tenant, budget, isolation] = await Promise.all(
-      [Tenant, Budget, Isolation].map((kind) => cluster.waitFor(kind, at)),
+      [Tenant, TenantResourceQuota, TenantNetworkPolicy].map((kind) => cluster.waitFor(kind, at)),
     );
 
     expect(budget.spec.hard).toEqual({ [CPU]: "0", "limits.memory": "0", "requests.storage": "0" });
@@ -56,8 +56,10 @@ describe.concurrent("side by side", () => {
       expect(isOwnedBy(child, tenant)).toBe(true);
       expect(child.metadata.labels).toEqual({ [TENANT_LABEL]: "lone" });
     }
-    await cluster.delete(Isolation, at);
-    await expect.poll(async () => (await cluster.get(Isolation, at)).metadata.uid).not.toBe(isolation.metadata.uid);
+    await cluster.delete(TenantNetworkPolicy, at);
+    await expect
+      .poll(async () => (await cluster.get(TenantNetworkPolicy, at)).metadata.uid)
+      .not.toBe(isolation.metadata.uid);
   });
 
   it.for(["lowered", "deleted"])("grants a waiting rise once another Environment is %s", async (how, { expect }) => {
@@ -81,7 +83,7 @@ describe.concurrent("side by side", () => {
     await Promise.all([add("shrunk", "shrunk-a", 6), add("shrunk", "shrunk-b", 4)]);
 
     await cluster.apply([aBudget("shrunk", 5)]);
-    const budget = await cluster.waitFor(Budget, { name: "shrunk" }, "Overcommitted");
+    const budget = await cluster.waitFor(TenantResourceQuota, { name: "shrunk" }, "Overcommitted");
     for (const name of ["shrunk-a", "shrunk-b"]) await cluster.reconcile(NAME, `Environment/${name}`);
 
     expect(messageOf(budget)).toBe("limits.cpu: 10 granted, budget is 5");
@@ -103,7 +105,10 @@ describe.concurrent("side by side", () => {
 
   it("deletes only a namespace that it made or that opted in, and releases the others", async ({ expect }) => {
     await addTenant(cluster, "bye");
-    await cluster.apply([aNamespace("bye-adopted"), aNamespace("bye-opted", { annotations: { [DELETABLE]: "true" } })]);
+    await cluster.apply([
+      aNamespace("bye-adopted"),
+      aNamespace("bye-opted", { annotations: { [DELETABLE_ANNOTATION]: "true" } }),
+    ]);
     const policies = { "bye-made": DELETE, "bye-adopted": DELETE, "bye-opted": DELETE, "bye-labels": {} };
     const names = Object.keys(policies);
     await Promise.all(names.map((name) => add("bye", name, 1, policies[name])));
@@ -137,7 +142,8 @@ describe.concurrent("side by side", () => {
 
     await cluster.delete(Tenant, { name: "over" });
 
-    for (const kind of [Tenant, Gateway, Budget, Isolation]) await gone(cluster, kind, "over");
+    for (const kind of [Tenant, TenantGateway, TenantResourceQuota, TenantNetworkPolicy])
+      await gone(cluster, kind, "over");
     expect(await cluster.find(Environment, { name: "over-a" })).toBeUndefined();
     expect((await metadataOf("over-a")).labels[TENANT_LABEL]).toBeUndefined();
   });
@@ -191,15 +197,15 @@ describe.concurrent("side by side", () => {
       const { metadata } = await cluster.waitFor(Environment, { name });
       expect(await quotaIn(cluster, name)).toBe("6");
       expect((await metadataOf(name)).ownerReferences).toBeUndefined();
-      expect((await metadataOf(name)).annotations).toEqual({ [CLAIM]: metadata.uid });
+      expect((await metadataOf(name)).annotations).toEqual({ [CLAIM_ANNOTATION]: metadata.uid });
     }
-    await cluster.waitFor(Budget, { name: "old" }, "Overcommitted");
+    await cluster.waitFor(TenantResourceQuota, { name: "old" }, "Overcommitted");
     expect(await grantsOf(cluster, "old")).toEqual({ "old-a": "6", "old-b": "6" });
 
     await cluster.delete(Environment, { name: "old-a" });
     await gone(cluster, Environment, "old-a");
     expect((await metadataOf("old-a")).deletionTimestamp).toBeUndefined();
-    await cluster.waitFor(Budget, { name: "old" });
+    await cluster.waitFor(TenantResourceQuota, { name: "old" });
   });
 
   it.skipIf(!hasUpstream)("runs KubeGems' own examples", async ({ expect }) => {
@@ -209,7 +215,11 @@ describe.concurrent("side by side", () => {
 
     const waiting = await cluster.waitFor(Environment, at, "QuotaExceeded");
     expect(messageOf(waiting)).toBe("requests.storage: need 10Gi, tenant has 0 left");
-    await cluster.patch(Budget, { name: "test-tenant" }, { spec: { hard: { "requests.storage": "10Gi" } } });
+    await cluster.patch(
+      TenantResourceQuota,
+      { name: "test-tenant" },
+      { spec: { hard: { "requests.storage": "10Gi" } } },
+    );
     await cluster.waitFor(Environment, at);
 
     const defaults = upstreamJson("tenant-quota/defaults.json").Environment;
@@ -222,7 +232,7 @@ describe.concurrent("side by side", () => {
     });
     expect((await cluster.get(LimitRange, child)).spec.limits).toEqual(defaults.limitRange);
     await cluster.reconcile(NAME, "TenantGateway/mytg");
-    await cluster.waitFor(Gateway, { name: "mytg" }, "TenantNotFound");
+    await cluster.waitFor(TenantGateway, { name: "mytg" }, "TenantNotFound");
   });
 
   it("takes its grant along to another namespace and another quota name", async ({ expect }) => {
@@ -250,7 +260,9 @@ describe.concurrent("side by side", () => {
     expect(await cluster.find(Namespace, { name: "bad" })).toBeUndefined();
 
     await cluster.apply([aBudget("bad", "1e999999999")]);
-    expect(messageOf(await cluster.waitFor(Budget, { name: "bad" }, "InvalidSpec"))).toContain("spec.hard.limits.cpu");
+    expect(messageOf(await cluster.waitFor(TenantResourceQuota, { name: "bad" }, "InvalidSpec"))).toContain(
+      "spec.hard.limits.cpu",
+    );
   });
 
   it("still limits a namespace whose request the API server refuses", async ({ expect }) => {
@@ -264,7 +276,11 @@ describe.concurrent("side by side", () => {
 
   it("allows no rise while the budget is paused, and keeps a tenant fixed", async ({ expect }) => {
     const pause = (value) =>
-      cluster.patch(Budget, { name: "still" }, { metadata: { annotations: { "lull.dev/paused": value } } });
+      cluster.patch(
+        TenantResourceQuota,
+        { name: "still" },
+        { metadata: { annotations: { "lull.dev/paused": value } } },
+      );
     await addTenant(cluster, "still");
     await add("still", "still", 4);
 
@@ -296,7 +312,7 @@ describe("acme", () => {
       });
     }
     await expect
-      .poll(async () => (await statusOf(Budget, "acme")).allocated)
+      .poll(async () => (await statusOf(TenantResourceQuota, "acme")).allocated)
       .toMatchObject({ [CPU]: "6500m", "limits.memory": "12800Mi", "limits.storage": "60Gi" });
 
     // The catch-up makes up for the events that a new namespace costs.
@@ -340,7 +356,7 @@ describe("acme", () => {
     };
     await cluster.until("the quota to admit a claim", () => cluster.apply([claim], "acme-dev"));
     await expect
-      .poll(async () => (await statusOf(Budget, "acme")).used)
+      .poll(async () => (await statusOf(TenantResourceQuota, "acme")).used)
       .toMatchObject({ "requests.storage": "1Gi", "limits.storage": "1Gi" });
   });
 

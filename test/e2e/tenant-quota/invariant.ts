@@ -1,4 +1,4 @@
-import { TENANT_LABEL } from "../../../functions/tenant-quota/marks.ts";
+import { TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { keyOf, keyText, ResourceQuota } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { CPU } from "./builders.ts";

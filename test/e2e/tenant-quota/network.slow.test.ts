@@ -1,8 +1,8 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
-import { GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../../../functions/tenant-quota/marks.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import {
   ClusterRole,
   ClusterRoleBinding,
@@ -57,14 +57,14 @@ describe("isolation", () => {
     await cluster.apply([{ apiVersion: NetworkPolicy.apiVersion, kind: "NetworkPolicy", metadata, spec }], "acme-prod");
     await cluster.apply(dataObjects("tenant-quota/acme-isolation.yaml"));
 
-    const root = await cluster.waitFor(Isolation, acme, "NoPodCIDRs");
+    const root = await cluster.waitFor(TenantNetworkPolicy, acme, "NoPodCIDRs");
     for (const namespace of ["acme-dev", "acme-prod"]) expect(isOwnedBy(await policyIn(namespace), root)).toBe(true);
   });
 
   it("stores each policy's `from` as planned, for both address families", async () => {
     await cluster.settled();
     await cluster.apply([aNode("first", ["10.244.0.0/24", "fd00:1::/64"])]);
-    await cluster.waitFor(Isolation, acme);
+    await cluster.waitFor(TenantNetworkPolicy, acme);
 
     const within = (...matchExpressions) => ({ from: [{ namespaceSelector: { matchExpressions } }] });
     expect((await policyIn("acme-prod")).spec.ingress).toEqual([
@@ -130,24 +130,24 @@ describe("isolation", () => {
   });
 
   it("removes the policies when isolation is turned off", async () => {
-    await cluster.patch(Isolation, acme, { spec: { tenantIsolated: false, environmentNetworkPolicies: [] } });
-    expect((await cluster.waitFor(Isolation, acme)).status.isolatedNamespaces).toBe(0);
+    await cluster.patch(TenantNetworkPolicy, acme, { spec: { tenantIsolated: false, environmentNetworkPolicies: [] } });
+    expect((await cluster.waitFor(TenantNetworkPolicy, acme)).status.isolatedNamespaces).toBe(0);
     expect(await cluster.list(NetworkPolicy, { labels: TENANT_LABEL })).toEqual([]);
   });
 });
 
 describe("gateways, without admission", () => {
   const edge = { namespace: GATEWAY_NAMESPACE, name: "edge" };
-  const statusNow = async () => (await cluster.get(Gateway, edge)).status;
+  const statusNow = async () => (await cluster.get(TenantGateway, edge)).status;
   const CHILD_KINDS = [ServiceAccount, ClusterRoleBinding, RoleBinding, ConfigMap, Deployment, Service, IngressClass];
   const childrenOf = async (name: string) =>
     (await Promise.all(CHILD_KINDS.map((kind) => cluster.list(kind))))
       .flat()
-      .filter((child) => controllerOf(child)?.kind === Gateway.kind && controllerOf(child).name === name);
+      .filter((child) => controllerOf(child)?.kind === TenantGateway.kind && controllerOf(child).name === name);
   const reconciled = async (gateway, reason: string) => {
     await cluster.apply([gateway]);
     await cluster.reconcile(NAME, `TenantGateway/${gateway.metadata.name}`);
-    return cluster.waitFor(Gateway, gateway.metadata, reason);
+    return cluster.waitFor(TenantGateway, gateway.metadata, reason);
   };
 
   it("makes a gateway's children at the next sweep", async () => {
@@ -157,7 +157,7 @@ describe("gateways, without admission", () => {
     expect(await childrenOf("edge")).toEqual([]);
 
     await cluster.sweep(NAME);
-    const { metadata } = await cluster.waitFor(Gateway, edge);
+    const { metadata } = await cluster.waitFor(TenantGateway, edge);
     expect((await childrenOf("edge")).map(({ kind }) => kind)).toEqual(CHILD_KINDS.map(({ kind }) => kind));
     expect(metadata.labels).toEqual({ [TENANT_LABEL]: "acme", "networking.kubegems.io/ingressClass": "edge-acme" });
     expect((await cluster.get(Namespace, { name: GATEWAY_NAMESPACE })).metadata.labels[PLUGINS_LABEL]).toBe("gateway");
@@ -176,7 +176,7 @@ describe("gateways, without admission", () => {
 
   it("follows the Deployment and the node ports, and brings back a deleted Service", async () => {
     expect((await statusNow()).availableReplicas).toBe(2);
-    await cluster.patch(Gateway, edge, { spec: { replicas: 3 } });
+    await cluster.patch(TenantGateway, edge, { spec: { replicas: 3 } });
     await cluster.reconcile(NAME, "TenantGateway/edge");
     await expect.poll(async () => (await statusNow()).availableReplicas).toBe(3);
 
@@ -205,7 +205,7 @@ describe("gateways, without admission", () => {
 
     const { ports } = (await cluster.get(Service, edge)).spec;
     for (const type of ["LoadBalancer", "NodePort"]) {
-      await cluster.patch(Gateway, edge, { spec: { type } });
+      await cluster.patch(TenantGateway, edge, { spec: { type } });
       await cluster.reconcile(NAME, "TenantGateway/edge");
       expect((await cluster.get(Service, edge)).spec).toMatchObject({ type, ports });
     }
@@ -224,7 +224,7 @@ describe("gateways, without admission", () => {
     await reconciled(aGateway("acme", "thief", { ingressClass: "edge-acme" }), "Conflict");
     expect(await childrenOf("thief")).toEqual([]);
 
-    await cluster.delete(Gateway, { name: "thief" });
+    await cluster.delete(TenantGateway, { name: "thief" });
     await cluster.sweep(NAME);
     expect(await cluster.get(IngressClass, { name: "edge-acme" })).toEqual(before);
   });

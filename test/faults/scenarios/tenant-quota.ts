@@ -1,7 +1,7 @@
-import { Budget } from "../../../functions/tenant-quota/budget/api.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Gateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { Isolation } from "../../../functions/tenant-quota/isolation/api.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { RECONCILE_EVENT } from "../../../shared/api/install.ts";
 import {
@@ -29,7 +29,16 @@ const acme = aTenant("acme");
 
 const tenants = {
   function: NAME,
-  kinds: [Tenant, Budget, Isolation, Environment, Namespace, ResourceQuota, LimitRange, NetworkPolicy],
+  kinds: [
+    Tenant,
+    TenantResourceQuota,
+    TenantNetworkPolicy,
+    Environment,
+    Namespace,
+    ResourceQuota,
+    LimitRange,
+    NetworkPolicy,
+  ],
   async invariants(cluster: TestCluster, signal: AbortSignal) {
     const { breaches, stop } = await watchBudget(cluster, "acme", BUDGET);
     signal.addEventListener("abort", stop);
@@ -59,8 +68,8 @@ export const tenant: Scenario = {
       name: "change all four",
       apply: [{ ...acme, spec: { admin: ["other"] } }, anEnvironment("acme", "dev", 0, { limitRangeName: "limits" })],
       async act(cluster) {
-        await cluster.patch(Budget, acme.metadata, { spec: { hard: { [CPU]: `${BUDGET}` } } });
-        await cluster.patch(Isolation, acme.metadata, { spec: { tenantIsolated: true } });
+        await cluster.patch(TenantResourceQuota, acme.metadata, { spec: { hard: { [CPU]: `${BUDGET}` } } });
+        await cluster.patch(TenantNetworkPolicy, acme.metadata, { spec: { tenantIsolated: true } });
       },
       leaves: { ...withEnvironments(1), NetworkPolicy: 1 },
     },
@@ -74,7 +83,7 @@ export const grants: Scenario = {
   ...tenants,
   name: "grants",
   namespaces: ["a", "b"],
-  aimAt: [Budget, ResourceQuota],
+  aimAt: [TenantResourceQuota, ResourceQuota],
   children: [ResourceQuota],
   faults: [
     "killed",
@@ -96,8 +105,8 @@ export const grants: Scenario = {
 };
 
 const anIsolation = {
-  apiVersion: Isolation.apiVersion,
-  kind: Isolation.kind,
+  apiVersion: TenantNetworkPolicy.apiVersion,
+  kind: TenantNetworkPolicy.kind,
   metadata: { name: "acme" },
   spec: { tenant: "acme", tenantIsolated: true },
 };
@@ -140,7 +149,7 @@ export const environmentNamespace: Scenario = {
 
 const edge = (spec = {}) => aGateway("notenant", "edge", spec);
 const gatewayChildren = [Deployment, Service, ConfigMap, ServiceAccount, RoleBinding, ClusterRoleBinding, IngressClass];
-const running = Object.fromEntries([Gateway, ...gatewayChildren].map(({ kind }) => [kind, 1]));
+const running = Object.fromEntries([TenantGateway, ...gatewayChildren].map(({ kind }) => [kind, 1]));
 
 /** Knative cannot watch a gateway, so admission sends this. */
 const wake = async (cluster: TestCluster) => send(cluster, NAME, RECONCILE_EVENT, { keys: [keyOf(edge())] });
@@ -148,7 +157,7 @@ const wake = async (cluster: TestCluster) => send(cluster, NAME, RECONCILE_EVENT
 export const gateway: Scenario = {
   name: "gateway",
   function: NAME,
-  kinds: [Gateway, ...gatewayChildren],
+  kinds: [TenantGateway, ...gatewayChildren],
   children: [ConfigMap],
   generated: [/10\.96\.\d+\.\d+/g],
   view: (object) => JSON.parse(JSON.stringify(object, (key, value) => (key === "nodePort" ? "*" : value))),

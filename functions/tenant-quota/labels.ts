@@ -12,13 +12,13 @@ export const APPLICATION_LABEL = "gems.kubegems.io/application";
 export const CLASS_LABEL = "networking.kubegems.io/ingressClass";
 
 /** On a Namespace: the uid of the Environment that claims it. */
-export const CLAIM = "lull.dev/environment-uid";
+export const CLAIM_ANNOTATION = "lull.dev/environment-uid";
 /** On a Namespace: `true` lets `delNamespace` delete it. */
-export const DELETABLE = "lull.dev/deletable";
+export const DELETABLE_ANNOTATION = "lull.dev/deletable";
 /** On a ResourceQuota: the generation of the Environment that it was written for. */
-export const STAMP = "lull.dev/generation";
+export const GENERATION_ANNOTATION = "lull.dev/generation";
 /** On a child that can be renamed or moved: the `namespace/name` that lull made it under. A copy's differs from its own. */
-export const MADE_AS = "lull.dev/made-as";
+export const MADE_AS_ANNOTATION = "lull.dev/made-as";
 
 export const UPSTREAM_FINALIZERS = /^finalizer\.gems\.kubegems\.io\//;
 export const GATEWAY_NAMESPACE = "kubegems-gateway";
