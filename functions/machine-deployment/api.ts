@@ -19,10 +19,10 @@ import {
 export const FUNCTION_NAME = "machine-deployment";
 export const API_VERSION = "cluster.k8s.io/v1alpha1";
 export const HASH_LABEL = "machine-template-hash";
-export const DELETE_MARK = "cluster.k8s.io/delete-machine";
-/** On a Machine: the id of a claim that named it for deletion, and may no longer delete it. */
+export const DELETE_ANNOTATION = "cluster.k8s.io/delete-machine";
+/** This annotation holds the id of a claim that listed the Machine for deletion, and may no longer delete it. */
 export const SPARED = "lull.dev/spared-from-claim";
-/** On a child: the name under which lull created or adopted it. One that has another name is a copy. */
+/** This annotation holds the name under which lull created or adopted a child. With another name, it is a copy. */
 export const CHILD_NAME = "lull.dev/child-name";
 export const MIN_SIZE = "cluster.k8s.io/cluster-api-autoscaler-node-group-min-size";
 export const MAX_SIZE = "cluster.k8s.io/cluster-api-autoscaler-node-group-max-size";
@@ -110,7 +110,7 @@ const providerColumns = (spec: string): Column[] => [
   column("Provider", `${spec}.providerSpec.value.cloudProvider`),
   column("OS", `${spec}.providerSpec.value.operatingSystem`),
 ];
-const poolColumns: Column[] = [
+const ownerColumns: Column[] = [
   { name: "Replicas", type: "integer", jsonPath: ".spec.replicas" },
   { name: "Available-Replicas", type: "integer", jsonPath: ".status.availableReplicas" },
   ...providerColumns(".spec.template.spec"),
@@ -153,7 +153,7 @@ export const MachineDeployment = defineApi(namespacedKind(API_VERSION, "MachineD
   shortNames: ["md"],
   annotations,
   subresources,
-  columns: [...poolColumns, kubeletColumn(".spec.template.spec"), readyColumn, ...timeColumns],
+  columns: [...ownerColumns, kubeletColumn(".spec.template.spec"), readyColumn, ...timeColumns],
 });
 
 const setSchema = Type.Object({
@@ -170,14 +170,14 @@ export const MachineSet = defineApi(namespacedKind(API_VERSION, "MachineSet", "m
   annotations,
   subresources,
   columns: [
-    ...poolColumns,
+    ...ownerColumns,
     column("MachineDeployment", ".metadata.ownerReferences[0].name"),
     kubeletColumn(".spec.template.spec"),
     ...timeColumns,
   ],
 });
 
-/** What a pass reconciles. */
+/** Either kind of root. */
 export type Owner = MachineDeployment | MachineSet;
 
 interface MachineStatus {
@@ -186,7 +186,7 @@ interface MachineStatus {
   errorMessage?: string;
 }
 
-// A Machine's fields belong to its provider, which also writes the status with the object.
+// A Machine's fields belong to its provider. It has no status subresource, since the provider writes the whole object.
 const machineSchema = optionalFields(
   { spec: openObject(), status: openObject<MachineStatus>() },
   { "x-kubernetes-preserve-unknown-fields": true },
@@ -207,7 +207,7 @@ export const Machine = defineApi(namespacedKind(API_VERSION, "Machine", "machine
   ],
 });
 
-/** While `spec.replicas` is absent this serves only the status, since a pass fills the field in before it sizes a set. */
+/** Gives the wanted size. Only the status uses the fallbacks, since a pass fills the field in before it sizes a set. */
 export function replicasOf({ spec, status }: Owner): number {
   return spec.replicas ?? status?.desiredReplicas ?? DEFAULTS.replicas;
 }
@@ -218,6 +218,11 @@ export function minReadySecondsOf({ spec }: Owner): number {
 
 export function deadlineSecondsOf({ spec }: MachineDeployment): number {
   return spec.progressDeadlineSeconds ?? DEFAULTS.progressDeadlineSeconds;
+}
+
+/** Gives the start of the names of a set's Machines. It is cut so that each whole name can be a host name. */
+export function machinePrefixOf({ metadata }: MachineSet): string {
+  return `${metadata.name.slice(0, 57).replace(/\.$/, "")}-`;
 }
 
 export function labelsOf({ metadata }: Template): Record<string, string> {

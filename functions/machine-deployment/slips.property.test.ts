@@ -2,7 +2,15 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { controllerOf, type Obj } from "../../shared/index.ts";
 import { runs, SEED } from "../../test/support/seeded.ts";
-import { CHILD_NAME, DELETE_MARK, DESIRED_REPLICAS, MAX_REPLICAS, MAX_SIZE, REVISION, ROLLBACK_TO } from "./api.ts";
+import {
+  CHILD_NAME,
+  DELETE_ANNOTATION,
+  DESIRED_REPLICAS,
+  MAX_REPLICAS,
+  MAX_SIZE,
+  REVISION,
+  ROLLBACK_TO,
+} from "./api.ts";
 import { aTemplate } from "./testing/builders.ts";
 import { advance, World } from "./testing/world.ts";
 
@@ -23,7 +31,7 @@ const SLIPS: Record<string, (world: World, n: number) => unknown> = {
   "drops a set's replicas": (world, n) => world.edit(pick(world.sets, n), { spec: { replicas: null } }),
   "mistypes the maximum": (world, n) => annotate(world, world.root, { [MAX_SIZE]: ["", "l0", "-1", "0.5"][n % 4] }),
   "mistypes a revision": (world, n) => annotate(world, world.root, { [ROLLBACK_TO]: ["99", "one", ""][n % 3] }),
-  "marks a Machine": (world, n) => annotate(world, pick(world.machines, n), { [DELETE_MARK]: "yes" }),
+  "marks a Machine": (world, n) => annotate(world, pick(world.machines, n), { [DELETE_ANNOTATION]: "yes" }),
   "mistypes a Machine's label": (world, n) => {
     const machine = pick(world.machines, n);
     if (machine) world.edit(machine, { metadata: { labels: { pool: "dm" } } });

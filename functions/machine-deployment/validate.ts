@@ -1,14 +1,4 @@
-import {
-  defineRule,
-  isEmptySelector,
-  isRecord,
-  type Kind,
-  matches,
-  quote,
-  type Rule,
-  validateLabels,
-  validateSelector,
-} from "../../shared/index.ts";
+import { isEmptySelector, isRecord, matches, quote, validateLabels, validateSelector } from "../../shared/index.ts";
 import {
   deadlineSecondsOf,
   HASH_LABEL,
@@ -20,30 +10,28 @@ import {
 } from "./api.ts";
 import { amountOf, strategyOf } from "./deployment/bounds.ts";
 
-/* What the CRDs cannot check. Admission and every pass use the same functions. */
-
 const LABELS = "spec.template.metadata.labels";
 const ROLLING = "spec.strategy.rollingUpdate";
 
-export function setFaults({ spec: { selector, template } }: Owner): string[] {
-  const malformed = [...validateSelector(selector, "spec.selector"), ...templateFaults(template)];
+export function validateSet({ spec: { selector, template } }: Owner): string[] {
+  const malformed = [...validateSelector(selector, "spec.selector"), ...validateTemplate(template)];
   if (malformed.length > 0) return malformed;
   if (isEmptySelector(selector)) return ["spec.selector: must not be empty, or it would select every Machine"];
   return matches(selector, labelsOf(template)) ? [] : [`${LABELS}: must match spec.selector`];
 }
 
-export function deploymentFaults(root: MachineDeployment): string[] {
-  const faults = [...setFaults(root), ...strategyFaults(root)];
+export function validateDeployment(root: MachineDeployment): string[] {
+  const errors = [...validateSet(root), ...validateStrategy(root)];
   const { matchLabels = {}, matchExpressions = [] } = root.spec.selector;
   if (HASH_LABEL in matchLabels || matchExpressions.some(({ key }) => key === HASH_LABEL))
-    faults.push(`spec.selector: must not use ${HASH_LABEL}, which differs for each MachineSet`);
+    errors.push(`spec.selector: must not use ${HASH_LABEL}, which differs for each MachineSet`);
   if (deadlineSecondsOf(root) <= minReadySecondsOf(root))
-    faults.push("spec.progressDeadlineSeconds: must be greater than spec.minReadySeconds");
-  return faults;
+    errors.push("spec.progressDeadlineSeconds: must be greater than spec.minReadySeconds");
+  return errors;
 }
 
-/** The CRD stores a template as it is sent, so even its types are unchecked. */
-function templateFaults(template: Template): string[] {
+/** Checks even the types in a template, since the CRD stores it as it is sent. */
+function validateTemplate(template: Template): string[] {
   const { metadata, spec } = template;
   const maps = { [LABELS]: metadata?.labels, "spec.template.metadata.annotations": metadata?.annotations };
   const notObjects = Object.entries({ "spec.template.metadata": metadata, "spec.template.spec": spec, ...maps })
@@ -58,7 +46,7 @@ function templateFaults(template: Template): string[] {
   return notText.length > 0 ? notText : validateLabels(labelsOf(template), LABELS);
 }
 
-function strategyFaults(root: MachineDeployment): string[] {
+function validateStrategy(root: MachineDeployment): string[] {
   const { type, maxSurge, maxUnavailable } = strategyOf(root);
   const malformed = Object.entries({ maxSurge, maxUnavailable })
     .filter(([, value]) => !(amountOf(value) >= 0))
@@ -69,14 +57,4 @@ function strategyFaults(root: MachineDeployment): string[] {
   if (type === "RollingUpdate" && amountOf(maxSurge) + amountOf(maxUnavailable) === 0)
     return [`${ROLLING}.maxUnavailable: must not be 0 when maxSurge is 0`];
   return [];
-}
-
-/** Every pass validates again, so nothing needs to wait while admission is down. */
-export function ruleFor<T extends Owner>(kind: Kind<T>, faultsOf: (object: T) => string[]): Rule {
-  return defineRule({
-    kind,
-    on: ["CREATE", "UPDATE"],
-    failOpen: true,
-    validate: async ({ object }) => ({ faults: object ? faultsOf(object) : [] }),
-  });
 }

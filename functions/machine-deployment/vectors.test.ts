@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { eachUpstream, hasUpstream, upstreamJson } from "../../test/support/data.ts";
-import { DELETE_MARK } from "./api.ts";
+import { DELETE_ANNOTATION } from "./api.ts";
 import { boundsOf } from "./deployment/bounds.ts";
 import { fleetOf } from "./deployment/fleet.ts";
 import { historyWrites } from "./deployment/revisions.ts";
@@ -71,7 +71,7 @@ describe.skipIf(!hasUpstream)("upstream's test tables", () => {
   eachUpstream(VECTORS, "deleteOrder")("deleteOrder %#: $source", (row) => {
     const set = aSet(1, row.size, { ownerReferences: [] }, { deletePolicy: row.deletePolicy });
     const machines = row.machines.map(({ name, ageDays = 0, marked, terminating, ...status }) => {
-      const annotations = marked && { [DELETE_MARK]: "yes" };
+      const annotations = marked && { [DELETE_ANNOTATION]: "yes" };
       const metadata = { creationTimestamp: ago(ageDays * 86_400), annotations, ...(terminating && TERMINATING) };
       return aMachine(set, name, metadata, status);
     });

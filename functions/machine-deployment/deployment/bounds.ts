@@ -9,9 +9,9 @@ export interface Strategy {
 
 export interface Bounds {
   replicas: number;
-  /** No Machine is created that would make more than this exist, terminating ones included. */
+  /** Creates stop when this many Machines exist, terminating ones included. */
   ceiling: number;
-  /** No available Machine is deleted that would leave fewer than this, unless it is marked. */
+  /** Deletes of available Machines stop when this many are left. Marked Machines are deleted anyway. */
   floor: number;
 }
 
@@ -20,7 +20,7 @@ export function strategyOf({ spec: { strategy } }: MachineDeployment): Strategy 
   return { type: strategy?.type ?? "RollingUpdate", maxSurge, maxUnavailable, deletePolicy };
 }
 
-/** A number, or the number in a percent. NaN for any other text. */
+/** Gives a number as it is, the number in a percent, or NaN for any other text. */
 export function amountOf(value: number | string): number {
   return typeof value === "number" ? value : Number(/^(\d{1,9})%$/.exec(value)?.[1]);
 }

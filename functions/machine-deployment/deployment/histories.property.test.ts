@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { isOwnedBy, isTerminating, isTrue } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
-import { DELETE_MARK, type Machine, ROLLBACK_TO } from "../api.ts";
+import { DELETE_ANNOTATION, type Machine, ROLLBACK_TO } from "../api.ts";
 import { aTemplate } from "../testing/builders.ts";
 import { advance, World } from "../testing/world.ts";
 
@@ -22,7 +22,8 @@ const strategies = fc.constantFrom(
 const TO_A_MACHINE = {
   boot: (world: World, machine: Machine) => world.boot(machine),
   fail: (world: World, machine: Machine) => world.readySince.delete(machine.metadata.name),
-  mark: (world: World, machine: Machine) => world.edit(machine, { metadata: { annotations: { [DELETE_MARK]: "1" } } }),
+  mark: (world: World, machine: Machine) =>
+    world.edit(machine, { metadata: { annotations: { [DELETE_ANNOTATION]: "1" } } }),
   delete: (world: World, machine: Machine) => world.terminate(machine),
   drain: (world: World, machine: Machine) => isTerminating(machine) && world.forget(machine),
 };

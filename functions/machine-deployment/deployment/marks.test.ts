@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { DELETE_MARK, DESIRED_REPLICAS, MAX_REPLICAS, REVISION } from "../api.ts";
+import { DELETE_ANNOTATION, DESIRED_REPLICAS, MAX_REPLICAS, REVISION } from "../api.ts";
 import { aDeployment, aMachine, aSet, NO_NODE, now, observed } from "../testing/builders.ts";
 import { planDeployment } from "./plan.ts";
 
@@ -16,7 +16,7 @@ function deletesOf(words: string[], spec: object, from: number, changes: Record<
       aMachine(
         sets[i],
         n,
-        /[RU]/.test(letter) ? { annotations: { [DELETE_MARK]: "yes" } } : {},
+        /[RU]/.test(letter) ? { annotations: { [DELETE_ANNOTATION]: "yes" } } : {},
         /u/i.test(letter) ? NO_NODE : {},
       ),
     ),
@@ -62,7 +62,7 @@ it.each([
   [
     ["rR", "r"],
     { ...onDelete, replicas: 2 },
-    `spec.replicas is 2, which shrinks MachineSet md-1 to 1; this Machine is marked with ${DELETE_MARK}`,
+    `spec.replicas is 2, which shrinks MachineSet md-1 to 1; this Machine is marked with ${DELETE_ANNOTATION}`,
   ],
   [["rur"], { replicas: 2 }, "spec.replicas is 2, which shrinks MachineSet md-1 to 2; this Machine is not ready"],
   [

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { CHILD_NAME, DELETE_MARK, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
+import { CHILD_NAME, DELETE_ANNOTATION, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
 import {
   aDeployment,
   ago,
@@ -58,7 +58,10 @@ it.each([
   },
   {
     name: "deletes a marked Machine below the floor",
-    machines: [...machinesOf(set, 3, { available: 0 }), aMachine(set, "x", { annotations: { [DELETE_MARK]: "1" } })],
+    machines: [
+      ...machinesOf(set, 3, { available: 0 }),
+      aMachine(set, "x", { annotations: { [DELETE_ANNOTATION]: "1" } }),
+    ],
     writes: ["claim", "delete md-1-x"],
   },
   { name: "adopts a set before it counts", sets: [aSet(1, 3, lone)], writes: ["patch md-1"] },

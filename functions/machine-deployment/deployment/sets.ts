@@ -2,9 +2,14 @@ import {
   controllerOf,
   controllerReference,
   create,
+  finishStatus,
   getOwn,
   isOwnedBy,
+  keptStatus,
+  notReady,
   patch,
+  sameJson,
+  setStatus,
   sha256,
   type Write,
 } from "../../../shared/index.ts";
@@ -21,19 +26,19 @@ import {
 } from "../api.ts";
 import { originalOfSet } from "../machines/copies.ts";
 import { finalizersWithoutUpstream, ownershipChange, whileAlive } from "../machines/ownership.ts";
-import type { Pool } from "../machines/pool.ts";
+import type { SetState } from "../machines/state.ts";
+import { invalidSetFields, REPLICA_FAILURE, statusOfSet } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { boundsOf, strategyOf } from "./bounds.ts";
-import { type Fleet, setPrefixOf } from "./fleet.ts";
 import { revisionAnnotations } from "./revisions.ts";
+import { type DeploymentState, setPrefixOf } from "./state.ts";
 import { normalForm, withLabels } from "./template.ts";
-
-/* The writes to a MachineDeployment's sets. */
 
 const NAME_TRIES = 5;
 const NOT_COPIED = ["lull.dev/", BOOKKEEPING, "kubectl.kubernetes.io/last-applied-configuration"];
 
-interface Settings {
+/** The fields of a set that its MachineDeployment keeps up to date. */
+interface SetFields {
   annotations: Record<string, string>;
   spec: Partial<Pick<MachineSet["spec"], "replicas" | "minReadySeconds" | "deletePolicy">>;
 }
@@ -49,8 +54,8 @@ export function setOwnershipWrites({ root, sets }: ObservedDeployment): Write[] 
 }
 
 /**
- * What names the set for the root's template, so that two passes that both create it create one. Undefined after a
- * few tries: a webhook that alters each new set's template would otherwise be sent sets without end.
+ * Gives the hash that names a new set. It comes from the template, so two passes create the same set. After a few taken
+ * names it gives up, since a webhook that alters each new set's template would otherwise cause sets without end.
  */
 export function freeHash({ root, sets }: ObservedDeployment): string | undefined {
   const seed = `${root.metadata.name}\n${normalForm(root.spec.template)}`;
@@ -59,10 +64,11 @@ export function freeHash({ root, sets }: ObservedDeployment): string | undefined
   );
 }
 
-export function createSet(root: MachineDeployment, fleet: Fleet, hash: string, size: number): Write {
+export function createSet(deployment: DeploymentState, hash: string, size: number): Write {
+  const { root } = deployment;
   const { selector, template } = root.spec;
   const labels = { ...labelsOf(template), [HASH_LABEL]: hash };
-  const { annotations, spec } = settingsOfCurrent(root, fleet, size);
+  const { annotations, spec } = fieldsOfCurrent(deployment, size);
   const name = setPrefixOf(root) + hash;
   return create(MachineSet, {
     apiVersion: MachineSet.apiVersion,
@@ -82,9 +88,9 @@ export function createSet(root: MachineDeployment, fleet: Fleet, hash: string, s
   });
 }
 
-/** The patch that gives a set its size and all that goes with it, unless it has them. */
-export function updateSet(root: MachineDeployment, fleet: Fleet, { set, size }: Pool): Write[] {
-  const wanted = set === fleet.current?.set ? settingsOfCurrent(root, fleet, size) : settingsOf(root, size);
+/** Patches a set's size and the other fields that its MachineDeployment decides, if any differs. */
+export function updateSet(deployment: DeploymentState, { set, size }: SetState): Write[] {
+  const wanted = set === deployment.current?.set ? fieldsOfCurrent(deployment, size) : fieldsOf(deployment.root, size);
   const annotations = differing(wanted.annotations, set.metadata.annotations);
   const spec = differing(wanted.spec, set.spec);
   const finalizers = finalizersWithoutUpstream(set);
@@ -93,7 +99,21 @@ export function updateSet(root: MachineDeployment, fleet: Fleet, { set, size }: 
     : [];
 }
 
-function settingsOf(root: MachineDeployment, size: number): Settings {
+/** Stores the status of each set for which it has changed. */
+export function setStatusWrites({ states, invalid }: DeploymentState, now: Date): Write[] {
+  return [
+    ...states.map((state) => ({ set: state.set, planned: statusOfSet(state, now) })),
+    ...invalid.map(({ set, errors }) => {
+      const conditions = [notReady("InvalidSpec", errors.join("; "))];
+      return { set, planned: { ...keptStatus(set), ...invalidSetFields(errors), conditions } };
+    }),
+  ].flatMap(({ set, planned }) => {
+    const status = finishStatus(set, planned, now, [REPLICA_FAILURE]);
+    return sameJson(status, set.status) ? [] : [{ ...setStatus(MachineSet, set, status), sequence: set.metadata.name }];
+  });
+}
+
+function fieldsOf(root: MachineDeployment, size: number): SetFields {
   const { replicas, ceiling } = boundsOf(root);
   return {
     annotations: size > 0 ? { [DESIRED_REPLICAS]: `${replicas}`, [MAX_REPLICAS]: `${ceiling}` } : {},
@@ -101,14 +121,14 @@ function settingsOf(root: MachineDeployment, size: number): Settings {
   };
 }
 
-function settingsOfCurrent(root: MachineDeployment, fleet: Fleet, size: number): Settings {
-  const { annotations, spec } = settingsOf(root, size);
-  const copied = Object.entries(root.metadata.annotations ?? {}).filter(
+function fieldsOfCurrent(deployment: DeploymentState, size: number): SetFields {
+  const { annotations, spec } = fieldsOf(deployment.root, size);
+  const copied = Object.entries(deployment.root.metadata.annotations ?? {}).filter(
     ([key]) => !NOT_COPIED.some((prefix) => key.startsWith(prefix)),
   );
   return {
-    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(fleet), ...annotations },
-    spec: { ...spec, minReadySeconds: minReadySecondsOf(root) },
+    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(deployment), ...annotations },
+    spec: { ...spec, minReadySeconds: minReadySecondsOf(deployment.root) },
   };
 }
 

@@ -1,13 +1,16 @@
 import { sumOf } from "../../../shared/index.ts";
+import { DESIRED_REPLICAS, MAX_REPLICAS } from "../api.ts";
+import { isMarked, type SetState } from "../machines/state.ts";
 import type { Bounds, Strategy } from "./bounds.ts";
+import { numberAt } from "./revisions.ts";
 
 /** A set, reduced to the numbers that its size depends on. */
-export interface Row {
+interface SetCounts {
   isNew: boolean;
   size: number;
   live: number;
   available: number;
-  /** The Machines that take up room without being live. */
+  /** The terminating and held Machines, which count against the ceiling. */
   terminating: number;
   /** How many live Machines are marked for deletion. */
   marked: number;
@@ -16,74 +19,75 @@ export interface Row {
   maxReplicas?: number;
 }
 
-export interface Rollout extends Bounds {
+interface Sizing extends Bounds {
   type: Strategy["type"];
   paused: boolean;
-  /** Machines that belong to no row. */
+  /** How many Machines belong to none of the sets. */
   strays: number;
 }
 
-/** The next size of each set. Rows come oldest first. Sizes only steer: the bounds are enforced on each Machine. */
-export function nextSizes(rows: Row[], rollout: Rollout): number[] {
-  const { type, paused, replicas } = rollout;
-  const active = rows.filter(({ size }) => size > 0);
+export const NEW_SET: SetCounts = { isNew: true, size: 0, live: 0, available: 0, terminating: 0, marked: 0 };
+
+export function setCountsOf({ set, size, live, available, terminating, held }: SetState, isNew: boolean): SetCounts {
+  return {
+    isNew,
+    size,
+    live: live.length,
+    available,
+    terminating: terminating + held.length,
+    marked: live.filter(isMarked).length,
+    desiredReplicas: numberAt(set, DESIRED_REPLICAS),
+    maxReplicas: numberAt(set, MAX_REPLICAS),
+  };
+}
+
+/** Gives each set's next size. The sets come oldest first. A size is only a target: each move is held to the bounds. */
+export function nextSizes(sets: SetCounts[], sizing: Sizing): number[] {
+  const { type, paused, replicas } = sizing;
+  const active = sets.filter(({ size }) => size > 0);
   const rescaled = active.length > 1 && active.some(({ desiredReplicas }) => desiredReplicas !== replicas);
-  const rule = rescaled && (paused || type === "RollingUpdate") ? rescale : paused ? whilePaused : RULES[type];
-  const sizes = rule(rows, rollout);
-  return rows.map((row) => sizes.get(row) ?? row.size);
+  if (rescaled && (paused || type === "RollingUpdate")) return rescale(sets, sizing);
+  if (paused) return whilePaused(sets, sizing);
+  return { RollingUpdate: rolling, Recreate: recreate, OnDelete: onDelete }[type](sets, sizing);
 }
 
-/** Gives the sizes that it has a say in. */
-type Rule = (rows: Row[], rollout: Rollout) => Map<Row, number>;
-
-const RULES: Record<Strategy["type"], Rule> = { RollingUpdate: rolling, Recreate: recreate, OnDelete: onDelete };
-
-/** Takes a fall in replicas from the marked Machines, in whichever set, and spreads the rest of a change. */
-function rescale(rows: Row[], rollout: Rollout): Map<Row, number> {
-  const { replicas } = rollout;
-  const surplus = sumOf(rows, ({ size }) => size) - targetOf(rollout);
-  const fallOf = ({ size, desiredReplicas = replicas }: Row): number => (size > 0 ? desiredReplicas - replicas : 0);
+/** Follows a change of replicas during a rollout. A fall takes the marked Machines first, in whichever set they are. */
+function rescale(sets: SetCounts[], sizing: Sizing): number[] {
+  const { replicas } = sizing;
+  const surplus = sumOf(sets, ({ size }) => size) - targetOf(sizing);
+  const fallOf = ({ size, desiredReplicas = replicas }: SetCounts): number =>
+    size > 0 ? desiredReplicas - replicas : 0;
   // A pass that died between two sets has already taken a part of the fall from the first.
-  const taken = sumOf(rows, (row) => (fallOf(row) > 0 ? 0 : markedSurplusOf(row)));
-  const cuts = share(rows.map(markedKeptOf), Math.max(surplus, Math.max(...rows.map(fallOf)) - taken));
+  const taken = sumOf(sets, (set) => (fallOf(set) > 0 ? 0 : markedSurplusOf(set)));
+  const cuts = share(sets.map(markedKeptOf), Math.max(surplus, Math.max(...sets.map(fallOf)) - taken));
   const cut = sumOf(cuts, (each) => each);
-  if (cut === 0 && (taken === 0 || rows.every((row) => fallOf(row) <= 0))) return proportional(rows, rollout);
+  if (cut === 0 && (taken === 0 || sets.every((set) => fallOf(set) <= 0))) return proportional(sets, sizing);
 
-  const rest = rows.map((row, i) => ({
-    row,
-    after: { ...row, size: row.size - (cuts[i] ?? 0), maxReplicas: undefined },
-  }));
-  const spread =
-    surplus > cut
-      ? proportional(
-          rest.map(({ after }) => after),
-          rollout,
-        )
-      : undefined;
-  return new Map(rest.map(({ row, after }) => [row, spread?.get(after) ?? after.size]));
+  const rest = sets.map((set, i) => ({ ...set, size: set.size - (cuts[i] ?? 0), maxReplicas: undefined }));
+  return surplus > cut ? proportional(rest, sizing) : rest.map(({ size }) => size);
 }
 
-/** The marked Machines that a set's size already gives up. */
-function markedSurplusOf({ marked, live, size }: Row): number {
+/** Counts the marked Machines that a set's size already gives up. */
+function markedSurplusOf({ marked, live, size }: SetCounts): number {
   return Math.min(marked, Math.max(0, live - size));
 }
 
-/** The marked Machines that a set's size still keeps. */
-function markedKeptOf(row: Row): number {
-  return row.marked - markedSurplusOf(row);
+/** Counts the marked Machines that a set's size still keeps. */
+function markedKeptOf(set: SetCounts): number {
+  return set.marked - markedSurplusOf(set);
 }
 
-/** What the sizes add up to after a change of replicas during a rollout. */
-function targetOf({ replicas, ceiling }: Rollout): number {
+/** Gives the total that the sizes must reach after a change of replicas during a rollout. */
+function targetOf({ replicas, ceiling }: Sizing): number {
   return replicas > 0 ? ceiling : 0;
 }
 
 /** Spreads a change of replicas over the active sets, so that scaling does not hasten a rollout that may be bad. */
-function proportional(rows: Row[], rollout: Rollout): Map<Row, number> {
-  const target = targetOf(rollout);
-  const total = sumOf(rows, ({ size }) => size);
+function proportional(sets: SetCounts[], sizing: Sizing): number[] {
+  const target = targetOf(sizing);
+  const total = sumOf(sets, ({ size }) => size);
   const growing = target > total;
-  const active = (growing ? rows.toReversed() : rows).filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
+  const active = (growing ? sets.toReversed() : sets).filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
   let left = target - total;
   const changes = active.map(({ size, maxReplicas }) => {
     const share = Math.round((size * target) / (maxReplicas || total)) - size;
@@ -91,51 +95,48 @@ function proportional(rows: Row[], rollout: Rollout): Map<Row, number> {
     left -= change;
     return change;
   });
-  return new Map(active.map((row, i) => [row, Math.max(0, row.size + (changes[i] ?? 0) + (i === 0 ? left : 0))]));
-}
-
-function whilePaused(rows: Row[], { replicas }: Rollout): Map<Row, number> {
-  const active = rows.filter(({ size }) => size > 0);
-  const sole = active[0] ?? rows.find(({ isNew }) => isNew) ?? rows.at(-1);
-  return new Map(sole && active.length <= 1 ? [[sole, replicas]] : []);
-}
-
-function rolling(rows: Row[], { replicas, ceiling, floor, strays }: Rollout): Map<Row, number> {
-  const held = ({ size, live }: Row): number => Math.max(size, live);
-  const room = Math.max(0, ceiling - strays - sumOf(rows, (row) => held(row) + row.terminating));
-  const old = rows.filter(({ isNew }) => !isNew);
-  const unavailable = (row: Row): number => held(row) - row.available;
-  const slack = sumOf(rows, ({ available }) => available) - floor;
-  // Below the floor, as many old Machines stay as are missing, since they may yet turn available.
-  const sick = share(old.map(unavailable), sumOf(old, unavailable) + slack);
-  const well = share(
-    old.map(({ available }) => available),
-    slack,
+  // The largest set takes what rounding left over.
+  return sets.map((set) =>
+    Math.max(0, set.size + (changes[active.indexOf(set)] ?? 0) + (set === active[0] ? left : 0)),
   );
-  const grown = (row: Row): number => {
-    // A set that was resized by hand goes back to its Machines, and loses none.
-    if (old.every((each) => held(each) === 0)) return held(row) + room;
-    // To grow before a marked Machine has gone would be to keep it.
-    return row.size + (markedSurplusOf(row) > 0 ? 0 : room);
-  };
-  return new Map([
-    ...old.map((row, i) => [row, Math.min(row.size, held(row) - (sick[i] ?? 0) - (well[i] ?? 0))] as const),
-    ...rows.filter(({ isNew }) => isNew).map((row) => [row, Math.min(replicas, grown(row))] as const),
-  ]);
 }
 
-function recreate(rows: Row[], { replicas, strays }: Rollout): Map<Row, number> {
-  const oldExist = strays > 0 || rows.some(({ isNew, live, terminating }) => !isNew && live + terminating > 0);
-  return new Map(rows.map((row) => [row, row.isNew ? Math.min(replicas, oldExist ? row.size : replicas) : 0]));
+function whilePaused(sets: SetCounts[], { replicas }: Sizing): number[] {
+  const active = sets.filter(({ size }) => size > 0);
+  const sole = active[0] ?? sets.find(({ isNew }) => isNew) ?? sets.at(-1);
+  return sets.map((set) => (set === sole && active.length <= 1 ? replicas : set.size));
 }
 
-function onDelete(rows: Row[], { replicas }: Rollout): Map<Row, number> {
-  const sizes = rows.map(({ isNew, size, live }) => (isNew ? size : Math.min(size, live)));
-  const marked = share(rows.map(markedKeptOf), sumOf(sizes, (size) => size) - replicas);
-  const kept = rows.map(({ isNew }, i) => (isNew ? 0 : (sizes[i] ?? 0) - (marked[i] ?? 0)));
+function rolling(sets: SetCounts[], { replicas, ceiling, floor, strays }: Sizing): number[] {
+  const occupied = ({ size, live }: SetCounts): number => Math.max(size, live);
+  const room = Math.max(0, ceiling - strays - sumOf(sets, (set) => occupied(set) + set.terminating));
+  const slack = sumOf(sets, ({ available }) => available) - floor;
+  const oldUnavailable = (set: SetCounts): number => (set.isNew ? 0 : occupied(set) - set.available);
+  const oldAvailable = (set: SetCounts): number => (set.isNew ? 0 : set.available);
+  // Below the floor, one unavailable old Machine stays for each that is missing, since it may yet become available.
+  const unavailableCuts = share(sets.map(oldUnavailable), sumOf(sets, oldUnavailable) + slack);
+  const availableCuts = share(sets.map(oldAvailable), slack);
+  return sets.map((set, i) => {
+    if (!set.isNew) return Math.min(set.size, occupied(set) - (unavailableCuts[i] ?? 0) - (availableCuts[i] ?? 0));
+    // Outside a rollout, a set that was shrunk by hand grows back and loses no Machine.
+    if (sets.every((each) => each.isNew || occupied(each) === 0)) return Math.min(replicas, occupied(set) + room);
+    // The set does not grow until its marked surplus has gone, since growing would keep those Machines.
+    return Math.min(replicas, set.size + (markedSurplusOf(set) > 0 ? 0 : room));
+  });
+}
+
+function recreate(sets: SetCounts[], { replicas, strays }: Sizing): number[] {
+  const oldExist = strays > 0 || sets.some(({ isNew, live, terminating }) => !isNew && live + terminating > 0);
+  return sets.map(({ isNew, size }) => (isNew ? Math.min(replicas, oldExist ? size : replicas) : 0));
+}
+
+function onDelete(sets: SetCounts[], { replicas }: Sizing): number[] {
+  const sizes = sets.map(({ isNew, size, live }) => (isNew ? size : Math.min(size, live)));
+  const marked = share(sets.map(markedKeptOf), sumOf(sizes, (size) => size) - replicas);
+  const kept = sets.map(({ isNew }, i) => (isNew ? 0 : (sizes[i] ?? 0) - (marked[i] ?? 0)));
   const missing = replicas - sumOf(kept, (size) => size);
   const cuts = share(kept, -missing);
-  return new Map(rows.map((row, i) => [row, row.isNew ? Math.max(0, missing) : (kept[i] ?? 0) - (cuts[i] ?? 0)]));
+  return sets.map(({ isNew }, i) => (isNew ? Math.max(0, missing) : (kept[i] ?? 0) - (cuts[i] ?? 0)));
 }
 
 /** Hands out up to `amount`, filling each want in turn. */

@@ -5,55 +5,53 @@ import {
   notReady,
   type PlannedCondition,
   ready,
+  type StatusOf,
   sumOf,
   timestamp,
 } from "../../../shared/index.ts";
 import { deadlineSecondsOf, type MachineDeployment, replicasOf } from "../api.ts";
-import { countsOf, type StatusOf } from "../machines/status.ts";
+import { countsOf } from "../machines/status.ts";
 import { boundsOf, strategyOf } from "./bounds.ts";
-import { type Fleet, oldCountOf } from "./fleet.ts";
+import { type DeploymentState, oldCountOf } from "./state.ts";
 
 const PROGRESSING = "Progressing";
 const ROLLED_OUT = "NewMachineSetAvailable";
 
-interface Tally {
-  replicas: number;
-  updatedReplicas: number;
-  availableReplicas: number;
-}
+type RolloutCounts = Record<"replicas" | "updatedReplicas" | "availableReplicas", number>;
 
-interface Progress {
+interface RolloutProgress {
   progressing: PlannedCondition;
   lastProgressTime: string;
-  /** Set while a rollout is under way and in time. */
+  /** This is set while a rollout is under way and not yet late. */
   deadline?: Date;
 }
 
-export function isComplete(root: MachineDeployment, fleet: Fleet): boolean {
-  const { live = [], held = [], available = 0 } = fleet.current ?? {};
-  return live.length === replicasOf(root) && available === live.length && held.length + oldCountOf(fleet) === 0;
+export function isComplete(deployment: DeploymentState): boolean {
+  const { live = [], held = [], available = 0 } = deployment.current ?? {};
+  const others = held.length + oldCountOf(deployment);
+  return live.length === replicasOf(deployment.root) && available === live.length && others === 0;
 }
 
 export function statusOf(
-  root: MachineDeployment,
-  fleet: Fleet,
+  deployment: DeploymentState,
   now: Date,
 ): { status: StatusOf<MachineDeployment>; deadline?: Date } {
-  const counts = countsOf(root, fleet.pools, now);
-  const leaving = fleet.strays.filter(isTerminating).length;
-  const tally: Tally = {
-    replicas: counts.replicas + fleet.strays.length - leaving,
-    updatedReplicas: fleet.current?.live.length ?? 0,
+  const { root, states, current, strays } = deployment;
+  const counts = countsOf(root, states, now);
+  const leaving = strays.filter(isTerminating).length;
+  const tally: RolloutCounts = {
+    replicas: counts.replicas + strays.length - leaving,
+    updatedReplicas: current?.live.length ?? 0,
     availableReplicas: counts.availableReplicas,
   };
-  const complete = isComplete(root, fleet);
+  const complete = isComplete(deployment);
   const { progressing, lastProgressTime, deadline } = progressOf(root, tally, complete, now);
-  const message = `${tally.updatedReplicas} of ${replicasOf(root)} Machines are updated, ${tally.availableReplicas} are available and ${oldCountOf(fleet)} old ones exist`;
+  const message = `${tally.updatedReplicas} of ${replicasOf(root)} Machines are updated, ${tally.availableReplicas} are available and ${oldCountOf(deployment)} old ones exist`;
   const status = {
     ...counts,
     ...tally,
     terminatingReplicas: counts.terminatingReplicas + leaving,
-    unavailableReplicas: Math.max(0, sumOf(fleet.pools, ({ size }) => size) - tally.availableReplicas),
+    unavailableReplicas: Math.max(0, sumOf(states, ({ size }) => size) - tally.availableReplicas),
     awaitingNodes: counts.awaitingNodes || deadline !== undefined,
     lastProgressTime,
     conditions: [complete ? ready(message) : notReady("NotComplete", message), availability(root, tally), progressing],
@@ -61,7 +59,7 @@ export function statusOf(
   return { status, deadline };
 }
 
-function availability(root: MachineDeployment, { availableReplicas }: Tally): PlannedCondition {
+function availability(root: MachineDeployment, { availableReplicas }: RolloutCounts): PlannedCondition {
   const { replicas, floor } = boundsOf(root);
   const needed = strategyOf(root).type === "Recreate" ? replicas : floor;
   return availableReplicas >= needed
@@ -69,11 +67,16 @@ function availability(root: MachineDeployment, { availableReplicas }: Tally): Pl
     : condition("Available", false, "MinimumReplicasUnavailable", `Fewer than ${needed} Machines are available`);
 }
 
-function progressOf(root: MachineDeployment, tally: Tally, complete: boolean, now: Date): Progress {
+function progressOf(root: MachineDeployment, tally: RolloutCounts, complete: boolean, now: Date): RolloutProgress {
   const stored = conditionOf(root, PROGRESSING);
   const sameSpec = stored !== undefined && stored.observedGeneration === root.metadata.generation;
   const since = (sameSpec && !hasAdvanced(root, tally) && root.status?.lastProgressTime) || timestamp(now);
-  const state = (status: boolean | "Unknown", reason: string, message: string, lastProgressTime = since): Progress => ({
+  const state = (
+    status: boolean | "Unknown",
+    reason: string,
+    message: string,
+    lastProgressTime = since,
+  ): RolloutProgress => ({
     progressing: condition(PROGRESSING, status, reason, message),
     lastProgressTime,
   });
@@ -92,7 +95,7 @@ function progressOf(root: MachineDeployment, tally: Tally, complete: boolean, no
     : state(false, "ProgressDeadlineExceeded", `No progress for ${seconds} s; look at the newest Machines`, start);
 }
 
-function hasAdvanced({ status }: MachineDeployment, tally: Tally): boolean {
+function hasAdvanced({ status }: MachineDeployment, tally: RolloutCounts): boolean {
   const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status ?? {};
   return (
     tally.updatedReplicas > updatedReplicas ||

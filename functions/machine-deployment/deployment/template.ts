@@ -2,12 +2,12 @@ import { canonicalJson, isRecord } from "../../../shared/index.ts";
 import { HASH_LABEL, labelsOf, type Template } from "../api.ts";
 
 const SPEC_KEYS = ["metadata", "taints", "providerSpec", "versions", "configSource", "providerID"];
-/** Here an empty value means something. */
+/** Matches the paths at which an empty value differs from an absent one. */
 const VERBATIM = /^\.spec\.providerSpec\.value$|^(\.spec)?\.metadata\.(labels|annotations)\./;
 
 /**
- * The same text for templates that make the same Machines. Upstream's controllers pass a template through Go types,
- * which adds nulls and empty values and drops unknown keys. None of that may replace a fleet.
+ * Gives the same text for templates that make the same Machines. Upstream's controllers pass a template through Go types,
+ * which adds nulls and empty values and drops unknown keys. None of that may start a rollout.
  */
 export function normalForm(template: Template): string {
   const { metadata, spec } = withoutHash(template);

@@ -1,12 +1,7 @@
 import { controllerReference, sha256 } from "../../../shared/index.ts";
-import { CHILD_NAME, labelsOf, Machine, type MachineSet } from "../api.ts";
+import { CHILD_NAME, labelsOf, Machine, type MachineSet, machinePrefixOf } from "../api.ts";
 
-/** How the names of a set's Machines start. It leaves room for a name that can be a host name. */
-export function machinePrefixOf({ metadata }: MachineSet): string {
-  return `${metadata.name.slice(0, 57).replace(/\.$/, "")}-`;
-}
-
-/** Takes a name for a new Machine, and adds it to `taken`. */
+/** Chooses a free name for a new Machine, and adds it to `taken`. */
 export function takeName(set: MachineSet, claimId: string, taken: Set<string>): string {
   for (let n = 0; ; n++) {
     const name = machinePrefixOf(set) + sha256(`${set.metadata.uid}/${claimId}/${n}`).slice(0, 5);
@@ -16,7 +11,7 @@ export function takeName(set: MachineSet, claimId: string, taken: Set<string>): 
   }
 }
 
-/** Of a template's metadata, only the labels and annotations are copied. */
+/** Builds a Machine from its set's template. Only the labels and annotations of the template's metadata are copied. */
 export function machineFor(set: MachineSet, name: string): Machine {
   const { template } = set.spec;
   return {

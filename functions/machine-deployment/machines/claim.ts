@@ -1,54 +1,61 @@
-import { create, patch, refusalsIn, removeUnchanged, timestamp, type Write } from "../../../shared/index.ts";
-import { type Claim, Machine, type Owner, SPARED } from "../api.ts";
-import type { Observed } from "../observe.ts";
-import { machineFor, machinePrefixOf, takeName } from "./build.ts";
+import {
+  create,
+  DECISION_MS,
+  IN_FLIGHT_MS,
+  type Plan,
+  type PlanContext,
+  type PlannedCondition,
+  patch,
+  refusalsIn,
+  removeUnchanged,
+  sameKind,
+  timestamp,
+  uidOf,
+  type Write,
+} from "../../../shared/index.ts";
+import { type Claim, Machine, machinePrefixOf, SPARED } from "../api.ts";
+import { machineFor, takeName } from "./build.ts";
 import type { Moves } from "./moves.ts";
-import type { Pool } from "./pool.ts";
+import type { OwnerState, SetState } from "./state.ts";
 
 /*
  * Any number of passes may run at once, and any may stall or die. So no Machine is created or deleted unless the
  * root's status claims it by name, and a claim is written under the root's resourceVersion.
  *
- * A claim permits writes; it does not require them. A pass carries out only those entries that its own observation calls for.
- * An entry that another pass may have in flight stays in the claim until it can no longer land:
- * - A create cannot be fenced. It stays until the name exists or the claim runs out, and no other is added meanwhile.
- * - A delete carries the Machine's resourceVersion. It stays until the Machine is going, or is annotated as spared.
+ * A claim permits writes; it does not require them. A pass sends only those that its own observation calls for.
+ * An entry that another pass may have in flight stays in the claim until its write can no longer land:
+ * - A create has no precondition. It stays until the name exists or the claim expires, and no other is added meanwhile.
+ * - A delete carries the Machine's resourceVersion. It stays until the Machine terminates, or is annotated as spared.
  */
 
 const MAX_ENTRIES = 50;
-/** No write starts on a decision that is older than this. */
-const WORKING_MS = 30_000;
-/** By then a create that started in time has landed or timed out. */
-const OPEN_MS = 60_000;
 
-export interface Claiming {
-  /** For the status. */
+/** The writes of one round, with the claim that the status must then hold. */
+export interface Work extends Pick<Plan, "writes" | "statusFirst" | "wakeAt"> {
   claim?: Claim;
-  /** The claim must be stored before the writes are sent. */
-  isNew?: boolean;
-  writes: Write[];
-  wakeAt?: Date;
+  /** Says why the root cannot go on, where no refused write shows it. */
+  failure?: PlannedCondition;
 }
 
-/** When a claim runs out, if that is still ahead. One that is dated too far ahead is void. */
+/** Gives the time at which a claim expires, unless it already has. A claim that is dated too far ahead is void. */
 export function openUntil(claim: Claim | undefined, now: Date): Date | undefined {
   const at = Date.parse(claim?.at ?? "");
   const age = now.getTime() - at;
-  return age >= -OPEN_MS && age < OPEN_MS ? new Date(at + OPEN_MS) : undefined;
+  return age >= -IN_FLIGHT_MS && age < IN_FLIGHT_MS ? new Date(at + IN_FLIGHT_MS) : undefined;
 }
 
-export function claimFor(moves: Moves, pools: Pool[], observed: Observed<Owner>, now: Date): Claiming {
-  const { root, machines, results } = observed;
+/** Claims as many of the moves as it may, and gives their writes. A new claim is stored before any of them is sent. */
+export function claimFor({ root, machines, states }: OwnerState, moves: Moves, { now, results }: PlanContext): Work {
   const stored = root.status?.claim;
   const names = new Set(machines.map(({ metadata }) => metadata.name));
-  const pendingCreates = stored && openUntil(stored, now) ? pendingCreatesOf(stored, pools, names) : [];
-  const pendingDeletes = stored ? pendingDeletesOf(stored, pools) : [];
+  const pendingCreates = stored && openUntil(stored, now) ? pendingCreatesOf(stored, states, names) : [];
+  const pendingDeletes = stored ? pendingDeletesOf(stored, states) : [];
   const removals = moves.remove.slice(0, MAX_ENTRIES);
   const remove = removals.map(({ machine }) => machine);
-  const refused = refusalsIn(results).flatMap(({ write }) => (write.kind === Machine ? [write] : []));
+  const refused = refusalsIn(results).flatMap(({ write }) => (sameKind(write.kind, Machine) ? [write] : []));
   const wasRefused = ({ metadata }: Machine): boolean => refused.some(({ at }) => at.name === metadata.name);
 
-  // A Machine that cannot be annotated holds things up only until the claim runs out.
+  // A Machine that cannot be annotated blocks other work only until the claim expires.
   const cancelledDeletes = pendingDeletes.filter(
     (each) => !remove.includes(each) && (openUntil(stored, now) || !wasRefused(each)),
   );
@@ -65,13 +72,13 @@ export function claimFor(moves: Moves, pools: Pool[], observed: Observed<Owner>,
         id,
         at: stored && pendingCreates.length > 0 ? stored.at : timestamp(now),
         create: [...pendingCreates, ...fresh],
-        delete: remove.map(({ metadata: { name, uid = "" } }) => ({ name, uid })),
+        delete: remove.map((machine) => ({ name: machine.metadata.name, uid: uidOf(machine) })),
       }
     : stored;
   if (!claim || pendingCreates.length + fresh.length + remove.length === 0) return { writes: [] };
 
   const guarded = (writes: Write[], since: Date): Write[] => {
-    const guard = { path: "/status/claim/id", equals: claim.id, until: new Date(since.getTime() + WORKING_MS) };
+    const guard = { path: "/status/claim/id", equals: claim.id, until: new Date(since.getTime() + DECISION_MS) };
     return now < guard.until ? writes.map((write) => ({ ...write, guard })) : [];
   };
   const deletes = removals
@@ -80,33 +87,34 @@ export function claimFor(moves: Moves, pools: Pool[], observed: Observed<Owner>,
   const creates = refused.some(({ op }) => op === "create") ? [] : createsOf([...pendingCreates, ...fresh], moves);
   return {
     claim,
-    isNew,
+    statusFirst: isNew,
     writes: [...guarded(deletes, now), ...guarded(creates, new Date(claim.at))],
     wakeAt: openUntil(claim, now),
   };
 }
 
-/** The creates that are not done. Entries outside the root's own sets can only be forged, and are skipped. */
-function pendingCreatesOf(claim: Claim, pools: Pool[], names: Set<string>): Claim["create"] {
+/** Lists the claimed creates that are not done. It skips entries outside the root's sets, which can only be forged. */
+function pendingCreatesOf(claim: Claim, states: SetState[], names: Set<string>): Claim["create"] {
   return claim.create.filter(
     ({ name, setUid }) =>
-      !names.has(name) && pools.some(({ set }) => set.metadata.uid === setUid && name.startsWith(machinePrefixOf(set))),
+      !names.has(name) &&
+      states.some(({ set }) => set.metadata.uid === setUid && name.startsWith(machinePrefixOf(set))),
   );
 }
 
-/** The root's own Machines that the claim may still delete. */
-function pendingDeletesOf(claim: Claim, pools: Pool[]): Machine[] {
+/** Lists the root's own Machines that the claim may still delete. */
+function pendingDeletesOf(claim: Claim, states: SetState[]): Machine[] {
   const uids = new Set(claim.delete.map(({ uid }) => uid));
-  return pools
+  return states
     .flatMap(({ live }) => live.map(({ machine }) => machine))
-    .filter(({ metadata }) => uids.has(metadata.uid ?? "") && metadata.annotations?.[SPARED] !== claim.id);
+    .filter((machine) => uids.has(uidOf(machine)) && machine.metadata.annotations?.[SPARED] !== claim.id);
 }
 
 function newEntries(moves: Moves, limit: number, id: string, taken: Set<string>): Claim["create"] {
   return moves.create
     .flatMap(({ set, count }) => Array.from({ length: Math.min(count, limit) }, () => set))
     .slice(0, limit)
-    .map((set) => ({ name: takeName(set, id, taken), setUid: set.metadata.uid ?? "" }));
+    .map((set) => ({ name: takeName(set, id, taken), setUid: uidOf(set) }));
 }
 
 function createsOf(entries: Claim["create"], moves: Moves): Write[] {

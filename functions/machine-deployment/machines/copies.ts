@@ -1,6 +1,12 @@
 import { controllerOf, isOwnedBy, isTerminating, type Obj, sameJson } from "../../../shared/index.ts";
-import { CHILD_NAME, HASH_LABEL, type Machine, type MachineDeployment, type MachineSet } from "../api.ts";
-import { machinePrefixOf } from "./build.ts";
+import {
+  CHILD_NAME,
+  HASH_LABEL,
+  type Machine,
+  type MachineDeployment,
+  type MachineSet,
+  machinePrefixOf,
+} from "../api.ts";
 
 /*
  * A copy of a child has the child's labels and owner reference, so neither tells the two apart. Each child that lull
@@ -8,12 +14,12 @@ import { machinePrefixOf } from "./build.ts";
  * a copy only while its original can be found.
  */
 
-/** The characters of which Kubernetes generates names. */
+/** Kubernetes generates names from these characters. */
 const ALPHABET = "bcdfghjklmnpqrstvwxz2456789";
-/** The end of a Machine's name, as lull or the API server generates it. */
+/** Matches the end of a Machine's name, as lull or the API server generates it. */
 const GENERATED = new RegExp(`^([0-9a-f]{5}|[${ALPHABET}]{5})$`);
 
-/** The name of the Machine that this one is a copy of, if it is one. A copy's status names the original's Node. */
+/** If a Machine is a copy, gives its original's name. A copy's status names the original's Node. */
 export function originalOfMachine(machine: Machine, set: MachineSet, machines: Machine[]): string | undefined {
   const prefix = machinePrefixOf(set);
   const node = machine.status?.nodeRef?.name;
@@ -24,7 +30,7 @@ export function originalOfMachine(machine: Machine, set: MachineSet, machines: M
   );
 }
 
-/** The name of the MachineSet that this one is a copy of, if it is one. A copy has the original's hash and selector. */
+/** If a MachineSet is a copy, gives its original's name. A copy has the original's hash and selector. */
 export function originalOfSet(set: MachineSet, root: MachineDeployment, sets: MachineSet[]): string | undefined {
   const hash = set.metadata.labels?.[HASH_LABEL] ?? "";
   const isAlike = (other: MachineSet): boolean =>
@@ -38,13 +44,13 @@ export function originalOfSet(set: MachineSet, root: MachineDeployment, sets: Ma
   );
 }
 
-/** The name in a child's annotation, if that is not its own. */
+/** Gives the name in a child's annotation, if that differs from the child's own. */
 export function otherNameOf({ metadata }: Obj): string | undefined {
   const name = metadata.annotations?.[CHILD_NAME];
   return name && name !== metadata.name ? name : undefined;
 }
 
-/** How upstream ends the name of the set with this hash. */
+/** Gives the suffix that upstream's controller puts on the name of a set with this hash. */
 function upstreamSuffixOf(hash: string): string {
   return [...hash].map((character) => ALPHABET[character.charCodeAt(0) % ALPHABET.length]).join("");
 }

@@ -1,8 +1,8 @@
-import { isOwnedBy, isTerminating, matches, timestamp } from "../../../shared/index.ts";
+import { isOwnedBy, isTerminating, matches, timestamp, uidOf } from "../../../shared/index.ts";
 import type { Machine, MachineSet, Owner } from "../api.ts";
 import type { Observed } from "../observe.ts";
 import { originalOfMachine, otherNameOf } from "./copies.ts";
-import type { Pool } from "./pool.ts";
+import type { OwnerState, SetState } from "./state.ts";
 
 /*
  * A Machine that leaves its set's selector is released and replaced. If a webhook or a controller relabels every
@@ -14,9 +14,9 @@ import type { Pool } from "./pool.ts";
 /** For this long after a first release, a Machine created since then is held instead of released. */
 const RELEASE_WINDOW_MS = 24 * 60 * 60 * 1000;
 
-export type MismatchStatus = Pick<NonNullable<Owner["status"]>, "heldMachines" | "firstReleaseTime">;
+type MismatchStatus = Pick<NonNullable<Owner["status"]>, "heldMachines" | "firstReleaseTime">;
 
-export function heldMachinesOf(set: MachineSet, { root, machines }: Observed<Owner>, now: Date): Machine[] {
+export function heldMachinesOf(set: MachineSet, { root, machines }: Observed, now: Date): Machine[] {
   const ofSet = ({ setUid }: { setUid: string }): boolean => setUid === set.metadata.uid;
   const claimed = new Set(root.status?.claim?.create.filter(ofSet).map(({ name }) => name));
   const recorded = new Map(root.status?.heldMachines?.filter(ofSet).map((entry) => [entry.uid, entry]));
@@ -24,39 +24,39 @@ export function heldMachinesOf(set: MachineSet, { root, machines }: Observed<Own
   const exists = (name: string): boolean => machines.some(({ metadata }) => metadata.name === name);
 
   return machines.filter((machine) => {
-    const { name, uid = "", labels, creationTimestamp = "" } = machine.metadata;
-    const entry = recorded.get(uid);
+    const { name, labels, creationTimestamp = "" } = machine.metadata;
+    const entry = recorded.get(uidOf(machine));
     const owned = isOwnedBy(machine, set);
     if (isTerminating(machine) || !(owned || entry?.unowned || claimed.has(name))) return false;
     const otherName = otherNameOf(machine);
     const isNew = claimed.has(name) || entry !== undefined;
-    // A Machine that a webhook renamed looks like a copy, but of a claimed Machine that does not exist.
+    // A Machine that a webhook renamed looks like a copy, but its original is a claimed name that does not exist.
     if (otherName) return isNew || (claimed.has(otherName) && !exists(otherName));
     if (matches(set.spec.selector, labels)) return false;
     return isNew || (Date.parse(creationTimestamp) > since && !originalOfMachine(machine, set, machines));
   });
 }
 
-export function mismatchStatusOf(root: Owner, pools: Pool[], now: Date): MismatchStatus {
-  const held = pools.flatMap(({ set, held }) =>
+export function mismatchStatusOf({ root, states }: OwnerState, now: Date): MismatchStatus {
+  const held = states.flatMap(({ set, held }) =>
     held.map((machine) => ({
-      uid: machine.metadata.uid ?? "",
-      setUid: set.metadata.uid ?? "",
+      uid: uidOf(machine),
+      setUid: uidOf(set),
       unowned: isOwnedBy(machine, set) ? undefined : true,
     })),
   );
   return {
     heldMachines: held.length > 0 ? held : undefined,
-    firstReleaseTime: firstReleaseOf(root, now) ?? (pools.some(hasRelabelled) ? timestamp(now) : undefined),
+    firstReleaseTime: firstReleaseOf(root, now) ?? (states.some(hasRelabelled) ? timestamp(now) : undefined),
   };
 }
 
-/** Whether the status must be stored before a Machine is released, so that no crash can lose the time. */
-export function mustRecordRelease(root: Owner, pools: Pool[], now: Date): boolean {
-  return !firstReleaseOf(root, now) && pools.some(hasRelabelled);
+/** Says whether `firstReleaseTime` must be stored before a Machine is released, so that no crash can lose it. */
+export function mustRecordRelease({ root, states }: OwnerState, now: Date): boolean {
+  return !firstReleaseOf(root, now) && states.some(hasRelabelled);
 }
 
-function hasRelabelled({ set, live }: Pool): boolean {
+function hasRelabelled({ set, live }: SetState): boolean {
   return live.some(({ machine }) => !otherNameOf(machine) && !matches(set.spec.selector, machine.metadata.labels));
 }
 

@@ -1,39 +1,39 @@
-import { compareText } from "../../../shared/index.ts";
-import { DELETE_MARK, type DeletePolicy, type Machine, type MachineSet } from "../api.ts";
-import { isMarked, type LiveMachine, type Pool } from "./pool.ts";
+import { compareText, uidOf } from "../../../shared/index.ts";
+import { DELETE_ANNOTATION, type DeletePolicy, type Machine, type MachineSet } from "../api.ts";
+import { isMarked, type LiveMachine, type SetState } from "./state.ts";
 
-/** What would bring each pool to its size. Nothing is done until a claim holds it. */
+/** The creates and deletes that would bring each set to its size. None is sent until it is claimed. */
 export interface Moves {
   create: { set: MachineSet; count: number }[];
   remove: Removal[];
 }
 
-export interface Removal {
+interface Removal {
   machine: Machine;
   reason: string;
 }
 
-/** Says what in the spec makes a pool smaller than its Machines, as the first part of a delete's reason. */
-export type CauseOf = (pool: Pool) => string;
+/** Says what in the spec makes a set shrink. This is the first part of a delete's reason. */
+type CauseOf = (state: SetState) => string;
 
-export interface Limits {
+interface MoveLimits {
   /** How many more Machines may exist. */
   room: number;
   /** How many available Machines may be deleted. */
   slack: number;
-  /** In place of each set's own. */
+  /** Overrides each set's own policy. */
   deletePolicy?: DeletePolicy;
 }
 
-export const NO_LIMITS: Limits = { room: Number.POSITIVE_INFINITY, slack: Number.POSITIVE_INFINITY };
+export const NO_LIMITS: MoveLimits = { room: Number.POSITIVE_INFINITY, slack: Number.POSITIVE_INFINITY };
 
-/** Earlier pools are served first. */
-export function movesFor(pools: Pool[], limits: Limits, causeOf: CauseOf): Moves {
-  return { create: creations(pools, limits), remove: deletions(pools, limits, causeOf) };
+/** Chooses the moves that the limits allow. Earlier sets are served first. */
+export function movesFor(states: SetState[], limits: MoveLimits, causeOf: CauseOf): Moves {
+  return { create: creations(states, limits), remove: deletions(states, limits, causeOf) };
 }
 
-function creations(pools: Pool[], { room }: Limits): Moves["create"] {
-  return pools.flatMap(({ set, size, live, held }) => {
+function creations(states: SetState[], { room }: MoveLimits): Moves["create"] {
+  return states.flatMap(({ set, size, live, held }) => {
     const count = Math.min(size - live.length, room);
     if (count <= 0 || held.length > 0) return [];
     room -= count;
@@ -41,19 +41,24 @@ function creations(pools: Pool[], { room }: Limits): Moves["create"] {
   });
 }
 
-function deletions(pools: Pool[], { slack, deletePolicy }: Limits, causeOf: CauseOf): Removal[] {
-  const crowded = pools
+function deletions(states: SetState[], { slack, deletePolicy }: MoveLimits, causeOf: CauseOf): Removal[] {
+  const crowded = states
     .filter(({ size, live }) => live.length > size)
-    .map((pool) => {
-      const policy = deletePolicy ?? pool.set.spec.deletePolicy ?? "Random";
-      return { pool, policy, surplus: pool.live.length - pool.size, queue: pool.live.toSorted(deleteOrder(policy)) };
+    .map((state) => {
+      const policy = deletePolicy ?? state.set.spec.deletePolicy ?? "Random";
+      return {
+        state,
+        policy,
+        surplus: state.live.length - state.size,
+        queue: state.live.toSorted(deleteOrder(policy)),
+      };
     });
-  // Marked Machines go whatever the slack, so they are the first to use it up, in whichever set they are.
+  // Marked Machines are deleted even without slack, so those of every set use it up first.
   slack -= crowded
     .flatMap(({ surplus, queue }) => queue.slice(0, surplus))
     .filter((each) => each.available && isMarked(each)).length;
 
-  return crowded.flatMap(({ pool, policy, surplus, queue }) => {
+  return crowded.flatMap(({ state, policy, surplus, queue }) => {
     const chosen: Removal[] = [];
     for (const each of queue) {
       if (chosen.length === surplus) break;
@@ -61,29 +66,25 @@ function deletions(pools: Pool[], { slack, deletePolicy }: Limits, causeOf: Caus
       if (needsSlack && slack <= 0) continue;
       if (needsSlack) slack--;
       const choice = CHOICES[rankOf(each)] ?? `is next by the delete policy ${policy}`;
-      chosen.push({ machine: each.machine, reason: `${causeOf(pool)}; this Machine ${choice}` });
+      chosen.push({ machine: each.machine, reason: `${causeOf(state)}; this Machine ${choice}` });
     }
     return chosen;
   });
 }
 
-/** Why a Machine goes before others, by its rank. */
-const CHOICES = [`is marked with ${DELETE_MARK}`, "reports an error", "is not ready", "is not available yet"];
+/** Says, for each rank, why a Machine is deleted before others. */
+const CHOICES = [`is marked with ${DELETE_ANNOTATION}`, "reports an error", "is not ready", "is not available yet"];
 
 function rankOf(each: LiveMachine): number {
   const { errorReason, errorMessage } = each.machine.status ?? {};
   return [isMarked(each), errorReason || errorMessage, !each.ready, !each.available, true].findIndex(Boolean);
 }
 
-/** `Random` goes by uid, so that every pass chooses alike. */
+/** Sorts by rank and then by policy. `Random` sorts by uid, so that every pass chooses the same Machines. */
 function deleteOrder(policy: DeletePolicy): (a: LiveMachine, b: LiveMachine) => number {
   const direction = { Random: 0, Oldest: 1, Newest: -1 }[policy];
-  return (a, b) => {
-    const [first, second] = [a.machine.metadata, b.machine.metadata];
-    return (
-      rankOf(a) - rankOf(b) ||
-      direction * compareText(first.creationTimestamp ?? "", second.creationTimestamp ?? "") ||
-      compareText(first.uid ?? "", second.uid ?? "")
-    );
-  };
+  return (a, b) =>
+    rankOf(a) - rankOf(b) ||
+    direction * compareText(a.machine.metadata.creationTimestamp ?? "", b.machine.metadata.creationTimestamp ?? "") ||
+    compareText(uidOf(a.machine), uidOf(b.machine));
 }

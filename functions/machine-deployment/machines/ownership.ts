@@ -3,28 +3,26 @@ import {
   controllerReference,
   isOwnedBy,
   isTerminating,
+  type Metadata,
   matches,
   type Obj,
-  type OwnerReference,
   patch,
+  uidOf,
   type Write,
 } from "../../../shared/index.ts";
 import { CHILD_NAME, FOREGROUND, Machine, type MachineSet, type Owner } from "../api.ts";
 import { originalOfMachine } from "./copies.ts";
-import type { Pool } from "./pool.ts";
+import type { OwnerState } from "./state.ts";
 
-interface OwnershipChange {
-  ownerReferences: OwnerReference[];
-  annotations?: Record<string, string>;
-}
+type OwnershipChange = Pick<Metadata, "ownerReferences" | "annotations">;
 
 export function mayAdopt(owner: Owner, child: Obj): boolean {
   return !isTerminating(child) && !controllerOf(child) && matches(owner.spec.selector, child.metadata.labels);
 }
 
 /**
- * The change to a child's metadata by which `owner` adopts or releases it, if either is due. `original` names the
- * object that the child is a copy of. A copy is never adopted, and loses its owner reference, so that the garbage
+ * Gives the change to a child's metadata that adopts or releases it, if either is due. `original` is set if the child
+ * is a copy. A copy is never adopted, and loses its owner reference, so that the garbage
  * collector neither deletes it with the owner nor makes the owner wait for it.
  */
 export function ownershipChange(child: Obj, owner: Owner, original: string | undefined): OwnershipChange | undefined {
@@ -39,15 +37,15 @@ export function ownershipChange(child: Obj, owner: Owner, original: string | und
     : undefined;
 }
 
-/** A root that is being deleted with its children orphaned must not take them back, so each write looks at it first. */
+/** Guards a write with a fresh read of the root. A root that is deleted to orphan its children must not adopt them. */
 export function whileAlive(root: Owner, write: Write): Write {
-  return { ...write, sequence: write.at.name, guard: { path: "/metadata/uid", equals: root.metadata.uid ?? "" } };
+  return { ...write, sequence: write.at.name, guard: { path: "/metadata/uid", equals: uidOf(root) } };
 }
 
-export function machineOwnershipWrites(root: Owner, pools: Pool[], machines: Machine[]): Write[] {
-  const held = new Set(pools.flatMap((pool) => pool.held));
+export function machineOwnershipWrites({ root, states, machines }: OwnerState): Write[] {
+  const held = new Set(states.flatMap((state) => state.held));
   return machines.flatMap((machine) => {
-    const set = pools.find(({ set }) => isOwnedBy(machine, set) || mayAdopt(set, machine))?.set;
+    const set = states.find(({ set }) => isOwnedBy(machine, set) || mayAdopt(set, machine))?.set;
     if (!set || held.has(machine)) return [];
     const metadata = ownershipChange(machine, set, originalOfMachine(machine, set, machines));
     return metadata ? [whileAlive(root, patch(Machine, machine, { metadata }))] : [];
@@ -55,8 +53,8 @@ export function machineOwnershipWrites(root: Owner, pools: Pool[], machines: Mac
 }
 
 /**
- * A set's finalizers without upstream's, or undefined if it has none. Upstream's set controller adds it before all
- * else, so once it is gone, that controller stops at the write that it is no longer allowed.
+ * Gives a set's finalizers without upstream's, or undefined if it lacks that one. Upstream's set controller restores
+ * the finalizer before it does anything else. It may no longer write sets, so it never gets further.
  */
 export function finalizersWithoutUpstream({ metadata: { finalizers } }: MachineSet): string[] | undefined {
   return finalizers?.includes(FOREGROUND) ? finalizers.filter((name) => name !== FOREGROUND) : undefined;

@@ -1,46 +1,49 @@
-import { type EventSpec, identityOf, isRecord, type Kind, patch, quote, type Write } from "../../../shared/index.ts";
+import {
+  type EventSpec,
+  identityOf,
+  isRecord,
+  type Kind,
+  patch,
+  quote,
+  sameKind,
+  type Write,
+} from "../../../shared/index.ts";
 import { DEFAULTS, FUNCTION_NAME, MAX_SIZE, MachineDeployment, MachineSet, MIN_SIZE, type Owner } from "../api.ts";
 
 /*
- * `spec.replicas` has no default in the schema, since a default would shrink the pool of whoever gives the field up.
+ * `spec.replicas` has no default in the schema, since a default would delete Machines when a user removes the field.
  * A pass fills it in instead: the API server refuses to read the scale subresource while it is absent.
  */
 
 const MAX_INT32 = 2 ** 31 - 1;
 
-interface Range {
+interface AutoscalerRange {
   min?: number;
   max?: number;
-  /** Why an annotation is ignored. */
-  faults: string[];
+  /** Says why an annotation is ignored. */
+  warnings: string[];
 }
 
 /**
- * The patch that gives a root without `spec.replicas` its present size. `counted` is the size that its children show,
- * for a root whose status records none. It is undefined if the root is new.
+ * Sets a missing `spec.replicas` to the root's present size. If the status records no size, `counted` is used: the
+ * size that the children show, or undefined for a new root.
  */
 export function fillReplicas(root: Owner, counted: number | undefined): Write {
   const present = root.status?.desiredReplicas ?? counted;
-  const { min, max = MAX_INT32, faults } = autoscalerRange(root);
+  const { min, max = MAX_INT32, warnings } = autoscalerRange(root);
   const replicas = Math.min(max, Math.max(min ?? 0, present ?? min ?? DEFAULTS.replicas));
-  const source =
-    replicas === present
-      ? "the present size"
-      : replicas === min
-        ? "the autoscaler's minimum"
-        : replicas === max
-          ? "the autoscaler's maximum"
-          : "the default";
+  const sources = ["the present size", "the autoscaler's minimum", "the autoscaler's maximum"];
+  const source = sources[[present, min, max].indexOf(replicas)] ?? "the default";
   const event: EventSpec = {
-    type: faults.length > 0 ? "Warning" : "Normal",
+    type: warnings.length > 0 ? "Warning" : "Normal",
     reason: "ReplicasDefaulted",
-    message: [`spec.replicas was absent, and is set to ${replicas}, ${source}`, ...faults].join("; "),
+    message: [`spec.replicas was absent, and is set to ${replicas}, ${source}`, ...warnings].join("; "),
   };
   return { ...patch(kindOf(root), root, { spec: { replicas } }), event };
 }
 
 /**
- * The patch by which lull stops managing `spec.replicas`, if it does. Otherwise the next server-side apply that has the
+ * Removes lull as a field manager of `spec.replicas`, if it is one. Otherwise the next server-side apply that has the
  * field would be refused with a conflict.
  */
 export function disownReplicas(root: Owner): Write[] {
@@ -56,19 +59,19 @@ export function disownReplicas(root: Owner): Write[] {
 }
 
 function kindOf(root: Owner): Kind<unknown> {
-  return root.kind === MachineSet.kind ? MachineSet : MachineDeployment;
+  return sameKind(root, MachineSet) ? MachineSet : MachineDeployment;
 }
 
-function autoscalerRange({ metadata: { annotations } }: Owner): Range {
-  const faults: string[] = [];
+function autoscalerRange({ metadata: { annotations } }: Owner): AutoscalerRange {
+  const warnings: string[] = [];
   const [min, max] = [MIN_SIZE, MAX_SIZE].map((key) => {
     const text = annotations?.[key];
     if (text === undefined) return undefined;
     if (/^\+?\d+$/.test(text) && Number(text) <= MAX_INT32) return Number(text);
-    faults.push(`${key} is ignored, since ${quote(text)} is not a number of Machines`);
+    warnings.push(`${key} is ignored, since ${quote(text)} is not a number of Machines`);
     return undefined;
   });
   return min !== undefined && max !== undefined && min > max
-    ? { faults: [`${MIN_SIZE} is above ${MAX_SIZE}, so both are ignored`] }
-    : { min, max, faults };
+    ? { warnings: [`${MIN_SIZE} is above ${MAX_SIZE}, so both are ignored`] }
+    : { min, max, warnings };
 }

@@ -10,7 +10,7 @@ import {
   timestamp,
   type Write,
 } from "../../../shared/index.ts";
-import { DELETE_MARK, type Machine, MachineDeployment, type MachineSet } from "../api.ts";
+import { DELETE_ANNOTATION, type Machine, MachineDeployment, type MachineSet } from "../api.ts";
 import { boundsOf } from "../deployment/bounds.ts";
 import { planDeployment } from "../deployment/plan.ts";
 import { REPLICA_FAILURE } from "../machines/status.ts";
@@ -176,7 +176,7 @@ export class World {
   #delete(object: Obj) {
     this.deleted.push(object);
     if (object.kind !== "Machine") return this.forget(object);
-    const counts = this.isAvailable(object as Machine) && !object.metadata.annotations?.[DELETE_MARK];
+    const counts = this.isAvailable(object as Machine) && !object.metadata.annotations?.[DELETE_ANNOTATION];
     this.terminate(object as Machine);
     const left = this.machines.filter((machine) => this.isAvailable(machine)).length;
     if (counts && left < boundsOf(this.root).floor) this.violations.push(`floor: deleted ${object.metadata.name}`);

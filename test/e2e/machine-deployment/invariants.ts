@@ -1,4 +1,4 @@
-import { DELETE_MARK, Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
+import { DELETE_ANNOTATION, Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
 import type { Change } from "../../../shared/api/watches.ts";
 import { conditionOf, controllerOf, isTerminating, Node, type Obj } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
@@ -57,7 +57,7 @@ export class Invariants {
       const fleet = all.filter((each) => each.kind === Machine.kind && deploymentOf(each) === deployment);
       const { most, fewest } = limitsOf(deployment);
       if (change === "add" && fleet.length > most) faults.push(`ceiling: ${name} made ${fleet.length}, above ${most}`);
-      if (!deleted || isTerminating(deployment) || annotations?.[DELETE_MARK] || this.#excused.has(uid)) continue;
+      if (!deleted || isTerminating(deployment) || annotations?.[DELETE_ANNOTATION] || this.#excused.has(uid)) continue;
       const isAvailable = (machine: Obj) => {
         const nodeName = (machine as Machine).status?.nodeRef?.name;
         const node = all.find(({ kind, metadata }) => kind === Node.kind && metadata.name === nodeName);

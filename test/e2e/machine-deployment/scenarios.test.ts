@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import {
-  DELETE_MARK,
+  DELETE_ANNOTATION,
   Machine,
   MachineDeployment,
   MachineSet,
@@ -166,7 +166,7 @@ describe.concurrent("machine-deployment", () => {
     const pool = await start("marked");
     const [unready, marked, other] = await pool.machines();
     await pool.annotate(unready, NEVER_READY);
-    await pool.annotate(marked, { [DELETE_MARK]: "yes" });
+    await pool.annotate(marked, { [DELETE_ANNOTATION]: "yes" });
     await pool.is("Available", "MinimumReplicasUnavailable");
 
     await cluster.kubectl(["scale", "md/marked", "--replicas=2"]);

@@ -1,7 +1,7 @@
 import { describe, expect, it, vi } from "vitest";
 import {
   API_VERSION,
-  DELETE_MARK,
+  DELETE_ANNOTATION,
   MAX_SIZE,
   Machine,
   MachineDeployment,
@@ -92,7 +92,7 @@ describe.concurrent("a scale-down", () => {
 
     const marked = await inSet(pool, old);
     const others = (await pool.liveNames()).filter((name) => name !== marked.metadata.name);
-    await pool.annotate(marked, { [DELETE_MARK]: "yes" });
+    await pool.annotate(marked, { [DELETE_ANNOTATION]: "yes" });
     await cluster.kubectl(["scale", "md/drained", "--replicas=2"]);
     await pool.reconcile();
     expect(await pool.liveNames()).toEqual(others);
@@ -103,7 +103,7 @@ describe.concurrent("a scale-down", () => {
     const pool = await start("stuck");
     await pool.change(kubelet(NEW, NEVER_READY));
     const marked = await inSet(pool, (await pool.reaches([3, 1]))[1]);
-    await pool.annotate(marked, { [DELETE_MARK]: "yes" });
+    await pool.annotate(marked, { [DELETE_ANNOTATION]: "yes" });
     await cluster.kubectl(["scale", "md/stuck", "--replicas=2"]);
 
     const isLeaving = ({ change, object }) => change === "delete" || isTerminating(object);

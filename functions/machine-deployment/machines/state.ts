@@ -1,5 +1,5 @@
 import { isOwnedBy, isTerminating } from "../../../shared/index.ts";
-import { DELETE_MARK, type Machine, type MachineSet, minReadySecondsOf, type Owner } from "../api.ts";
+import { DELETE_ANNOTATION, type Machine, type MachineSet, minReadySecondsOf } from "../api.ts";
 import type { Observed } from "../observe.ts";
 import { heldMachinesOf } from "./mismatches.ts";
 
@@ -8,22 +8,27 @@ export interface LiveMachine {
   machine: Machine;
   ready: boolean;
   available: boolean;
-  /** When it turns available, if it is ready and not available yet. */
+  /** The time at which a ready Machine will become available. */
   availableAt?: Date;
 }
 
-/** A set with its Machines, as they are counted. A set's stored status is never trusted. */
-export interface Pool {
+/** A set with its Machines, counted afresh. The set's stored status is never trusted. */
+export interface SetState {
   set: MachineSet;
   size: number;
   live: LiveMachine[];
   available: number;
   terminating: number;
-  /** New Machines outside the selector. They take up room and stop creates, but are not live and are never deleted. */
+  /** New Machines outside the selector. They count against the ceiling and stop creates, and are never deleted. */
   held: Machine[];
 }
 
-export function poolOf(set: MachineSet, observed: Observed<Owner>, now: Date): Pool {
+/** What a root observed, with the sets whose Machines it manages. A MachineSet on its own has only itself. */
+export interface OwnerState extends Observed {
+  states: SetState[];
+}
+
+export function setStateOf(set: MachineSet, observed: Observed, now: Date): SetState {
   const { root, machines, nodes } = observed;
   const held = heldMachinesOf(set, observed, now);
   const owned = machines.filter((machine) => isOwnedBy(machine, set) && !held.includes(machine));
@@ -34,7 +39,7 @@ export function poolOf(set: MachineSet, observed: Observed<Owner>, now: Date): P
       const since = nodes.get(machine.status?.nodeRef?.name ?? "")?.readySince;
       if (!since) return { machine, ready: false, available: false };
       const availableAt = new Date(Date.parse(since) + waitMs);
-      // With no wait, a Node whose clock is ahead is available all the same.
+      // Without minReadySeconds the time is not compared, since the Node's clock may be ahead.
       if (waitMs === 0 || availableAt <= now) return { machine, ready: true, available: true };
       return { machine, ready: true, available: false, availableAt };
     });
@@ -43,11 +48,11 @@ export function poolOf(set: MachineSet, observed: Observed<Owner>, now: Date): P
   return { set, size, live, available, terminating: owned.length - live.length, held };
 }
 
-/** Live, terminating and held alike: each is a paid VM. */
-export function countOf({ live, terminating, held }: Pool): number {
+/** Counts live, terminating and held Machines alike, since each is a paid VM. */
+export function countOf({ live, terminating, held }: SetState): number {
   return live.length + terminating + held.length;
 }
 
 export function isMarked({ machine }: LiveMachine): boolean {
-  return Boolean(machine.metadata.annotations?.[DELETE_MARK]);
+  return Boolean(machine.metadata.annotations?.[DELETE_ANNOTATION]);
 }

@@ -1,0 +1,54 @@
+import { byAge, controllerOf, isOwnedBy, isTerminating, matches, sameKind, sumOf } from "../../../shared/index.ts";
+import { type Machine, type MachineDeployment, MachineSet } from "../api.ts";
+import { countOf, type SetState, setStateOf } from "../machines/state.ts";
+import type { ObservedDeployment } from "../observe.ts";
+import { validateSet } from "../validate.ts";
+import { normalForm } from "./template.ts";
+
+/** What a MachineDeployment observed, with its own sets and Machines counted. */
+export interface DeploymentState extends ObservedDeployment {
+  /** Its sets that are valid and not terminating, oldest first. */
+  states: SetState[];
+  /** The set that has its template. */
+  current?: SetState;
+  /** Its invalid sets. The runtime does not validate a set that is reconciled through its owner. */
+  invalid: { set: MachineSet; errors: string[] }[];
+  /** The Machines of its sets that are terminating, gone or invalid. They only count against the ceiling. */
+  strays: Machine[];
+}
+
+export function deploymentStateOf(observed: ObservedDeployment, now: Date): DeploymentState {
+  const { root, sets, malformed } = observed;
+  const checked = sets
+    .filter((set) => isOwnedBy(set, root) && !isTerminating(set))
+    .sort(byAge)
+    .map((set) => ({ set, errors: malformed.get(set.metadata.name) ?? validateSet(set) }));
+  const invalid = checked.filter(({ errors }) => errors.length > 0);
+  const states = checked.filter(({ errors }) => errors.length === 0).map(({ set }) => setStateOf(set, observed, now));
+  const wanted = normalForm(root.spec.template);
+  const matching = states.filter(({ set }) => normalForm(set.spec.template) === wanted);
+  const [current] = matching.sort((a, b) => b.size - a.size);
+  return { ...observed, states, current, invalid, strays: straysOf(observed, states) };
+}
+
+/** Gives the start of the names of a MachineDeployment's sets. */
+export function setPrefixOf({ metadata }: MachineDeployment): string {
+  return `${metadata.name.slice(0, 242).replace(/\.$/, "")}-`;
+}
+
+/** Counts the Machines outside the current set, terminating ones included. */
+export function oldCountOf({ states, current, strays }: DeploymentState): number {
+  return strays.length + sumOf(states, (state) => (state === current ? 0 : countOf(state)));
+}
+
+function straysOf({ root, sets, machines }: ObservedDeployment, states: SetState[]): Machine[] {
+  const setsByUid = new Map(sets.map((set) => [set.metadata.uid, set]));
+  return machines.filter((machine) => {
+    const owner = controllerOf(machine);
+    if (!owner || !sameKind(owner, MachineSet)) return false;
+    const set = setsByUid.get(owner.uid);
+    if (set) return isOwnedBy(set, root) && !states.some((state) => state.set === set);
+    // A set has no finalizer, so it can be gone long before its Machines are drained.
+    return owner.name.startsWith(setPrefixOf(root)) && matches(root.spec.selector, machine.metadata.labels);
+  });
+}

@@ -1,0 +1,73 @@
+import {
+  type Changed,
+  controllerOf,
+  type Key,
+  type Kind,
+  keyFor,
+  keyOf,
+  metadataOf,
+  Node,
+  type Reader,
+  sameKind,
+  type Watch,
+  withoutFields,
+} from "../../shared/index.ts";
+import { Machine, MachineDeployment, MachineSet, machinePrefixOf, type Owner } from "./api.ts";
+import { getByName, listSets, shrinkMachine } from "./reads.ts";
+
+/** Gives the MachineDeployment through which a set is reconciled. A set that has none is its own root. */
+export function deploymentOf(set: Owner): Key | undefined {
+  const owner = controllerOf(set);
+  if (!owner || !sameKind(owner, MachineDeployment)) return undefined;
+  return keyFor(MachineDeployment, { namespace: set.metadata.namespace, name: owner.name });
+}
+
+/** A controlled set already delegates to its MachineDeployment. A set that is alone or gone may concern any of them. */
+export const setWatch: Watch<Owner> = {
+  kind: MachineSet,
+  async toRoots({ namespace, names }, { read }) {
+    const sets = await getByName(read, MachineSet, { namespace, names }, withoutFields);
+    const controlled = names.map((name) => sets.get(name)).every((set) => set && deploymentOf(set));
+    return controlled ? [] : listDeployments(read, namespace);
+  },
+};
+
+/** Gives the watches of Machines and Nodes for one root kind. The two kinds share their reads of Machines. */
+export function watchesOf(kind: Kind<Owner>): Watch<Owner>[] {
+  const awaiting = (root: Owner): Key | undefined =>
+    root.status?.awaitingNodes && !deploymentOf(root) ? keyOf(root) : undefined;
+  return [
+    {
+      kind: Machine,
+      toRoots: async (changed, { read, once }) =>
+        (await once("roots", () => rootsOfMachines(changed, read))).filter((key) => sameKind(key, kind)),
+    },
+    {
+      kind: Node,
+      when: ({ status }) => status?.awaitingNodes === true,
+      toRoots: (_changed, { read }) => read.list(kind, {}, awaiting),
+      minGapMs: 500,
+    },
+  ];
+}
+
+async function rootsOfMachines({ namespace, names }: Changed, read: Reader): Promise<Key[]> {
+  const [sets, machines] = await Promise.all([
+    listSets(read, namespace),
+    getByName(read, Machine, { namespace, names }, shrinkMachine),
+  ]);
+  const owners = names.map((name) => {
+    const machine = machines.get(name);
+    if (!machine) return sets.filter((set) => name.startsWith(machinePrefixOf(set)));
+    const uid = controllerOf(machine)?.uid;
+    return sets.filter(({ metadata }) => metadata.uid === uid);
+  });
+  const rootOf = (set: MachineSet): Key => deploymentOf(set) ?? keyOf(set);
+  if (owners.every((found) => found.length > 0)) return owners.flat().map(rootOf);
+  // Any root may adopt an orphan, or may be waiting for the Machine of a set that is gone.
+  return [...sets.map(rootOf), ...(await listDeployments(read, namespace))];
+}
+
+function listDeployments(read: Reader, namespace: string | undefined): Promise<Key[]> {
+  return read.list(metadataOf(MachineDeployment), { namespace }, keyOf);
+}
