@@ -32,8 +32,8 @@ export interface RootAdmission<T extends Obj> extends Pick<AdmissionRule, "failO
   validate?(root: T, settings: Settings): string[];
   /** Lets an update keep the errors that are already stored, so that an invalid root can be mended step by step. */
   allowsStoredErrors?: boolean;
-  /** Gives the spec with its defaults filled in. An update that only adds those is always allowed. */
-  defaults?(root: T): T["spec"];
+  /** Gives the spec with its defaults filled in. An update that only adds or drops those of a create is always allowed. */
+  defaults?(root: T, isUpdate: boolean): T["spec"];
   /** Lists the errors that only the rest of the cluster can show. It runs only for a valid spec. */
   check?(root: T, old: T | undefined, ctx: Context): Promise<string[]>;
   /** Lists the reasons why a root may not be deleted. */
@@ -61,10 +61,11 @@ function rootRule(kind: Kind, admission: RootAdmission<Obj>): AdmissionRule {
     on: checkDelete ? ["CREATE", "UPDATE", "DELETE"] : ["CREATE", "UPDATE"],
     failOpen,
     rbac,
-    mutate: defaults && (async (object) => ({ ...object, spec: defaults(object) })),
+    mutate:
+      defaults && (async (object) => ({ ...object, spec: defaults(object, Boolean(object.metadata.resourceVersion)) })),
     async validate({ object, old }, ctx) {
       if (!object) return { errors: (old && (await checkDelete?.(old, ctx))) ?? [] };
-      if (old && defaults && sameJson(defaults(object), defaults(old))) return { errors: [] };
+      if (old && defaults && sameJson(defaults(object, false), defaults(old, false))) return { errors: [] };
       const stored = new Set(old && allowsStoredErrors ? validate?.(old, ctx.settings) : []);
       const errors = validate?.(object, ctx.settings).filter((error) => !stored.has(error)) ?? [];
       return {
