@@ -1,13 +1,4 @@
-import {
-  controllerOf,
-  type Kind,
-  keyOf,
-  keyText,
-  type NamespacedName,
-  type Obj,
-  patch,
-  type Write,
-} from "../../shared/index.ts";
+import { controllerOf, type Kind, keyOf, keyText, type Obj, patch, sameKind, type Write } from "../../shared/index.ts";
 import { MADE_AS_ANNOTATION } from "./labels.ts";
 import { Tenant } from "./tenant/api.ts";
 
@@ -16,24 +7,24 @@ import { Tenant } from "./tenant/api.ts";
  * or namespace can change therefore records where it was made, and a copy's record names another place.
  */
 
-/** The annotation for a child that is made in this place. */
-export function madeAs({ namespace, name }: NamespacedName): Record<string, string> {
+/** Gives the annotation for a child that is made in this place. */
+export function madeAs({ namespace, name }: Obj["metadata"]): Record<string, string> {
   return { [MADE_AS_ANNOTATION]: namespace ? `${namespace}/${name}` : name };
 }
 
-/** Whether an object is where its annotation says that lull made it. Undefined if it has no such annotation. */
+/** Says whether an object is where lull made it. It gives undefined if the object has no annotation to tell by. */
 export function isOriginal({ metadata }: Obj): boolean | undefined {
   const recorded = metadata.annotations?.[MADE_AS_ANNOTATION];
   return recorded === undefined ? undefined : recorded === madeAs(metadata)[MADE_AS_ANNOTATION];
 }
 
-/** Annotates a child that KubeGems or an earlier lull made, so that it is still known beside its successor. */
-export function markAsOriginal(kind: Kind<unknown>, child: Obj): Write[] {
+/** Annotates a child that KubeGems or an earlier lull made, so that it is not taken for a copy once it has a successor. */
+export function markAsOriginal(kind: Kind, child: Obj): Write[] {
   return isOriginal(child) ? [] : [patch(kind, child, { metadata: { annotations: madeAs(child.metadata) } })];
 }
 
 /** Removes a copy's controller reference, so that garbage collection does not delete it along with the root. */
-export function detach(kind: Kind<unknown>, copy: Obj): Write {
+export function detach(kind: Kind, copy: Obj): Write {
   const ownerReferences = copy.metadata.ownerReferences?.filter(({ controller }) => !controller);
   const name = keyText({ ...keyOf(copy), kind: kind.kind });
   return {
@@ -44,8 +35,7 @@ export function detach(kind: Kind<unknown>, copy: Obj): Write {
 }
 
 /** Detaches a TenantResourceQuota or TenantNetworkPolicy that was copied from another Tenant's. */
-export function detachFromOtherTenant(kind: Kind<unknown>, root: Obj): Write[] {
+export function detachFromOtherTenant(kind: Kind, root: Obj): Write[] {
   const owner = controllerOf(root);
-  const isTenant = owner?.apiVersion === Tenant.apiVersion && owner.kind === Tenant.kind;
-  return isTenant && owner.name !== root.metadata.name ? [detach(kind, root)] : [];
+  return owner && sameKind(owner, Tenant) && owner.name !== root.metadata.name ? [detach(kind, root)] : [];
 }

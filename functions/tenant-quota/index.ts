@@ -1,29 +1,41 @@
-import { defineFunction, PROTECTED_NAMESPACES } from "../../shared/index.ts";
-import { budgetRule } from "./budget/admission.ts";
+import {
+  CustomResourceDefinition,
+  crdNameOf,
+  defineFunction,
+  LimitRange,
+  Namespace,
+  Node,
+  PROTECTED_NAMESPACES,
+  ResourceQuota,
+  ServiceAccount,
+} from "../../shared/index.ts";
 import { budgetRoot } from "./budget/index.ts";
-import { environmentRule, namespaceRule } from "./environment/admission.ts";
+import { Environment } from "./environment/api.ts";
 import { environmentRoot } from "./environment/index.ts";
-import { gatewayRule } from "./gateway/admission.ts";
-import { GATEWAY_IMAGES } from "./gateway/api.ts";
+import { GATEWAY_IMAGES, TenantGateway } from "./gateway/api.ts";
 import { gatewayRoot } from "./gateway/index.ts";
-import { ingressRule } from "./gateway/ingress.ts";
-import { GATEWAY_MANIFESTS } from "./gateway/install.ts";
-import { isolationRule } from "./isolation/admission.ts";
+import { GATEWAY_MANIFESTS, GATEWAY_RBAC } from "./gateway/install.ts";
 import { POD_CIDRS } from "./isolation/api.ts";
 import { isolationRoot } from "./isolation/index.ts";
-import { MEMBERS } from "./members.ts";
-import { RIGHTS } from "./rights.ts";
 import { tenantRoot } from "./tenant/index.ts";
 
 export const tenantQuota = defineFunction({
   name: "tenant-quota",
   roots: [tenantRoot, budgetRoot, environmentRoot, isolationRoot, gatewayRoot],
-  members: MEMBERS,
-  rights: RIGHTS,
+  rbac: [
+    // A Tenant's finalizer deletes its Environments and gateways.
+    ...[Environment, TenantGateway].map((kind) => ({ kind, verbs: ["delete"] })),
+    { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(TenantGateway)] },
+    // An Environment only lists its children, so it needs less than `owns` would give.
+    ...[ResourceQuota, LimitRange].map((kind) => ({ kind, verbs: ["list", "create", "patch", "delete"] })),
+    { kind: Environment, subresource: "finalizers", verbs: ["update"] },
+    { kind: Namespace, verbs: ["get", "list", "create", "patch", "delete"] },
+    { kind: ServiceAccount, verbs: ["get", "patch"] },
+    { kind: Node, verbs: ["list"] },
+    ...GATEWAY_RBAC,
+  ],
   settings: [PROTECTED_NAMESPACES, POD_CIDRS, GATEWAY_IMAGES],
-  admission: [budgetRule, environmentRule, namespaceRule, isolationRule, gatewayRule, ingressRule],
   manifests: GATEWAY_MANIFESTS,
-  canary: { kind: tenantRoot.kind, spec: { admin: [] } },
   replaces: {
     name: "KubeGems",
     programs: /^(kubegems|(kube)?gems(-local)?-controller(-manager)?)$/,

@@ -1,24 +1,30 @@
-/* The names that KubeGems and lull put on objects. */
-
-export const API_VERSION = "gems.kubegems.io/v1beta1";
+import { type Kind, matches, type Obj, patch, type Write } from "../../shared/index.ts";
 
 export const TENANT_LABEL = "gems.kubegems.io/tenant";
 export const PROJECT_LABEL = "gems.kubegems.io/project";
 export const ENVIRONMENT_LABEL = "gems.kubegems.io/environment";
 export const MEMBERSHIP_LABELS = [TENANT_LABEL, PROJECT_LABEL, ENVIRONMENT_LABEL];
-/** Marks a namespace of the platform: no Environment may claim it, and no isolation shuts it out. */
+/** Marks a namespace of the platform. No Environment may claim it, and it can reach every isolated namespace. */
 export const PLUGINS_LABEL = "gems.kubegems.io/plugins";
 export const APPLICATION_LABEL = "gems.kubegems.io/application";
 export const CLASS_LABEL = "networking.kubegems.io/ingressClass";
 
-/** On a Namespace: the uid of the Environment that claims it. */
+/** Holds the uid of the Environment that claims a Namespace. */
 export const CLAIM_ANNOTATION = "lull.dev/environment-uid";
-/** On a Namespace: `true` lets `delNamespace` delete it. */
+/** Lets `delNamespace` delete a Namespace, if it is `true`. */
 export const DELETABLE_ANNOTATION = "lull.dev/deletable";
-/** On a ResourceQuota: the generation of the Environment that it was written for. */
+/** Holds the generation of the Environment that a ResourceQuota was written for. */
 export const GENERATION_ANNOTATION = "lull.dev/generation";
-/** On a child that can be renamed or moved: the `namespace/name` that lull made it under. A copy's differs from its own. */
+/** Holds the `namespace/name` that lull made a child under, which tells the child from a copy. */
 export const MADE_AS_ANNOTATION = "lull.dev/made-as";
 
 export const UPSTREAM_FINALIZERS = /^finalizer\.gems\.kubegems\.io\//;
 export const GATEWAY_NAMESPACE = "kubegems-gateway";
+
+export function hasLabels({ metadata }: Obj, matchLabels: Record<string, string>): boolean {
+  return matches({ matchLabels }, metadata.labels);
+}
+
+export function ensureLabels(kind: Kind, seen: Obj, labels: Record<string, string>): Write[] {
+  return hasLabels(seen, labels) ? [] : [patch(kind, seen, { metadata: { labels } })];
+}

@@ -8,26 +8,27 @@ import {
   parseQuantity,
   type Quantity,
   roundUpToMilli,
+  subtractQuantities,
   validateQuantity,
   ZERO,
 } from "../../shared/index.ts";
 
-/** Resource names and their quantities, as an object stores them. */
+/** Maps resource names to quantities, as an object stores them. */
 export type ResourceList = Record<string, string | number>;
-/** The same, parsed. */
+/** Maps resource names to parsed quantities. */
 export type Resources = ReadonlyMap<string, Quantity>;
 
 const NUMBER = String.raw`(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))`;
 export const resourceList = mapOf(intOrString({ pattern: `^${NUMBER}(([KMGTPE]i)|[numkMGTPE]|([eE]${NUMBER}))?$` }));
 
-export function resourceFaults(list: ResourceList | undefined, path: string): string[] {
+export function validateResources(list: ResourceList | undefined, path: string): string[] {
   return Object.entries(list ?? {}).flatMap(([key, value]) => {
-    const fault = validateQuantity(value);
-    return fault ? [`${path}.${key}: ${fault}`] : [];
+    const error = validateQuantity(value);
+    return error ? [`${path}.${key}: ${error}`] : [];
   });
 }
 
-/** Rounded as the API server rounds. A value that `resourceFaults` names counts as 0. */
+/** Parses a list, and rounds as the API server does. An invalid value counts as 0. */
 export function resourcesOf(list: ResourceList | undefined): Resources {
   return new Map(
     Object.entries(list ?? {}).map(([key, value]) => {
@@ -46,7 +47,7 @@ export function amount(resources: Resources, key: string): Quantity {
   return resources.get(key) ?? ZERO;
 }
 
-/** A quantity for each key of `keys`. */
+/** Computes a quantity for each key of `keys`. */
 export function forKeys(keys: Resources, quantityOf: (key: string) => Quantity): Resources {
   return new Map([...keys.keys()].map((key) => [key, quantityOf(key)]));
 }
@@ -61,20 +62,28 @@ export function exceeds(a: Quantity, b: Quantity): boolean {
   return compareQuantities(a, b) > 0;
 }
 
+/** Gives what `taken` leaves of `total`, which is never less than 0. */
+export function leftOf(total: Quantity, taken: Quantity): Quantity {
+  return exceeds(taken, total) ? ZERO : subtractQuantities(total, taken);
+}
+
 export function least(a: Quantity, b: Quantity): Quantity {
   return exceeds(a, b) ? b : a;
 }
 
-export function greatest(a: Quantity, b: Quantity): Quantity {
-  return exceeds(b, a) ? b : a;
+/** Raises each key of `held` to what `request` has of it, if that is more. */
+export function raisedTo(held: Resources, request: Resources): Resources {
+  return new Map(
+    [...held].map(([key, each]) => [key, exceeds(amount(request, key), each) ? amount(request, key) : each]),
+  );
 }
 
-/** The keys, sorted, in which `a` has more than `b`. */
+/** Lists the keys in which `a` has more than `b`, sorted. */
 export function keysAbove(a: Resources, b: Resources): string[] {
   return [...a.keys()].filter((key) => exceeds(amount(a, key), amount(b, key))).sort();
 }
 
-/** Whether a stored list has exactly these keys and values, however it spells them. */
+/** Says whether a stored list has exactly these keys and values, however it spells them. */
 export function hasResources(stored: ResourceList | undefined, wanted: Resources): boolean {
   const entries = Object.entries(stored ?? {});
   return (

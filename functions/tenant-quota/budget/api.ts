@@ -1,20 +1,14 @@
 import {
-  ageColumn,
   type Column,
-  clusterKind,
-  defineApi,
   type ObjectOf,
   optionalFields,
-  readyColumn,
-  reasonColumn,
   type Static,
   statusSchema,
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { API_VERSION } from "../labels.ts";
-import { type ResourceList, resourceFaults, resourceList } from "../resources.ts";
-import { dateTime } from "../status.ts";
+import { dateTime, defineKubeGemsApi } from "../api.ts";
+import { type ResourceList, resourceList } from "../resources.ts";
 
 export const DEFAULT_HARD: ResourceList = { "limits.cpu": "0", "limits.memory": "0", "requests.storage": "0" };
 
@@ -44,9 +38,9 @@ function column(name: string, field: string, resource: string): Column {
   return { name, type: "string", jsonPath: `.status.${field}.limits\\.${resource}` };
 }
 
-/** A tenant's budget. Its status is the ledger of what each Environment has been granted. */
+/** A TenantResourceQuota is a tenant's budget. Its status records what each Environment has been granted. */
 export type TenantResourceQuota = ObjectOf<typeof schema>;
-export const TenantResourceQuota = defineApi(clusterKind(API_VERSION, "TenantResourceQuota", "tenantresourcequotas"), {
+export const TenantResourceQuota = defineKubeGemsApi("TenantResourceQuota", "tenantresourcequotas", {
   schema,
   shortNames: ["tquota"],
   columns: [
@@ -54,16 +48,9 @@ export const TenantResourceQuota = defineApi(clusterKind(API_VERSION, "TenantRes
     column("CPU-Allocated", "allocated", "cpu"),
     column("Memory", "hard", "memory"),
     column("Memory-Allocated", "allocated", "memory"),
-    readyColumn,
-    reasonColumn,
-    ageColumn,
   ],
 });
 
 export function hardOf({ spec }: TenantResourceQuota): ResourceList {
   return { ...DEFAULT_HARD, ...spec?.hard };
-}
-
-export function budgetFaults({ spec }: TenantResourceQuota): string[] {
-  return resourceFaults(spec?.hard, "spec.hard");
 }

@@ -1,21 +1,29 @@
 import { defineRoot } from "../../../shared/index.ts";
+import { detachFromOtherTenant } from "../copies.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
+import { refused } from "../status.ts";
+import { admission } from "./admission.ts";
 import { TenantResourceQuota } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
+import { validateBudget } from "./validate.ts";
+import { watches } from "./watches.ts";
+
+const keyLabel = "resource";
 
 export const budgetRoot = defineRoot({
   kind: TenantResourceQuota,
+  watches,
+  validate: validateBudget,
+  admission,
   observe,
   plan,
-  inheritedFinalizers: UPSTREAM_FINALIZERS,
+  invalid: { plan: ({ root }) => ({ writes: detachFromOtherTenant(TenantResourceQuota, root) }) },
+  finalizer: { inherited: UPSTREAM_FINALIZERS },
+  refused,
+  lastUpdateField: "lastUpdateTime",
   gauges: [
-    { name: "quota_hard", help: "A tenant's budget", path: ["status", "hard"], keyLabel: "resource" },
-    {
-      name: "quota_allocated",
-      help: "What its Environments hold",
-      path: ["status", "allocated"],
-      keyLabel: "resource",
-    },
+    { name: "quota_hard", help: "A tenant's budget", path: ["status", "hard"], keyLabel },
+    { name: "quota_allocated", help: "What its Environments hold", path: ["status", "allocated"], keyLabel },
   ],
 });

@@ -1,52 +1,44 @@
 import {
   byAge,
   formatQuantity,
-  invalidSpec,
   isPaused,
   isTerminating,
-  keptStatus,
   notReady,
   type Plan,
   type PlannedCondition,
-  type ResourceQuota,
   ready,
+  uidOf,
 } from "../../../shared/index.ts";
 import { detachFromOtherTenant } from "../copies.ts";
-import { environmentFaults } from "../environment/faults.ts";
+import { validateEnvironment } from "../environment/validate.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
 import {
   amount,
   exceeds,
   forKeys,
-  greatest,
   keysAbove,
   least,
-  type ResourceList,
   type Resources,
+  raisedTo,
   resourcesOf,
   sum,
   toList,
 } from "../resources.ts";
-import { dated, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { budgetFaults, type Grant, hardOf, TenantResourceQuota } from "./api.ts";
+import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { type Grant, hardOf, TenantResourceQuota } from "./api.ts";
 import { Ledger, LIMITS_STORAGE, requestOf } from "./ledger.ts";
 import type { Holder, Observed } from "./observe.ts";
 
 /*
- * This plan is the only writer of grants, and decides all of a tenant's in one compare-and-swap of the status, so
- * Environments never race for it. No ResourceQuota is set above its grant, whichever pass stalls and for how long:
+ * This plan is the only writer of grants. It decides all of a tenant's grants in one compare-and-swap of the status, so
+ * Environments never race for the budget. Two rules keep every ResourceQuota within its grant, even if a pass stalls:
  *
- * - A grant falls only once the ResourceQuota is seen as low, with the stamp of the present generation. Writing that
- *   stamp has made the write of every older Environment pass stale.
- * - A ResourceQuota rises only under a grant of the present generation (environment/quota.ts). Writing that grant has
- *   made the write of every older pass of this plan stale.
+ * - A grant falls only once its ResourceQuota is seen to be as low, and is annotated with the Environment's present
+ *   generation. Writing that annotation made the write of every older Environment pass stale.
+ * - A ResourceQuota rises only under a grant of the present generation (environment/quota.ts). Writing that grant made
+ *   the write of every older pass of this plan stale.
  */
-export function plan({ root, tenant, holders }: Observed, now: Date): Plan<TenantResourceQuota> {
-  const writes = detachFromOtherTenant(TenantResourceQuota, root);
-  const faults = budgetFaults(root);
-  if (faults.length > 0)
-    return { writes, status: dated(root, { ...keptStatus(root), conditions: [invalidSpec(faults)] }, now) };
-
+export function plan({ root, tenant, holders }: Observed): Plan<TenantResourceQuota> {
   const ledger = new Ledger(root);
   const absence = tenantAbsence(root.metadata.name, tenant);
   const admitted = holders.filter(({ environment, quotas }) => quotas.length > 0 || ledger.has(environment));
@@ -58,12 +50,12 @@ export function plan({ root, tenant, holders }: Observed, now: Date): Plan<Tenan
   const quotas = holders.flatMap((holder) => holder.quotas);
   const status = {
     hard: hardOf(root),
-    allocated: totalOf(quotas, ({ spec }) => spec?.hard, ledger),
-    used: totalOf(quotas, ({ status }) => status?.used, ledger),
+    allocated: totalOf(ledger, sum(quotas.map(({ spec }) => resourcesOf(spec?.hard)))),
+    used: totalOf(ledger, sum(quotas.map(({ status }) => resourcesOf(status?.used)))),
     grants: admitted.map((holder) => grantOf(holder, ledger)),
     conditions: [absence ? notReady(TENANT_NOT_FOUND, absence) : balanceOf(ledger)],
   };
-  return { writes, status: dated(root, status, now) };
+  return { writes: detachFromOtherTenant(TenantResourceQuota, root), status };
 }
 
 function afterDecreases({ environment, quotas }: Holder, ledger: Ledger): Resources {
@@ -78,31 +70,24 @@ function afterDecreases({ environment, quotas }: Holder, ledger: Ledger): Resour
   });
 }
 
-/** All of them, or none. */
+/** Grants every rise that an Environment asks for, or none if one does not fit. */
 function grantRises({ environment, quotas }: Holder, ledger: Ledger): void {
   const held = ledger.heldBy(environment);
   const request = ledger.counted(requestOf(environment));
   if (keysAbove(request, held).length === 0 || isPaused(environment) || isTerminating(environment)) return;
   const hasMovedIn = quotas.some(({ metadata }) => metadata.namespace === environment.spec.namespace);
-  if (!hasMovedIn || environmentFaults(environment).length > 0) return;
-  if (ledger.shortfalls(environment, held).length > 0) return;
-  ledger.hold(
-    environment,
-    forKeys(held, (key) => greatest(amount(request, key), amount(held, key))),
-  );
+  if (!hasMovedIn || validateEnvironment(environment).length > 0) return;
+  if (ledger.shortfalls(environment, held).length === 0) ledger.hold(environment, raisedTo(held, request));
 }
 
 function grantOf({ environment }: Holder, ledger: Ledger): Grant {
-  const { name, uid = "", generation = 0 } = environment.metadata;
-  return { environment: name, uid, generation, resources: toList(ledger.heldBy(environment)) };
+  const { name, generation = 0 } = environment.metadata;
+  return { environment: name, uid: uidOf(environment), generation, resources: toList(ledger.heldBy(environment)) };
 }
 
-function totalOf(
-  quotas: ResourceQuota[],
-  listOf: (quota: ResourceQuota) => ResourceList | undefined,
-  ledger: Ledger,
-): ResourceList {
-  const total = sum([ledger.counted(new Map()), ...quotas.map((quota) => resourcesOf(listOf(quota)))]);
+/** Shows a sum as KubeGems does, with every counted key and with `limits.storage`. */
+function totalOf(ledger: Ledger, resources: Resources): Record<string, string> {
+  const total = sum([ledger.counted(new Map()), resources]);
   return toList(new Map(total).set(LIMITS_STORAGE, amount(total, "requests.storage")));
 }
 

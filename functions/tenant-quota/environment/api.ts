@@ -1,20 +1,15 @@
 import {
-  ageColumn,
-  clusterKind,
-  defineApi,
   type ObjectOf,
   optionalFields,
-  readyColumn,
-  reasonColumn,
   type Static,
   sortedUnique,
   statusSchema,
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { API_VERSION, ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
+import { dateTime, defineKubeGemsApi } from "../api.ts";
+import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
-import { dateTime } from "../status.ts";
 
 export const LIMIT_FIELDS = ["default", "defaultRequest", "max", "maxLimitRequestRatio", "min"] as const;
 
@@ -53,7 +48,7 @@ const schema = Type.Object({
 });
 
 export type Environment = ObjectOf<typeof schema>;
-export const Environment = defineApi(clusterKind(API_VERSION, "Environment", "environments"), {
+export const Environment = defineKubeGemsApi("Environment", "environments", {
   schema,
   shortNames: ["tenv"],
   selectableFields: [".spec.tenant"],
@@ -61,9 +56,6 @@ export const Environment = defineApi(clusterKind(API_VERSION, "Environment", "en
     { name: "Tenant", type: "string", jsonPath: ".spec.tenant" },
     { name: "Project", type: "string", jsonPath: ".spec.project" },
     { name: "Namespace", type: "string", jsonPath: ".spec.namespace" },
-    readyColumn,
-    reasonColumn,
-    ageColumn,
   ],
 });
 
@@ -98,7 +90,7 @@ const DEFAULT_LIMITS: Limit[] = [
   { type: "PersistentVolumeClaim", max: { storage: "1Ti" }, min: { storage: "0" } },
 ];
 
-/** The spec with its defaults. A child's name that was dropped stays as it is. */
+/** Fills in the defaults. A child's name that was dropped from the spec keeps its value. */
 export function specOf({ spec, status }: Environment): Required<Environment["spec"]> {
   return {
     ...spec,
@@ -113,7 +105,7 @@ export function labelsOf({ metadata, spec }: Environment): Record<string, string
   return { [TENANT_LABEL]: spec.tenant, [PROJECT_LABEL]: spec.project, [ENVIRONMENT_LABEL]: metadata.name };
 }
 
-/** The namespace that it wants, and the one that it has. One stored under another CRD may have no spec. */
+/** Lists the namespace that an Environment wants and the one that it has. One stored under another CRD may lack a spec. */
 export function namespacesOf({ spec, status }: Environment): string[] {
   return sortedUnique([spec?.namespace, status?.namespace].flatMap((name) => name || []));
 }

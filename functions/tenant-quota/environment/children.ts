@@ -1,12 +1,13 @@
 import { isOwnedBy, LimitRange, type Obj, ResourceQuota, type Write } from "../../../shared/index.ts";
 import { detach, isOriginal } from "../copies.ts";
 import { type Environment, namespacesOf, specOf } from "./api.ts";
+import { unmarkCopy } from "./claim.ts";
 import type { Observed } from "./observe.ts";
 
-/** The field of the spec, and of the status, that names a child. */
+/** This field names a child, in both the spec and the status. */
 export type NameField = "resourceQuotaName" | "limitRangeName";
 
-/** Those of `objects` that are the Environment's child, or were under an earlier name or namespace. No copy is. */
+/** Picks the Environment's present child, and its former ones under another name or namespace. Copies are left out. */
 export function childrenAmong<T extends Obj>(root: Environment, objects: T[], field: NameField): T[] {
   const spec = specOf(root);
   const owned = objects.filter((each) => isOwnedBy(each, root));
@@ -20,8 +21,8 @@ export function childrenAmong<T extends Obj>(root: Environment, objects: T[], fi
   });
 }
 
-/** Detaches the ResourceQuotas and LimitRanges that name the Environment as their owner, but are not its children. */
-export function detachCopies({ root, quotas, limitRanges }: Observed): Write[] {
+/** Detaches the copies of an Environment's ResourceQuota, LimitRange and Namespace. */
+export function detachCopies({ root, quotas, limitRanges, copies }: Observed): Write[] {
   const copiesAmong = (objects: Obj[], field: NameField): Obj[] => {
     const children = childrenAmong(root, objects, field);
     return objects.filter((each) => isOwnedBy(each, root) && !children.includes(each));
@@ -29,5 +30,6 @@ export function detachCopies({ root, quotas, limitRanges }: Observed): Write[] {
   return [
     ...copiesAmong(quotas, "resourceQuotaName").map((copy) => detach(ResourceQuota, copy)),
     ...copiesAmong(limitRanges, "limitRangeName").map((copy) => detach(LimitRange, copy)),
+    ...copies.flatMap(unmarkCopy),
   ];
 }

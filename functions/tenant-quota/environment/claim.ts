@@ -3,66 +3,61 @@ import {
   inSequence,
   isProtectedNamespace,
   isTerminating,
-  metadataOf,
   Namespace,
   type Obj,
-  type OwnerReference,
   patch,
   type Reader,
+  sameKind,
+  uidOf,
   type Write,
 } from "../../../shared/index.ts";
-import { hasLabels } from "../children.ts";
 import {
-  API_VERSION,
   CLAIM_ANNOTATION,
   DELETABLE_ANNOTATION,
   ENVIRONMENT_LABEL,
   GATEWAY_NAMESPACE,
+  hasLabels,
   MEMBERSHIP_LABELS,
   PLUGINS_LABEL,
 } from "../labels.ts";
 import { Environment, labelsOf, namespacesOf } from "./api.ts";
 
-/* How an Environment claims a Namespace: by an annotation, written by compare-and-swap, and never by owning it. */
+/* An Environment claims a Namespace with an annotation, which it writes by compare-and-swap. It never owns one. */
 
-function isEnvironment({ apiVersion, kind }: OwnerReference): boolean {
-  return apiVersion === API_VERSION && kind === Environment.kind;
+/** Gives the uid in a namespace's claim. KubeGems made its claim with an owner reference. */
+function claimOn({ metadata: { annotations, ownerReferences } }: Obj): string | undefined {
+  return annotations?.[CLAIM_ANNOTATION] ?? ownerReferences?.find((each) => sameKind(each, Environment))?.uid;
 }
 
-/** The uid of the Environment that claims it. KubeGems made its claim with an ownerReference. */
-export function claimOn({ metadata }: Obj): string | undefined {
-  return metadata.annotations?.[CLAIM_ANNOTATION] ?? metadata.ownerReferences?.find(isEnvironment)?.uid;
-}
-
-/** Whether a namespace has this Environment's uid in its claim mark. A copy of the claimed one has too. */
+/** Says whether a namespace's claim has this Environment's uid. That is also true of a copy of the claimed namespace. */
 export function isMarkedBy(namespace: Obj, environment: Obj): boolean {
   const uid = claimOn(namespace);
   return uid !== undefined && uid === environment.metadata.uid;
 }
 
-/** Whether an Environment has moved into this namespace and is staying, by its own spec and status. */
+/** Says whether an Environment has moved into this namespace and is staying, by its own spec and status. */
 export function livesIn(environment: Environment, name: string | undefined): boolean {
   return environment.spec?.namespace === name && environment.status?.namespace === name && !isTerminating(environment);
 }
 
-/** A mark counts only on a namespace that the Environment names. If the mark was removed, the status decides. */
+/** A claim counts only on a namespace that the Environment names. If the annotation was removed, the status decides. */
 export function isClaimedBy(namespace: Obj, environment: Environment): boolean {
   const { name } = namespace.metadata;
   if (!claimOn(namespace)) return livesIn(environment, name);
   return isMarkedBy(namespace, environment) && namespacesOf(environment).includes(name);
 }
 
-/** The Environment that claims a namespace, if there is one. */
+/** Finds the Environment that claims a namespace. */
 export function claimantOf(namespace: Obj, read: Reader): Promise<Environment | undefined> {
   return findEnvironment(namespace, read, isClaimedBy);
 }
 
-/** The Environment whose mark a namespace has, if it still exists. */
+/** Finds the Environment whose uid is in a namespace's claim. */
 export async function markerOf(namespace: Obj, read: Reader): Promise<Environment | undefined> {
   return claimOn(namespace) ? findEnvironment(namespace, read, isMarkedBy) : undefined;
 }
 
-/** The namespace's label is only a short cut to the Environment. */
+/** Tries the Environment in the namespace's label first. The label is only a hint, so a list follows if that is wrong. */
 async function findEnvironment(
   namespace: Obj,
   read: Reader,
@@ -77,10 +72,6 @@ async function findEnvironment(
   return found;
 }
 
-export function findNamespace(read: Reader, name: string): Promise<Obj | undefined> {
-  return read.get(metadataOf(Namespace), { name });
-}
-
 /** `listed` is the value of PROTECTED_NAMESPACES. */
 export function isProtected(name: string, namespace: Obj | undefined, listed: string[]): boolean {
   return (
@@ -90,9 +81,9 @@ export function isProtected(name: string, namespace: Obj | undefined, listed: st
 }
 
 export function claim(environment: Environment, seen: Obj | undefined): Write[] {
-  const { uid = "" } = environment.metadata;
+  const uid = uidOf(environment);
   const labels = labelsOf(environment);
-  // Nobody would take back a claim that lands after its Environment has gone.
+  // The guard stops a claim once its Environment is gone, since no pass would remove that claim.
   const guard = { path: "/metadata/uid", equals: uid };
   if (!seen) {
     const metadata = {
@@ -104,7 +95,7 @@ export function claim(environment: Environment, seen: Obj | undefined): Write[] 
   }
   const previous = claimOn(seen);
   if (previous === uid && hasLabels(seen, labels)) return [];
-  // Leave to delete that was given to an earlier Environment does not pass to this one.
+  // An earlier Environment's permission to delete the namespace does not pass to this one.
   const annotations = {
     [CLAIM_ANNOTATION]: uid,
     ...(previous && previous !== uid && { [DELETABLE_ANNOTATION]: null }),
@@ -119,7 +110,7 @@ export function unclaim(seen: Obj): Write {
   });
 }
 
-/** Takes the marks off a copy of a claimed Namespace, since isolation admits traffic by those labels. */
+/** Removes lull's labels and annotations from a copy of a Namespace, since isolation admits traffic by those labels. */
 export function unmarkCopy(copy: Obj): Write[] {
   const { name } = copy.metadata;
   const message = `Namespace ${name} is not this Environment's, so lull's labels and annotations were removed from it`;
@@ -128,14 +119,10 @@ export function unmarkCopy(copy: Obj): Write[] {
   return inSequence(`copy Namespace/${name}`, disowning.length > 0 ? disowning : [unmarking]);
 }
 
-/** Turns KubeGems' ownerReference into a claim, so that garbage collection cannot take the namespace. */
+/** Turns KubeGems' ownerReference into a claim, so that garbage collection cannot delete the namespace. */
 export function disown(seen: Obj): Write[] {
   const { ownerReferences = [] } = seen.metadata;
-  if (!ownerReferences.some(isEnvironment)) return [];
-  const others = ownerReferences.filter((reference) => !isEnvironment(reference));
-  return [
-    patch(Namespace, seen, {
-      metadata: { ownerReferences: others, annotations: { [CLAIM_ANNOTATION]: claimOn(seen) } },
-    }),
-  ];
+  const others = ownerReferences.filter((reference) => !sameKind(reference, Environment));
+  const metadata = { ownerReferences: others, annotations: { [CLAIM_ANNOTATION]: claimOn(seen) } };
+  return others.length < ownerReferences.length ? [patch(Namespace, seen, { metadata })] : [];
 }

@@ -1,33 +1,24 @@
-import {
-  defineRoot,
-  type Interest,
-  LimitRange,
-  Namespace,
-  NetworkPolicy,
-  ResourceQuota,
-  ServiceAccount,
-} from "../../../shared/index.ts";
+import { defineRoot } from "../../../shared/index.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
-import { Environment, namespacesOf } from "./api.ts";
+import { refused } from "../status.ts";
+import { admission, namespaceRule } from "./admission.ts";
+import { Environment } from "./api.ts";
 import { observe } from "./observe.ts";
-import { plan } from "./plan.ts";
-import { pullSecretsOf } from "./pull-secrets.ts";
+import { plan, planInvalid } from "./plan.ts";
 import { finalize } from "./release.ts";
-
-function interest(root: Environment): Interest[] {
-  const kinds = [ResourceQuota, LimitRange, NetworkPolicy, ...(pullSecretsOf(root).size > 0 ? [ServiceAccount] : [])];
-  return [
-    { kind: Namespace },
-    ...namespacesOf(root).flatMap((namespace) => kinds.map((kind) => ({ kind, namespace }))),
-  ];
-}
+import { validateEnvironment } from "./validate.ts";
+import { watches } from "./watches.ts";
 
 export const environmentRoot = defineRoot({
   kind: Environment,
-  interest,
+  watches,
+  validate: validateEnvironment,
+  invalid: { plan: planInvalid },
+  admission,
+  admissionRules: [namespaceRule],
   observe,
   plan,
-  finalize,
-  finalizer: "finalizer.gems.kubegems.io/namespace",
-  inheritedFinalizers: UPSTREAM_FINALIZERS,
+  finalizer: { name: "finalizer.gems.kubegems.io/namespace", inherited: UPSTREAM_FINALIZERS, plan: finalize },
+  refused,
+  lastUpdateField: "lastUpdateTime",
 });

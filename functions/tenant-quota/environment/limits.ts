@@ -1,22 +1,17 @@
-import { LimitRange } from "../../../shared/index.ts";
-import type { Child } from "../children.ts";
+import { ensure, LimitRange, type Obj, type Write } from "../../../shared/index.ts";
 import { madeAs } from "../copies.ts";
 import { hasResources, resourcesOf } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, labelsOf, specOf } from "./api.ts";
 
-export function limitRangeChild(environment: Environment, seen: LimitRange | undefined): Child {
+export function ensureLimitRange(environment: Environment, seen: LimitRange | undefined): Write[] {
   const { namespace, limitRangeName: name, limitRange: limits } = specOf(environment);
   const stored = seen?.spec?.limits ?? [];
-  return {
-    kind: LimitRange,
-    metadata: { name, namespace, labels: labelsOf(environment), annotations: madeAs({ namespace, name }) },
-    content: { spec: { limits } },
-    seen,
-    intact: stored.length === limits.length && limits.every((limit, i) => isStoredAs(completed(limit), stored[i])),
-  };
+  const intact = stored.length === limits.length && limits.every((limit, i) => isStoredAs(completed(limit), stored[i]));
+  const metadata = { name, namespace, labels: labelsOf(environment), annotations: madeAs({ namespace, name }) };
+  return ensure<Obj>(environment, LimitRange, { metadata, spec: { limits } }, seen, { intact }).writes;
 }
 
-/** With what the API server fills in. */
+/** Adds the values that the API server fills in. */
 function completed(limit: Limit): Limit {
   if (limit.type !== "Container") return limit;
   const defaults = { ...limit.max, ...limit.default };

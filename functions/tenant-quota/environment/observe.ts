@@ -1,4 +1,5 @@
 import {
+  type Context,
   getEach,
   isCrdTerminating,
   isLabelValue,
@@ -8,19 +9,14 @@ import {
   Namespace,
   NetworkPolicy,
   type Obj,
-  type Pass,
   PROTECTED_NAMESPACES,
-  type Reader,
-  type Refusal,
   ResourceQuota,
-  refusalsIn,
   ServiceAccount,
-  selectorText,
 } from "../../../shared/index.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { POLICY_NAME } from "../isolation/api.ts";
 import { ENVIRONMENT_LABEL, GENERATION_ANNOTATION } from "../labels.ts";
-import { findNamespaces, listIn } from "../reads.ts";
+import { getNamespaces, getTenant, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
 import { childrenAmong } from "./children.ts";
@@ -29,42 +25,42 @@ import { pullSecretsOf } from "./pull-secrets.ts";
 
 export interface Observed {
   root: Environment;
-  /** The Environment changed while its ResourceQuotas were read. */
+  /** Is true if the Environment changed while its ResourceQuotas were read. */
   outdated: boolean;
   tenant?: Obj;
   budget?: TenantResourceQuota;
-  /** The one that the spec names, whoever claims it. */
+  /** This is the namespace that the spec names, whoever claims it. */
   namespace?: Obj;
-  /** Another Environment, which claims that one. */
+  /** This other Environment claims that namespace. */
   rival?: Obj;
-  /** All that this Environment claims. */
+  /** The Environment claims these namespaces. */
   claimed: Obj[];
-  /** Namespaces that have its mark, but that it never claimed. */
+  /** These namespaces carry its claim annotation, but it never claimed them. */
   copies: Obj[];
-  /** In all of those namespaces, whoever owns them. */
+  /** The ResourceQuotas and LimitRanges come from all of those namespaces, whoever owns them. */
   quotas: ResourceQuota[];
   limitRanges: LimitRange[];
-  /** In the namespaces that it is leaving. */
+  /** The NetworkPolicies come from the namespaces that it is leaving. */
   policies: Obj[];
-  /** Those that an annotation names. */
+  /** Its annotations give pull secrets to these ServiceAccounts. */
   accounts: ServiceAccount[];
   protectedNames: string[];
-  /** Read only for an Environment that is being deleted. */
-  tenantCrdLeaving: boolean;
-  refusals: Refusal[];
+  /** This is read only for a terminating Environment. */
+  isTenantCrdTerminating: boolean;
 }
 
-export async function observe(root: Environment, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+export async function observe(root: Environment, ctx: Context): Promise<Observed> {
+  const { read, settings } = ctx;
   const spec = specOf(root);
   const terminating = isTerminating(root);
-  const namespaces = await namespacesAround(root, read);
+  const namespaces = await namespacesAround(root, ctx);
   const namespace = namespaces.find(({ metadata }) => metadata.name === spec.namespace);
   const marked = namespaces.filter((each) => isMarkedBy(each, root) || isClaimedBy(each, root));
   const leaving = marked.filter((each) => terminating || each !== namespace);
   const names = namespaces.map(({ metadata }) => metadata.name);
   const accountNames = namespace && !terminating ? [...pullSecretsOf(root).keys()] : [];
 
-  const [quotas, limitRanges, policies, accounts, rival, tenant, tenantCrdLeaving] = await Promise.all([
+  const [quotas, limitRanges, policies, accounts, rival, tenant, isTenantCrdTerminating] = await Promise.all([
     listIn(read, ResourceQuota, names),
     listIn(read, LimitRange, names),
     getEach(leaving, ({ metadata }) =>
@@ -72,19 +68,19 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
     ),
     getEach(accountNames, (name) => read.get(ServiceAccount, { namespace: spec.namespace, name })),
     namespace && !marked.includes(namespace) ? claimantOf(namespace, read) : undefined,
-    terminating ? undefined : read.get(metadataOf(Tenant), { name: spec.tenant }),
+    terminating ? undefined : getTenant(read, spec.tenant),
     terminating && isCrdTerminating(read, Tenant),
   ]);
-  // After the ResourceQuota, so that a write over the version that was seen rests on no older spec or grant.
-  // A stamp of the root's own generation already shows that no later pass has been there.
+  // The root and the budget are read after the ResourceQuotas, so that a write to one rests on no older spec or grant.
+  // The root need not be read again if each quota has its generation, since no later pass has written them then.
   const isStamped = ({ metadata }: Obj): boolean =>
     metadata.annotations?.[GENERATION_ANNOTATION] === String(root.metadata.generation);
   const [fresh, budget] = await Promise.all([
     quotas.every(isStamped) ? root : read.get(metadataOf(Environment), root.metadata),
-    // It holds every grant, and each of the tenant's Environments needs it.
-    terminating ? undefined : read.get(TenantResourceQuota, { name: spec.tenant }, { shared: true }),
+    // The read is shared, since the budget is large and each of the tenant's Environments needs it.
+    terminating ? undefined : read.get(TenantResourceQuota, { name: spec.tenant }, { shared: "budget" }),
   ]);
-  // A pass may have died between a claim and the status that tells of it. A child that it made there shows the claim.
+  // A pass may have died before it recorded a claim in the status. A child in that namespace then proves the claim.
   const children = [
     ...childrenAmong(root, quotas, "resourceQuotaName"),
     ...childrenAmong(root, limitRanges, "limitRangeName"),
@@ -105,17 +101,16 @@ export async function observe(root: Environment, read: Reader, { results }: Pass
     limitRanges,
     policies,
     accounts,
-    protectedNames: read.setting(PROTECTED_NAMESPACES),
-    tenantCrdLeaving,
-    refusals: refusalsIn(results),
+    protectedNames: settings.get(PROTECTED_NAMESPACES),
+    isTenantCrdTerminating,
   };
 }
 
-/** The namespaces that it names or is named by. */
-async function namespacesAround(root: Environment, read: Reader): Promise<Obj[]> {
+/** Reads the namespaces that an Environment names, and those that have its label. */
+async function namespacesAround(root: Environment, { read }: Context): Promise<Obj[]> {
   const { name } = root.metadata;
-  const labels = selectorText({ matchLabels: { [ENVIRONMENT_LABEL]: name } });
+  const labels = { matchLabels: { [ENVIRONMENT_LABEL]: name } };
   const labelled = isLabelValue(name) ? await read.list(metadataOf(Namespace), { labels }) : [];
   const missing = namespacesOf(root).filter((each) => !labelled.some(({ metadata }) => metadata.name === each));
-  return [...labelled, ...(await findNamespaces(read, missing))];
+  return [...labelled, ...(await getNamespaces(read, missing))];
 }

@@ -22,9 +22,9 @@ import {
 } from "../testing/builders.ts";
 import { labelsOf, specOf } from "./api.ts";
 import { isClaimedBy } from "./claim.ts";
-import { environmentFaults } from "./faults.ts";
 import { plan } from "./plan.ts";
 import { finalize } from "./release.ts";
+import { validateEnvironment } from "./validate.ts";
 
 const root = anEnvironment("dev", 4, {}, { generation: 2 });
 const other = anEnvironment("other", 8);
@@ -53,7 +53,7 @@ function observed(changes = {}) {
     policies: [],
     accounts: [],
     protectedNames: [],
-    tenantCrdLeaving: false,
+    isTenantCrdTerminating: false,
     refusals: [],
     ...changes,
   };
@@ -213,7 +213,7 @@ describe("deletion with delNamespace", () => {
     ["waits for it", { namespace: aNamespaceOf(root, { [DELETABLE_ANNOTATION]: "true" }, deleted) }, []],
     ["keeps one that did not opt in", {}, released],
     ["keeps one that has become protected", { namespace: deletable, protectedNames: ["dev"] }, released],
-    ["keeps one while the Tenant CRD goes", { namespace: deletable, tenantCrdLeaving: true }, released],
+    ["keeps one while the Tenant CRD goes", { namespace: deletable, isTenantCrdTerminating: true }, released],
     ["first disowns one of KubeGems", { namespace: upstream }, ["patch Namespace dev"]],
     [
       "leaves foreign objects",
@@ -242,5 +242,5 @@ it.each([
     "spec.limitRange[0].defaultRequest.cpu: is above the default, 500m",
   ],
 ])("faults %j", (spec, fault) => {
-  expect(environmentFaults(anEnvironment("dev", 1, spec))).toEqual([fault]);
+  expect(validateEnvironment(anEnvironment("dev", 1, spec))).toEqual([fault]);
 });

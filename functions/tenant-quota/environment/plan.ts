@@ -1,67 +1,71 @@
 import {
+  conflictWith,
   inSequence,
-  invalidSpec,
   isOwnedBy,
   isTerminating,
+  type Kind,
   LimitRange,
   notReady,
   type Obj,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
   ResourceQuota,
+  type Result,
   removeUnchanged,
+  sameKind,
   type Write,
 } from "../../../shared/index.ts";
-import type { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
-import { ensure, ensureLabels } from "../children.ts";
 import { markAsOriginal } from "../copies.ts";
+import { ensureLabels } from "../labels.ts";
 import { resourcesOf, toList } from "../resources.ts";
-import {
-  conflictWith,
-  dated,
-  refusedWith,
-  resolvedRefs,
-  TENANT_NOT_FOUND,
-  tenantAbsence,
-  unresolvedTenant,
-} from "../status.ts";
+import { resolvedRefs, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
 import { Environment, labelsOf, specOf } from "./api.ts";
 import { childrenAmong, detachCopies, type NameField } from "./children.ts";
-import { claim, disown, isProtected, unmarkCopy } from "./claim.ts";
-import { environmentFaults } from "./faults.ts";
-import { limitRangeChild } from "./limits.ts";
+import { claim, disown, isProtected } from "./claim.ts";
+import { ensureLimitRange } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
-import { quotaChild, shareOf } from "./quota.ts";
+import { ensureQuota, shareOf } from "./quota.ts";
 import { movedTo, release } from "./release.ts";
 
-interface Step {
+interface EnvironmentStep {
   writes: Write[];
-  condition: PlannedCondition;
+  condition?: PlannedCondition;
   granted?: Record<string, string>;
 }
 
-export function plan(observed: Observed, now: Date): Plan<Environment> {
-  const { root, tenant, namespace, claimed, copies, quotas, limitRanges, outdated, refusals } = observed;
-  if (outdated) return { writes: [], more: true };
-
-  const { writes, condition, granted = root.status?.granted } = nextStep(observed);
-  const home = claimed.find((each) => each === namespace) ?? claimed[0];
-  const status = {
-    namespace: home?.metadata.name,
-    granted,
-    resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
-    limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
-    conditions: [refusedWith(refusals) ?? condition, resolvedRefs(unresolvedTenant(root.spec.tenant, tenant))],
-  };
-  return {
-    writes: [...writes, ...detachCopies(observed), ...copies.flatMap(unmarkCopy)],
-    status: dated(root, status, now),
-  };
+export function plan(observed: Observed, { results }: PlanContext): Plan<Environment> {
+  const { root } = observed;
+  const step = tenantStep(observed, results);
+  const labelling = inSequence("root", ensureLabels(Environment, root, labelsOf(root)));
+  return planWith(observed, { ...step, writes: [...labelling, ...step.writes] });
 }
 
-/** The wanted name once a child has it, and until then the one that was recorded. */
+export function planInvalid(observed: Observed): Plan<Environment> {
+  return planWith(observed, { writes: [] });
+}
+
+/** Adds what every round does, even for an invalid spec: it takes over from KubeGems, and detaches copies. */
+function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> {
+  const { root, tenant, namespace, claimed, quotas, limitRanges, outdated } = observed;
+  if (outdated) return { writes: [], more: true };
+
+  // This comes before any other step. Until it is done, deleting the Environment would delete the namespace.
+  const takeover = { writes: claimed.flatMap(disown), condition: notReady("Claiming", "Taking over from KubeGems") };
+  const { writes, condition, granted }: EnvironmentStep = takeover.writes.length > 0 ? takeover : next;
+  const status = {
+    namespace: (claimed.find((each) => each === namespace) ?? claimed[0])?.metadata.name,
+    granted: granted ?? root.status?.granted,
+    resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
+    limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
+    conditions: [condition ?? [], resolvedRefs(tenant ? undefined : root.spec.tenant)].flat(),
+  };
+  return { writes: [...writes, ...detachCopies(observed)], status };
+}
+
+/** Gives the wanted name once a child has it, and until then the one that was recorded. */
 function nameInUse(root: Environment, objects: Obj[], field: NameField): string | undefined {
   const name = specOf(root)[field];
   return childrenAmong(root, objects, field).some(({ metadata }) => metadata.name === name)
@@ -69,19 +73,7 @@ function nameInUse(root: Environment, objects: Obj[], field: NameField): string 
     : root.status?.[field];
 }
 
-function nextStep(observed: Observed): Step {
-  const { root, claimed } = observed;
-  // Before all else, and even if the spec is invalid: until then, deleting the Environment would destroy the namespace.
-  const disowning = claimed.flatMap(disown);
-  if (disowning.length > 0) return { writes: disowning, condition: notReady("Claiming", "Taking over from KubeGems") };
-  const faults = environmentFaults(root);
-  if (faults.length > 0) return { writes: [], condition: invalidSpec(faults) };
-
-  const step = tenantStep(observed);
-  return { ...step, writes: [...inSequence("root", ensureLabels(Environment, root, labelsOf(root))), ...step.writes] };
-}
-
-function tenantStep(observed: Observed): Step {
+function tenantStep(observed: Observed, results: Result[]): EnvironmentStep {
   const { root, tenant, budget } = observed;
   const absence = tenantAbsence(root.spec.tenant, tenant);
   if (absence || !budget) {
@@ -89,16 +81,14 @@ function tenantStep(observed: Observed): Step {
     return { writes: [], condition: notReady(TENANT_NOT_FOUND, message) };
   }
   const obstacle = namespaceObstacle(observed);
-  return obstacle ? { writes: [], condition: obstacle } : moveIn(observed, budget);
+  return obstacle ? { writes: [], condition: obstacle } : moveIn(observed, new Ledger(budget), results);
 }
 
-/** Why an Environment cannot have the namespace that it names, if it cannot. */
-export function namespaceObstacle({
-  root,
-  namespace,
-  rival,
-  protectedNames,
-}: Pick<Observed, "root" | "namespace" | "rival" | "protectedNames">): PlannedCondition | undefined {
+/** Says why an Environment cannot have the namespace that it names. It gives undefined if it can. */
+export function namespaceObstacle(
+  observed: Pick<Observed, "root" | "namespace" | "rival" | "protectedNames">,
+): PlannedCondition | undefined {
+  const { root, namespace, rival, protectedNames } = observed;
   const name = root.spec.namespace;
   if (isProtected(name, namespace, protectedNames))
     return notReady("NamespaceProtected", `Namespace ${name} is protected; choose another`);
@@ -108,22 +98,18 @@ export function namespaceObstacle({
   return undefined;
 }
 
-function moveIn(observed: Observed, budget: TenantResourceQuota): Step {
+function moveIn(observed: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
   const { root, namespace, claimed, accounts } = observed;
   const claiming = [
     ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each, movedTo(root))),
     ...claim(root, namespace),
   ];
+  const [quota, limits] = [quotaStep(observed, ledger, results), limitStep(observed)];
   // A namespace that is yet to be made holds nothing foreign, so its children can follow in the same round.
-  if (!namespace && claimed.length === 0) {
-    const { writes, condition } = quotaStep(observed, new Ledger(budget));
-    return { writes: [...claiming, ...writes, ...limitStep(observed).writes], condition };
-  }
+  if (!namespace && claimed.length === 0)
+    return { writes: [...claiming, ...quota.writes, ...limits.writes], condition: quota.condition };
   if (claiming.length > 0)
     return { writes: claiming, condition: notReady("Claiming", `Claiming namespace ${root.spec.namespace}`) };
-
-  const quota = quotaStep(observed, new Ledger(budget));
-  const limits = limitStep(observed);
   return {
     writes: [...quota.writes, ...inSequence("limits", limits.writes), ...pullSecretWrites(root, accounts)],
     condition: limits.condition ?? quota.condition,
@@ -131,49 +117,44 @@ function moveIn(observed: Observed, budget: TenantResourceQuota): Step {
   };
 }
 
-function quotaStep({ root, quotas, refusals }: Observed, ledger: Ledger): Step {
-  const { seen, strays, conflict } = sortOut(root, quotas, "resourceQuotaName");
-  if (conflict) return { writes: [], condition: conflict };
-
-  const { allowed, condition } = shareOf(root, ledger, resourcesOf(seen?.spec?.hard));
-  // A create has no version to fence it, so it allows nothing of a counted key.
-  const counted = seen ? allowed : ledger.counted(new Map());
-  // If the API server refuses some key of the request, the namespace must still not be left without a quota.
-  const isBare = !seen && refusals.some(({ write }) => write.kind === ResourceQuota);
-  const hard = isBare ? counted : new Map([...requestOf(root), ...counted]);
-  const writes = ensure(root, quotaChild(root, hard, seen));
-  // One under an old name goes once there is a new one, and before that rises.
-  const first = seen
-    ? strays.map((stray) => removeUnchanged(ResourceQuota, stray, whyReplaced(root, stray, "resourceQuotaName")))
-    : strays.flatMap((stray) => markAsOriginal(ResourceQuota, stray));
-  return { writes: [...first, ...writes], condition, granted: toList(counted) };
+function quotaStep({ root, quotas }: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
+  return childStep(root, ResourceQuota, quotas, "resourceQuotaName", (seen) => {
+    const { allowed, condition } = shareOf(root, ledger, resourcesOf(seen?.spec?.hard));
+    // A new ResourceQuota allows nothing of a counted key, since no resourceVersion can stop a stale create.
+    const counted = seen ? allowed : ledger.counted(new Map());
+    // If the API server refuses some key of the request, the namespace still gets a quota with the counted keys.
+    const wasRefused = results.some(
+      ({ outcome, write }) => outcome === "refused" && sameKind(write.kind, ResourceQuota),
+    );
+    const hard = !seen && wasRefused ? counted : new Map([...requestOf(root), ...counted]);
+    return { writes: ensureQuota(root, hard, seen), condition, granted: toList(counted) };
+  });
 }
 
-function limitStep({ root, limitRanges }: Observed): { writes: Write[]; condition?: PlannedCondition } {
-  const { seen, strays, conflict } = sortOut(root, limitRanges, "limitRangeName");
-  if (conflict) return { writes: [], condition: conflict };
-  const first = seen
-    ? strays.map((stray) => removeUnchanged(LimitRange, stray, whyReplaced(root, stray, "limitRangeName")))
-    : strays.flatMap((stray) => markAsOriginal(LimitRange, stray));
-  return { writes: [...first, ...ensure(root, limitRangeChild(root, seen))] };
+function limitStep({ root, limitRanges }: Observed): EnvironmentStep {
+  return childStep(root, LimitRange, limitRanges, "limitRangeName", (seen) => ({
+    writes: ensureLimitRange(root, seen),
+  }));
 }
 
-function whyReplaced(root: Environment, { metadata }: Obj, field: NameField): string {
-  const spec = specOf(root);
-  return metadata.namespace === spec.namespace ? `spec.${field} is now ${spec[field]}` : movedTo(root);
-}
-
-/** The object under the child's name, a conflict if that one is foreign, and the Environment's own under other names. */
-function sortOut<T extends Obj>(
+/** Plans one child with `stepFor`, unless a foreign object has its name, and deletes the children that it replaces. */
+function childStep<T extends Obj>(
   root: Environment,
+  kind: Kind<T>,
   objects: T[],
   field: NameField,
-): { seen?: T; strays: T[]; conflict?: PlannedCondition } {
-  const name = specOf(root)[field];
-  const seen = objects.find(({ metadata }) => metadata.namespace === root.spec.namespace && metadata.name === name);
-  return {
-    seen,
-    strays: childrenAmong(root, objects, field).filter((each) => each !== seen),
-    conflict: conflictWith(seen && !isOwnedBy(seen, root) ? [seen] : []),
-  };
+  stepFor: (seen: T | undefined) => EnvironmentStep,
+): EnvironmentStep {
+  const { namespace, [field]: name } = specOf(root);
+  const seen = objects.find(({ metadata }) => metadata.namespace === namespace && metadata.name === name);
+  if (seen && !isOwnedBy(seen, root)) return { writes: [], condition: conflictWith([seen]) };
+
+  // A former child is deleted once the new one exists, and before the new one's quota rises.
+  const first = childrenAmong(root, objects, field).flatMap((child) => {
+    if (!seen) return markAsOriginal(kind, child);
+    const reason = child.metadata.namespace === namespace ? `spec.${field} is now ${name}` : movedTo(root);
+    return child === seen ? [] : removeUnchanged(kind, child, reason);
+  });
+  const step = stepFor(seen);
+  return { ...step, writes: [...first, ...step.writes] };
 }

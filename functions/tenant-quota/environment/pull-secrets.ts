@@ -2,7 +2,7 @@ import { type Obj, patch, ServiceAccount, sameJson, type Write } from "../../../
 
 const PREFIX = "application.kubegems.io/imagePullSecrets-";
 
-/** The Secrets that an Environment's annotations name, by ServiceAccount. */
+/** Lists the Secrets that an Environment's annotations name, by ServiceAccount. */
 export function pullSecretsOf({ metadata }: Obj): Map<string, string[]> {
   return new Map(
     Object.entries(metadata.annotations ?? {})

@@ -1,6 +1,5 @@
-import { notReady, type PlannedCondition, ResourceQuota, ready } from "../../../shared/index.ts";
+import { ensure, notReady, type PlannedCondition, ResourceQuota, ready, type Write } from "../../../shared/index.ts";
 import { type Ledger, requestOf } from "../budget/ledger.ts";
-import type { Child } from "../children.ts";
 import { madeAs } from "../copies.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
 import { amount, forKeys, hasResources, keysAbove, least, type Resources, toList } from "../resources.ts";
@@ -10,16 +9,16 @@ export const QUOTA_EXCEEDED = "QuotaExceeded";
 export const AWAITING_GRANT = "AwaitingGrant";
 
 export interface Share {
-  /** What its ResourceQuota is to allow of each counted key. */
+  /** Says how much its ResourceQuota may allow of each counted key. */
   allowed: Resources;
   condition: PlannedCondition;
 }
 
-/** What the ledger lets an Environment have, given what its ResourceQuota enforces now. */
+/** Computes what the ledger lets an Environment have, given what its ResourceQuota enforces now. */
 export function shareOf(environment: Environment, ledger: Ledger, enforced: Resources): Share {
   const request = ledger.counted(requestOf(environment));
   const held = ledger.heldBy(environment, enforced);
-  // A stalled pass may yet lower a grant of an older generation, so under one nothing rises.
+  // Nothing rises under a grant of an older generation, since a stalled pass may still lower that grant.
   const ceiling = ledger.isCurrent(environment) ? held : enforced;
   const allowed = forKeys(request, (key) => [request, held, ceiling].map((each) => amount(each, key)).reduce(least));
   if (keysAbove(request, allowed).length === 0)
@@ -33,17 +32,13 @@ export function shareOf(environment: Environment, ledger: Ledger, enforced: Reso
   return { allowed, condition };
 }
 
-export function quotaChild(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Child {
+export function ensureQuota(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Write[] {
   const { namespace, resourceQuotaName: name } = specOf(environment);
   const annotations = {
     [GENERATION_ANNOTATION]: String(environment.metadata.generation),
     ...madeAs({ namespace, name }),
   };
-  return {
-    kind: ResourceQuota,
-    metadata: { name, namespace, labels: labelsOf(environment), annotations },
-    content: { spec: { hard: toList(hard) } },
-    seen,
-    intact: hasResources(seen?.spec?.hard, hard) && !seen?.spec?.scopes && !seen?.spec?.scopeSelector,
-  };
+  const metadata = { name, namespace, labels: labelsOf(environment), annotations };
+  const intact = hasResources(seen?.spec?.hard, hard) && !seen?.spec?.scopes && !seen?.spec?.scopeSelector;
+  return ensure(environment, ResourceQuota, { metadata, spec: { hard: toList(hard) } }, seen, { intact }).writes;
 }

@@ -1,6 +1,5 @@
 import {
   controllerOf,
-  type EventSpec,
   isTerminating,
   type Kind,
   LimitRange,
@@ -11,18 +10,18 @@ import {
   type Plan,
   ResourceQuota,
   removeUnchanged,
+  sameKind,
   type Write,
 } from "../../../shared/index.ts";
 import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { isPolicyOf } from "../isolation/policy.ts";
 import { DELETABLE_ANNOTATION } from "../labels.ts";
-import { dated, refusedWith } from "../status.ts";
 import type { Environment } from "./api.ts";
 import { childrenAmong, detachCopies } from "./children.ts";
-import { disown, isProtected, unclaim, unmarkCopy } from "./claim.ts";
+import { disown, isProtected, unclaim } from "./claim.ts";
 import type { Observed } from "./observe.ts";
 
-/** Takes lull's objects and marks out of a claimed namespace. The claim goes last, so that a crash loses no track. */
+/** Removes lull's objects and claim from a namespace. The claim is last, so that a pass after a crash finds the rest. */
 export function release({ root, quotas, limitRanges, policies }: Observed, namespace: Obj, reason: string): Write[] {
   const removeHere = (kind: Kind<unknown>, objects: Obj[]): Write[] =>
     objects
@@ -30,7 +29,7 @@ export function release({ root, quotas, limitRanges, policies }: Observed, names
       .map((object) => removeUnchanged(kind, object, reason));
   const isTenants = (policy: Obj): boolean => {
     const owner = controllerOf(policy);
-    return owner?.kind === TenantNetworkPolicy.kind && owner.name === root.spec.tenant && isPolicyOf(policy, root);
+    return owner?.name === root.spec.tenant && sameKind(owner, TenantNetworkPolicy) && isPolicyOf(policy, root);
   };
   return [
     ...removeHere(ResourceQuota, childrenAmong(root, quotas, "resourceQuotaName")),
@@ -40,22 +39,22 @@ export function release({ root, quotas, limitRanges, policies }: Observed, names
   ];
 }
 
-/** The reason for deleting what an Environment had in its former namespace. */
+/** Gives the reason for deleting what an Environment had in its former namespace. */
 export function movedTo({ spec }: Environment): string {
   return `spec.namespace is now ${spec.namespace}`;
 }
 
-export function finalize(observed: Observed, now: Date): Plan<Environment> & { release: boolean } {
-  const { root, claimed, copies, refusals } = observed;
+export function finalize(observed: Observed): Plan<Environment> {
+  const { root, claimed } = observed;
   const names = claimed.map(({ metadata }) => metadata.name);
-  const condition = refusedWith(refusals) ?? notReady("Deleting", `Waiting for namespace ${names.join(", ")}`);
+  const condition = notReady("Deleting", `Waiting for namespace ${names.join(", ")}`);
   const { namespace, granted, resourceQuotaName, limitRangeName } = root.status ?? {};
-  const detaching = [...detachCopies(observed), ...copies.flatMap(unmarkCopy)];
+  const detaching = detachCopies(observed);
   return {
     // Copies come first, since the claim is how a later pass would find them.
     writes: detaching.length > 0 ? detaching : claimed.flatMap((each) => leave(observed, each)),
-    status: dated(root, { namespace, granted, resourceQuotaName, limitRangeName, conditions: [condition] }, now),
-    release: claimed.length === 0 && detaching.length === 0,
+    status: { namespace, granted, resourceQuotaName, limitRangeName, conditions: [condition] },
+    finalized: claimed.length === 0 && detaching.length === 0,
   };
 }
 
@@ -68,20 +67,18 @@ function leave(observed: Observed, namespace: Obj): Write[] {
   if (spec.deletePolicy !== "delNamespace" || name !== spec.namespace) return release(observed, namespace, deleted);
   if (isTerminating(namespace)) return [];
   const reason = reasonToKeep(observed, namespace);
-  // Its marks are why it may go, so any change to it since they were read stops the deletion.
+  // The namespace's annotations allow the delete, so any change since they were read must stop it.
   if (!reason) return [removeUnchanged(Namespace, namespace, `${deleted}, and its spec.deletePolicy is delNamespace`)];
 
-  const event: EventSpec = {
-    type: "Warning",
-    reason: "NamespaceKept",
-    message: `Namespace ${name} is kept: ${reason}`,
-  };
-  return release(observed, namespace, deleted).map((write) => (write.kind === Namespace ? { ...write, event } : write));
+  const event = { type: "Warning", reason: "NamespaceKept", message: `Namespace ${name} is kept: ${reason}` } as const;
+  return release(observed, namespace, deleted).map((each) =>
+    sameKind(each.kind, Namespace) ? { ...each, event } : each,
+  );
 }
 
-function reasonToKeep({ protectedNames, tenantCrdLeaving }: Observed, namespace: Obj): string | undefined {
+function reasonToKeep({ protectedNames, isTenantCrdTerminating }: Observed, namespace: Obj): string | undefined {
   const { name, annotations } = namespace.metadata;
   if (annotations?.[DELETABLE_ANNOTATION] !== "true") return `it lacks the annotation ${DELETABLE_ANNOTATION}: "true"`;
   if (isProtected(name, namespace, protectedNames)) return "it is protected";
-  return tenantCrdLeaving ? "the Tenant CRD is being deleted" : undefined;
+  return isTenantCrdTerminating ? "the Tenant CRD is being deleted" : undefined;
 }

@@ -1,26 +1,19 @@
 import {
-  ageColumn,
-  clusterKind,
-  defineApi,
   defineSetting,
   enumOf,
-  fieldSelector,
   int32,
   intOrString,
   listOf,
   type ObjectOf,
   optionalFields,
-  type Reader,
-  readyColumn,
-  reasonColumn,
   statusSchema,
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { API_VERSION } from "../labels.ts";
+import { defineKubeGemsApi } from "../api.ts";
 import { resourceList } from "../resources.ts";
 
-/** A gateway of this tenant needs no Tenant. */
+/** A gateway with this `spec.tenant` needs no Tenant. */
 export const NO_TENANT = "notenant";
 const DEFAULT_REPOSITORY = "kubegems/ingress-nginx-controller";
 /** A gateway reads every Secret, so only these repositories may run as one. */
@@ -61,7 +54,7 @@ const schema = Type.Object({
 });
 
 export type TenantGateway = ObjectOf<typeof schema>;
-export const TenantGateway = defineApi(clusterKind(API_VERSION, "TenantGateway", "tenantgateways"), {
+export const TenantGateway = defineKubeGemsApi("TenantGateway", "tenantgateways", {
   schema,
   shortNames: ["tgw"],
   selectableFields: [".spec.tenant"],
@@ -69,9 +62,6 @@ export const TenantGateway = defineApi(clusterKind(API_VERSION, "TenantGateway",
     { name: "Tenant", type: "string", jsonPath: ".spec.tenant" },
     { name: "Class", type: "string", jsonPath: ".spec.ingressClass" },
     { name: "Available", type: "integer", jsonPath: ".status.availableReplicas" },
-    readyColumn,
-    reasonColumn,
-    ageColumn,
   ],
 });
 
@@ -81,7 +71,7 @@ export type GatewaySpec = Spec &
     image: Required<NonNullable<Spec["image"]>>;
   };
 
-/** The spec with its defaults; a dropped type or class stays as it is. One stored under another CRD may have no spec. */
+/** Fills in the defaults. A dropped type or class keeps its value. A gateway stored under another CRD may lack a spec. */
 export function specOf({ metadata, spec, status }: TenantGateway): GatewaySpec {
   return {
     ...spec,
@@ -95,8 +85,4 @@ export function specOf({ metadata, spec, status }: TenantGateway): GatewaySpec {
       pullPolicy: spec?.image?.pullPolicy || "IfNotPresent",
     },
   };
-}
-
-export function gatewaysOf(read: Reader, tenant: string): Promise<TenantGateway[]> {
-  return read.list(TenantGateway, { fields: fieldSelector("spec.tenant", tenant) });
 }

@@ -3,13 +3,14 @@ import {
   ClusterRoleBinding,
   ConfigMap,
   Deployment,
+  ensure,
   groupOf,
   IngressClass,
   RoleBinding,
   Service,
   ServiceAccount,
+  type Write,
 } from "../../../shared/index.ts";
-import type { Child } from "../children.ts";
 import { madeAs } from "../copies.ts";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
 import { specOf, type TenantGateway } from "./api.ts";
@@ -19,63 +20,44 @@ import type { Seen } from "./observe.ts";
 
 export const SNIPPET_SWITCH = "allow-snippet-annotations";
 
-/** In the order to write them. The class is first, so that the loser of a race for it makes nothing else. */
-export function childrenOf(gateway: TenantGateway, seen: Seen): Child[] {
+/** Creates, repairs or adopts each child. The class is first, so that the loser of a race for it makes nothing else. */
+export function ensureChildren(gateway: TenantGateway, seen: Seen): Write[] {
   const { name } = gateway.metadata;
   const spec = specOf(gateway);
   const labels = { [TENANT_LABEL]: spec.tenant, [APPLICATION_LABEL]: name };
   const metadata = { name, namespace: GATEWAY_NAMESPACE, labels };
-  const bindingTo = (role: string): Child["content"] => ({
+  const bindingTo = (role: string, namespace?: string): Omit<RoleBinding, "apiVersion" | "kind"> => ({
+    metadata: { name: bindingNameOf(name), namespace, labels },
     roleRef: { apiGroup: groupOf(ClusterRole), kind: ClusterRole.kind, name: role },
     subjects: [{ kind: ServiceAccount.kind, name, namespace: GATEWAY_NAMESPACE }],
   });
+  const ingressClass = {
+    metadata: { name: spec.ingressClass, labels, annotations: madeAs({ name: spec.ingressClass }) },
+    spec: { controller: controllerOfClass(spec.ingressClass) },
+  };
+  const configMap = { metadata, data: { ...spec.configMapData, [SNIPPET_SWITCH]: "false" } };
   const workloadLabels = { ...spec.workload?.extraLabels, ...labels, "gateway.kubegems.io/type": "ingress-nginx" };
-  const workload = deploymentSpec(gateway, workloadLabels, seen.deployment);
+  const deployment = {
+    metadata: { ...metadata, labels: workloadLabels },
+    spec: deploymentSpec(gateway, workloadLabels, seen.deployment),
+  };
+  const intact = isAsWanted(seen.deployment?.spec, deployment.spec);
+  const service = {
+    metadata: { ...metadata, labels: { ...spec.service?.extraLabels, ...labels } },
+    spec: serviceSpec(gateway, seen.service),
+  };
   return [
-    {
-      kind: IngressClass,
-      metadata: { name: spec.ingressClass, labels, annotations: madeAs({ name: spec.ingressClass }) },
-      content: { spec: { controller: controllerOfClass(spec.ingressClass) } },
-      seen: seen.ingressClass,
-    },
-    { kind: ServiceAccount, metadata, content: {}, seen: seen.account },
-    {
-      kind: ClusterRoleBinding,
-      metadata: { name: bindingNameOf(name), labels },
-      content: bindingTo(GATEWAY_ROLE),
-      seen: seen.clusterBinding,
-    },
-    {
-      kind: RoleBinding,
-      metadata: { ...metadata, name: bindingNameOf(name) },
-      content: bindingTo(LEADER_ROLE),
-      seen: seen.binding,
-    },
-    {
-      kind: ConfigMap,
-      metadata,
-      content: { data: { ...spec.configMapData, [SNIPPET_SWITCH]: "false" } },
-      seen: seen.configMap,
-    },
-    {
-      kind: Deployment,
-      metadata: { ...metadata, labels: workloadLabels },
-      content: { spec: workload },
-      seen: seen.deployment,
-      intact: isAsWanted(seen.deployment?.spec, workload),
-      exactLabels: true,
-    },
-    {
-      kind: Service,
-      metadata: { ...metadata, labels: { ...spec.service?.extraLabels, ...labels } },
-      content: { spec: serviceSpec(gateway, seen.service) },
-      seen: seen.service,
-      exactLabels: true,
-    },
-  ];
+    ensure(gateway, IngressClass, ingressClass, seen.ingressClass, { adopt: true }),
+    ensure(gateway, ServiceAccount, { metadata }, seen.account, { adopt: true }),
+    ensure(gateway, ClusterRoleBinding, bindingTo(GATEWAY_ROLE), seen.clusterBinding, { adopt: true }),
+    ensure(gateway, RoleBinding, bindingTo(LEADER_ROLE, GATEWAY_NAMESPACE), seen.binding, { adopt: true }),
+    ensure(gateway, ConfigMap, configMap, seen.configMap, { adopt: true }),
+    ensure(gateway, Deployment, deployment, seen.deployment, { adopt: true, exactLabels: true, intact }),
+    ensure(gateway, Service, service, seen.service, { adopt: true, exactLabels: true }),
+  ].flatMap(({ writes }) => writes);
 }
 
-/** Keeps what was allocated to the Service: its addresses and its node ports. */
+/** Gives the Service's spec, which keeps the addresses and node ports that were allocated to it. */
 function serviceSpec(gateway: TenantGateway, seen: Service | undefined): Service["spec"] {
   const ports = Object.entries({ http: 80, https: 443 }).map(([name, port]) => ({
     name,

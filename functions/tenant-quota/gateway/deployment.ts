@@ -2,9 +2,12 @@ import { type Deployment, getOwn, isRecord } from "../../../shared/index.ts";
 import { type ResourceList, resourcesOf, toList } from "../resources.ts";
 import { specOf, type TenantGateway } from "./api.ts";
 
+type DeploymentSpec = NonNullable<Deployment["spec"]>;
+type Container = NonNullable<DeploymentSpec["template"]["spec"]>["containers"][number];
+
 const METRICS_PORT = 10254;
 
-/** Fields that the API server fills in. Any other that was not asked for is drift. */
+/** The API server fills in these fields. Any other field that was not asked for is drift. */
 const DEFAULTED = new Set([
   "apiVersion",
   "creationTimestamp",
@@ -38,9 +41,9 @@ export function deploymentSpec(
   gateway: TenantGateway,
   labels: Record<string, string>,
   seen: Deployment | undefined,
-): object {
+): DeploymentSpec {
   const { name } = gateway.metadata;
-  // `kubectl rollout restart` writes one of these.
+  // The template's annotations stay, since `kubectl rollout restart` writes one.
   const annotations = seen?.spec?.template.metadata?.annotations;
   return {
     replicas: replicasOf(gateway, seen),
@@ -52,7 +55,7 @@ export function deploymentSpec(
   };
 }
 
-function containerOf(gateway: TenantGateway): object {
+function containerOf(gateway: TenantGateway): Container {
   const { name } = gateway.metadata;
   const { image, ingressClass, workload } = specOf(gateway);
   const probe = { httpGet: { path: "/healthz", port: METRICS_PORT }, initialDelaySeconds: 10 };
@@ -90,12 +93,12 @@ function containerOf(gateway: TenantGateway): object {
   };
 }
 
-function asStored(list: ResourceList | undefined): ResourceList | undefined {
+function asStored(list: ResourceList | undefined): Record<string, string> | undefined {
   const resources = resourcesOf(list);
   return resources.size > 0 ? toList(resources) : undefined;
 }
 
-/** Whether `stored` is `wanted`, but for what the API server fills in. */
+/** Says whether `stored` equals `wanted`, apart from what the API server fills in. */
 export function isAsWanted(stored: unknown, wanted: unknown): boolean {
   if (Array.isArray(stored) && Array.isArray(wanted))
     return stored.length === wanted.length && wanted.every((item, i) => isAsWanted(stored[i], item));

@@ -1,14 +1,23 @@
-import { Deployment, defineRoot, Service } from "../../../shared/index.ts";
-import { GATEWAY_NAMESPACE, UPSTREAM_FINALIZERS } from "../labels.ts";
+import { defineRoot } from "../../../shared/index.ts";
+import { UPSTREAM_FINALIZERS } from "../labels.ts";
+import { refused } from "../status.ts";
+import { admission } from "./admission.ts";
 import { TenantGateway } from "./api.ts";
+import { ingressRule } from "./ingress.ts";
 import { observe } from "./observe.ts";
-import { plan } from "./plan.ts";
+import { plan, planInvalid } from "./plan.ts";
+import { validateGateway } from "./validate.ts";
+import { watches } from "./watches.ts";
 
 export const gatewayRoot = defineRoot({
   kind: TenantGateway,
-  // Never its ConfigMaps: nginx renews a lock among them every few seconds. The sweep heals the other children.
-  interest: () => [Deployment, Service].map((kind) => ({ kind, namespace: GATEWAY_NAMESPACE })),
+  watches,
+  validate: validateGateway,
+  invalid: { plan: planInvalid },
+  admission,
+  admissionRules: [ingressRule],
   observe,
   plan,
-  inheritedFinalizers: UPSTREAM_FINALIZERS,
+  finalizer: { inherited: UPSTREAM_FINALIZERS },
+  refused,
 });

@@ -8,8 +8,8 @@ import {
   type Reader,
   sameJson,
 } from "../../../shared/index.ts";
-import { findNamespace } from "../environment/claim.ts";
 import { CLASS_LABEL, MEMBERSHIP_LABELS } from "../labels.ts";
+import { getNamespace } from "../reads.ts";
 import { specOf, TenantGateway } from "./api.ts";
 
 const GRPC = "nginx.org/grpc-services";
@@ -30,16 +30,16 @@ export const ingressRule = defineRule({
   kind: Ingress,
   on: ["CREATE", "UPDATE"],
   failOpen: true,
-  rights: [
+  rbac: [
     { kind: TenantGateway, verbs: ["list"] },
     { kind: IngressClass, verbs: ["get"] },
     { kind: Namespace, verbs: ["get"] },
   ],
-  async mutate(ingress, read) {
+  async mutate(ingress, { read }) {
     const gateway = await gatewayOf(ingress, read);
     if (!gateway) return ingress;
     const { ingressClass, baseDomain } = specOf(gateway);
-    const namespace = await findNamespace(read, ingress.metadata.namespace ?? "");
+    const namespace = await getNamespace(read, ingress.metadata.namespace ?? "");
     const membership = Object.entries(namespace?.metadata.labels ?? {}).filter(([key]) =>
       MEMBERSHIP_LABELS.includes(key),
     );
@@ -51,24 +51,24 @@ export const ingressRule = defineRule({
       spec: { ...ingress.spec, ...(rules && { rules }) },
     };
   },
-  async validate({ object, old }, read) {
+  async validate({ object, old }, { read }) {
     const judged = (ingress: Ingress): unknown[] => [ingress.spec, classOf(ingress), needsHttp2(ingress)];
-    if (!object || (old && sameJson(judged(object), judged(old)))) return { faults: [] };
+    if (!object || (old && sameJson(judged(object), judged(old)))) return { errors: [] };
     const gateway = await gatewayOf(object, read);
-    return { faults: gateway ? ingressFaults(object, gateway) : [] };
+    return { errors: gateway ? validateIngress(object, gateway) : [] };
   },
 });
 
-export function ingressFaults(ingress: Ingress, gateway: TenantGateway): string[] {
-  const faults = (ingress.spec?.tls ?? []).flatMap(({ hosts }, i) =>
+export function validateIngress(ingress: Ingress, gateway: TenantGateway): string[] {
+  const errors = (ingress.spec?.tls ?? []).flatMap(({ hosts }, i) =>
     hosts?.length ? [] : [`spec.tls[${i}].hosts: needs at least one host`],
   );
   if (needsHttp2(ingress) && !hasHttp2(gateway))
-    faults.push(`metadata.annotations.${GRPC}: needs configMapData.http2 "true" on gateway ${gateway.metadata.name}`);
-  return faults;
+    errors.push(`metadata.annotations.${GRPC}: needs configMapData.http2 "true" on gateway ${gateway.metadata.name}`);
+  return errors;
 }
 
-/** Of several that name the class, the one that has it. */
+/** Finds an Ingress's gateway. If several name its class, the one that owns the IngressClass wins. */
 async function gatewayOf(ingress: Ingress, read: Reader): Promise<TenantGateway | undefined> {
   const name = classOf(ingress);
   if (!name) return undefined;

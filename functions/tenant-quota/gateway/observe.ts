@@ -1,6 +1,7 @@
 import {
   ClusterRoleBinding,
   ConfigMap,
+  type Context,
   Deployment,
   IngressClass,
   isLabelValue,
@@ -9,22 +10,17 @@ import {
   type Kind,
   metadataOf,
   type Obj,
-  type Pass,
   type Reader,
-  type Refusal,
   RoleBinding,
-  refusalsIn,
   Service,
   ServiceAccount,
-  selectorText,
 } from "../../../shared/index.ts";
-import { findNamespace } from "../environment/claim.ts";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../labels.ts";
-import { Tenant } from "../tenant/api.ts";
-import { GATEWAY_IMAGES, specOf, type TenantGateway } from "./api.ts";
+import { getNamespace, getTenant } from "../reads.ts";
+import { specOf, type TenantGateway } from "./api.ts";
 import { bindingNameOf } from "./install.ts";
 
-/** What is stored under each child's name, whoever owns it. */
+/** Holds the object that has each child's name, whoever owns it. */
 export interface Seen {
   ingressClass?: IngressClass;
   account?: ServiceAccount;
@@ -36,7 +32,7 @@ export interface Seen {
 }
 
 export interface Copy {
-  kind: Kind<unknown>;
+  kind: Kind;
   object: Obj;
 }
 
@@ -45,18 +41,16 @@ export interface Observed {
   tenant?: Obj;
   namespace?: Obj;
   seen: Seen;
-  /** IngressClasses that it owns under other names: former ones, and copies. */
+  /** The gateway owns these under other names, so each is a former class or a copy. */
   otherClasses: IngressClass[];
-  /** Copies of its other children. */
+  /** These are the copies of its other children. */
   copies: Copy[];
-  images: string[];
-  refusals: Refusal[];
 }
 
-export async function observe(root: TenantGateway, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+export async function observe(root: TenantGateway, { read }: Context): Promise<Observed> {
   const [tenant, namespace, classes] = await Promise.all([
-    read.get(metadataOf(Tenant), { name: root.spec.tenant }),
-    findNamespace(read, GATEWAY_NAMESPACE),
+    getTenant(read, root.spec.tenant),
+    getNamespace(read, GATEWAY_NAMESPACE),
     read.list(IngressClass),
   ]);
   const ingressClass = classes.find(({ metadata }) => metadata.name === specOf(root).ingressClass);
@@ -64,16 +58,8 @@ export async function observe(root: TenantGateway, read: Reader, { results }: Pa
     namespace && !isTerminating(namespace)
       ? await Promise.all([childrenOf(root, read), copiesOf(root, read)])
       : [{}, []];
-  return {
-    root,
-    tenant,
-    namespace,
-    seen: { ingressClass, ...children },
-    copies,
-    otherClasses: classes.filter((each) => each !== ingressClass && isOwnedBy(each, root)),
-    images: read.setting(GATEWAY_IMAGES),
-    refusals: refusalsIn(results),
-  };
+  const otherClasses = classes.filter((each) => each !== ingressClass && isOwnedBy(each, root));
+  return { root, tenant, namespace, seen: { ingressClass, ...children }, copies, otherClasses };
 }
 
 async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): Promise<Seen> {
@@ -89,12 +75,12 @@ async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): 
   return { account, clusterBinding, binding, configMap, deployment, service };
 }
 
-/** These children have fixed names, so any other object that names the gateway as its owner is a copy. */
+/** Finds the copies. These children have fixed names, so any other object that names the gateway as its owner is a copy. */
 async function copiesOf(root: TenantGateway, read: Reader): Promise<Copy[]> {
   const { name } = root.metadata;
   if (!isLabelValue(name)) return [];
-  const labels = selectorText({ matchLabels: { [APPLICATION_LABEL]: name } });
-  const besides = (kind: Kind<unknown>, child: string, namespace?: string): Promise<Copy[]> =>
+  const labels = { matchLabels: { [APPLICATION_LABEL]: name } };
+  const besides = (kind: Kind, child: string, namespace?: string): Promise<Copy[]> =>
     read.list(metadataOf(kind), { namespace, labels }, (object) =>
       object.metadata.name !== child && isOwnedBy(object, root) ? { kind, object } : undefined,
     );

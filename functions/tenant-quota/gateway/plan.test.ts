@@ -4,9 +4,9 @@ import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../
 import { aTenant, now, outline, readyOf, stored } from "../testing/builders.ts";
 import { GATEWAY_IMAGES, specOf } from "./api.ts";
 import { isAsWanted } from "./deployment.ts";
-import { gatewayFaults } from "./faults.ts";
-import { ingressFaults } from "./ingress.ts";
+import { validateIngress } from "./ingress.ts";
 import { plan } from "./plan.ts";
+import { validateGateway } from "./validate.ts";
 
 const images = GATEWAY_IMAGES.parse(GATEWAY_IMAGES.fallback);
 const labels = { [TENANT_LABEL]: "acme", [CLASS_LABEL]: "edge-acme" };
@@ -93,7 +93,7 @@ it.each([
   ["spec.configMapData.Main-Snippet", aGateway({ configMapData: { "Main-Snippet": "" } })],
   ["spec.workload.resources.limits.cpu", aGateway({ workload: { resources: { limits: { cpu: "1e999999999" } } } })],
 ])("faults %s", (path, gateway) => {
-  expect(gatewayFaults(gateway, images).map((fault) => fault.split(":")[0])).toEqual([path]);
+  expect(validateGateway(gateway, images).map((fault) => fault.split(":")[0])).toEqual([path]);
 });
 
 it.each([
@@ -134,7 +134,7 @@ describe.skipIf(!hasUpstream)("KubeGems' own cases", () => {
     "judges gRPC under $configMapData",
     ({ configMapData, ingressAnnotations: annotations, refused }) => {
       const ingress = stored("Ingress", "api", {}, { annotations });
-      expect(ingressFaults(ingress, aGateway({ configMapData }))).toHaveLength(refused ? 1 : 0);
+      expect(validateIngress(ingress, aGateway({ configMapData }))).toHaveLength(refused ? 1 : 0);
     },
   );
 

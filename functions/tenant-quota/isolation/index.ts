@@ -1,18 +1,23 @@
-import { defineRoot, type Interest, Node } from "../../../shared/index.ts";
+import { defineRoot, NetworkPolicy } from "../../../shared/index.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
+import { refused } from "../status.ts";
+import { admission } from "./admission.ts";
 import { TenantNetworkPolicy } from "./api.ts";
 import { observe } from "./observe.ts";
-import { plan } from "./plan.ts";
-
-/** Never a Node's updates: its heartbeats would keep the function awake. */
-function interest({ status }: TenantNetworkPolicy): Interest[] {
-  return status?.isolatedNamespaces ? [{ kind: Node, on: ["add", "delete"] }] : [];
-}
+import { plan, planInvalid } from "./plan.ts";
+import { validateIsolation } from "./validate.ts";
+import { watches } from "./watches.ts";
 
 export const isolationRoot = defineRoot({
   kind: TenantNetworkPolicy,
-  interest,
+  owns: [NetworkPolicy],
+  watches,
+  validate: validateIsolation,
+  invalid: { plan: planInvalid },
+  admission,
   observe,
   plan,
-  inheritedFinalizers: UPSTREAM_FINALIZERS,
+  finalizer: { inherited: UPSTREAM_FINALIZERS },
+  refused,
+  lastUpdateField: "lastUpdateTime",
 });

@@ -1,94 +1,95 @@
 import {
+  conflictWith,
+  controllerOf,
+  ensure,
   inSequence,
-  invalidSpec,
   isOwnedBy,
   isTerminating,
   NetworkPolicy,
   notReady,
   type Obj,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
   ready,
   removeUnchanged,
   sortedUnique,
   type Write,
 } from "../../../shared/index.ts";
-import { ensure, hasLabels, isOwnerless } from "../children.ts";
 import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
 import { type Environment, labelsOf, namespacesOf } from "../environment/api.ts";
 import { isClaimedBy, livesIn } from "../environment/claim.ts";
-import { TENANT_LABEL } from "../labels.ts";
-import {
-  conflictWith,
-  dated,
-  refusedWith,
-  resolvedRefs,
-  TENANT_NOT_FOUND,
-  tenantAbsence,
-  unresolvedTenant,
-} from "../status.ts";
-import { isolationFaults, POD_CIDRS, POLICY_NAME, TenantNetworkPolicy } from "./api.ts";
+import { hasLabels, TENANT_LABEL } from "../labels.ts";
+import { resolvedRefs, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { POD_CIDRS, POLICY_NAME, TenantNetworkPolicy } from "./api.ts";
 import type { NodeRanges, Observed } from "./observe.ts";
 import { boundaryIn, boundaryOf, isPolicyOf, policySpec } from "./policy.ts";
 import { type Hold, holdsOn, unresolvedIn } from "./slips.ts";
 
-/** A Node gets its CIDR in an update, and those are not delivered. So a new one without is looked at again. */
+/** A pass polls for this long for the CIDR of a new Node, since that comes in an update, which is not watched. */
 const NEW_NODE_MS = 5 * 60_000;
 const NODE_POLL_MS = 10_000;
 
-interface Claim {
+interface NamespaceClaim {
   namespace: Obj;
   environment: Environment;
 }
 
-interface Isolated extends Claim {
+interface Isolated extends NamespaceClaim {
   boundary: string[];
   holds: Hold[];
   seen?: NetworkPolicy;
 }
 
-export function plan(observed: Observed, now: Date): Plan<TenantNetworkPolicy> {
-  const { root, tenant, environments, nodes, settingCIDRs, refusals } = observed;
-  const unresolved = unresolvedIn(root, environments);
-  const refs = resolvedRefs([...unresolvedTenant(root.metadata.name, tenant), ...unresolved]);
-  const statusOf = (condition: PlannedCondition, isolatedNamespaces = root.status?.isolatedNamespaces) =>
-    dated(root, { isolatedNamespaces, conditions: [condition, refs] }, now);
-  const detaching = detachFromOtherTenant(TenantNetworkPolicy, root);
-  const faults = isolationFaults(root);
-  if (faults.length > 0) return { writes: detaching, status: statusOf(invalidSpec(faults)) };
+export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetworkPolicy> {
+  const { root, tenant, nodes, settingCIDRs } = observed;
   const absence = tenantAbsence(root.metadata.name, tenant);
-  if (absence) return { writes: detaching, status: statusOf(notReady(TENANT_NOT_FOUND, absence)) };
+  if (absence) return planWith(observed, [notReady(TENANT_NOT_FOUND, absence)]);
 
   const podCIDRs = sortedUnique([...nodes.flatMap((node) => node.podCIDRs), ...settingCIDRs]);
-  const isolated = isolatedIn(observed, unresolved);
+  const isolated = isolatedIn(observed);
   const foreign = isolated.flatMap(({ seen }) => (seen && !isOurs(seen, root) ? seen : []));
   const upkeep = isolated
-    // A namespace on its way out keeps the policy that it has, and gets no new one.
+    // A namespace that is being deleted or released keeps the policy that it has, and gets no new one.
     .filter(({ namespace, environment }) => !isTerminating(namespace) && !isTerminating(environment))
     .filter(({ seen }) => !seen || isOurs(seen, root))
     .flatMap(({ namespace: { metadata }, environment, boundary, seen }) => {
       const at = { name: POLICY_NAME, namespace: metadata.name };
-      const child = {
-        kind: NetworkPolicy,
+      const wanted = {
         metadata: { ...at, labels: labelsOf(environment), annotations: madeAs(at) },
-        content: { spec: policySpec(environment, boundary, podCIDRs) },
-        seen,
+        spec: policySpec(environment, boundary, podCIDRs),
       };
-      return inSequence(metadata.name, ensure(root, child));
+      return inSequence(metadata.name, ensure(root, NetworkPolicy, wanted, seen, { adopt: true }).writes);
     });
 
-  const condition =
-    conflictWith(foreign) ?? refusedWith(refusals) ?? heldIn(isolated) ?? coverage(isolated.length, podCIDRs);
+  const condition = conflictWith(foreign) ?? heldIn(isolated) ?? coverage(isolated.length, podCIDRs);
   const awaitsNode = isolated.length > 0 && nodes.some((node) => awaitsCIDR(node, now));
   return {
-    writes: [...detaching, ...upkeep, ...clearAway(observed, isolated)],
-    status: statusOf(condition, isolated.length),
+    ...planWith(observed, [condition], [...upkeep, ...clearAway(observed, isolated)], isolated.length),
     wakeAt: awaitsNode ? new Date(now.getTime() + NODE_POLL_MS) : undefined,
   };
 }
 
-/** Each namespace that one of the tenant's Environments claims, by name. */
-function claimsIn({ environments, namespaces }: Observed): Map<string | undefined, Claim> {
+export function planInvalid(observed: Observed): Plan<TenantNetworkPolicy> {
+  return planWith(observed, []);
+}
+
+/** Adds what every round does, even for an invalid spec: it detaches a copied root, and reports unresolved names. */
+function planWith(
+  { root, tenant, environments }: Observed,
+  conditions: PlannedCondition[],
+  writes: Write[] = [],
+  isolatedNamespaces = root.status?.isolatedNamespaces,
+): Plan<TenantNetworkPolicy> {
+  const refs = resolvedRefs(tenant ? undefined : root.metadata.name, unresolvedIn(root, environments));
+  return {
+    writes: [...detachFromOtherTenant(TenantNetworkPolicy, root), ...writes],
+    status: { isolatedNamespaces, conditions: [...conditions, refs] },
+  };
+}
+
+/** Finds the namespaces that the tenant's Environments claim, by name. */
+function claimsIn({ environments, namespaces }: Observed): Map<string | undefined, NamespaceClaim> {
   const byName = new Map(namespaces.map((namespace) => [namespace.metadata.name, namespace]));
   return new Map(
     environments.flatMap((environment) =>
@@ -100,8 +101,9 @@ function claimsIn({ environments, namespaces }: Observed): Map<string | undefine
   );
 }
 
-function isolatedIn(observed: Observed, unresolved: string[]): Isolated[] {
-  const { root, policies } = observed;
+function isolatedIn(observed: Observed): Isolated[] {
+  const { root, environments, policies } = observed;
+  const unresolved = unresolvedIn(root, environments);
   const byNamespace = new Map(policies.map((policy) => [policy.metadata.namespace, policy]));
   return [...claimsIn(observed)].flatMap(([name, { namespace, environment }]) => {
     const seen = byNamespace.get(name);
@@ -123,7 +125,7 @@ function clearAway(observed: Observed, isolated: Isolated[]): Write[] {
     .flatMap((policy) => {
       const { namespace } = policy.metadata;
       const environment = claims.get(namespace)?.environment;
-      // The claim mark was overwritten. That Environment's pass restores it, or gives the namespace up.
+      // The claim annotation was overwritten. That Environment's pass restores it, or gives the namespace up.
       if (!environment && environments.some((each) => livesIn(each, namespace))) return [];
       if (!isPolicyOf(policy, environment)) return detach(NetworkPolicy, policy);
       const reason = environment
@@ -145,9 +147,11 @@ function heldIn(isolated: Isolated[]): PlannedCondition | undefined {
   );
 }
 
-/** KubeGems labelled its policies, and gave them no owner. */
+/** Says whether a policy is the root's. KubeGems gave its policies the tenant's label and no owner. */
 function isOurs(policy: NetworkPolicy, root: TenantNetworkPolicy): boolean {
-  return isOwnedBy(policy, root) || (isOwnerless(policy) && hasLabels(policy, { [TENANT_LABEL]: root.metadata.name }));
+  return (
+    isOwnedBy(policy, root) || (!controllerOf(policy) && hasLabels(policy, { [TENANT_LABEL]: root.metadata.name }))
+  );
 }
 
 function coverage(isolated: number, podCIDRs: string[]): PlannedCondition {

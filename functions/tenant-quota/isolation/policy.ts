@@ -1,11 +1,17 @@
 import { isRecord, type NetworkPolicy, type Obj } from "../../../shared/index.ts";
-import { hasLabels } from "../children.ts";
 import { isOriginal } from "../copies.ts";
 import { type Environment, labelsOf } from "../environment/api.ts";
-import { ENVIRONMENT_LABEL, MEMBERSHIP_LABELS, PLUGINS_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
+import {
+  ENVIRONMENT_LABEL,
+  hasLabels,
+  MEMBERSHIP_LABELS,
+  PLUGINS_LABEL,
+  PROJECT_LABEL,
+  TENANT_LABEL,
+} from "../labels.ts";
 import type { TenantNetworkPolicy } from "./api.ts";
 
-/** The labels that a namespace must share with this Environment's to reach it. Undefined if it is not isolated. */
+/** Gives an isolated Environment's boundary: the labels that a namespace must share with its own to reach it. */
 export function boundaryOf({ spec }: TenantNetworkPolicy, environment: Environment): string[] | undefined {
   const listed = [
     ...(spec?.projectNetworkPolicies?.some(({ name }) => name === environment.spec.project) ? [PROJECT_LABEL] : []),
@@ -16,7 +22,7 @@ export function boundaryOf({ spec }: TenantNetworkPolicy, environment: Environme
   return spec?.tenantIsolated || listed.length > 0 ? [TENANT_LABEL, ...listed] : undefined;
 }
 
-/** The boundary that a stored NetworkPolicy draws. */
+/** Reads the boundary from a stored NetworkPolicy. */
 export function boundaryIn({ spec }: NetworkPolicy): string[] {
   const valuesAt = (values: unknown[], key: string): unknown[] =>
     values.flatMap((value) => (isRecord(value) ? (value[key] ?? []) : []));
@@ -24,7 +30,7 @@ export function boundaryIn({ spec }: NetworkPolicy): string[] {
   return MEMBERSHIP_LABELS.filter((label) => label === TENANT_LABEL || keys.includes(label));
 }
 
-/** Whether an owned NetworkPolicy in this Environment's namespace was made there, and not copied from another. */
+/** Says whether an owned NetworkPolicy in this Environment's namespace was made there, and not copied from another. */
 export function isPolicyOf(policy: Obj, environment: Environment | undefined): boolean {
   // An earlier lull wrote no annotation.
   return (
@@ -33,7 +39,7 @@ export function isPolicyOf(policy: Obj, environment: Environment | undefined): b
   );
 }
 
-/** Admits all that is not a pod, the platform's namespaces, and the namespaces within the boundary. */
+/** Admits every address that is not a pod's, the platform's namespaces, and the namespaces within the boundary. */
 export function policySpec(environment: Environment, boundary: string[], podCIDRs: string[]): NetworkPolicy["spec"] {
   const v4 = podCIDRs.filter((cidr) => !cidr.includes(":"));
   const v6 = podCIDRs.filter((cidr) => cidr.includes(":"));

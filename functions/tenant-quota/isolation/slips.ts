@@ -3,23 +3,23 @@ import type { Environment } from "../environment/api.ts";
 import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
 import type { TenantNetworkPolicy } from "./api.ts";
 
-/* A mistyped name or a dropped field must not open a namespace, so a NetworkPolicy outlasts both. */
+/* A mistyped name or a dropped field must not open a namespace, so neither deletes or widens a NetworkPolicy. */
 
-/** The field that asks for each label of a boundary, and the value that turns it off. */
+/** Names the field that asks for each label of a boundary, and the value that turns it off. */
 const FIELDS = [
   { label: TENANT_LABEL, field: "tenantIsolated", off: "false" },
   { label: PROJECT_LABEL, field: "projectNetworkPolicies", off: "[]" },
   { label: ENVIRONMENT_LABEL, field: "environmentNetworkPolicies", off: "[]" },
 ] as const;
 
-/** A part of a NetworkPolicy's boundary that stays, although the spec does not ask for it. */
+/** A hold keeps a label in a NetworkPolicy's boundary, although the spec does not ask for it. */
 export interface Hold {
   label: string;
-  /** What the spec's author can do to end it. */
+  /** Tells the spec's author how to end the hold. */
   cure: string;
 }
 
-/** A line for each entry of the spec's lists that matches none of the tenant's Environments. */
+/** Gives a message for each entry of the spec's lists that matches none of the tenant's Environments. */
 export function unresolvedIn({ spec }: TenantNetworkPolicy, environments: Environment[]): string[] {
   const missing = (field: string, entries: { name?: string }[] = [], names: string[], what: string): string[] =>
     entries.flatMap(({ name = "" }, i) =>
@@ -33,7 +33,7 @@ export function unresolvedIn({ spec }: TenantNetworkPolicy, environments: Enviro
   ];
 }
 
-/** The labels of the `stored` boundary that are not `wanted`, and that the spec has not plainly given up. */
+/** Holds each label of the `stored` boundary that is not `wanted`, unless the spec has explicitly given it up. */
 export function holdsOn(
   { spec }: TenantNetworkPolicy,
   stored: string[],

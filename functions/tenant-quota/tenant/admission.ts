@@ -1,9 +1,9 @@
-import { isTerminating, metadataOf, type Obj, type Reader } from "../../../shared/index.ts";
-import { Tenant } from "./api.ts";
+import { type Context, isTerminating, type Obj } from "../../../shared/index.ts";
+import { getTenant } from "../reads.ts";
 
-/** Why a Tenant's TenantResourceQuota or TenantNetworkPolicy may not be deleted. */
-export async function deletionFaults({ metadata: { name } }: Obj, read: Reader): Promise<string[]> {
-  const tenant = await read.get(metadataOf(Tenant), { name });
+/** Refuses to delete a TenantResourceQuota or a TenantNetworkPolicy while its Tenant stays. */
+export async function checkDelete({ metadata: { name } }: Obj, { read }: Context): Promise<string[]> {
+  const tenant = await getTenant(read, name);
   return tenant && !isTerminating(tenant)
     ? [`metadata.name: Tenant ${name} needs this; delete the Tenant instead`]
     : [];

@@ -1,15 +1,5 @@
-import {
-  ageColumn,
-  clusterKind,
-  defineApi,
-  type ObjectOf,
-  readyColumn,
-  reasonColumn,
-  statusSchema,
-  Type,
-} from "../../../shared/index.ts";
-import { API_VERSION } from "../labels.ts";
-import { dateTime } from "../status.ts";
+import { type ObjectOf, statusSchema, Type } from "../../../shared/index.ts";
+import { dateTime, defineKubeGemsApi } from "../api.ts";
 
 const names = Type.Array(Type.String());
 const keepsItsName = {
@@ -26,8 +16,7 @@ const schema = Type.Object({
 });
 
 export type Tenant = ObjectOf<typeof schema>;
-export const Tenant = defineApi(clusterKind(API_VERSION, "Tenant", "tenants"), {
+export const Tenant = defineKubeGemsApi("Tenant", "tenants", {
   schema,
   shortNames: ["ten"],
-  columns: [readyColumn, reasonColumn, ageColumn],
 });

@@ -1,14 +1,25 @@
 import { defineRoot } from "../../../shared/index.ts";
+import { TenantResourceQuota } from "../budget/api.ts";
+import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
+import { refused } from "../status.ts";
 import { Tenant } from "./api.ts";
 import { observe } from "./observe.ts";
-import { finalize, plan } from "./plan.ts";
+import { finalize, plan, planInvalid } from "./plan.ts";
+import { validateTenant } from "./validate.ts";
+import { watches } from "./watches.ts";
 
 export const tenantRoot = defineRoot({
   kind: Tenant,
+  owns: [TenantResourceQuota, TenantNetworkPolicy],
+  watches,
+  validate: validateTenant,
+  invalid: { plan: planInvalid },
+  admission: false,
   observe,
   plan,
-  finalize,
-  finalizer: "finalizer.gems.kubegems.io/environment",
-  inheritedFinalizers: UPSTREAM_FINALIZERS,
+  finalizer: { name: "finalizer.gems.kubegems.io/environment", inherited: UPSTREAM_FINALIZERS, plan: finalize },
+  refused,
+  lastUpdateField: "lastUpdateTime",
+  canary: { admin: [] },
 });

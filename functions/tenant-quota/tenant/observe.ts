@@ -1,18 +1,9 @@
-import {
-  isCrdTerminating,
-  isTerminating,
-  metadataOf,
-  type Obj,
-  type Pass,
-  type Reader,
-  type Refusal,
-  refusalsIn,
-} from "../../../shared/index.ts";
+import { type Context, isCrdTerminating, isTerminating, metadataOf, type Obj } from "../../../shared/index.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Environment } from "../environment/api.ts";
-import { gatewaysOf, TenantGateway } from "../gateway/api.ts";
+import { TenantGateway } from "../gateway/api.ts";
 import { TenantNetworkPolicy } from "../isolation/api.ts";
-import { environmentsOf } from "../reads.ts";
+import { environmentsOf, gatewaysOf } from "../reads.ts";
 import type { Tenant } from "./api.ts";
 
 export interface Observed {
@@ -20,24 +11,22 @@ export interface Observed {
   budget?: Obj;
   isolation?: Obj;
   environments: Environment[];
-  /** Read only for a Tenant that is being deleted. */
+  /** These are read only for a terminating Tenant. */
   gateways: TenantGateway[];
-  refusals: Refusal[];
 }
 
-export async function observe(root: Tenant, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
+export async function observe(root: Tenant, { read }: Context): Promise<Observed> {
   const { name } = root.metadata;
-  const refusals = refusalsIn(results);
   if (isTerminating(root)) {
-    // A kind that is no longer served cannot be listed, and must not keep the Tenant for good.
+    // A kind that is no longer served cannot be listed, and must not block the Tenant's deletion.
     const environments = (await isCrdTerminating(read, Environment)) ? [] : await environmentsOf(read, name);
     const gateways = (await isCrdTerminating(read, TenantGateway)) ? [] : await gatewaysOf(read, name);
-    return { root, environments, gateways, refusals };
+    return { root, environments, gateways };
   }
   const [budget, isolation, environments] = await Promise.all([
     read.get(metadataOf(TenantResourceQuota), { name }),
     read.get(metadataOf(TenantNetworkPolicy), { name }),
     environmentsOf(read, name),
   ]);
-  return { root, budget, isolation, environments, gateways: [], refusals };
+  return { root, budget, isolation, environments, gateways: [] };
 }

@@ -1,84 +1,79 @@
 import {
+  conflictWith,
+  controllerOf,
+  ensure,
   inSequence,
-  invalidSpec,
   isOwnedBy,
   isTerminating,
   type Kind,
   notReady,
   type Obj,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
   ready,
   remove,
+  type StatusOf,
   sortedUnique,
-  validateLabels,
+  uidOf,
   type Write,
 } from "../../../shared/index.ts";
 import { DEFAULT_HARD, TenantResourceQuota } from "../budget/api.ts";
-import { ensure, isOwnerless } from "../children.ts";
 import { Environment } from "../environment/api.ts";
 import { NO_TENANT, TenantGateway } from "../gateway/api.ts";
 import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { TENANT_LABEL } from "../labels.ts";
-import { conflictWith, dated, refusedWith } from "../status.ts";
 import type { Tenant } from "./api.ts";
 import type { Observed } from "./observe.ts";
 
-/** No event tells that a gateway is gone. */
+/** A terminating Tenant polls for its gateways, since no event tells that one is gone. */
 const GATEWAY_POLL_MS = 5000;
 
-export function plan(observed: Observed, now: Date): Plan<Tenant> {
-  const { root, budget, isolation, environments, refusals } = observed;
+export function plan(observed: Observed): Plan<Tenant> {
+  const { root, budget, isolation, environments } = observed;
   const { name } = root.metadata;
-  const labels = { [TENANT_LABEL]: name };
-  const faults = validateLabels(labels, "metadata.name");
-  if (faults.length > 0) return { writes: [], status: statusOf(observed, invalidSpec(faults), now) };
-
-  const children = [
-    { kind: TenantResourceQuota, seen: budget, spec: { hard: DEFAULT_HARD } },
-    { kind: TenantNetworkPolicy, seen: isolation, spec: { tenant: name, tenantIsolated: false } },
-  ];
   const foreign = [budget, isolation].flatMap((seen) =>
-    !seen || isOwnerless(seen) || isOwnedBy(seen, root) ? [] : seen,
+    seen && controllerOf(seen) && !isOwnedBy(seen, root) ? seen : [],
   );
-  const writes = children
-    .filter(({ seen }) => !seen || !(foreign.includes(seen) || isTerminating(seen)))
-    .flatMap(({ kind, seen, spec }) =>
-      // The spec is only a first value: from then on it is the administrator's.
-      inSequence(kind.kind, ensure(root, { kind, metadata: { name, labels }, content: { spec }, seen, intact: true })),
-    );
-  const condition = conflictWith(foreign) ?? refusedWith(refusals) ?? ready(`Environments: ${environments.length}`);
-  return { writes, status: statusOf(observed, condition, now) };
+  const ensureChild = (kind: Kind, spec: object, seen: Obj | undefined): Write[] => {
+    if (seen && (foreign.includes(seen) || isTerminating(seen))) return [];
+    const wanted = { metadata: { labels: { [TENANT_LABEL]: name } }, spec };
+    // The spec is only an initial value. After that it belongs to the administrator.
+    return inSequence(kind.kind, ensure(root, kind, wanted, seen, { adopt: true, intact: true }).writes);
+  };
+  return {
+    writes: [
+      ...ensureChild(TenantResourceQuota, { hard: DEFAULT_HARD }, budget),
+      ...ensureChild(TenantNetworkPolicy, { tenant: name, tenantIsolated: false }, isolation),
+    ],
+    status: statusOf(observed, [conflictWith(foreign) ?? ready(`Environments: ${environments.length}`)]),
+  };
 }
 
-export function finalize(observed: Observed, now: Date): Plan<Tenant> & { release: boolean } {
-  const { root, environments, refusals } = observed;
-  // In a gateway's spec, that name means no Tenant, even if one has it.
+export function planInvalid(observed: Observed): Plan<Tenant> {
+  return { writes: [], status: statusOf(observed, []) };
+}
+
+export function finalize(observed: Observed, { now }: PlanContext): Plan<Tenant> {
+  const { root, environments } = observed;
+  // A gateway that names NO_TENANT belongs to no Tenant, even if one has that name.
   const gateways = root.metadata.name === NO_TENANT ? [] : observed.gateways;
   const reason = `Tenant ${root.metadata.name}, which its spec.tenant names, was deleted`;
-  const waiting = notReady(
-    "Deleting",
-    `Waiting for Environments: ${environments.length}, gateways: ${gateways.length}`,
-  );
+  const removeAll = (kind: Kind, objects: Obj[]): Write[] =>
+    objects.flatMap((each) => (isTerminating(each) ? [] : { ...remove(kind, each, reason), sequence: uidOf(each) }));
+  const waiting = `Waiting for Environments: ${environments.length}, gateways: ${gateways.length}`;
   return {
-    writes: [...removeAll(Environment, environments, reason), ...removeAll(TenantGateway, gateways, reason)],
-    status: statusOf(observed, refusedWith(refusals) ?? waiting, now),
+    writes: [...removeAll(Environment, environments), ...removeAll(TenantGateway, gateways)],
+    status: statusOf(observed, [notReady("Deleting", waiting)]),
     wakeAt: gateways.length > 0 ? new Date(now.getTime() + GATEWAY_POLL_MS) : undefined,
-    release: environments.length + gateways.length === 0,
+    finalized: environments.length + gateways.length === 0,
   };
 }
 
-function removeAll(kind: Kind<unknown>, objects: Obj[], reason: string): Write[] {
-  return objects
-    .filter((object) => !isTerminating(object))
-    .map((object) => ({ ...remove(kind, object, reason), sequence: object.metadata.uid }));
-}
-
-function statusOf({ root, environments }: Observed, condition: PlannedCondition, now: Date): Plan<Tenant>["status"] {
-  const status = {
+function statusOf({ environments }: Observed, conditions: PlannedCondition[]): StatusOf<Tenant> {
+  return {
     environments: sortedUnique(environments.map(({ metadata }) => metadata.name)),
     namespaces: sortedUnique(environments.flatMap(({ status }) => status?.namespace ?? [])),
-    conditions: [condition],
+    conditions,
   };
-  return dated(root, status, now);
 }

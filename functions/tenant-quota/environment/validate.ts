@@ -1,9 +1,8 @@
 import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, validateText } from "../../../shared/index.ts";
-import { amount, keysAbove, resourceFaults, resourcesOf } from "../resources.ts";
+import { amount, keysAbove, resourcesOf, validateResources } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 
-/** What is wrong with an Environment, whatever else is in the cluster. */
-export function environmentFaults(environment: Environment): string[] {
+export function validateEnvironment(environment: Environment): string[] {
   const spec = specOf(environment);
   const check = (path: string, text: string, test: (text: string) => boolean, expected: string): string[] =>
     validateText(path, text ?? "", Boolean(text) && test(text), expected);
@@ -15,8 +14,8 @@ export function environmentFaults(environment: Environment): string[] {
     ...check("spec.deletePolicy", spec.deletePolicy, isDeletePolicy, "delNamespace or delLabels"),
     ...check("spec.resourceQuotaName", spec.resourceQuotaName, isDnsSubdomain, "an object name"),
     ...check("spec.limitRangeName", spec.limitRangeName, isDnsSubdomain, "an object name"),
-    ...resourceFaults(spec.resourceQuota, "spec.resourceQuota"),
-    ...spec.limitRange.flatMap((limit, i) => limitFaults(limit, `spec.limitRange[${i}]`)),
+    ...validateResources(spec.resourceQuota, "spec.resourceQuota"),
+    ...spec.limitRange.flatMap((limit, i) => validateLimit(limit, `spec.limitRange[${i}]`)),
   ];
 }
 
@@ -24,11 +23,11 @@ function isDeletePolicy(text: string): boolean {
   return text === "delNamespace" || text === "delLabels";
 }
 
-function limitFaults(limit: Limit, path: string): string[] {
-  const faults = LIMIT_FIELDS.flatMap((field) => resourceFaults(limit[field], `${path}.${field}`));
-  if (faults.length > 0) return faults;
-  const defaults = resourcesOf(limit.default);
-  return keysAbove(resourcesOf(limit.defaultRequest), defaults)
-    .filter((key) => defaults.has(key))
-    .map((key) => `${path}.defaultRequest.${key}: is above the default, ${formatQuantity(amount(defaults, key))}`);
+function validateLimit(limit: Limit, path: string): string[] {
+  const errors = LIMIT_FIELDS.flatMap((field) => validateResources(limit[field], `${path}.${field}`));
+  if (errors.length > 0) return errors;
+  const deerrors = resourcesOf(limit.default);
+  return keysAbove(resourcesOf(limit.defaultRequest), deerrors)
+    .filter((key) => deerrors.has(key))
+    .map((key) => `${path}.defaultRequest.${key}: is above the default, ${formatQuantity(amount(deerrors, key))}`);
 }

@@ -1,13 +1,20 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, validateLabels, validateText } from "../../../shared/index.ts";
-import { resourceFaults } from "../resources.ts";
+import {
+  isDnsLabel,
+  isDnsSubdomain,
+  isLabelValue,
+  type Settings,
+  validateLabels,
+  validateText,
+} from "../../../shared/index.ts";
+import { validateResources } from "../resources.ts";
 import { GATEWAY_IMAGES, specOf, type TenantGateway } from "./api.ts";
 
-/** With a slash in it, a tag would turn the repository into a registry's host and port. */
+/** A tag may not have a slash, which would turn the repository into a registry's host and port. */
 const TAG = /^\w[\w.-]{0,127}(@sha256:[0-9a-f]{64})?$/;
 const IMPLIED_HOST = /^(index\.)?docker\.io\//;
 
-/** What is wrong with a gateway, whatever else is in the cluster. `images` is the value of GATEWAY_IMAGES. */
-export function gatewayFaults(gateway: TenantGateway, images: string[]): string[] {
+export function validateGateway(gateway: TenantGateway, settings: Settings): string[] {
+  const images = settings.get(GATEWAY_IMAGES);
   const { name } = gateway.metadata;
   const { tenant, type, ingressClass, baseDomain, image, service, workload, configMapData } = specOf(gateway);
   const isListed = images.some((each) => each.replace(IMPLIED_HOST, "") === image.repository.replace(IMPLIED_HOST, ""));
@@ -22,8 +29,8 @@ export function gatewayFaults(gateway: TenantGateway, images: string[]): string[
     ...validateText("spec.image.tag", image.tag, TAG.test(image.tag), "an image tag"),
     ...validateLabels(service?.extraLabels, "spec.service.extraLabels"),
     ...validateLabels(workload?.extraLabels, "spec.workload.extraLabels"),
-    ...resourceFaults(workload?.resources?.limits, "spec.workload.resources.limits"),
-    ...resourceFaults(workload?.resources?.requests, "spec.workload.resources.requests"),
+    ...validateResources(workload?.resources?.limits, "spec.workload.resources.limits"),
+    ...validateResources(workload?.resources?.requests, "spec.workload.resources.requests"),
     ...Object.keys(configMapData ?? {})
       // nginx's controller reads its keys in any case.
       .filter((key) => /-snippet$/iu.test(key))

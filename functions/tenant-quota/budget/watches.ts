@@ -1,0 +1,9 @@
+import { ResourceQuota, type Watch } from "../../../shared/index.ts";
+import { environmentWatch, getOnce, namespaceWatch, tenantWatch } from "../watches.ts";
+import { TenantResourceQuota } from "./api.ts";
+
+export const watches: Watch[] = [
+  environmentWatch,
+  namespaceWatch(ResourceQuota),
+  tenantWatch((name, ctx) => getOnce(ctx, TenantResourceQuota, name)),
+];

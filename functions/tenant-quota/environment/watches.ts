@@ -1,0 +1,70 @@
+import {
+  type Changed,
+  type Context,
+  conditionOf,
+  isOwnedBy,
+  isTerminating,
+  type Key,
+  keyOf,
+  mapLimit,
+  metadataOf,
+  Namespace,
+  NetworkPolicy,
+  ServiceAccount,
+  sameKind,
+  type Watch,
+} from "../../../shared/index.ts";
+import { TenantResourceQuota } from "../budget/api.ts";
+import { Ledger } from "../budget/ledger.ts";
+import { environmentsOf } from "../reads.ts";
+import { hasResources, resourcesOf } from "../resources.ts";
+import { TENANT_NOT_FOUND } from "../status.ts";
+import { Tenant } from "../tenant/api.ts";
+import { environmentsAround, getOnce, NAMESPACE_KINDS, tenantWatch } from "../watches.ts";
+import { type Environment, namespacesOf } from "./api.ts";
+import { pullSecretsOf } from "./pull-secrets.ts";
+import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./quota.ts";
+
+export const watches: Watch<Environment>[] = [
+  { kind: Namespace, toRoots: async ({ names }, ctx) => (await environmentsAround(names, ctx)).map(keyOf) },
+  { kind: NAMESPACE_KINDS, when: namespacesOf, toRoots: byNamespace },
+  { kind: ServiceAccount, when: (root) => pullSecretsOf(root).size > 0 && namespacesOf(root), toRoots: byNamespace },
+  {
+    kind: TenantResourceQuota,
+    toRoots: async ({ names }, ctx) => (await mapLimit(names, 4, (name) => byBudget(name, ctx))).flat(),
+  },
+  tenantWatch(async (name, ctx) => {
+    const [tenant, budget] = await Promise.all([
+      getOnce(ctx, metadataOf(Tenant), name),
+      getOnce(ctx, TenantResourceQuota, name),
+    ]);
+    // A Tenant changes its budget when it adopts it, and that event has woken the Environments already.
+    return tenant && budget && isOwnedBy(budget, tenant) ? [] : environmentsOf(ctx.read, name);
+  }),
+];
+
+/** Finds the Environments of a changed object's namespace. A NetworkPolicy concerns only the TenantNetworkPolicy. */
+async function byNamespace({ namespace = "", keys }: Changed, ctx: Context): Promise<Key[]> {
+  if (keys.every((key) => sameKind(key, NetworkPolicy))) return [];
+  return (await environmentsAround([namespace], ctx)).map(keyOf);
+}
+
+async function byBudget(name: string, { read }: Context): Promise<Key[]> {
+  const [budget, environments] = await Promise.all([
+    read.get(TenantResourceQuota, { name }),
+    environmentsOf(read, name),
+  ]);
+  const ledger = budget && new Ledger(budget);
+  return environments.filter((each) => !isTerminating(each) && (!ledger || wouldChange(each, ledger))).map(keyOf);
+}
+
+/** Says whether the ledger now gives an Environment another quota or another Ready condition. */
+export function wouldChange(environment: Environment, ledger: Ledger): boolean {
+  const { reason = "", message } = conditionOf(environment, "Ready") ?? {};
+  const granted = environment.status?.granted;
+  if (reason === TENANT_NOT_FOUND) return true;
+  if (!granted) return false;
+  const { allowed, condition } = shareOf(environment, ledger, resourcesOf(granted));
+  const isAboutQuota = ["Ready", QUOTA_EXCEEDED, AWAITING_GRANT].includes(reason);
+  return !hasResources(granted, allowed) || (isAboutQuota && condition.message !== message);
+}

@@ -1,0 +1,14 @@
+import { Deployment, Service, type Watch } from "../../../shared/index.ts";
+import { GATEWAY_NAMESPACE } from "../labels.ts";
+import { gatewaysOf } from "../reads.ts";
+import { tenantWatch } from "../watches.ts";
+
+export const watches: Watch[] = [
+  tenantWatch((name, { read }) => gatewaysOf(read, name)),
+  {
+    // The sweep repairs the other children. ConfigMaps are left out, since nginx renews a lock in one every few seconds.
+    kind: [Deployment, Service],
+    when: () => [GATEWAY_NAMESPACE],
+    toRoots: ({ namespace, keys }) => (namespace === GATEWAY_NAMESPACE ? keys : []),
+  },
+];
