@@ -1,9 +1,13 @@
 import { expect, it } from "vitest";
+import { admissionRulesOf } from "../../shared/api/admission.ts";
+import { Settings, sameKind } from "../../shared/index.ts";
 import { sites } from "./index.ts";
 import { aGroup, anEDeployment, aUnit } from "./testing/objects.ts";
 
 const validate = (object, old?) =>
-  sites.admission.find(({ kind }) => kind.kind === object.kind).validate({ object, old });
+  admissionRulesOf(sites)
+    .find(({ kind }) => sameKind(kind, object))
+    .validate({ object, old }, { settings: new Settings({}) });
 const setting = (setNode: object) => aUnit("east", { setNode });
 const taint = { key: "site", effect: "NoSchedule" };
 const long = "a".repeat(64);
@@ -34,8 +38,8 @@ it.each([
     anEDeployment("web", { template: { spec: { nodeSelector: { a: "b,c" } } } }),
     'spec.template.spec.nodeSelector: "b,c"',
   ],
-])("refuses %#: $1", async (object, fault) => {
-  expect((await validate(object)).faults).toEqual([expect.stringContaining(fault)]);
+])("refuses %#: $1", async (object, error) => {
+  expect((await validate(object)).errors).toEqual([expect.stringContaining(error)]);
 });
 
 it.each([
@@ -49,18 +53,19 @@ it.each([
     ],
   }),
 ])("allows $metadata.name", async (object) => {
-  expect(await validate(object)).toEqual({ faults: [], warnings: [] });
+  const { errors, warnings = [] } = await validate(object);
+  expect([errors, warnings]).toEqual([[], []]);
 });
 
 it("warns of L4", async () => {
   expect(await validate(aUnit("east", { autonomyLevel: "L4" }))).toEqual({
-    faults: [],
+    errors: [],
     warnings: [expect.stringContaining("works as L3")],
   });
 });
 
-it("lets a stored fault pass, and no new one", async () => {
+it("lets a stored error pass, and no new one", async () => {
   const old = aUnit("east", { autonomyLevel: "L6" });
-  expect((await validate({ ...old, spec: { ...old.spec, nodes: ["n"] } }, old)).faults).toEqual([]);
-  expect((await validate(aUnit("east", { autonomyLevel: "L7" }), old)).faults).toHaveLength(1);
+  expect((await validate({ ...old, spec: { ...old.spec, nodes: ["n"] } }, old)).errors).toEqual([]);
+  expect((await validate(aUnit("east", { autonomyLevel: "L7" }), old)).errors).toHaveLength(1);
 });

@@ -1,4 +1,5 @@
-import { canonicalJson, getOwn, isRecord, type Obj, type OlderVersion } from "../../shared/index.ts";
+import { canonicalJson, isRecord, type Obj, type OlderVersion } from "../../shared/index.ts";
+import { parseEntries } from "./read.ts";
 import { SITE_GROUP } from "./schema.ts";
 
 /** Holds, as JSON, the fields that the object's version has no place for. */
@@ -8,8 +9,8 @@ const SECTIONS = ["spec", "status"] as const;
 type Section = (typeof SECTIONS)[number];
 type Fields = Partial<Record<Section, string[]>>;
 
-export interface Differences {
-  /** Fields of the spec and the status that v1alpha1 spells in lower case. */
+export interface VersionDifferences {
+  /** The fields of the spec and the status that v1alpha1 spells in lower case. */
   lowered: string[];
   onlyStored?: Fields;
   onlyOlder?: Fields;
@@ -23,7 +24,7 @@ interface Direction {
 }
 
 /** Converts between v1alpha2 and v1alpha1, and loses nothing either way. */
-export function converters(differences: Differences): Pick<OlderVersion, "toStored" | "fromStored"> {
+export function converters(differences: VersionDifferences): Pick<OlderVersion, "toStored" | "fromStored"> {
   const { lowered, onlyStored = {}, onlyOlder = {} } = differences;
   const down = new Map(lowered.map((field) => [field, field.toLowerCase()]));
   const up = new Map(lowered.map((field) => [field.toLowerCase(), field]));
@@ -36,7 +37,7 @@ export function converters(differences: Differences): Pick<OlderVersion, "toStor
 
 function convert(object: Obj, { version, spelling, stow, restore }: Direction): Obj {
   const { annotations: { [CONVERSION_ANNOTATION]: carried, ...annotations } = {}, ...metadata } = object.metadata;
-  const stowedBefore = parse(carried);
+  const stowedBefore = new Map(parseEntries(carried));
   const stowed: Partial<Record<Section, object>> = {};
   const converted: Obj = { ...object, apiVersion: `${SITE_GROUP}/${version}`, metadata };
 
@@ -46,7 +47,7 @@ function convert(object: Obj, { version, spelling, stow, restore }: Direction): 
     const leaving = only(fields, (field) => stow[section]?.includes(field));
     const staying = only(fields, (field) => !stow[section]?.includes(field));
     // Anyone may write the annotation, so it can bring back only what this version lacks.
-    const returning = only(getOwn(stowedBefore, section), (field) => restore[section]?.includes(field));
+    const returning = only(stowedBefore.get(section), (field) => restore[section]?.includes(field));
     converted[section] = { ...respell(staying, spelling), ...returning };
     if (Object.keys(leaving).length > 0) stowed[section] = leaving;
   }
@@ -60,7 +61,7 @@ function only(fields: unknown, test: (field: string) => boolean | undefined): Re
   return isRecord(fields) ? Object.fromEntries(Object.entries(fields).filter(([field]) => test(field))) : {};
 }
 
-/** Goes into the items of a list that is itself respelled, and never into a map, whose keys are users' text. */
+/** Renames fields, also in the items of a renamed list. It never enters a map, whose keys are users' text. */
 function respell(fields: Record<string, unknown>, spelling: Map<string, string>): Record<string, unknown> {
   const item = (value: unknown): unknown => (isRecord(value) ? respell(value, spelling) : value);
   return Object.fromEntries(
@@ -69,13 +70,4 @@ function respell(fields: Record<string, unknown>, spelling: Map<string, string>)
       spelling.has(field) && Array.isArray(value) ? value.map(item) : value,
     ]),
   );
-}
-
-function parse(json = "{}"): Record<string, unknown> {
-  try {
-    const value: unknown = JSON.parse(json);
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
-  }
 }

@@ -1,6 +1,6 @@
 import { optionalFields, type Selector, selectorSchema, Type, textMap } from "../../shared/index.ts";
 
-/* What the schemas of units and groups share. */
+/* The schemas of units and groups share these parts. */
 
 export const SITE_GROUP = "site.superedge.io";
 

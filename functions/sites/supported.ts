@@ -3,12 +3,12 @@ import type { SiteSelector } from "./schema.ts";
 
 export const SUPPORTED = "Supported";
 
-interface Asking {
+interface UnitOrGroup {
   spec?: { autonomyLevel?: string; selector?: SiteSelector };
 }
 
-/** What a unit or a group asks for that lull does not do. */
-function unsupported({ spec: { autonomyLevel, selector } = {} }: Asking): { reason: string; message: string }[] {
+/** Lists what a unit or a group asks for that lull does not do. */
+function unsupported({ spec: { autonomyLevel, selector } = {} }: UnitOrGroup): { reason: string; message: string }[] {
   const found = [];
   if (autonomyLevel === "L4" || autonomyLevel === "L5") {
     const message = `spec.autonomyLevel: ${autonomyLevel} works as L3, and no K3s cluster is built`;
@@ -19,11 +19,11 @@ function unsupported({ spec: { autonomyLevel, selector } = {} }: Asking): { reas
   return found;
 }
 
-export function warningsOf(root: Asking): string[] {
+export function warningsOf(root: UnitOrGroup): string[] {
   return unsupported(root).map(({ message }) => message);
 }
 
-export function supportedCondition(root: Asking): PlannedCondition {
+export function supportedCondition(root: UnitOrGroup): PlannedCondition {
   const [first] = unsupported(root);
   return first
     ? condition(SUPPORTED, false, first.reason, warningsOf(root).join("; "))

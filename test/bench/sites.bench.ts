@@ -1,5 +1,5 @@
 import { NodeUnit } from "../../functions/sites/unit/api.ts";
-import { isTrue, mapLimit, metadataOf, Node } from "../../shared/index.ts";
+import { isTrue, mapLimit, metadataOf, Node, withLabelKeys } from "../../shared/index.ts";
 import { addNodes, aNode, at, aUnit, SITES } from "../e2e/sites/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { apiCallsOf, median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";
@@ -52,7 +52,7 @@ async function labelAll(cluster: TestCluster, from: number, count: number) {
   });
   abort.abort();
   await cluster.settled(PATIENCE_MS);
-  const labelled = await cluster.list(metadataOf(Node), { labels: name });
+  const labelled = await cluster.list(metadataOf(Node), { labels: withLabelKeys(name) });
   if (labelled.length !== count) throw new Error(`only ${labelled.length} of ${count} Nodes have the label`);
   return { name, ms, calls: await apiCallsOf(cluster, "sites"), mib: memoryOf(pidOf(cluster, "sites")).peak };
 }

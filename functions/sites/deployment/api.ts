@@ -20,18 +20,18 @@ import { text, texts } from "../schema.ts";
 
 const MAX_PATCH_STEPS = 100;
 
-export type Template = NonNullable<Deployment["spec"]>["template"];
+export type PodTemplate = NonNullable<Deployment["spec"]>["template"];
 
-export interface PatchStep {
+export interface OverrideStep {
   op: "add" | "remove" | "replace" | "move" | "copy" | "test";
   path: string;
   from?: string;
   value?: unknown;
 }
 
-/** Only what lull reads is spelled out. The API server checks the rest in each child. */
+/** The schema spells out only what lull reads. The API server checks the rest in each child. */
 const containers = Type.Array(openObject({ properties: { name: text, image: text } }));
-const template = openObject<Template>({
+const template = openObject<PodTemplate>({
   description: "A Pod template.",
   properties: {
     metadata: openObject({ properties: { labels: textMap(), annotations: textMap() } }),
@@ -39,7 +39,7 @@ const template = openObject<Template>({
   },
 });
 
-const patchStep = openObject<PatchStep>({
+const patchStep = openObject<OverrideStep>({
   required: ["op", "path"],
   properties: { op: enumOf(["add", "remove", "replace", "move", "copy", "test"]), path: text, from: text },
 });

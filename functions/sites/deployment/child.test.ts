@@ -1,11 +1,12 @@
 import { describe, expect, it } from "vitest";
 import { isDnsLabel, sha256 } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { sha1, UNIT_MARK } from "../names.ts";
+import { sha1, UNIT_LABEL_VALUE } from "../labels.ts";
 import { anEDeployment } from "../testing/objects.ts";
+import { stored } from "../testing/world.ts";
 import { childFor, childNameOf } from "./child.ts";
 
-const build = (spec: object, target = "east") => childFor(deepFreeze(anEDeployment("web", spec)), target);
+const build = (spec: object, target = "east") => childFor(deepFreeze(stored(anEDeployment("web", spec))), target);
 const patched = (...patch: object[]) =>
   build({ placement: {}, overrides: [{ targets: ["east"], patch }] }).spec.template;
 
@@ -18,7 +19,7 @@ it("labels a site's child, pins it, and sends no replicas that were not asked fo
     selector: { matchLabels: { app: "web", extra: "x", ...labels } },
     template: {
       metadata: { labels: { app: "web", extra: "x", ...labels } },
-      spec: { containers: [{ name: "main", image: "nginx:1.27" }], nodeSelector: { east: UNIT_MARK } },
+      spec: { containers: [{ name: "main", image: "nginx:1.27" }], nodeSelector: { east: UNIT_LABEL_VALUE } },
     },
   });
 });
@@ -75,7 +76,7 @@ describe("a patch", () => {
   it("cannot take the pin or lull's labels away", () => {
     expect(patched({ op: "replace", path: "", value: {} })).toMatchObject({
       metadata: { labels: { app: "web", "lull.dev/target": "east" } },
-      spec: { nodeSelector: { east: UNIT_MARK } },
+      spec: { nodeSelector: { east: UNIT_LABEL_VALUE } },
     });
   });
 

@@ -7,8 +7,8 @@ import {
   nameOf,
   sha256,
 } from "../../../shared/index.ts";
-import { MAX_NAME, sha1, UNIT_MARK } from "../names.ts";
-import type { EDeployment, Template } from "./api.ts";
+import { MAX_NAME, sha1, UNIT_LABEL_VALUE } from "../labels.ts";
+import type { EDeployment, PodTemplate } from "./api.ts";
 import { applyOverrides } from "./overrides.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
@@ -21,13 +21,13 @@ export function childNameOf(owner: string, target: string): string {
   return `${plain.replaceAll(".", "-").slice(0, 54)}-${sha256(`${owner}/${target}`).slice(0, 8)}`;
 }
 
-/** The Deployment for one unit or Node. It throws if an override fails. */
-export function childFor(root: EDeployment, target: string): Deployment {
+/** Builds the spec of the Deployment for one unit or Node. It throws if an override fails. */
+export function specFor(root: EDeployment, target: string): NonNullable<Deployment["spec"]> {
   const { placement, overrides = [], ...common } = root.spec;
   const spec = structuredClone(common);
   applyOverrides(spec, overrides, target);
 
-  const labels = { [OWNER_LABEL]: nameOf(root), [TARGET_LABEL]: target.length > MAX_NAME ? sha1(target) : target };
+  const labels = labelsFor(root, target);
   const { metadata } = spec.template;
   spec.template.metadata = { ...metadata, labels: { ...spec.selector.matchLabels, ...metadata?.labels, ...labels } };
   spec.selector.matchLabels = { ...spec.selector.matchLabels, ...labels };
@@ -36,39 +36,35 @@ export function childFor(root: EDeployment, target: string): Deployment {
   } catch (error) {
     throw new Error(`spec.template.spec: is not a Pod's spec: ${messageOf(error)}`);
   }
+  return spec;
+}
 
+export function childFor(root: EDeployment, target: string, spec = specFor(root, target)): Deployment {
   return {
     apiVersion: Deployment.apiVersion,
     kind: Deployment.kind,
     metadata: {
       name: childNameOf(nameOf(root), target),
       namespace: root.metadata.namespace,
-      labels,
-      annotations: { [HASH_ANNOTATION]: hashOf(spec) },
+      labels: labelsFor(root, target),
+      annotations: { [HASH_ANNOTATION]: sha256(canonicalJson(spec)).slice(0, 32) },
       ownerReferences: [controllerReference(root)],
     },
     spec,
   };
 }
 
-/** The same child at another size. */
-export function withReplicas(child: Deployment, replicas: number | undefined): Deployment {
-  if (!child.spec || replicas === child.spec.replicas) return child;
-  const spec = { ...child.spec, replicas };
-  return { ...child, metadata: { ...child.metadata, annotations: { [HASH_ANNOTATION]: hashOf(spec) } }, spec };
+function labelsFor(root: EDeployment, target: string): Record<string, string> {
+  return { [OWNER_LABEL]: nameOf(root), [TARGET_LABEL]: target.length > MAX_NAME ? sha1(target) : target };
 }
 
-function hashOf(spec: object): string {
-  return sha256(canonicalJson(spec)).slice(0, 32);
-}
-
-function pinToSite(template: Template, unit: string): void {
+function pinToSite(template: PodTemplate, unit: string): void {
   template.spec ??= { containers: [] };
-  template.spec.nodeSelector = { ...template.spec.nodeSelector, [unit]: UNIT_MARK };
+  template.spec.nodeSelector = { ...template.spec.nodeSelector, [unit]: UNIT_LABEL_VALUE };
 }
 
-/** Terms are alternatives, so each one must name the Node. */
-function pinToNode(template: Template, node: string): void {
+/** Pins the Pods to a Node. Each term must name the Node, since terms are alternatives. */
+function pinToNode(template: PodTemplate, node: string): void {
   template.spec ??= { containers: [] };
   const { affinity } = template.spec;
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;

@@ -12,20 +12,20 @@ import { childNameOf } from "./child.ts";
 import type { Observed } from "./observe.ts";
 import type { DeploymentView } from "./view.ts";
 
-/** The Deployments that have an EDeployment as their controller, sorted by what they are to it. */
+/** The Deployments whose controller is an EDeployment: its present and former children, and copies of them. */
 export interface Family {
   children: DeploymentView[];
   /** The children whose unit or Node is no longer a target. */
   former: DeploymentView[];
   /** Whether the former children stay, because a slip could have cost them their targets. */
   kept: boolean;
-  /** Whether some are sites' children under a spec with no placement. */
+  /** Whether the spec has no placement although some former children run at sites. */
   placementDropped: boolean;
   /** Deletes former children, and takes the owner reference off copies. */
   writes: Write[];
 }
 
-/** The Deployments that a status names. */
+/** Lists the Deployments that the status names. */
 export function recordedIn({ status }: EDeployment): string[] {
   return [...(status?.targets ?? []).map(({ deployment }) => deployment), ...(status?.formerDeployments ?? [])];
 }
@@ -57,7 +57,7 @@ function reasonFor(root: EDeployment, { target, atSite }: DeploymentView): strin
     : `spec.placement now chooses units, and this Deployment was for Node ${target}`;
 }
 
-/** Otherwise the garbage collector would delete the copy with the EDeployment. */
+/** Takes the owner reference off a copy, so that the garbage collector does not delete it with the EDeployment. */
 function disown(root: EDeployment, copy: DeploymentView): Write {
   const ownerReferences = copy.metadata.ownerReferences?.filter(({ uid }) => uid !== root.metadata.uid);
   return patch(Deployment, copy, { metadata: { ownerReferences } });

@@ -5,53 +5,52 @@ import {
   metadataOf,
   Node,
   nameOf,
-  type Pass,
+  type ObserveContext,
   type Reader,
-  type Result,
-  selectorText,
   sortedUnique,
 } from "../../../shared/index.ts";
-import { type Progress, progressOf } from "../batch.ts";
 import { NodeGroup } from "../group/api.ts";
-import { AMONG_MANY, bare, PAGE_SIZE } from "../read.ts";
+import { AMONG_MANY, bare, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf, OWNER_LABEL } from "./child.ts";
-import { faultsOf } from "./faults.ts";
 import { recordedIn } from "./former.ts";
+import { excessOf } from "./limits.ts";
 import { resizedTargets } from "./replicas.ts";
-import { excessOf } from "./size.ts";
 import { NO_TARGETS, type Resolution, resolveNodes, resolveSites } from "./targets.ts";
 import { type DeploymentView, viewOf } from "./view.ts";
 
 export interface Observed extends Resolution {
   root: EDeployment;
-  /** Names in overrides with `replicas` that no unit or Node has. */
+  /** The targets of overrides with `replicas` that match no unit or Node. */
   unknownTargets: string[];
-  /** The children, their copies, and whatever has the name of a child. */
+  /** The children, their copies, and any other Deployment that has a child's name. */
   deployments: DeploymentView[];
-  /** The generation that this pass's write left each child with. */
-  written: ReadonlyMap<string, number | undefined>;
-  progress: Progress;
 }
 
-export async function observe(root: EDeployment, read: Reader, { results, causes }: Pass<Observed>): Promise<Observed> {
-  const sofar = { root, written: generationsIn(results), progress: progressOf(results, Deployment) };
-  if (faultsOf(root).length > 0) return { ...sofar, ...NO_TARGETS, unknownTargets: [], deployments: [] };
+export async function observe(
+  root: EDeployment,
+  { read, causes }: ObserveContext<Observed, unknown>,
+): Promise<Observed> {
+  const { namespace, name } = root.metadata;
+  const withNamed = async (found: DeploymentView[], names: string[]): Promise<DeploymentView[]> => [
+    ...found,
+    ...(await getAll(read, Deployment, { namespace, names: missingFrom(found, names), ...AMONG_MANY }, viewOf)),
+  ];
 
-  // Only its event leads to a copy that has a child's owner reference without its labels.
-  const changed = causes.flatMap((cause) =>
-    typeof cause === "object" && cause.kind === Deployment.kind ? [cause.name] : [],
-  );
-  const known = new Set([...recordedIn(root), ...changed]);
-  // Before the targets, or a stalled pass would delete the child that a later one made for a new target.
-  const children = await withNamed(await listLabelled(root, read), root, [...known], read);
+  // The children are read before the targets. Otherwise a stalled pass would delete the child of a newer target.
+  const labels = { matchLabels: { [OWNER_LABEL]: name } };
+  const labelled = await read.list(Deployment, { namespace, labels, pageSize: PAGE_SIZE }, viewOf);
+  // A copy that has a child's owner reference but not its labels can be found only by its event.
+  const known = new Set([...recordedIn(root), ...changedNames(causes, Deployment)]);
+  const children = await withNamed(labelled, [...known]);
+
   const resolution = await resolve(root, read);
   const { targets } = resolution;
-  const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(nameOf(root), target));
-  const unknown = wanted.filter((name) => !known.has(name));
-  const deployments = await withNamed(children, root, unknown, read);
-  return { ...sofar, ...resolution, unknownTargets: await findUnknownTargets(root, targets, read), deployments };
+  const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(name, target));
+  const unknown = wanted.filter((child) => !known.has(child));
+  const deployments = await withNamed(children, unknown);
+  return { root, ...resolution, unknownTargets: await findUnknownTargets(root, targets, read), deployments };
 }
 
 async function findUnknownTargets(root: EDeployment, targets: string[], read: Reader): Promise<string[]> {
@@ -64,46 +63,10 @@ async function findUnknownTargets(root: EDeployment, targets: string[], read: Re
 
 async function resolve(root: EDeployment, read: Reader): Promise<Resolution> {
   const { placement, template } = root.spec;
-  switch (modeOf(root)) {
-    case "Site": {
-      const groups = await getAll(read, NodeGroup, { names: placement?.nodeGroups ?? [] }, (group) => group);
-      return resolveSites(placement, groups, await read.list(metadataOf(NodeUnit), {}, bare));
-    }
-    case "Node": {
-      const labels = selectorText({ matchLabels: template.spec?.nodeSelector });
-      return resolveNodes(await read.list(metadataOf(Node), { labels }, nameOf));
-    }
-    case undefined:
-      return NO_TARGETS;
+  if (placement) {
+    const groups = await getAll(read, NodeGroup, { names: placement.nodeGroups ?? [] }, (group) => group);
+    return resolveSites(placement, groups, await read.list(metadataOf(NodeUnit), {}, bare));
   }
-}
-
-function listLabelled({ metadata: { namespace, name } }: EDeployment, read: Reader): Promise<DeploymentView[]> {
-  return read.list(
-    Deployment,
-    { namespace, labels: { matchLabels: { [OWNER_LABEL]: name } }, pageSize: PAGE_SIZE },
-    viewOf,
-  );
-}
-
-/** Adds the named Deployments that are not among these yet. */
-async function withNamed(
-  found: DeploymentView[],
-  { metadata: { namespace } }: EDeployment,
-  wanted: string[],
-  read: Reader,
-): Promise<DeploymentView[]> {
-  const known = new Set(found.map(nameOf));
-  const names = wanted.filter((name) => !known.has(name));
-  return [...found, ...(await getAll(read, Deployment, { namespace, names, ...AMONG_MANY }, viewOf))];
-}
-
-function generationsIn(results: Result[]): Map<string, number | undefined> {
-  return new Map(
-    results.flatMap((result) =>
-      result.outcome === "done" && result.write.op === "apply"
-        ? [[result.write.at.name, result.object?.metadata.generation] as const]
-        : [],
-    ),
-  );
+  const labels = { matchLabels: template.spec?.nodeSelector };
+  return modeOf(root) === "Node" ? resolveNodes(await read.list(metadataOf(Node), { labels }, nameOf)) : NO_TARGETS;
 }

@@ -1,21 +1,21 @@
 import jsonPatch, { type Operation } from "fast-json-patch";
 import { isRecord, messageOf, quote } from "../../../shared/index.ts";
-import type { Override, PatchStep, Template } from "./api.ts";
+import type { Override, OverrideStep, PodTemplate } from "./api.ts";
 
-/** Each `copy` can double a template. */
+/** Copies are limited because each can double a template's size. */
 const MAX_COPIED_BYTES = 16 * 1024;
 
 interface Overridable {
   replicas?: number;
-  template: Template;
+  template: PodTemplate;
 }
 
-/** A patch can leave anything in a template, so this trusts no type. */
-export function containersOf({ spec }: Template): { name: string; image?: string }[] {
+/** Lists a template's containers. It checks every type, since a patch can leave anything in a template. */
+export function containersOf({ spec }: PodTemplate): { name: string; image?: string }[] {
   return [spec?.containers, spec?.initContainers].flatMap((list) => (Array.isArray(list) ? list.filter(isRecord) : []));
 }
 
-/** Changes `spec` in place, by each override that names the target. It throws what is wrong, after the field's path. */
+/** Applies the overrides that name the target to `spec`, in place. An error starts with the field's path. */
 export function applyOverrides(spec: Overridable, overrides: Override[], target: string): void {
   const budget = { bytes: MAX_COPIED_BYTES };
   for (const [i, { targets, replicas, images = {}, patch = [] }] of overrides.entries()) {
@@ -30,14 +30,14 @@ export function applyOverrides(spec: Overridable, overrides: Override[], target:
       try {
         spec.template = patched(spec.template, step, budget);
       } catch (error) {
-        // The library's further lines quote the whole template.
+        // Only the first line is kept, since the rest quotes the whole template.
         throw new Error(`spec.overrides[${i}].patch[${j}]: ${messageOf(error).split("\n")[0]}`);
       }
     }
   }
 }
 
-function patched(template: Template, step: PatchStep, budget: { bytes: number }): Template {
+function patched(template: PodTemplate, step: OverrideStep, budget: { bytes: number }): PodTemplate {
   const { op, path, from } = step;
   if (op !== "move" && op !== "copy") return applyStep(template, step);
   if (from === undefined) throw new Error(`${op} needs from`);
@@ -48,7 +48,7 @@ function patched(template: Template, step: PatchStep, budget: { bytes: number })
   return applyStep(template, { op: "add", path, value });
 }
 
-function applyStep(template: Template, step: PatchStep): Template {
+function applyStep(template: PodTemplate, step: OverrideStep): PodTemplate {
   const { op, path } = step;
   ownValueAt(template, op === "add" ? path.slice(0, Math.max(0, path.lastIndexOf("/"))) : path);
   const result = jsonPatch.applyOperation(template, structuredClone(step) as Operation, true).newDocument;
@@ -56,8 +56,8 @@ function applyStep(template: Template, step: PatchStep): Template {
   return result;
 }
 
-/** The library follows inherited properties, so `/constructor/keys` would reach into this process. */
-function ownValueAt(template: Template, pointer: string): unknown {
+/** Follows a pointer through own properties only. The library would follow `/constructor/keys` into this process. */
+function ownValueAt(template: PodTemplate, pointer: string): unknown {
   const [start, ...keys] = pointer.split("/").map(jsonPatch.unescapePathComponent);
   if (start !== "") throw new Error(`${quote(pointer)} does not start with /`);
   return keys.reduce<unknown>((value, key) => {

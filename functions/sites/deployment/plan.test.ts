@@ -1,8 +1,10 @@
 import { expect, it } from "vitest";
+import { Deployment } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { anEDeployment } from "../testing/objects.ts";
-import { appliedByLull, fresh, stored } from "../testing/world.ts";
+import { appliedByLull, now, roundOf, stored } from "../testing/world.ts";
 import { childFor } from "./child.ts";
+import { deploymentRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 import { MAX_SIZE, MIN_SIZE } from "./replicas.ts";
 import { NO_TARGETS } from "./targets.ts";
@@ -17,19 +19,20 @@ const rolledOut = { observedGeneration: 1, replicas: 2, updatedReplicas: 2, read
 const child = (target: string, metadata: object = {}, status: object = {}) =>
   viewOf({ ...stored(appliedByLull(childFor(root, target)), metadata), status: { ...rolledOut, ...status } });
 const edited = child("east", { generation: 2 }, { observedGeneration: 2 });
-const refusing = (name: string) => ({ progress: { room: 500, refused: new Map([[name, "over quota"]]) } });
+const applying = (name: string) => ({ op: "apply", kind: Deployment, at: { name } });
+const refusing = (name: string, message = "over quota") => ({
+  results: [{ write: applying(name), outcome: "refused", message }],
+});
 
-function planFor(rest: object) {
+function planFor({ results = [], ...rest }) {
   const settled = {
     root,
     ...NO_TARGETS,
     targets: ["east"],
     unknownTargets: [],
     deployments: [child("east")],
-    written: new Map(),
-    progress: fresh,
   };
-  return plan(deepFreeze({ ...settled, ...rest }));
+  return plan(deepFreeze({ ...settled, ...rest }), { now, results });
 }
 
 it.each([
@@ -39,7 +42,7 @@ it.each([
   {
     name: "trusts the generation that it has just written",
     deployments: [edited],
-    written: new Map([["web-east", 2]]),
+    results: [{ write: applying("web-east"), outcome: "done", object: edited }],
     reason: "Ready",
   },
   {
@@ -48,6 +51,15 @@ it.each([
     writes: ["apply web-east"],
   },
   { name: "waits for old Pods to go", deployments: [child("east", {}, { replicas: 3 })] },
+  {
+    name: "waits for a child that has missed its progress deadline",
+    deployments: [child("east", {}, { conditions: [{ type: "Progressing", reason: "ProgressDeadlineExceeded" }] })],
+  },
+  {
+    name: "does not wait for surplus Pods that are up to date",
+    deployments: [child("east", {}, { replicas: 3, updatedReplicas: 3, availableReplicas: 3 })],
+    reason: "Ready",
+  },
   {
     name: "waits for a child that is being deleted",
     deployments: [child("east", { deletionTimestamp: "x", generation: 2 })],
@@ -137,17 +149,18 @@ it.each([
     targets: Array.from({ length: 16 }, (_, i) => `t${i}`),
     reason: "TooManyTargets",
   },
-  {
-    name: "changes no child for an invalid spec",
-    root: { ...root, spec: { ...root.spec, replicas: -1 } },
-    targets: [],
-    reason: "InvalidSpec",
-  },
 ])("$name", ({ name: _name, writes = [], reason = "Progressing", ...rest }) => {
   const planned = planFor(rest);
 
   expect(planned.writes.map(({ op, at }) => `${op} ${at.name}`)).toEqual(writes);
   expect(planned.status.conditions[0].reason).toBe(reason);
+});
+
+it("changes no child for an invalid spec", async () => {
+  const { writes, status } = await roundOf(deploymentRoot, { ...root, spec: { ...root.spec, replicas: -1 } });
+
+  expect(writes).toEqual([]);
+  expect(status).toMatchObject({ targets, conditions: [{ reason: "InvalidSpec" }] });
 });
 
 const bounds = (min: string, max: string) => ({ [MIN_SIZE]: min, [MAX_SIZE]: max });
@@ -201,11 +214,10 @@ it.each([
 
 it("keeps a refusal's first wording, so that its echo writes nothing", () => {
   const first = planFor({ deployments: [], ...refusing("web-east") }).status.targets;
-  const progress = { room: 500, refused: new Map([["web-east", "over quota, again"]]) };
   const again = planFor({
     root: { ...root, status: { observedGeneration: 1, targets: first } },
     deployments: [],
-    progress,
+    ...refusing("web-east", "over quota, again"),
   });
   expect(again.status.targets).toEqual(first);
 });

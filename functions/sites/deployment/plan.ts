@@ -1,10 +1,11 @@
 import {
   apply,
+  batchOf,
   clip,
   condition,
   Deployment,
   getOwn,
-  invalidSpec,
+  groupBy,
   isOwnedBy,
   isTerminating,
   keptStatus,
@@ -13,28 +14,30 @@ import {
   nameOf,
   notReady,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
+  progressOf,
+  type Result,
   ready,
+  refusalsIn,
   stableMessage,
   summarize,
   sumOf,
   type Write,
 } from "../../../shared/index.ts";
-import { batchOf } from "../batch.ts";
 import { type EDeployment, modeOf, RESOLVED_REFS, type TargetStatus } from "./api.ts";
-import { childFor, childNameOf, HASH_ANNOTATION, withReplicas } from "./child.ts";
-import { faultsOf } from "./faults.ts";
+import { childFor, childNameOf, HASH_ANNOTATION, specFor } from "./child.ts";
 import { type Family, familyOf } from "./former.ts";
+import { excessOf } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { sizeOf } from "./replicas.ts";
-import { excessOf } from "./size.ts";
 import { countsOf, type DeploymentView } from "./view.ts";
 
 export const AVAILABLE = "Available";
 const REFUSED = "the API server refused the Deployment: ";
 const MAX_ERROR_BYTES = 400;
 
-interface Outcome {
+interface TargetPlan {
   status: TargetStatus;
   child?: DeploymentView;
   write?: Write;
@@ -42,13 +45,10 @@ interface Outcome {
   held?: boolean;
 }
 
-export function plan(observed: Observed): Plan<EDeployment> {
-  const { root, targets, deployments, progress } = observed;
+export function plan(observed: Observed, { results }: PlanContext): Plan<EDeployment> {
+  const { root, targets, deployments } = observed;
   const mode = modeOf(root);
   const stored = keptStatus(root);
-  const faults = faultsOf(root);
-  if (faults.length > 0) return { writes: [], status: { ...stored, conditions: [invalidSpec(faults)] } };
-
   const family = familyOf(observed);
   const { children, former } = family;
   const counts = countsOf((field) => sumOf(children, (child) => child.counts[field]));
@@ -61,55 +61,62 @@ export function plan(observed: Observed): Plan<EDeployment> {
 
   const byName = new Map(deployments.map((each) => [nameOf(each), each]));
   const before = new Map(stored.targets?.map((each) => [each.name, each]));
-  const outcomes = targets.map((target) =>
-    planTarget(observed, target, byName.get(childNameOf(nameOf(root), target)), before.get(target)),
-  );
-  const resolved = resolvedCondition(observed, family, outcomes);
-  const { writes, resume } = batchOf([...outcomes.flatMap(({ write }) => write ?? []), ...family.writes], progress);
+  const sent = groupBy(results, ({ write }) => write.at.name);
+  const plans = targets.map((target) => {
+    const name = childNameOf(nameOf(root), target);
+    return planTarget(observed, target, byName.get(name), before.get(target), sent.get(name) ?? []);
+  });
+  const progress = progressOf(results, Deployment);
+  const resolved = resolvedCondition(observed, family, plans);
+  const { writes, resume } = batchOf([...plans.flatMap(({ write }) => write ?? []), ...family.writes], progress);
 
   return {
     writes,
     resume,
-    // A write that changes nothing still tells the generation, which only a further round can store.
+    // Even an apply that changes nothing returns the child's generation, and only another round can store that.
     more: writes.length > 0,
     status: {
       ...counts,
       mode,
-      targets: outcomes.map(({ status }) => status),
+      targets: plans.map(({ status }) => status),
       ...(former.length > 0 && { formerDeployments: former.map(nameOf).sort() }),
       conditions: [
-        readyCondition(observed, outcomes, family, resolved),
-        availableCondition([...outcomes.map(({ child }) => child), ...(family.kept ? former : [])]),
+        readyCondition(observed, plans, family, resolved, progress.refused),
+        availableCondition([...plans.map(({ child }) => child), ...(family.kept ? former : [])]),
         resolved,
       ],
     },
   };
 }
 
+/** Plans one target's child. `sent` has the results of this pass's writes to it. */
 function planTarget(
   observed: Observed,
   target: string,
   seen: DeploymentView | undefined,
   before: TargetStatus | undefined,
-): Outcome {
-  const { root, written, progress } = observed;
+  sent: Result[],
+): TargetPlan {
+  const { root } = observed;
   const deployment = childNameOf(nameOf(root), target);
   const child = seen && isOwnedBy(seen, root) ? seen : undefined;
-  const generation = child && (written.get(deployment) ?? before?.generation);
+  const applied = sent.flatMap((each) => (each.outcome === "done" && each.write.op === "apply" ? [each.object] : []));
+  const generation = child && (applied.at(-1)?.metadata.generation ?? before?.generation);
   const { replicas = 0, readyReplicas = 0 } = child?.counts ?? {};
   const status = { name: target, deployment, generation, replicas, readyReplicas };
-  const failed = (error: string): Outcome => ({ status: { ...status, error: clip(error, MAX_ERROR_BYTES) }, child });
+  const failed = (error: string): TargetPlan => ({ status: { ...status, error: clip(error, MAX_ERROR_BYTES) }, child });
   if (seen && !child)
     return failed(`Deployment ${deployment} belongs to someone else; delete it or rename this EDeployment`);
 
-  let specified: Deployment;
+  let spec: ReturnType<typeof specFor>;
   try {
-    specified = childFor(root, target);
+    spec = specFor(root, target);
   } catch (error) {
     return failed(messageOf(error));
   }
-  const { replicas: size, held } = sizeOf(observed, specified.spec?.replicas, child);
-  const wanted = withReplicas(specified, size);
+  const size = sizeOf(observed, spec.replicas, child?.appliedReplicas);
+  const held = spec.replicas !== undefined && size !== spec.replicas;
+  const wanted = childFor(root, target, { ...spec, replicas: size });
   // Any edit of the child's spec moves its generation.
   const upToDate =
     child?.hash === getOwn(wanted.metadata.annotations, HASH_ANNOTATION) &&
@@ -117,9 +124,9 @@ function planTarget(
     matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
   if (upToDate || (child && isTerminating(child))) return { status, child, held };
 
-  const refusal = progress.refused.get(deployment);
+  const refusal = refusalsIn(sent).at(-1)?.message;
   if (refusal === undefined) return { status, child, held, write: apply(Deployment, wanted, child) };
-  // The server's wording can vary from try to try, and each change would be a write and an echo.
+  // The stored error is kept. The server's wording can vary between tries, and each change would cause an event.
   const known = root.status?.observedGeneration === root.metadata.generation && before?.error?.startsWith(REFUSED);
   return failed((known && before?.error) || `${REFUSED}${refusal}`);
 }
@@ -127,32 +134,28 @@ function planTarget(
 function resolvedCondition(
   { targets, missing, doubts, pendingGroups, unknownTargets }: Observed,
   { kept }: Family,
-  outcomes: Outcome[],
+  plans: TargetPlan[],
 ): PlannedCondition {
-  const held = outcomes.filter((each) => each.held).map(({ status }) => status.deployment);
+  const held = plans.filter((each) => each.held).map(({ status }) => status.deployment);
   const stray = `spec.overrides names what does not exist (${summarize(unknownTargets, ", ")})`;
-  // A group may be empty on purpose, and an override may come before its target. So those count only with an effect.
+  // A group may be empty on purpose, and an override may precede its target. Each counts only if it blocks a change.
   const unresolved = [
     ...missing,
     ...(kept || targets.length === 0 ? doubts : []),
     ...(held.length > 0 ? [`${stray}, so lull does not scale down ${summarize(held, ", ")}`] : []),
   ];
   if (unresolved.length > 0) return condition(RESOLVED_REFS, false, "NotFound", summarize(unresolved));
-  if (pendingGroups.length > 0)
-    return condition(
-      RESOLVED_REFS,
-      "Unknown",
-      "Progressing",
-      `Waiting for NodeGroup ${summarize(pendingGroups, ", ")}`,
-    );
+  const pending = summarize(pendingGroups, ", ");
+  if (pending) return condition(RESOLVED_REFS, "Unknown", "Progressing", `Waiting for NodeGroup ${pending}`);
   return condition(RESOLVED_REFS, true, "ResolvedRefs", "The placement names nothing that is missing");
 }
 
 function readyCondition(
-  { root, targets, pendingGroups, progress }: Observed,
-  outcomes: Outcome[],
+  { root, targets, pendingGroups }: Observed,
+  plans: TargetPlan[],
   { former, kept, placementDropped }: Family,
   resolved: PlannedCondition,
+  refused: ReadonlyMap<string, string>,
 ): PlannedCondition {
   const keeping = kept
     ? `. Kept until that is mended, or deleted by hand: ${summarize(former.map(nameOf).sort(), ", ")}`
@@ -161,17 +164,15 @@ function readyCondition(
   if (!modeOf(root)) return notReady("NoPlacement", `Set spec.placement, or a nodeSelector in the template${keeping}`);
   if (placementDropped) return notReady("NoPlacement", `spec.placement was removed${keeping}`);
   if (targets.length === 0) return notReady("NoTargets", `${unresolved ?? "spec.placement gives no unit"}${keeping}`);
-  const errors = outcomes.flatMap(({ status: { name, error } }) => (error ? [`${name}: ${error}`] : []));
+  const errors = plans.flatMap(({ status: { name, error } }) => (error ? [`${name}: ${error}`] : []));
   if (errors.length > 0) return notReady("TargetError", summarize(errors));
   if (unresolved) return notReady("UnresolvedRefs", `${unresolved}${keeping}`);
-  const stuck = former.map(nameOf).filter((name) => progress.refused.has(name));
-  if (stuck.length > 0) {
-    const refusals = stuck.map((name) => `${name}: ${progress.refused.get(name)}`);
-    return stableMessage(notReady("TargetError", `The API server refused to delete ${summarize(refusals)}`));
-  }
+  const stuck = former.map(nameOf).flatMap((name) => (refused.has(name) ? [`${name}: ${refused.get(name)}`] : []));
+  if (stuck.length > 0)
+    return stableMessage(notReady("TargetError", `The API server refused to delete ${summarize(stuck)}`));
   const waiting = [
     ...pendingGroups.map((name) => `NodeGroup ${name}`),
-    ...outcomes
+    ...plans
       .filter(({ child, write }) => write || !child?.rolledOut || isTerminating(child))
       .map(({ status }) => status.deployment),
     ...former.map(nameOf),

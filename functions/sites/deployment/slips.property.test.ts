@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { finishStatus, nameOf } from "../../../shared/index.ts";
+import { finishStatus, mergePatch, nameOf } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { plan as planGroup } from "../group/plan.ts";
 import { aGroup, anEDeployment, aUnit } from "../testing/objects.ts";
-import { appliedByLull, fresh, mergePatch, now, stored } from "../testing/world.ts";
+import { appliedByLull, firstRound, now, stored } from "../testing/world.ts";
 import { modeOf } from "./api.ts";
 import { plan } from "./plan.ts";
 import { resizedTargets } from "./replicas.ts";
@@ -81,7 +81,7 @@ class Shops {
 
   runGroups() {
     for (const root of this.#groups) {
-      const { nodeUnits } = planGroup({ root, units: this.#units, found: [], progress: fresh }).status;
+      const { nodeUnits } = planGroup({ root, units: this.#units, found: [] }, firstRound).status;
       this.#statuses.set(nameOf(root), { nodeUnits });
     }
   }
@@ -93,7 +93,7 @@ class Shops {
       modeOf(root) === "Site" ? resolveSites(root.spec.placement, groups, this.#units) : resolveNodes(["node"]);
     const deployments = [...this.deployments.values()].map(viewOf);
     const unknownTargets = resizedTargets(root).filter((name) => !this.#units.map(nameOf).includes(name));
-    const planned = plan({ root, ...resolution, unknownTargets, deployments, written: new Map(), progress: fresh });
+    const planned = plan({ root, ...resolution, unknownTargets, deployments }, firstRound);
     for (const { op, at, body } of planned.writes) {
       if (op === "apply") this.deployments.set(at.name, stored(appliedByLull(body)));
       if (op === "patch") this.deployments.set(at.name, mergePatch(this.deployments.get(at.name), body));

@@ -1,7 +1,8 @@
-import { conditionOf, isTerminating, nameOf, type Obj, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { isTerminating, nameOf, type Obj, sameJson, sortedUnique } from "../../../shared/index.ts";
 import type { NodeGroup } from "../group/api.ts";
-import { faultsOf } from "../group/faults.ts";
 import { memberTest } from "../group/membership.ts";
+import { validate } from "../group/validate.ts";
+import { readyReason } from "../read.ts";
 import type { EDeployment } from "./api.ts";
 
 type Placement = EDeployment["spec"]["placement"];
@@ -14,13 +15,13 @@ export interface Resolution {
   missing: string[];
   /** A clause for each named group that exists, but may have lost members by a slip. */
   doubts: string[];
-  /** Named groups whose status does not list their present members yet. */
+  /** The named groups whose status does not list their present members yet. */
   pendingGroups: string[];
 }
 
 export const NO_TARGETS: Resolution = { targets: [], missing: [], doubts: [], pendingGroups: [] };
 
-/** The units that a placement names, directly or through these groups. They need not exist. */
+/** Lists the units that a placement names, directly or through these groups. They need not exist. */
 export function unitsNamed(placement: Placement, groups: NodeGroup[]): string[] {
   const named = groups.filter((group) => placement?.nodeGroups?.includes(nameOf(group)));
   return [...(placement?.nodeUnits ?? []), ...named.flatMap(({ status }) => status?.nodeUnits ?? [])];
@@ -31,7 +32,7 @@ export function resolveNodes(selected: string[]): Resolution {
   return { ...NO_TARGETS, targets: selected.toSorted(), missing };
 }
 
-/** `groups` are those that the placement names, and `units` are all that exist. */
+/** Finds a placement's targets. `groups` are those that it names, and `units` are all that exist. */
 export function resolveSites(placement: Placement, groups: NodeGroup[], units: Obj[]): Resolution {
   const unitsByName = new Map(units.map((unit) => [nameOf(unit), unit]));
   const groupsByName = new Map(groups.map((group) => [nameOf(group), group]));
@@ -65,13 +66,9 @@ export function resolveSites(placement: Placement, groups: NodeGroup[], units: O
   };
 }
 
-function reasonOf(group: NodeGroup): string | undefined {
-  return conditionOf(group, "Ready")?.reason;
-}
-
 function doubtOf(group: NodeGroup, units: Obj[]): string | undefined {
-  if (faultsOf(group).length > 0) return "has an invalid spec";
-  if (reasonOf(group) === "UnitError") return "could not write all its units";
+  if (validate(group).length > 0) return "has an invalid spec";
+  if (readyReason(group) === "UnitError") return "could not write all its units";
   const findsNone = (spec: NodeGroup["spec"]): boolean => !units.some(memberTest({ ...group, spec }));
   const { selector, autoFindNodeKeys } = group.spec ?? {};
   if (findsNone(group.spec)) return "has no members";
@@ -80,12 +77,12 @@ function doubtOf(group: NodeGroup, units: Obj[]): string | undefined {
   return undefined;
 }
 
-/** A group's status lags behind its spec and its units, as just after a name is mended or a unit is made again. */
+/** Whether a group's status lags behind its spec and its units, as it does just after a name is corrected. */
 function isPending(group: NodeGroup, units: Obj[]): boolean {
   const listed = group.status?.nodeUnits;
-  // One that is still writing may be about to make an auto unit again.
-  if (!listed || reasonOf(group) === "Progressing") return true;
+  // A group that is still writing may be about to create an auto unit again.
+  if (!listed || readyReason(group) === "Progressing") return true;
   return (
-    faultsOf(group).length === 0 && !sameJson(listed.toSorted(), units.filter(memberTest(group)).map(nameOf).sort())
+    validate(group).length === 0 && !sameJson(listed.toSorted(), units.filter(memberTest(group)).map(nameOf).sort())
   );
 }

@@ -1,5 +1,13 @@
-import { type Deployment, getOwn, identityOf, isRecord, isTrue, type Obj } from "../../../shared/index.ts";
-import { UNIT_MARK } from "../names.ts";
+import {
+  type Deployment,
+  getOwn,
+  identityOf,
+  isRecord,
+  isTrue,
+  type Obj,
+  whyNotRolledOut,
+} from "../../../shared/index.ts";
+import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { bare } from "../read.ts";
 import { HASH_ANNOTATION, TARGET_LABEL } from "./child.ts";
 
@@ -7,10 +15,10 @@ const MANAGER = identityOf("sites");
 const COUNTS = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"] as const;
 export type Counts = Record<(typeof COUNTS)[number], number>;
 
-/** All that is kept of a Deployment. */
+/** The parts of a Deployment that sites needs. */
 export interface DeploymentView extends Obj {
   hash?: string;
-  /** Whether lull manages its selector, and so made this very object. A copy's selector belongs to whoever made it. */
+  /** Whether lull manages its selector, which proves that lull made it. A copy's selector has another manager. */
   applied: boolean;
   /** `spec.replicas`, while lull is among the managers of that field. */
   appliedReplicas?: number;
@@ -25,24 +33,20 @@ export interface DeploymentView extends Obj {
 
 export function viewOf(deployment: Deployment): DeploymentView {
   const { metadata, spec, status = {} } = deployment;
-  const counts = countsOf((field) => status[field] ?? 0);
-  const wanted = spec?.replicas ?? 1;
   const entry = metadata.managedFields?.find(({ manager, operation }) => manager === MANAGER && operation === "Apply");
   const specFields = isRecord(entry?.fieldsV1) ? entry.fieldsV1["f:spec"] : undefined;
-  // From the selector, which nobody can edit.
+  // The target comes from the selector, because nobody can edit that.
   const target = getOwn(spec?.selector.matchLabels, TARGET_LABEL) ?? "";
   return {
     ...bare(deployment),
     hash: getOwn(metadata.annotations, HASH_ANNOTATION),
     applied: isRecord(specFields) && "f:selector" in specFields,
-    appliedReplicas: isRecord(specFields) && "f:replicas" in specFields ? wanted : undefined,
+    appliedReplicas: isRecord(specFields) && "f:replicas" in specFields ? (spec?.replicas ?? 1) : undefined,
     target,
-    atSite: getOwn(spec?.template.spec?.nodeSelector, target) === UNIT_MARK,
-    counts,
+    atSite: getOwn(spec?.template.spec?.nodeSelector, target) === UNIT_LABEL_VALUE,
+    counts: countsOf((field) => status[field] ?? 0),
     available: isTrue(deployment, "Available"),
-    rolledOut:
-      status.observedGeneration === metadata.generation &&
-      [counts.replicas, counts.updatedReplicas, counts.availableReplicas].every((count) => count === wanted),
+    rolledOut: !whyNotRolledOut(deployment),
   };
 }
 

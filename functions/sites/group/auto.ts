@@ -1,14 +1,14 @@
-import { getOwn, isDnsSubdomain, sameJson, sortedUnique } from "../../../shared/index.ts";
-import { MAX_NAME, sha1 } from "../names.ts";
+import { getOwn, isDnsSubdomain, type Obj, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { MAX_NAME, sha1 } from "../labels.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
 import type { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
 
-/** A unit with this label is a member of every group whose keys give its value. */
+/** This label marks an auto unit. The unit is a member of every group whose keys hash to the label's value. */
 export const KEYS_HASH_LABEL = "site.superedge.io/node-group-auto-keys-hash";
 export const MAX_AUTO_UNITS = 1000;
 
-/** The unit that a Node's labels call for. */
+/** A unit that a group makes for one set of values of its `autoFindNodeKeys`. */
 export interface AutoUnit {
   name: string;
   matchLabels: Record<string, string>;
@@ -23,7 +23,13 @@ export function keysHashOf(group: NodeGroup): string | undefined {
   return keys.length > 0 ? sha1(keys.join("")) : undefined;
 }
 
-/** Labels that lull set do not count, or a unit could breed units. */
+/** Gives the test for whether a unit has the label of this group's auto units. */
+export function autoUnitTest(group: NodeGroup): (unit: Obj) => boolean {
+  const hash = keysHashOf(group);
+  return ({ metadata }) => hash !== undefined && getOwn(metadata.labels, KEYS_HASH_LABEL) === hash;
+}
+
+/** Gives the auto unit for a Node. Labels that lull set do not count, or one unit could cause ever more units. */
 export function autoUnitFor(node: NodeView, keys: string[]): AutoUnit | undefined {
   const pairs = keys.flatMap((key): [string, string][] => {
     const value = getOwn(node.metadata.labels, key);

@@ -1,18 +1,21 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { nodeInterest } from "../node/view.ts";
-import { SUPPORTED } from "../supported.ts";
+import { SUPPORTED, supportedCondition, warningsOf } from "../supported.ts";
 import { NodeGroup } from "./api.ts";
-import { autoKeysOf } from "./auto.ts";
 import { observe } from "./observe.ts";
-import { finalize, plan } from "./plan.ts";
+import { plan } from "./plan.ts";
+import { validate } from "./validate.ts";
+import { watches } from "./watches.ts";
 
 export const groupRoot = defineRoot({
   kind: NodeGroup,
-  interest: (root, read) => (autoKeysOf(root).length > 0 ? nodeInterest(read) : []),
+  watches,
+  validate,
+  invalid: { status: (root) => ({ conditions: [supportedCondition(root)] }) },
+  admission: { allowsStoredErrors: true, warnings: warningsOf },
   observe,
   plan,
+  // A terminating group has no members, so the same plan takes its label off the units.
+  finalizer: { name: "site.superedge.io/finalizer", plan, afterGone: true },
+  refused: () => undefined,
   conditions: [SUPPORTED],
-  finalizer: "site.superedge.io/finalizer",
-  finalize,
-  takesBack: true,
 });

@@ -1,15 +1,15 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze, eachUpstream, hasUpstream } from "../../../test/support/data.ts";
-import { GROUP_MARK, sha1 } from "../names.ts";
+import { GROUP_LABEL_VALUE, sha1 } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";
 import { aGroup, aNode, aUnit } from "../testing/objects.ts";
-import { fresh, stored } from "../testing/world.ts";
-import { isAffectedByNodes } from "./affected.ts";
+import { firstRound, stored } from "../testing/world.ts";
 import { autoKeysOf, autoUnitFor, KEYS_HASH_LABEL, keysHashOf } from "./auto.ts";
-import { finalize, plan } from "./plan.ts";
+import { plan } from "./plan.ts";
+import { isAffectedByNodes } from "./watches.ts";
 
-const inShops = { shops: GROUP_MARK };
+const inShops = { shops: GROUP_LABEL_VALUE };
 const marked = { ...inShops, [KEYS_HASH_LABEL]: sha1("disk") };
 const ssd = { selector: { matchLabels: { disk: "ssd" } } };
 const byDisk = { autoFindNodeKeys: ["disk"] };
@@ -17,7 +17,7 @@ const byDisk = { autoFindNodeKeys: ["disk"] };
 function observed(spec: object, units = [], nodeLabels = []) {
   const root = aGroup("shops", spec);
   const found = nodeLabels.flatMap((labels) => autoUnitFor(viewOf(aNode("n", labels)), autoKeysOf(root)) ?? []);
-  return deepFreeze({ root, units: units.map((unit) => stored(unit)), found, progress: fresh });
+  return deepFreeze({ root, units: units.map((unit) => stored(unit)), found });
 }
 
 it.each([
@@ -103,7 +103,7 @@ it.each([
     reason: "TooManyUnits",
   },
 ])("$name", ({ spec, units, nodes, bodies = [], members = [], reason = "Progressing" }) => {
-  const { writes, status } = plan(observed(spec, units, nodes));
+  const { writes, status } = plan(observed(spec, units, nodes), firstRound);
 
   expect(writes.map(({ body }) => body)).toEqual(bodies);
   expect([status.nodeUnits, status.conditions[0].reason]).toEqual([members, reason]);
@@ -111,11 +111,11 @@ it.each([
 
 it("releases its finalizer only when no unit has its label", () => {
   const root = stored(aGroup("shops", { selector: {} }), { deletionTimestamp: "2030-01-01T00:00:00Z" });
-  expect(finalize({ ...observed({}, [aUnit("east", {}, inShops)]), root })).toMatchObject({
-    release: false,
+  expect(plan({ ...observed({}, [aUnit("east", {}, inShops)]), root }, firstRound)).toMatchObject({
+    finalized: false,
     writes: [{ op: "patch" }],
   });
-  expect(finalize({ ...observed({}, [aUnit("east")]), root })).toMatchObject({ release: true, writes: [] });
+  expect(plan({ ...observed({}, [aUnit("east")]), root }, firstRound)).toMatchObject({ finalized: true, writes: [] });
 });
 
 it("finds no unit by a label that lull set", () => {
@@ -131,8 +131,12 @@ it.each([
   { name: "a known conflict", unit: aUnit("ssd"), reason: "Conflict", runs: false },
 ])("a Node with $name runs the group: $runs", ({ unit, reason = "Ready", runs }) => {
   const group = { ...aGroup("shops", byDisk), status: { conditions: [{ type: "Ready", status: "True", reason }] } };
-  const changes = { nodes: [viewOf(aNode("n", { disk: "ssd" }))], gone: [] };
-  expect(isAffectedByNodes(group, changes, new Map(unit ? [["ssd", unit]] : []))).toBe(runs);
+  const changes = {
+    nodes: [viewOf(aNode("n", { disk: "ssd" }))],
+    gone: [],
+    units: new Map(unit ? [["ssd", unit]] : []),
+  };
+  expect(isAffectedByNodes(group, changes)).toBe(runs);
 });
 
 describe.skipIf(!hasUpstream)("auto-find.json", () => {

@@ -1,17 +1,19 @@
 import {
+  type Batch,
+  batchOf,
   byName,
   compareText,
   create,
   getOwn,
   groupBy,
-  invalidSpec,
   isTerminating,
-  keptStatus,
   nameOf,
   notReady,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
   patch,
+  progressOf,
   ready,
   sameJson,
   sortedUnique,
@@ -19,50 +21,35 @@ import {
   summarize,
   type Write,
 } from "../../../shared/index.ts";
-import { type Batch, batchOf } from "../batch.ts";
-import { GROUP_MARK } from "../names.ts";
+import { GROUP_LABEL_VALUE } from "../labels.ts";
 import { slipIn } from "../slips.ts";
 import { supportedCondition } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
-import { type AutoUnit, KEYS_HASH_LABEL, keysHashOf, MAX_AUTO_UNITS, selectsAs } from "./auto.ts";
-import { faultsOf } from "./faults.ts";
-import { memberTest } from "./membership.ts";
+import { type AutoUnit, autoUnitTest, KEYS_HASH_LABEL, keysHashOf, MAX_AUTO_UNITS, selectsAs } from "./auto.ts";
+import { hasGroupLabel, memberTest } from "./membership.ts";
 import type { Observed } from "./observe.ts";
 
-export function plan(observed: Observed): Plan<NodeGroup> {
-  const { root } = observed;
-  const faults = faultsOf(root);
-  if (faults.length === 0) return converge(observed).plan;
-  // The members stay, so that a slip in the spec takes no workload down.
-  return { writes: [], status: { ...keptStatus(root), conditions: [invalidSpec(faults), supportedCondition(root)] } };
-}
-
-export function finalize(observed: Observed): Plan<NodeGroup> & { release: boolean } {
-  const { plan, settled } = converge(observed);
-  return { ...plan, release: settled };
-}
-
-function converge(observed: Observed): { plan: Plan<NodeGroup>; settled: boolean } {
-  const { root, units, progress } = observed;
+export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGroup> {
+  const { root, units } = observed;
   const group = nameOf(root);
-  const auto = sortAutoUnits(observed);
+  const auto = classifyAutoUnits(observed);
   const isMember = memberTest(root);
-  const members = new Set(units.filter((unit) => isMember(unit) || auto.claimed.has(unit)));
+  const members = new Set(units.filter((unit) => isMember(unit) || auto.adopted.has(unit)));
   const slip = slipOf(observed);
-  const kept = slip ? units.filter((unit) => !members.has(unit) && hasLabel(unit, group)).map(nameOf) : [];
+  const kept = slip ? units.filter((unit) => !members.has(unit) && hasGroupLabel(unit, group)).map(nameOf) : [];
 
   const needed = [
     ...units.toSorted(byName).flatMap((unit) => {
       if (!members.has(unit)) return slip ? [] : dismiss(group, unit);
-      return admit(group, unit, auto.claimed.has(unit) ? keysHashOf(root) : undefined);
+      return admit(group, unit, auto.adopted.has(unit) ? keysHashOf(root) : undefined);
     }),
     ...(auto.tooMany ? [] : auto.missing.map((each) => create(NodeUnit, unitFor(root, each)))),
   ];
-  const batch = batchOf(needed, progress);
+  const batch = batchOf(needed, progressOf(results, NodeUnit));
   const conflicts = [
     ...[...members]
-      .filter(({ metadata }) => (getOwn(metadata.labels, group) ?? GROUP_MARK) !== GROUP_MARK)
+      .filter(({ metadata }) => (getOwn(metadata.labels, group) ?? GROUP_LABEL_VALUE) !== GROUP_LABEL_VALUE)
       .map((unit) => `unit ${nameOf(unit)} has another value in its label ${group}`),
     ...auto.taken.map((name) => `the name ${name} belongs to a unit with another selector`),
   ];
@@ -71,54 +58,47 @@ function converge(observed: Observed): { plan: Plan<NodeGroup>; settled: boolean
   const conditions = [
     kept.length > 0 && batch.open === 0
       ? notReady("MembersKept", `The label stays on ${summarize(kept.sort(), ", ")}, because ${slip}`)
-      : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, nodeUnits),
+      : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, members.size),
     supportedCondition(root),
   ];
   const status = { nodeUnits, unitNumber: nodeUnits.length, conditions };
-  return { plan: { writes: batch.writes, resume: batch.resume, status }, settled: needed.length === 0 };
+  return { writes: batch.writes, resume: batch.resume, status, finalized: needed.length === 0 };
 }
 
 function slipOf({ root, units }: Observed): string | undefined {
   if (isTerminating(root)) return undefined;
-  const existing = new Set(units.map(nameOf));
-  const chooses = root.spec?.selector !== undefined || keysHashOf(root) !== undefined;
-  return slipIn("spec.nodeUnits", root.spec?.nodeUnits, chooses, (name) => existing.has(name));
-}
-
-function hasLabel(unit: NodeUnit, group: string): boolean {
-  return getOwn(unit.metadata.labels, group) === GROUP_MARK;
+  const selects = root.spec?.selector !== undefined || keysHashOf(root) !== undefined;
+  return slipIn("spec.nodeUnits", root.spec?.nodeUnits, selects, new Set(units.map(nameOf)));
 }
 
 interface AutoUnits {
   missing: AutoUnit[];
-  /** Units that have the name and the selector of an auto unit, and are yet to be marked as one. */
-  claimed: Set<NodeUnit>;
-  /** Names that a unit with another selector has. */
+  /** The units that have an auto unit's name and selector, but not its label yet. */
+  adopted: Set<NodeUnit>;
+  /** The names that belong to a unit with another selector. */
   taken: string[];
   tooMany: boolean;
 }
 
-function sortAutoUnits({ root, units, found }: Observed): AutoUnits {
-  const hash = keysHashOf(root);
-  const isMarked = ({ metadata }: NodeUnit): boolean =>
-    hash !== undefined && getOwn(metadata.labels, KEYS_HASH_LABEL) === hash;
+function classifyAutoUnits({ root, units, found }: Observed): AutoUnits {
+  const isMarked = autoUnitTest(root);
   const existing = new Map(units.map((unit) => [nameOf(unit), unit]));
   const missing: AutoUnit[] = [];
-  const claimed = new Set<NodeUnit>();
+  const adopted = new Set<NodeUnit>();
   const taken: string[] = [];
   // Different values can give one name, as `a-b`, `c` and `a`, `b-c` do.
   for (const [name, rivals] of [...groupBy(found, (each) => each.name)].sort(([a], [b]) => compareText(a, b))) {
     const unit = existing.get(name);
     if (!unit) missing.push(...rivals.slice(0, 1));
-    else if (!isMarked(unit) && rivals.some((each) => selectsAs(unit, each))) claimed.add(unit);
+    else if (!isMarked(unit) && rivals.some((each) => selectsAs(unit, each))) adopted.add(unit);
     if (rivals.some((each) => (unit ? !selectsAs(unit, each) : !sameJson(each, rivals[0])))) taken.push(name);
   }
-  const count = units.filter(isMarked).length + claimed.size + missing.length;
-  return { missing, claimed, taken, tooMany: missing.length > 0 && count > MAX_AUTO_UNITS };
+  const count = units.filter(isMarked).length + adopted.size + missing.length;
+  return { missing, adopted, taken, tooMany: missing.length > 0 && count > MAX_AUTO_UNITS };
 }
 
 function unitFor(group: NodeGroup, { name, matchLabels }: AutoUnit): NodeUnit {
-  const labels = { [KEYS_HASH_LABEL]: keysHashOf(group) ?? "", [nameOf(group)]: GROUP_MARK };
+  const labels = { [KEYS_HASH_LABEL]: keysHashOf(group) ?? "", [nameOf(group)]: GROUP_LABEL_VALUE };
   return {
     apiVersion: NodeUnit.apiVersion,
     kind: NodeUnit.kind,
@@ -129,14 +109,14 @@ function unitFor(group: NodeGroup, { name, matchLabels }: AutoUnit): NodeUnit {
 
 function admit(group: string, unit: NodeUnit, keysHash: string | undefined): Write[] {
   const labels = {
-    ...(getOwn(unit.metadata.labels, group) === undefined && { [group]: GROUP_MARK }),
+    ...(getOwn(unit.metadata.labels, group) === undefined && { [group]: GROUP_LABEL_VALUE }),
     ...(keysHash && { [KEYS_HASH_LABEL]: keysHash }),
   };
   return Object.keys(labels).length > 0 ? [patch(NodeUnit, unit, { metadata: { labels } })] : [];
 }
 
 function dismiss(group: string, unit: NodeUnit): Write[] {
-  if (!hasLabel(unit, group)) return [];
+  if (!hasGroupLabel(unit, group)) return [];
   const labels = { [group]: null };
   // SuperEdge wrote the Nodes' group label into the unit's spec, where it would outlive the membership.
   const inherited = getOwn(unit.spec?.setNode?.labels, group) === nameOf(unit);
@@ -147,7 +127,7 @@ function readyCondition(
   { open, errors }: Batch,
   conflicts: string[],
   tooMany: boolean,
-  members: string[],
+  count: number,
 ): PlannedCondition {
   if (open > 0) return notReady("Progressing", `Units left to write: ${open}`);
   if (tooMany)
@@ -158,5 +138,5 @@ function readyCondition(
   if (conflicts.length > 0) return notReady("Conflict", summarize(conflicts));
   if (errors.length > 0)
     return stableMessage(notReady("UnitError", `The API server refused to write ${summarize(errors)}`));
-  return ready(`Units in the group: ${members.length}`);
+  return ready(`Units in the group: ${count}`);
 }

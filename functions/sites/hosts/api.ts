@@ -2,14 +2,12 @@ import {
   defineSetting,
   isDnsLabel,
   isDnsSubdomain,
-  type Key,
   SYSTEM_NAMESPACE,
   singleton,
   textThat,
 } from "../../../shared/index.ts";
 
 export const Hosts = singleton("hosts");
-export const HOSTS_KEY: Key = { kind: Hosts.kind, name: Hosts.kind };
 
 export const HOSTS_NAMESPACE = defineSetting(
   "LULL_SITES_HOSTS_NAMESPACE",

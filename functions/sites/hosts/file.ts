@@ -1,6 +1,6 @@
 import { compareText, groupBy } from "../../../shared/index.ts";
 
-/** A ConfigMap holds 1 MiB. */
+/** The limit leaves room below the 1 MiB that a ConfigMap can hold. */
 export const MAX_FILE_BYTES = 900 * 1024;
 
 export interface Host {
@@ -14,13 +14,13 @@ export interface Endpoint {
   service: string;
   node: string;
   ips: string[];
-  /** Whether it answers to the Service's own name. */
+  /** Whether the Service's own name resolves to this Pod. */
   serving: boolean;
-  /** Set if its subdomain is the Service. */
+  /** The Pod's hostname, if its subdomain is the Service. */
   hostname?: string;
 }
 
-/** Every name ends in the Service's own name and namespace, so no tenant can claim another's. */
+/** Lists a Pod's entries. Each name ends in the Service's name and namespace, so no tenant can take another's. */
 function hostsOf({ namespace, service, ips, serving, hostname }: Endpoint, unit: string, domain: string): Host[] {
   const serviceName = `${service}.${namespace}.svc.${domain}`;
   const alias = hostname && siteFreeName(hostname, unit);
@@ -28,7 +28,7 @@ function hostsOf({ namespace, service, ips, serving, hostname }: Endpoint, unit:
   return names.flatMap((name) => ips.map((ip) => ({ ip, name })));
 }
 
-/** `db-east-0` is `db-0` in the unit `east`, so that a peer has the same name at every site. */
+/** Turns `db-east-0` into `db-0` for the unit `east`, so that a peer has the same name at every site. */
 function siteFreeName(hostname: string, unit: string): string | undefined {
   const [, stem = "", ordinal] = /^(.+)-(\d+)$/.exec(hostname) ?? [];
   return stem.endsWith(`-${unit}`) ? `${stem.slice(0, -unit.length)}${ordinal}` : undefined;
@@ -43,7 +43,7 @@ export function parse(file: string): Host[] {
   return [...file.matchAll(/^(\S+) (\S+)$/gm)].map(([, ip = "", name = ""]) => ({ ip, name }));
 }
 
-/** A unit's file. If it is too large, the largest namespaces are left out, so that one tenant cannot break the rest. */
+/** Renders a unit's file. If it is too large, the largest namespaces are left out, so no tenant breaks the rest. */
 export function fileFor(unit: string, endpoints: Endpoint[], domain: string): { text: string; dropped: string[] } {
   const parts = [...groupBy(endpoints, ({ namespace }) => namespace)]
     .map(([namespace, own]) => {

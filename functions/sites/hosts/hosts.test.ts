@@ -2,7 +2,7 @@ import { expect, it } from "vitest";
 import { controllerReference, sha256 } from "../../../shared/index.ts";
 import { hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { aUnit } from "../testing/objects.ts";
-import { fresh, now, stored } from "../testing/world.ts";
+import { firstRound, stored } from "../testing/world.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import { endpointOf } from "./observe.ts";
 import { plan } from "./plan.ts";
@@ -74,10 +74,9 @@ const planFor = (rest: object) =>
       endpoints: [small],
       warnings: [],
       stored: [],
-      progress: fresh,
       ...rest,
     },
-    now,
+    firstRound,
   );
 
 it("writes a file only when it differs, and only with the unit's own Pods", () => {

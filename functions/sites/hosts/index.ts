@@ -1,6 +1,8 @@
 import { defineRoot } from "../../../shared/index.ts";
 import { Hosts } from "./api.ts";
-import { interest, observe } from "./observe.ts";
+import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
+import { watches } from "./watches.ts";
 
-export const hostsRoot = defineRoot({ kind: Hosts, interest, observe, plan });
+/** Keeps every unit's hosts file in a ConfigMap. */
+export const hostsRoot = defineRoot({ kind: Hosts, watches, observe, plan });

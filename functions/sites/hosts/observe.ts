@@ -1,27 +1,22 @@
 import {
   ConfigMap,
+  type Context,
   type EventSpec,
-  type Interest,
   isPaused,
   isTerminating,
   isTrue,
   mapLimit,
-  metadataOf,
   nameOf,
   type Obj,
-  type Pass,
   Pod,
-  type Reader,
-  Service,
-  selectorText,
+  type Service,
   sha256,
 } from "../../../shared/index.ts";
-import { type Progress, progressOf } from "../batch.ts";
 import { bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { CLUSTER_DOMAIN, HOSTS_NAMESPACE } from "./api.ts";
 import type { Endpoint } from "./file.ts";
-import { listAsking, withinLimits } from "./published.ts";
+import { listCandidates, withinLimits } from "./published.ts";
 
 const LISTS_AT_ONCE = 4;
 
@@ -30,23 +25,16 @@ export interface Observed {
   domain: string;
   units: (Obj & { nodes: string[] })[];
   endpoints: Endpoint[];
-  /** For Services that are left out. */
+  /** The warnings about Services that are left out. */
   warnings: EventSpec[];
   /** The namespace's ConfigMaps, with the SHA-256 of their file. */
   stored: (Obj & { digest?: string })[];
-  progress: Progress;
 }
 
-export async function interest(_: Obj, read: Reader): Promise<Interest[]> {
-  if ((await read.list(metadataOf(NodeUnit), {}, nameOf)).length === 0) return [];
-  const { published } = withinLimits(await listAsking(read));
-  return [{ kind: Service }, ...published.map(({ metadata }) => ({ kind: Pod, namespace: metadata.namespace }))];
-}
-
-export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>): Promise<Observed> {
-  const namespace = read.setting(HOSTS_NAMESPACE);
-  const given = { namespace, domain: read.setting(CLUSTER_DOMAIN), progress: progressOf(results, ConfigMap) };
-  // Read before what goes into them, so that a replica with older units or Pods cannot overwrite a newer file.
+export async function observe(_: Obj, { read, settings }: Context): Promise<Observed> {
+  const namespace = settings.get(HOSTS_NAMESPACE);
+  const given = { namespace, domain: settings.get(CLUSTER_DOMAIN) };
+  // The ConfigMaps are read first, so that a replica with older units or Pods cannot overwrite a newer file.
   const stored = await read.list(ConfigMap, { namespace, pageSize: 50 }, (map) => {
     const file = map.data?.hosts;
     return { ...bare(map), digest: file === undefined ? file : sha256(file) };
@@ -56,9 +44,9 @@ export async function observe(_: Obj, read: Reader, { results }: Pass<Observed>)
   );
   if (units.length === 0) return { ...given, units, endpoints: [], stored: [], warnings: [] };
 
-  const { published, warnings } = withinLimits(await listAsking(read));
+  const { published, warnings } = withinLimits(await listCandidates(read));
   const endpoints = await mapLimit(published, LISTS_AT_ONCE, (service) => {
-    const labels = selectorText({ matchLabels: service.spec?.selector });
+    const labels = { matchLabels: service.spec?.selector };
     return read.list(Pod, { namespace: service.metadata.namespace, labels, pageSize: PAGE_SIZE }, (pod) =>
       endpointOf(service, pod),
     );

@@ -1,5 +1,6 @@
 import {
   apply,
+  batchOf,
   ConfigMap,
   controllerOf,
   controllerReference,
@@ -7,20 +8,22 @@ import {
   groupBy,
   isOwnedBy,
   nameOf,
-  type Obj,
   type Plan,
+  type PlanContext,
+  progressOf,
+  sameKind,
   sha256,
   summarize,
   type Write,
 } from "../../../shared/index.ts";
-import { batchOf } from "../batch.ts";
 import { configMapNameOf } from "./api.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import type { Observed } from "./observe.ts";
 
 const COLLECTOR_MS = 5000;
 
-export function plan({ namespace, domain, units, endpoints, warnings, stored, progress }: Observed, now: Date): Plan {
+export function plan({ namespace, domain, units, endpoints, warnings, stored }: Observed, ctx: PlanContext): Plan {
+  const progress = progressOf(ctx.results, ConfigMap);
   const onNode = groupBy(endpoints, ({ node }) => node);
   const maps = new Map(stored.map((map) => [nameOf(map), map]));
   const needed: Write[] = [];
@@ -33,8 +36,9 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored, pr
     const warn = (reason: string, message: string): unknown =>
       events.push({ type: "Warning", reason, message, on: unit });
     if (seen && !isOwnedBy(seen, unit)) {
-      // The garbage collector is about to delete a predecessor's, and that gives no event.
-      if (controllerOf(seen)?.kind === unit.kind) wakeAt = new Date(now.getTime() + COLLECTOR_MS);
+      const owner = controllerOf(seen);
+      // The garbage collector is about to delete an earlier unit's ConfigMap, and no event will report that.
+      if (owner && sameKind(owner, unit)) wakeAt = new Date(ctx.now.getTime() + COLLECTOR_MS);
       else warn("HostsNameTaken", `ConfigMap ${namespace}/${name} belongs to someone else; delete it`);
       continue;
     }
@@ -50,17 +54,9 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored, pr
     const refusal = progress.refused.get(name);
     if (refusal !== undefined)
       warn("HostsRefused", `The API server refused ConfigMap ${namespace}/${name}: ${refusal}`);
-    needed.push(apply(ConfigMap, configMapFor(unit, namespace, text), seen));
+    const metadata = { namespace, name, ownerReferences: [controllerReference(unit)] };
+    needed.push(apply(ConfigMap, { apiVersion: "v1", kind: ConfigMap.kind, metadata, data: { hosts: text } }, seen));
   }
   const { writes, resume } = batchOf(needed, progress);
   return { writes, resume, events, wakeAt };
-}
-
-function configMapFor(unit: Obj, namespace: string, hosts: string): ConfigMap {
-  return {
-    apiVersion: ConfigMap.apiVersion,
-    kind: ConfigMap.kind,
-    metadata: { namespace, name: configMapNameOf(nameOf(unit)), ownerReferences: [controllerReference(unit)] },
-    data: { hosts },
-  };
 }

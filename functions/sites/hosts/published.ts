@@ -1,12 +1,29 @@
-import { byName, type EventSpec, groupBy, type Reader, Service, validateSelector } from "../../../shared/index.ts";
+import {
+  byName,
+  type EventSpec,
+  groupBy,
+  type Reader,
+  type Selector,
+  Service,
+  validateSelector,
+} from "../../../shared/index.ts";
 import { bare } from "../read.ts";
 
+const HOSTS_LABEL = "lull.dev/site-hosts";
 /** Either label publishes a Service. The second selector leaves out what the first finds. */
-const PUBLISHING = ["lull.dev/site-hosts=true", "superedge.io/grid-uniq-key,lull.dev/site-hosts!=true"];
+const PUBLISHING: Selector[] = [
+  { matchLabels: { [HOSTS_LABEL]: "true" } },
+  {
+    matchExpressions: [
+      { key: "superedge.io/grid-uniq-key", operator: "Exists" },
+      { key: HOSTS_LABEL, operator: "NotIn", values: ["true"] },
+    ],
+  },
+];
 const MAX_PER_NAMESPACE = 100;
 
-/** The headless Services with a selector that ask to be published. */
-export async function listAsking(read: Reader): Promise<Service[]> {
+/** Lists the headless Services that have a selector and a publishing label. */
+export async function listCandidates(read: Reader): Promise<Service[]> {
   const pick = (service: Service): Service | undefined => {
     const { clusterIP, selector = {}, publishNotReadyAddresses } = service.spec ?? {};
     if (clusterIP !== "None" || Object.keys(selector).length === 0) return undefined;
@@ -15,11 +32,11 @@ export async function listAsking(read: Reader): Promise<Service[]> {
   return (await Promise.all(PUBLISHING.map((labels) => read.list(Service, { labels }, pick)))).flat();
 }
 
-/** One pass serves every tenant, so none may make it fail or run out of time. A namespace gets one warning at most. */
-export function withinLimits(asking: Service[]): { published: Service[]; warnings: EventSpec[] } {
+/** Leaves out the Services that could make the pass fail or run late, since one pass serves every tenant. */
+export function withinLimits(candidates: Service[]): { published: Service[]; warnings: EventSpec[] } {
   const published: Service[] = [];
   const warnings: EventSpec[] = [];
-  for (const services of groupBy(asking, ({ metadata }) => metadata.namespace).values()) {
+  for (const services of groupBy(candidates, ({ metadata }) => metadata.namespace).values()) {
     let warning: EventSpec | undefined;
     for (const [index, service] of services.toSorted(byName).entries()) {
       const [message] =

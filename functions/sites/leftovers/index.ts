@@ -1,9 +1,7 @@
-import { defineRoot, type Key, singleton } from "../../../shared/index.ts";
+import { defineRoot, singleton } from "../../../shared/index.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
+import { watches } from "./watches.ts";
 
-const Leftovers = singleton("leftovers");
-export const LEFTOVERS_KEY: Key = { kind: Leftovers.kind, name: Leftovers.kind };
-
-/** Tidies up after a unit that went without its finalizer. */
-export const leftoversRoot = defineRoot({ kind: Leftovers, observe, plan });
+/** Cleans up the Nodes of a unit that was deleted without its finalizer. */
+export const leftoversRoot = defineRoot({ kind: singleton("leftovers"), watches, observe, plan });

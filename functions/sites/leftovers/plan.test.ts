@@ -1,24 +1,24 @@
 import { expect, it } from "vitest";
-import { UNIT_MARK } from "../names.ts";
+import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode } from "../testing/objects.ts";
-import { fresh, stored } from "../testing/world.ts";
+import { stored } from "../testing/world.ts";
 import { plan } from "./plan.ts";
 
 const now = new Date("2030-01-01T00:01:00Z");
 
 function planFor(record: object, patchedAt?: string) {
-  const node = stored(aNode("n", { gone: UNIT_MARK, tier: "shop" }), {
+  const node = stored(aNode("n", { gone: UNIT_LABEL_VALUE, tier: "shop" }), {
     annotations: { [RECORD_ANNOTATION]: JSON.stringify(record) },
   });
-  return plan({ nodes: [{ ...viewOf(node), patchedAt }], units: new Set(["west"]), progress: fresh }, now);
+  return plan({ nodes: [{ ...viewOf(node), patchedAt }], units: new Set(["west"]) }, { now, results: [] });
 }
 const writesFor = (record: object) => planFor(record).writes;
 const tier = (...units: string[]) => ({ "label:tier": { units, value: "shop" } });
 
 it("removes the membership label and the entries, and names the rest", () => {
-  const [write] = writesFor({ "label:gone": { value: UNIT_MARK, units: ["gone"] }, ...tier("gone") });
+  const [write] = writesFor({ "label:gone": { value: UNIT_LABEL_VALUE, units: ["gone"] }, ...tier("gone") });
   expect(write.body).toEqual({ metadata: { labels: { gone: null }, annotations: { [RECORD_ANNOTATION]: null } } });
   expect(write.event.message).toBe("NodeUnit gone is gone. Remove by hand what it left: label:tier");
 });

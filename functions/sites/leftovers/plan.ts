@@ -1,46 +1,48 @@
 import {
+  batchOf,
   isDnsSubdomain,
   metadataOf,
   Node,
   type Plan,
+  type PlanContext,
   patch,
+  progressOf,
   sortedUnique,
   summarize,
   type Write,
 } from "../../../shared/index.ts";
-import { batchOf } from "../batch.ts";
-import { UNIT_MARK } from "../names.ts";
+import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { Draft } from "../node/draft.ts";
 import { type ItemId, labelId, valueOn } from "../node/items.ts";
-import { idsHeldBy, unitsIn } from "../node/record.ts";
+import { goneUnitsIn, idsHeldBy } from "../node/record.ts";
 import type { NodeView } from "../node/view.ts";
 import type { Observed } from "./observe.ts";
 
-/** A pass whose patch has landed after its unit went takes it back at once, and needs the record for that. */
-const TAKING_BACK_MS = 5000;
+/** How long a patched Node is left alone. A pass whose unit went during the patch needs the record to undo it. */
+const UNDO_MS = 5000;
 
-export function plan({ nodes, units, progress }: Observed, now: Date): Plan {
+export function plan({ nodes, units }: Observed, { now, results }: PlanContext): Plan {
   const needed = nodes.flatMap((node) =>
     forget(node, units).map((write) => {
-      const isRecent = Math.abs(now.getTime() - Date.parse(node.patchedAt ?? "")) < TAKING_BACK_MS;
+      const isRecent = Math.abs(now.getTime() - Date.parse(node.patchedAt ?? "")) < UNDO_MS;
       return { write, waits: isRecent && write.event !== undefined };
     }),
   );
   const due = needed.filter(({ waits }) => !waits).map(({ write }) => write);
-  const { writes, resume } = batchOf(due, progress);
-  return { writes, resume, wakeAt: due.length < needed.length ? new Date(now.getTime() + TAKING_BACK_MS) : undefined };
+  const { writes, resume } = batchOf(due, progressOf(results, Node));
+  return { writes, resume, wakeAt: due.length < needed.length ? new Date(now.getTime() + UNDO_MS) : undefined };
 }
 
-/** With the unit went the status that tells a true entry from a forged one, so only the membership label is removed. */
+/** Drops gone units from a record, and removes only their membership labels. No status is left to prove the rest. */
 function forget(node: NodeView, units: ReadonlySet<string>): Write[] {
-  const gone = unitsIn(node.record).filter((unit) => !units.has(unit));
+  const gone = goneUnitsIn(node.record, units);
   const draft = new Draft(node);
   const left: ItemId[] = [];
   for (const unit of gone) {
     for (const id of idsHeldBy(node.record, unit)) {
       draft.leave(id, unit);
       if (draft.record.has(id)) continue;
-      if (id === labelId(unit) && isDnsSubdomain(unit) && valueOn(node, id) === UNIT_MARK) draft.remove(id);
+      if (id === labelId(unit) && isDnsSubdomain(unit) && valueOn(node, id) === UNIT_LABEL_VALUE) draft.remove(id);
       else left.push(id);
     }
   }

@@ -1,13 +1,13 @@
-import { sameJson, sortedUnique } from "../../../shared/index.ts";
+import { canonicalJson, sameJson, sortedUnique } from "../../../shared/index.ts";
 import { type ItemId, partsOf, type Taint, taintId, UNSCHEDULABLE, valueOn } from "./items.ts";
-import { type Entry, RECORD_ANNOTATION, recordText } from "./record.ts";
+import { RECORD_ANNOTATION, type RecordEntry } from "./record.ts";
 import type { NodeView } from "./view.ts";
 
-/** Changes to a Node's items and to its record, which go in one patch so that the two never disagree. */
+/** Collects changes to a Node's items and to its record. They go in one patch, so that the two never disagree. */
 export class Draft {
-  readonly record: Map<ItemId, Entry>;
+  readonly record: Map<ItemId, RecordEntry>;
   readonly #node: NodeView;
-  /** Null removes, as in a merge patch. */
+  /** The new values. Null removes an item, as in a merge patch. */
   readonly #edits = new Map<ItemId, string | null>();
 
   constructor(node: NodeView) {
@@ -25,7 +25,7 @@ export class Draft {
     this.record.delete(id);
   }
 
-  /** Records the value that the Node has as this unit's, too. */
+  /** Adds a unit to the holders of a value that the Node already has. */
   join(id: ItemId, value: string, unit: string): void {
     const entry = this.record.get(id);
     this.record.set(id, { value, units: sortedUnique([...(entry?.value === value ? entry.units : []), unit]) });
@@ -39,15 +39,14 @@ export class Draft {
     else this.record.delete(id);
   }
 
-  /** The merge patch, if anything has changed. */
+  /** Gives the merge patch, if anything has changed. */
   toPatch(): object | undefined {
-    const before = this.#node.record;
-    const sameRecord =
-      before.size === this.record.size && [...before].every(([id, entry]) => sameJson(entry, this.record.get(id)));
-    if (sameRecord && this.#edits.size === 0) return undefined;
+    const record = Object.fromEntries(this.record);
+    if (this.#edits.size === 0 && sameJson(record, Object.fromEntries(this.#node.record))) return undefined;
 
     const labels = this.#editsOf("label").map(([id, value]) => [partsOf(id).key, value]);
     const annotations = this.#editsOf("annotation").map(([id, value]) => [partsOf(id).key, value]);
+    const recordText = this.record.size > 0 ? canonicalJson(record) : null;
     const spec = {
       ...(this.#editsOf("taint").length > 0 && { taints: this.#taints() }),
       ...(this.#edits.has(UNSCHEDULABLE) && { unschedulable: this.#edits.get(UNSCHEDULABLE) ? true : null }),
@@ -55,7 +54,7 @@ export class Draft {
     return {
       metadata: {
         ...(labels.length > 0 && { labels: Object.fromEntries(labels) }),
-        annotations: { ...Object.fromEntries(annotations), [RECORD_ANNOTATION]: recordText(this.record) ?? null },
+        annotations: { ...Object.fromEntries(annotations), [RECORD_ANNOTATION]: recordText },
       },
       ...(Object.keys(spec).length > 0 && { spec }),
     };
@@ -65,7 +64,7 @@ export class Draft {
     return [...this.#edits].filter(([id]) => partsOf(id).type === type);
   }
 
-  /** A merge patch replaces the whole list. Other taints stay as they are, in their order. */
+  /** Gives all taints, since a merge patch replaces the whole list. Other writers' taints keep their order. */
   #taints(): Taint[] {
     const edited = (id: ItemId, value: string | null): Taint[] => {
       const { key, effect } = partsOf(id);

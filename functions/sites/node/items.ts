@@ -16,13 +16,13 @@ export const labelId = (key: string): ItemId => `label:${key}`;
 export const annotationId = (key: string): ItemId => `annotation:${key}`;
 export const taintId = ({ key, effect }: Taint): ItemId => `taint:${key}:${effect}`;
 
-/** No key has a colon. */
+/** Splits an id at its colons. That is safe because no valid key has one. */
 export function partsOf(id: ItemId): { type: string; key: string; effect: string } {
   const [type = "", key = "", effect = ""] = id.split(":");
   return { type, key, effect };
 }
 
-/** The item's value, if the Node has it. */
+/** Gives the item's value, if the Node has it. */
 export function valueOn({ metadata, taints, unschedulable }: NodeView, id: ItemId): string | undefined {
   const { type, key } = partsOf(id);
   if (type === "label") return getOwn(metadata.labels, key);

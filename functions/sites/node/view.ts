@@ -1,8 +1,8 @@
-import { getOwn, type Interest, isTrue, NODE_EVENTS, Node, type Obj, type Reader } from "../../../shared/index.ts";
+import { getOwn, isTrue, type Node, type Obj } from "../../../shared/index.ts";
 import { labelId, type Taint } from "./items.ts";
 import { type NodeRecord, parseRecord, RECORD_ANNOTATION } from "./record.ts";
 
-/** All that is kept of a Node. Thousands are held at once. */
+/** The parts of a Node that sites needs. It is small because a pass holds thousands. */
 export interface NodeView extends Obj {
   taints: Taint[];
   unschedulable: boolean;
@@ -12,7 +12,7 @@ export interface NodeView extends Obj {
 
 const NO_TAINTS: Taint[] = [];
 
-/** Of a Node that was read without its spec, only the labels, the annotations and the record mean anything. */
+/** Shrinks a Node. If only its metadata was read, only the labels, annotations and record are meaningful. */
 export function viewOf(node: Obj): NodeView {
   const { name, uid, resourceVersion, labels, annotations: all = {} } = node.metadata;
   const { [RECORD_ANNOTATION]: record, ...annotations } = all;
@@ -28,12 +28,8 @@ export function viewOf(node: Obj): NodeView {
   };
 }
 
-/** The units for which lull put this label on the Node. None if it is another writer's. */
+/** Lists the units for which lull put this label on the Node. There are none if another writer set it. */
 export function holdersOf({ metadata, record }: NodeView, key: string): string[] {
   const entry = record.get(labelId(key));
   return entry && entry.value === getOwn(metadata.labels, key) ? entry.units : [];
-}
-
-export function nodeInterest(read: Reader): Interest[] {
-  return read.setting(NODE_EVENTS) ? [{ kind: Node }] : [];
 }

@@ -1,19 +1,35 @@
+import { pino } from "pino";
 import {
   type Deployment,
-  finishStatus,
   identityOf,
-  isRecord,
+  isTerminating,
+  type Kind,
+  keyOf,
+  MAX_WRITES,
+  matches,
+  mergePatch,
+  type NamespacedName,
   type Node,
   type Obj,
+  type Query,
+  type Result,
+  Settings,
+  sameJson,
+  sameKind,
   type Write,
 } from "../../../shared/index.ts";
-import { MAX_WRITES } from "../batch.ts";
+import { CustomResourceDefinition } from "../../../shared/kube/kinds.ts";
+import { contextOf } from "../../../shared/reconcile/client.ts";
+import { Pass } from "../../../shared/reconcile/loop.ts";
+import { planRound } from "../../../shared/reconcile/round.ts";
 import { viewOf } from "../node/view.ts";
-import type { NodeUnit } from "../unit/api.ts";
+import { NodeUnit } from "../unit/api.ts";
+import { unitRoot } from "../unit/index.ts";
 import type { Observed } from "../unit/observe.ts";
-import { finalize, plan } from "../unit/plan.ts";
 
 export const now = new Date("2030-01-01T12:00:00Z");
+/** The plan's context in a pass that has written nothing yet. */
+export const firstRound = { now, results: [] };
 export const fresh = { room: MAX_WRITES, refused: new Map<string, string>() };
 
 /** The object as the API server would return it. */
@@ -29,17 +45,6 @@ export function appliedByLull(deployment: Deployment): Deployment {
   return { ...deployment, metadata: { ...deployment.metadata, managedFields } };
 }
 
-/** RFC 7386. */
-export function mergePatch(target: unknown, body: unknown) {
-  if (!isRecord(body)) return body;
-  const merged = new Map(Object.entries(isRecord(target) ? target : {}));
-  for (const [key, value] of Object.entries(body)) {
-    if (value === null) merged.delete(key);
-    else merged.set(key, mergePatch(merged.get(key), value));
-  }
-  return Object.fromEntries(merged);
-}
-
 export function observed(root: NodeUnit, nodes: Node[], rest: Partial<Observed> = {}): Observed {
   const views = nodes.map((node) => viewOf(stored(node)));
   return {
@@ -52,36 +57,90 @@ export function observed(root: NodeUnit, nodes: Node[], rest: Partial<Observed> 
   };
 }
 
-/** Plays units' plans onto Nodes, one round at a time. */
+const log = pino({ enabled: false });
+
+/** Makes a round's context, whose reader serves the objects that `all` gives. */
+function contextOver(all: () => Obj[]) {
+  const list = async (kind: Kind, { labels = {} }: Query = {}, pick = (object: Obj): unknown => object) =>
+    all()
+      .filter((object) => sameKind(object, kind) && matches(labels, object.metadata.labels))
+      .map((object) => pick(object))
+      .filter((picked) => picked !== undefined);
+  const get = async (kind: Kind, { name }: NamespacedName) =>
+    sameKind(kind, CustomResourceDefinition)
+      ? { metadata: { name } }
+      : all().find((object) => sameKind(object, kind) && object.metadata.name === name);
+  const ctx = contextOf({ read: { get, list }, settings: new Settings({}), log });
+  return { ...ctx, causes: ["all"], results: [], now: () => now };
+}
+
+/** Runs the runtime's `planRound` for a root that already has its finalizer, in a cluster of these objects. */
+export function roundOf(def, root: Obj, objects: Obj[] = []) {
+  const finalizers = def.finalizer && [def.finalizer.name];
+  const ctx = contextOver(() => objects);
+  return planRound(def, stored(root, { finalizers }), ctx);
+}
+
+class Died extends Error {}
+
+/** A model of a cluster with Nodes and units, on which the runtime's real passes run. */
 export class World {
   readonly nodes: Map<string, Node>;
   readonly units = new Map<string, NodeUnit>();
+  #version = 7;
 
   constructor(nodes: Node[]) {
     this.nodes = new Map(nodes.map((node) => [node.metadata.name, node]));
   }
 
-  /** One round of one unit, which dies after `limit` writes. Returns whether it had anything to do. */
-  round(name: string, limit = Number.POSITIVE_INFINITY) {
+  /** Runs one pass of a unit, which dies after `limit` writes. Returns whether it wrote anything. */
+  async pass(name: string, limit = Number.POSITIVE_INFINITY) {
     const root = this.units.get(name);
     if (!root) return false;
-    const seen = observed(root, [...this.nodes.values()], { others: [...this.units.values()] });
-    const planned = root.metadata.deletionTimestamp ? finalize(seen, now) : { ...plan(seen, now), release: false };
-    for (const write of planned.writes.slice(0, limit)) this.#write(write);
-    if (planned.release) return this.units.delete(name);
-    if (planned.writes.length === 0) this.units.set(name, { ...root, status: finishStatus(root, planned.status, now) });
-    return planned.writes.length > 0;
+    let sent = 0;
+    const io = {
+      ctx: contextOver(() => [...this.nodes.values(), ...this.units.values()].map((object) => stored(object))),
+      send: async (write: Write) => {
+        if (sent++ >= limit) throw new Died();
+        return this.#write(write);
+      },
+      record: async () => {},
+      setAlarm: async () => false,
+      widenFilter: async () => 0,
+      sleep: async () => {},
+    };
+    await new Pass(unitRoot, { key: keyOf(root), causes: ["all"] }, io).run().catch((error) => {
+      if (!(error instanceof Died)) throw error;
+    });
+    return sent > 0;
   }
 
   /** Runs every unit until none has anything to do. */
-  settle() {
-    for (let rounds = 0; rounds < 50; rounds++)
-      if (![...this.units.keys()].map((name) => this.round(name)).includes(true)) return;
+  async settle() {
+    for (let turns = 0; turns < 50; turns++) {
+      let wrote = false;
+      for (const name of [...this.units.keys()]) wrote = (await this.pass(name)) || wrote;
+      if (!wrote) return;
+    }
     throw new Error("the units keep undoing each other");
   }
 
-  #write({ op, at: { name }, body }: Write) {
-    if (op === "status") this.units.set(name, { ...this.units.get(name), status: body });
-    else this.nodes.set(name, mergePatch(this.nodes.get(name), body));
+  /** Deletes a unit as the API server does: one that has a finalizer only becomes terminating. */
+  delete(name: string) {
+    const unit = this.units.get(name);
+    if (!unit?.metadata.finalizers?.length) this.units.delete(name);
+    else this.units.set(name, stored(unit, { deletionTimestamp: now.toISOString() }));
+  }
+
+  #write(write: Write): Result {
+    const { op, kind, at, body } = write;
+    const objects = sameKind(kind, NodeUnit) ? this.units : this.nodes;
+    const before = stored(objects.get(at.name));
+    if (write.resourceVersion !== before.metadata.resourceVersion) return { write, outcome: "stale" };
+    const after = op === "status" ? { ...before, status: body } : mergePatch(before, body);
+    const object = sameJson(before, after) ? before : stored(after, { resourceVersion: String(++this.#version) });
+    if (isTerminating(object) && !object.metadata.finalizers?.length) objects.delete(at.name);
+    else objects.set(at.name, object);
+    return { write, outcome: "done", object };
   }
 }

@@ -112,7 +112,7 @@ export const NodeUnit = defineApi(clusterKind(`${SITE_GROUP}/v1alpha2`, "NodeUni
   ],
 });
 
-/** The Nodes that a unit's status names. */
+/** Lists the Nodes that a unit's status names. */
 export function nodesOf({ status }: NodeUnit): string[] {
   return [...(status?.readyNodes ?? []), ...(status?.notReadyNodes ?? [])];
 }

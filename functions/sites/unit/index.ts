@@ -1,17 +1,21 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { nodeInterest } from "../node/view.ts";
-import { SUPPORTED } from "../supported.ts";
+import { SUPPORTED, supportedCondition, warningsOf } from "../supported.ts";
 import { NodeUnit } from "./api.ts";
-import { observe } from "./observe.ts";
-import { finalize, plan } from "./plan.ts";
+import { type Observed, observe } from "./observe.ts";
+import { plan } from "./plan.ts";
+import { validate } from "./validate.ts";
+import { watches } from "./watches.ts";
 
-export const unitRoot = defineRoot({
+export const unitRoot = defineRoot<NodeUnit, Observed>({
   kind: NodeUnit,
-  interest: (_, read) => nodeInterest(read),
+  watches,
+  validate,
+  invalid: { status: (root) => ({ conditions: [supportedCondition(root)] }) },
+  admission: { allowsStoredErrors: true, warnings: warningsOf },
   observe,
   plan,
+  // A terminating unit has no members, so the same plan takes its items off.
+  finalizer: { name: "site.superedge.io/nodeunit", plan, afterGone: true },
+  refused: () => undefined,
   conditions: [SUPPORTED],
-  finalizer: "site.superedge.io/nodeunit",
-  finalize,
-  takesBack: true,
 });

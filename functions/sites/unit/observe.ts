@@ -2,69 +2,63 @@ import {
   getAll,
   isLabelKey,
   isTerminating,
+  MAX_WRITES,
   metadataOf,
   Node,
   nameOf,
   type Obj,
-  type Pass,
+  type ObserveContext,
+  type Progress,
+  progressOf,
   type Reader,
   sortedUnique,
 } from "../../../shared/index.ts";
-import { MAX_WRITES, type Progress, progressOf } from "../batch.ts";
-import { UNIT_MARK } from "../names.ts";
+import { UNIT_LABEL_VALUE } from "../labels.ts";
 import type { ItemId } from "../node/items.ts";
 import { holdersOf, type NodeView, viewOf } from "../node/view.ts";
-import { AMONG_MANY, bare, PAGE_SIZE } from "../read.ts";
+import { AMONG_MANY, bare, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "./api.ts";
-import { faultsOf } from "./faults.ts";
 import { keysOf, positiveTerms } from "./site.ts";
 
 const MOST_PASSES = 3;
 
 export interface Observed {
   root: NodeUnit;
-  /** Every Node that is a member or has been one, and maybe more. */
+  /** The unit's present and former members, and possibly other Nodes. */
   nodes: NodeView[];
   /** The other units that have put one of the selector's labels on those Nodes. */
   others: Obj[];
-  /** `status.applied` as any round of this pass saw it: another replica may drop an id while a patch is in flight. */
+  /** The ids that any round of this pass saw in `status.applied`. Another replica may drop one during a patch. */
   applied: ItemId[];
   progress: Progress;
 }
 
-export async function observe(root: NodeUnit, read: Reader, pass: Pass<Observed>): Promise<Observed> {
-  const { last, results } = pass;
-  // Each pass reads all members again, so a fixed number of writes would make a unit's cost grow with its square.
+export async function observe(root: NodeUnit, ctx: ObserveContext<Observed, unknown>): Promise<Observed> {
+  const { read, results, previous } = ctx;
+  const last = previous?.observed;
+  // A large unit gets more writes a pass. Each pass reads all members, so a fixed limit would cost quadratic time.
   const progress = progressOf(results, Node, Math.max(MAX_WRITES, Math.ceil(nodesOf(root).length / MOST_PASSES)));
-  // With its writes spent, the pass only has to say that work is left.
+  // A pass that has used up its writes only reports that work is left, and needs no new reads for that.
   if (last && progress.room === 0 && last.root.metadata.resourceVersion === root.metadata.resourceVersion)
     return { ...last, progress };
 
-  const valid = faultsOf(root).length === 0;
   const earlier = last?.root.metadata.uid === root.metadata.uid ? last?.applied : undefined;
   const applied = sortedUnique([...(root.status?.applied ?? []), ...(earlier ?? [])]);
-  if (!valid && !isTerminating(root)) return { root, nodes: [], others: [], applied, progress };
-
   const spec = (!isTerminating(root) && root.spec) || {};
-  const nodes = await readNodes({ ...root, spec }, read, pass);
+  const nodes = await readNodes({ ...root, spec }, changedNames(ctx.causes, Node), read);
   const keys = keysOf(spec.selector ?? {});
   const holders = nodes.flatMap((node) => keys.flatMap((key) => holdersOf(node, key)));
   const names = holders.filter((name) => name !== nameOf(root));
   return { root, nodes, others: await getAll(read, metadataOf(NodeUnit), { names }, bare), applied, progress };
 }
 
-async function readNodes(root: NodeUnit, read: Reader, { causes }: Pass<Observed>): Promise<NodeView[]> {
+async function readNodes(root: NodeUnit, changed: string[], read: Reader): Promise<NodeView[]> {
   const terms = positiveTerms(root.spec?.selector);
   const selected = terms ? await read.list(Node, { labels: terms, pageSize: PAGE_SIZE }, viewOf) : [];
   const labelled = isLabelKey(nameOf(root))
-    ? await read.list(metadataOf(Node), { labels: `${nameOf(root)}=${UNIT_MARK}` }, nameOf)
+    ? await read.list(metadataOf(Node), { labels: { matchLabels: { [nameOf(root)]: UNIT_LABEL_VALUE } } }, nameOf)
     : [];
-  const changed = causes.flatMap((cause) =>
-    typeof cause === "object" && cause.kind === Node.kind ? [cause.name] : [],
-  );
-  const known = new Set(selected.map(nameOf));
-  const names = [...labelled, ...(root.spec?.nodes ?? []), ...nodesOf(root), ...changed].filter(
-    (name) => !known.has(name),
-  );
+  const named = [...labelled, ...(root.spec?.nodes ?? []), ...nodesOf(root), ...changed];
+  const names = missingFrom(selected, named);
   return [...selected, ...(await getAll(read, Node, { names, ...AMONG_MANY }, viewOf))];
 }

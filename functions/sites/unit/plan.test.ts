@@ -1,15 +1,17 @@
 import { describe, expect, it } from "vitest";
+import { mergePatch } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { GROUP_MARK, UNIT_MARK } from "../names.ts";
+import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode, aUnit } from "../testing/objects.ts";
-import { mergePatch, now, observed, stored, World } from "../testing/world.ts";
-import { isAffectedByNodes } from "./affected.ts";
-import { finalize, plan } from "./plan.ts";
+import { observed, roundOf, stored, World } from "../testing/world.ts";
+import { unitRoot } from "./index.ts";
+import { plan } from "./plan.ts";
+import { isAffectedByNodes } from "./watches.ts";
 
 const entry = (value: string, ...units: string[]) => ({ value, units });
-const membership = { "label:east": entry(UNIT_MARK, "east") };
+const membership = { "label:east": entry(UNIT_LABEL_VALUE, "east") };
 const applied = ["label:east", "label:tier"];
 const east = (spec: object = {}, status: object = { applied }) => ({
   ...aUnit("east", { nodes: ["n"], ...spec }),
@@ -19,7 +21,7 @@ const wanting = (tier?: string) => east({ setNode: { labels: tier ? { tier } : {
 const readyOf = ({ status }) => status.conditions.find(({ type }) => type === "Ready");
 
 function member(tier?: string, recorded?: object, name = "n") {
-  const node = aNode(name, { east: UNIT_MARK, ...(tier && { tier }) });
+  const node = aNode(name, { east: UNIT_LABEL_VALUE, ...(tier && { tier }) });
   node.metadata.annotations = { [RECORD_ANNOTATION]: JSON.stringify({ ...membership, "label:tier": recorded }) };
   return node;
 }
@@ -100,7 +102,7 @@ describe("one item on one Node", () => {
     { name: "there first, and different", has: "gold", wants: "shop", ends: "gold", conflict: true, writes: 0 },
   ])("$name", ({ has, was, wants, ends, record, conflict = false, writes = 1 }) => {
     const node = member(has, was);
-    const planned = plan(deepFreeze(observed(wanting(wants), [node])), now);
+    const planned = plan(deepFreeze(observed(wanting(wants), [node])));
     const after = viewOf(mergePatch(node, planned.writes[0]?.body ?? {}));
 
     expect(planned.writes.map(({ op }) => op)).toEqual(Array(writes).fill("patch"));
@@ -111,19 +113,19 @@ describe("one item on one Node", () => {
 });
 
 describe("status.applied", () => {
-  it("gains an id before any Node does", () => {
-    const { writes } = plan(observed(east({}, {}), [aNode("n")]), now);
-    expect(writes).toMatchObject([{ op: "status", body: { applied: ["label:east"] } }]);
+  it("gains an id before any Node does", async () => {
+    const { statusFirst, writes } = await roundOf(unitRoot, east({}, {}), [stored(aNode("n"))]);
+    expect([statusFirst, ...writes]).toMatchObject([{ op: "status", body: { applied: ["label:east"] } }]);
   });
 
   it("keeps an id until the last Node has lost it", () => {
-    expect(plan(observed(east(), [member("shop", entry("shop", "east"))]), now).status.applied).toEqual(applied);
-    expect(plan(observed(east(), [member()]), now).status.applied).toEqual(["label:east"]);
+    expect(plan(observed(east(), [member("shop", entry("shop", "east"))])).status.applied).toEqual(applied);
+    expect(plan(observed(east(), [member()])).status.applied).toEqual(["label:east"]);
   });
 
   it("decides whether an entry may change a value", () => {
     const node = member("gold", entry("gold", "east"));
-    const { writes } = plan(observed({ ...wanting("shop"), status: { applied: ["label:east"] } }, [node]), now);
+    const { writes } = plan(observed({ ...wanting("shop"), status: { applied: ["label:east"] } }, [node]));
     expect(writes.map(({ body }) => body)).toEqual([
       { metadata: { annotations: { [RECORD_ANNOTATION]: expect.not.stringContaining("tier") } } },
     ]);
@@ -131,62 +133,70 @@ describe("status.applied", () => {
 
   it("takes back an id that another replica dropped while this pass patched", () => {
     const root = east({}, { applied: ["label:east"] });
-    const { writes } = plan(observed(root, [member("shop", entry("shop", "east"))], { applied }), now);
-    expect(writes).toMatchObject([{ op: "status", body: { applied } }]);
+    const planned = plan(observed(root, [member("shop", entry("shop", "east"))], { applied }));
+    expect(planned).toMatchObject({ statusFirst: true, status: { applied }, writes: [] });
   });
 
-  it("outlasts an invalid spec", () => {
-    const planned = plan(observed(east({ autonomyLevel: "L9" }), [aNode("n")]), now);
+  it("outlasts an invalid spec", async () => {
+    const planned = await roundOf(unitRoot, east({ autonomyLevel: "L9" }), [aNode("n")]);
     expect(planned).toMatchObject({ writes: [], status: { applied } });
     expect(readyOf(planned).reason).toBe("InvalidSpec");
+    expect(planned.status.conditions.map(({ type }) => type)).toEqual(["Ready", "Supported"]);
   });
 });
 
 describe("members", () => {
-  function settled(nodes, ...units) {
+  async function settled(nodes, ...units) {
     const world = new World(nodes);
     for (const unit of units) world.units.set(unit.metadata.name, unit);
-    world.settle();
+    await world.settle();
     return world;
   }
   const labelsIn = (world: World) => world.nodes.get("n").metadata.labels;
 
-  it("are none for an empty selector", () => {
-    expect(labelsIn(settled([aNode("n")], aUnit("east", { selector: {} })))).toEqual({});
+  it("are none for an empty selector", async () => {
+    expect(labelsIn(await settled([aNode("n")], aUnit("east", { selector: {} })))).toEqual({});
   });
 
-  it("may be chosen by an older unit's labels, and not by a younger one's", () => {
+  it("may be chosen by an older unit's labels, and not by a younger one's", async () => {
     const setter = (name: string) => aUnit(name, { nodes: ["n"], setNode: { labels: { x: "1" } } });
     const chooser = aUnit("m", { selector: { matchLabels: { x: "1" } } });
-    expect(labelsIn(settled([aNode("n")], setter("a"), chooser))).toHaveProperty("m");
-    expect(labelsIn(settled([aNode("n")], setter("z"), chooser))).not.toHaveProperty("m");
+    expect(labelsIn(await settled([aNode("n")], setter("a"), chooser))).toHaveProperty("m");
+    expect(labelsIn(await settled([aNode("n")], setter("z"), chooser))).not.toHaveProperty("m");
   });
 
-  it("get the membership label before a group's, and a group's before setNode's", () => {
+  it("get the membership label before a group's, and a group's before setNode's", async () => {
     const unit = aUnit(
       "east",
       { nodes: ["n"], setNode: { labels: { shops: "x", constructor: "y" } } },
-      { east: GROUP_MARK, shops: GROUP_MARK },
+      { east: GROUP_LABEL_VALUE, shops: GROUP_LABEL_VALUE },
     );
-    expect(labelsIn(settled([aNode("n")], unit))).toEqual({ east: UNIT_MARK, shops: "east", constructor: "y" });
+    expect(labelsIn(await settled([aNode("n")], unit))).toEqual({
+      east: UNIT_LABEL_VALUE,
+      shops: "east",
+      constructor: "y",
+    });
   });
 
   it.each(["{", "null", '"text"', '{"label:x":{"value":1}}', '{"__proto__":{"value":"","units":["east"]}}'])(
     "read the record %s as empty",
-    (text) => {
+    async (text) => {
       const node = aNode("n");
       node.metadata.annotations = { [RECORD_ANNOTATION]: text };
-      expect(Object.fromEntries(viewOf(settled([node], east({}, {})).nodes.get("n")).record)).toEqual(membership);
+      expect(Object.fromEntries(viewOf((await settled([node], east({}, {}))).nodes.get("n")).record)).toEqual(
+        membership,
+      );
     },
   );
 
-  it("that SuperEdge left behind are cleaned up, even by a unit that is already being deleted", () => {
+  it("that SuperEdge left behind are cleaned up, even by a unit that is already being deleted", async () => {
     const unit = aUnit("east", {
       selector: { matchLabels: { zone: "east" } },
       setNode: { labels: { tier: "shop", zone: "east" } },
     });
     unit.metadata.deletionTimestamp = "2030-01-01T00:00:00Z";
-    const world = settled([aNode("n", { zone: "east", east: UNIT_MARK, tier: "shop" })], unit);
+    unit.metadata.finalizers = [unitRoot.finalizer.name];
+    const world = await settled([aNode("n", { zone: "east", east: UNIT_LABEL_VALUE, tier: "shop" })], unit);
     expect([labelsIn(world), world.units.size]).toEqual([{ zone: "east" }, 0]);
   });
 });
@@ -199,18 +209,17 @@ describe("a former member", () => {
     { name: "is not one by its own record alone", nodes: ["m"], listed: [], writes: 1 },
   ])("$name", ({ nodes, listed = ["n"], writes = 0, reason = "Progressing" }) => {
     const root = east({ nodes }, { applied, notReadyNodes: listed });
-    const planned = plan(deepFreeze(observed(root, [member("shop", entry("shop", "east"))])), now);
+    const planned = plan(deepFreeze(observed(root, [member("shop", entry("shop", "east"))])));
 
     expect([planned.writes.length, readyOf(planned).reason, planned.status.applied]).toEqual([writes, reason, applied]);
-    expect(isAffectedByNodes(root, { nodes: [viewOf(member())], gone: [] }, new Map())).toBe(writes > 0);
+    expect(isAffectedByNodes(root, { nodes: [viewOf(member())], gone: [], units: new Map() })).toBe(writes > 0);
   });
 });
 
 describe("a large unit", () => {
   const nodes = Array.from({ length: 1200 }, (_, i) => aNode(`n${1000 + i}`, { zone: "east" }));
   const root = east({ selector: { matchLabels: { zone: "east" } } });
-  const planWith = (room: number, refused = new Map()) =>
-    plan(observed(root, nodes, { progress: { room, refused } }), now);
+  const planWith = (room: number, refused = new Map()) => plan(observed(root, nodes, { progress: { room, refused } }));
 
   it("patches 500 Nodes, each in its own sequence, and then resumes", () => {
     expect(new Set(planWith(500).writes.map(({ sequence }) => sequence)).size).toBe(500);
@@ -226,11 +235,8 @@ describe("a large unit", () => {
 
 it("holds its finalizer while a Node refuses to give its items back", () => {
   const root = stored(east(), { deletionTimestamp: "2030-01-01T00:00:00Z" });
-  const planned = finalize(
-    observed(root, [member()], { progress: { room: 500, refused: new Map([["n", "no"]]) } }),
-    now,
-  );
-  expect([planned.release, readyOf(planned).reason]).toEqual([false, "NodeError"]);
+  const planned = plan(observed(root, [member()], { progress: { room: 500, refused: new Map([["n", "no"]]) } }));
+  expect([planned.finalized, readyOf(planned).reason]).toEqual([false, "NodeError"]);
 });
 
 describe("a Node's event", () => {
@@ -256,6 +262,6 @@ describe("a Node's event", () => {
     { name: "a paused unit's member", unit: paused, nodes: [aNode("n")], runs: false },
     { name: "an invalid unit's member", unit: east({ autonomyLevel: "L9" }, status), nodes: [member()], runs: false },
   ])("for $name runs the unit: $runs", ({ unit = east({}, status), nodes = [], gone = [], runs }) => {
-    expect(isAffectedByNodes(unit, { nodes: nodes.map(viewOf), gone }, new Map())).toBe(runs);
+    expect(isAffectedByNodes(unit, { nodes: nodes.map(viewOf), gone, units: new Map() })).toBe(runs);
   });
 });

@@ -1,8 +1,7 @@
 import {
+  type Batch,
+  batchOf,
   byName,
-  finishStatus,
-  invalidSpec,
-  keptStatus,
   metadataOf,
   Node,
   nameOf,
@@ -11,37 +10,17 @@ import {
   type PlannedCondition,
   patch,
   ready,
-  setStatus,
   sortedUnique,
   stableMessage,
   summarize,
 } from "../../../shared/index.ts";
-import { type Batch, batchOf } from "../batch.ts";
-import { SUPPORTED, supportedCondition } from "../supported.ts";
-import { NodeUnit } from "./api.ts";
-import { faultsOf } from "./faults.ts";
+import { supportedCondition } from "../supported.ts";
+import type { NodeUnit } from "./api.ts";
 import type { Observed } from "./observe.ts";
 import { type Settlement, settle } from "./settle.ts";
 import { siteOf } from "./site.ts";
 
-export function plan(observed: Observed, now: Date): Plan<NodeUnit> {
-  const { root } = observed;
-  const faults = faultsOf(root);
-  if (faults.length === 0) return converge(observed, now).plan;
-  // The rest of the status stays, since it is what a later pass undoes by.
-  return { writes: [], status: { ...keptStatus(root), conditions: [invalidSpec(faults), supportedCondition(root)] } };
-}
-
-/** A unit that is being deleted has no members, so converging withdraws its items. */
-export function finalize(observed: Observed, now: Date): Plan<NodeUnit> & { release: boolean } {
-  const { plan, settled } = converge(observed, now);
-  return { ...plan, release: settled };
-}
-
-function converge(
-  { root, nodes, others, applied, progress }: Observed,
-  now: Date,
-): { plan: Plan<NodeUnit>; settled: boolean } {
+export function plan({ root, nodes, others, applied, progress }: Observed): Plan<NodeUnit> {
   const othersByName = new Map(others.map((other) => [nameOf(other), other]));
   const site = siteOf(root, othersByName, new Set(nodes.map(nameOf)), applied);
   const settlements = nodes.toSorted(byName).map((node) => settle(site, node));
@@ -61,19 +40,13 @@ function converge(
     conditions: [readyCondition(batch, settlements, site.slip), supportedCondition(root)],
   };
 
-  // An id that is on a Node but not in the status would be taken for forged, and never be taken off.
-  const announced = status.applied.every((id) => root.status?.applied?.includes(id));
-  const plan = announced
-    ? { writes: batch.writes, resume: batch.resume, status }
-    : { writes: [setStatus(NodeUnit, root, finishStatus(root, status, now, [SUPPORTED]))] };
-  return { plan, settled: announced && patches.length === 0 };
+  // The status must list an id before any Node has it. Otherwise its entry would count as forged, and stay for good.
+  if (status.applied.some((id) => !root.status?.applied?.includes(id)))
+    return { writes: [], status, statusFirst: true };
+  return { writes: batch.writes, resume: batch.resume, status, finalized: patches.length === 0 };
 }
 
-function readyCondition(
-  { open, errors }: Batch,
-  settlements: Settlement[],
-  slip: string | undefined,
-): PlannedCondition {
+function readyCondition({ open, errors }: Batch, settlements: Settlement[], slip?: string): PlannedCondition {
   const conflicting = settlements.filter(({ conflicts }) => conflicts.length > 0);
   const kept = settlements.filter((each) => each.kept).map(({ node }) => nameOf(node));
   if (open > 0) return notReady("Progressing", `Nodes left to patch: at most ${open}`);

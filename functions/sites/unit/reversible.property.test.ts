@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import type { Node } from "../../../shared/index.ts";
+import { mergePatch, type Node } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { type ItemId, partsOf, taintId, valueOn } from "../node/items.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode, aUnit } from "../testing/objects.ts";
-import { mergePatch, World } from "../testing/world.ts";
+import { World } from "../testing/world.ts";
 
 /* Few names and values, so that units and the other writer keep meeting. */
 const NODES = ["n1", "n2"];
@@ -36,7 +36,7 @@ const itemId = fc.constantFrom(
 const step = fc.oneof(
   fc.record({ does: fc.constant("apply"), unit: unitName, spec }),
   fc.record({ does: fc.constant("delete"), unit: unitName }),
-  fc.record({ does: fc.constant("round"), unit: unitName, diesAfter: fc.nat(2) }),
+  fc.record({ does: fc.constant("pass"), unit: unitName, diesAfter: fc.nat(4) }),
   fc.record({ does: fc.constant("settle") }),
   fc.record({ does: fc.constant("edit"), node: fc.constantFrom(...NODES), id: itemId, value: fc.option(value) }),
 );
@@ -53,20 +53,16 @@ function marksOf({ metadata: { labels = {}, annotations = {} }, spec: { taints =
   return { labels, annotations, taints, unschedulable };
 }
 
-it("leaves exactly the other writer's labels, annotations and taints once all units are deleted", () => {
+it("leaves exactly the other writer's labels, annotations and taints once all units are deleted", async () => {
   let itemsPlaced = 0;
-  const property = fc.property(fc.array(step, { maxLength: 40, size: "max" }), (steps) => {
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: "max" }), async (steps) => {
     const world = new World(NODES.map((name) => aNode(name)));
     const theirs = new Map(world.nodes);
-    const remove = (name: string) => {
-      const unit = world.units.get(name);
-      if (unit) world.units.set(name, mergePatch(unit, { metadata: { deletionTimestamp: "2030-01-01T00:00:00Z" } }));
-    };
 
     for (const [time, step] of steps.entries()) {
-      if (step.does === "delete") remove(step.unit);
-      if (step.does === "round") world.round(step.unit, step.diesAfter);
-      if (step.does === "settle") world.settle();
+      if (step.does === "delete") world.delete(step.unit);
+      if (step.does === "pass") await world.pass(step.unit, step.diesAfter);
+      if (step.does === "settle") await world.settle();
       if (step.does === "apply") {
         const born = mergePatch(aUnit(step.unit), {
           metadata: { creationTimestamp: new Date(time * 1000).toISOString() },
@@ -81,16 +77,16 @@ it("leaves exactly the other writer's labels, annotations and taints once all un
         for (const nodes of [world.nodes, theirs]) nodes.set(step.node, edited(nodes.get(step.node), step.id, next));
       }
     }
-    world.settle();
+    await world.settle();
     for (const view of [...world.nodes.values()].map(viewOf))
       itemsPlaced += [...view.record].filter(([id, { value }]) => valueOn(view, id) === value).length;
-    for (const name of world.units.keys()) remove(name);
-    world.settle();
+    for (const name of world.units.keys()) world.delete(name);
+    await world.settle();
 
     expect(world.units.size).toBe(0);
     expect([...world.nodes.values()].map(marksOf)).toEqual([...theirs.values()].map(marksOf));
   });
 
-  fc.assert(property, { seed: 5, numRuns: runs(40, 400) });
+  await fc.assert(property, { seed: 5, numRuns: runs(40, 400) });
   expect(itemsPlaced).toBeGreaterThan(runs(40, 400));
 });

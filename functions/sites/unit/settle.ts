@@ -1,37 +1,37 @@
-import { getOwn } from "../../../shared/index.ts";
-import { UNIT_MARK } from "../names.ts";
+import { getOwn, nameOf } from "../../../shared/index.ts";
+import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { Draft } from "../node/draft.ts";
 import { type ItemId, labelId, UNSCHEDULABLE, valueOn } from "../node/items.ts";
 import { idsHeldBy } from "../node/record.ts";
 import type { NodeView } from "../node/view.ts";
 import type { Site } from "./site.ts";
 
-/** What one unit means for one Node. */
+/** What one unit needs on one Node. */
 export interface Settlement {
   node: NodeView;
   /** Whether the unit's status names the Node. */
   listed: boolean;
   /** The merge patch that the Node needs. */
   patch?: object;
-  /** The ids that the Node has for the unit, before the patch or after. They must be in `status.applied` first. */
+  /** The ids that the Node has for the unit, before or after the patch. `status.applied` must list them first. */
   ids: ItemId[];
   /** The wanted ids that have another value. */
   conflicts: ItemId[];
-  /** Whether it is a former member that is left as it is. */
+  /** Whether the Node is a former member that keeps its items because of a slip. */
   kept?: boolean;
 }
 
-/** Never overwrites a value that lull did not set, so undoing needs no old value. */
+/** Plans one Node's items for one unit. It never overwrites another writer's value, so undoing needs no old value. */
 export function settle(site: Site, node: NodeView): Settlement {
   const member = site.isMember(node);
-  const labelled = getOwn(node.metadata.labels, site.name) === UNIT_MARK;
+  const labelled = getOwn(node.metadata.labels, site.name) === UNIT_LABEL_VALUE;
   const recorded = idsHeldBy(node.record, site.name);
   if (!member && !labelled && recorded.length === 0) return { node, listed: false, ids: [], conflicts: [] };
-  if (!member && site.keeps(node))
+  if (!member && site.kept.has(nameOf(node)))
     return { node, listed: true, ids: recorded.filter((id) => site.applied.has(id)), conflicts: [], kept: true };
 
   const draft = new Draft(node);
-  // A kubelet can forge its record, to have lull lift a taint. It cannot write the unit's status.
+  // Only ids in the unit's status count, since a kubelet can forge its record to have lull lift a taint.
   for (const id of recorded) if (!site.applied.has(id)) draft.leave(id, site.name);
   if (labelled && !draft.record.has(labelId(site.name))) adopt(site, node, draft);
 
@@ -42,11 +42,11 @@ export function settle(site: Site, node: NodeView): Settlement {
 
   const patch = draft.toPatch();
   const ids = [...new Set([...held, ...idsHeldBy(draft.record, site.name)])];
-  // Without the label, only the status leads back to a former member that still has items.
+  // A former member without the label stays listed while it has items, since only the status leads back to it.
   return { node, listed: member || (!labelled && held.length > 0), patch, ids, conflicts };
 }
 
-/** SuperEdge kept no record. What makes a Node a member was there before it, and so is not lull's to take off. */
+/** Records the items that SuperEdge set. It skips the cordon and the selector's labels, which others set. */
 function adopt({ name, items, selectorKeys }: Site, node: NodeView, draft: Draft): void {
   if (selectorKeys.includes(name)) return;
   const spared = new Set([UNSCHEDULABLE, ...selectorKeys.map(labelId)]);
@@ -60,7 +60,7 @@ function withdraw(unit: string, node: NodeView, draft: Draft, id: ItemId): void 
   else draft.leave(id, unit);
 }
 
-/** False if the item has another value, which is not this unit's alone. */
+/** Puts an item on the Node. It gives false if another writer or another unit holds a different value. */
 function place(unit: string, node: NodeView, draft: Draft, id: ItemId, wanted: string): boolean {
   const present = valueOn(node, id);
   const entry = draft.record.get(id);

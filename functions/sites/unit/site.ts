@@ -1,5 +1,6 @@
 import {
   byAge,
+  getOwn,
   isEmptySelector,
   isTerminating,
   matches,
@@ -7,32 +8,32 @@ import {
   type Obj,
   type Selector,
 } from "../../../shared/index.ts";
-import { GROUP_MARK, UNIT_MARK } from "../names.ts";
+import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import { annotationId, type ItemId, type Items, labelId, taintId, UNSCHEDULABLE } from "../node/items.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
 import { slipIn } from "../slips.ts";
 import { type NodeUnit, nodesOf } from "./api.ts";
-import { faultsOf } from "./faults.ts";
+import { validate } from "./validate.ts";
 
-/** A unit in the form in which it is held against each Node. */
+/** A unit's spec and status, prepared once so that they can be compared with many Nodes. */
 export interface Site {
   name: string;
-  /** What each member gets. */
+  /** The items that each member gets. */
   items: Items;
-  /** The ids whose entries in a record are believed. */
+  /** The ids whose entries in a Node's record are trusted. */
   applied: ReadonlySet<ItemId>;
-  /** The labels that decide who is a member. */
+  /** The label keys that the selector reads. */
   selectorKeys: string[];
   isMember(node: NodeView): boolean;
-  /** The sign of a slip in the spec's members, if there is one. */
+  /** Describes a slip in the spec's members, if there is one. */
   slip?: string;
-  /** Whether a Node that is no member keeps its items, because of that slip. */
-  keeps(node: NodeView): boolean;
+  /** The Nodes that keep their items because of that slip, even if they are no longer members. */
+  kept: ReadonlySet<string>;
 }
 
 /**
- * `others` holds at least the units that have put one of the selector's labels on a Node, and `existing` at least the
- * Nodes in `spec.nodes` that exist.
+ * Prepares a unit. `others` must hold the units that have put one of the selector's labels on a Node, and `existing`
+ * must hold the Nodes in `spec.nodes` that exist.
  */
 export function siteOf(
   unit: NodeUnit,
@@ -40,32 +41,26 @@ export function siteOf(
   existing: ReadonlySet<string>,
   applied = unit.status?.applied,
 ): Site {
-  // An invalid spec gets this far only on its way out, and nothing in it is acted on.
-  const spec = (faultsOf(unit).length === 0 && unit.spec) || {};
+  // A terminating unit is finalized even if its spec is invalid. That spec is then ignored.
+  const spec = (validate(unit).length === 0 && unit.spec) || {};
   const { selector = {}, nodes } = spec;
   const named = new Set(nodes);
   const selectorKeys = keysOf(selector);
 
-  const slip = isTerminating(unit)
-    ? undefined
-    : slipIn("spec.nodes", nodes, selectorKeys.length > 0, (name) => existing.has(name));
-  const kept = new Set(slip ? nodesOf(unit) : []);
+  const slip = isTerminating(unit) ? undefined : slipIn("spec.nodes", nodes, selectorKeys.length > 0, existing);
 
   const isOlder = (name: string): boolean => {
     const other = others.get(name);
     return name !== nameOf(unit) && (!other || byAge(other, unit) < 0);
   };
-  // A unit can depend only on older ones, so no two can undo each other for ever.
+  // A label that lull set counts only if an older unit holds it, so two units cannot undo each other for ever.
   const counts = (node: NodeView, key: string): boolean => {
     const holders = holdersOf(node, key);
     return holders.length === 0 || holders.some(isOlder);
   };
   const isSelected = (node: NodeView): boolean => {
-    const { labels = {} } = node.metadata;
-    const seen = selectorKeys.filter((key) => Object.hasOwn(labels, key) && counts(node, key));
-    return (
-      selectorKeys.length > 0 && matches(selector, Object.fromEntries(seen.map((key) => [key, labels[key] ?? ""])))
-    );
+    const seen = selectorKeys.filter((key) => counts(node, key)).map((key) => [key, getOwn(node.metadata.labels, key)]);
+    return selectorKeys.length > 0 && matches(selector, Object.fromEntries(seen));
   };
 
   return {
@@ -75,7 +70,7 @@ export function siteOf(
     selectorKeys,
     isMember: (node) => !isTerminating(unit) && (named.has(nameOf(node)) || isSelected(node)),
     slip,
-    keeps: (node) => kept.has(nameOf(node)),
+    kept: new Set(slip ? nodesOf(unit) : []),
   };
 }
 
@@ -83,7 +78,7 @@ export function keysOf({ matchLabels = {}, matchExpressions = [] }: Selector): s
   return [...Object.keys(matchLabels), ...matchExpressions.map(({ key }) => key)];
 }
 
-/** What every selected Node's real labels match. Undefined if the selector matches no Node. */
+/** Gives a selector for listing candidates, or undefined if no Node can match. Negative terms are checked later. */
 export function positiveTerms(selector: Selector = {}): Selector | undefined {
   if (isEmptySelector(selector)) return undefined;
   const matchExpressions = selector.matchExpressions?.filter(({ operator }) => ["In", "Exists"].includes(operator));
@@ -94,8 +89,8 @@ function itemsOf({ metadata: { name, labels: ownLabels = {} }, spec }: NodeUnit)
   const { labels = {}, annotations = {}, taints = [] } = spec?.setNode ?? {};
   const items = new Map<ItemId, string>();
   const add = (id: ItemId, value: string): unknown => items.has(id) || items.set(id, value);
-  add(labelId(name), UNIT_MARK);
-  for (const [group, value] of Object.entries(ownLabels)) if (value === GROUP_MARK) add(labelId(group), name);
+  add(labelId(name), UNIT_LABEL_VALUE);
+  for (const [group, value] of Object.entries(ownLabels)) if (value === GROUP_LABEL_VALUE) add(labelId(group), name);
   for (const [key, value] of Object.entries(labels)) add(labelId(key), value);
   for (const [key, value] of Object.entries(annotations)) add(annotationId(key), value);
   for (const taint of taints) add(taintId(taint), taint.value ?? "");

@@ -69,18 +69,18 @@ it("a v1alpha1 group has its members", async () => {
 });
 
 it.each([
-  { object: aUnit("bad", { setNode: { labels: { "lull.dev/x": "y" } } }), fault: "is under lull.dev/" },
+  { object: aUnit("bad", { setNode: { labels: { "lull.dev/x": "y" } } }), error: "is under lull.dev/" },
   {
     object: { ...aUnit("bad"), apiVersion: V1ALPHA1, spec: { setnode: { labels: { bad: "x" } } } },
-    fault: "is the membership label",
+    error: "is the membership label",
   },
-  { object: aGroup("bad", { autoFindNodeKeys: ["a,b"] }), fault: "is not a label key" },
+  { object: aGroup("bad", { autoFindNodeKeys: ["a,b"] }), error: "is not a label key" },
   {
     object: anEDeployment("bad", { overrides: [{ targets: ["a"], images: { other: "x" } }] }),
-    fault: "has no container",
+    error: "has no container",
   },
-])("refuses a $object.apiVersion $object.kind that $fault", async ({ object, fault }) => {
-  await expect(cluster.apply([object])).rejects.toThrow(fault);
+])("refuses a $object.apiVersion $object.kind that $error", async ({ object, error }) => {
+  await expect(cluster.apply([object])).rejects.toThrow(error);
   expect(await cluster.list(EDeployment)).toEqual([]);
 });
 

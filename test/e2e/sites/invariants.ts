@@ -22,7 +22,7 @@ import type { TestCluster } from "../../support/cluster.ts";
  */
 export async function watchInvariants(cluster: TestCluster) {
   const abort = new AbortController();
-  const faults: string[] = [];
+  const violations: string[] = [];
   const written = new Set<string>();
   const steps: { before?: NodeView; after: NodeView }[] = [];
   const latest = new Map<string | undefined, NodeView>();
@@ -45,7 +45,7 @@ export async function watchInvariants(cluster: TestCluster) {
     const stored: Obj = JSON.parse(answer.body.toString());
     if (call.resource === "nodes") written.add(versionOf(stored));
     else if (controllerOf(stored)?.kind !== "EDeployment")
-      faults.push(`wrote a foreign ${Deployment.kind} ${call.name}`);
+      violations.push(`wrote a foreign ${Deployment.kind} ${call.name}`);
     return answer;
   });
 
@@ -59,7 +59,7 @@ export async function watchInvariants(cluster: TestCluster) {
       stopListening();
       abort.abort();
       const own = steps.filter(({ after }) => written.has(versionOf(after)));
-      return [...faults, ...own.flatMap(({ before, after }) => faultsIn(before, after))];
+      return [...violations, ...own.flatMap(({ before, after }) => violationsIn(before, after))];
     },
   };
 }
@@ -73,7 +73,7 @@ function idsOn({ metadata: { labels = {}, annotations = {} }, taints }: NodeView
   ];
 }
 
-function faultsIn(before: NodeView | undefined, after: NodeView) {
+function violationsIn(before: NodeView | undefined, after: NodeView) {
   const { name } = after.metadata;
   if (!before) return [`created Node ${name}`];
   const adoptable = Object.entries(before.metadata.labels ?? {}).some(

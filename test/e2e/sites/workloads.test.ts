@@ -154,7 +154,8 @@ describe("two shops", () => {
 
   it("a site's hosts file lists its own Ready Pods, for the route and for CoreDNS", async () => {
     const name = "web.default.svc.cluster.local";
-    const eastPods = () => cluster.list(Pod, { namespace: "default", labels: "lull.dev/target=east" });
+    const eastPods = () =>
+      cluster.list(Pod, { namespace: "default", labels: { matchLabels: { "lull.dev/target": "east" } } });
     const fileOf = (pods: Pod[]) =>
       pods
         .map(({ status }) => `${status?.podIP} ${name}\n`)

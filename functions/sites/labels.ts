@@ -2,14 +2,14 @@ import { createHash } from "node:crypto";
 import { nameOf, type Obj } from "../../shared/index.ts";
 
 /** The value of the label that a unit puts on its Nodes, under its own name. */
-export const UNIT_MARK = "nodeunits.superedge.io";
+export const UNIT_LABEL_VALUE = "nodeunits.superedge.io";
 /** The value of the label that a group puts on its units, under its own name. */
-export const GROUP_MARK = "nodegroups.superedge.io";
+export const GROUP_LABEL_VALUE = "nodegroups.superedge.io";
 
-/** A root's name is used as a label's key and value. */
+/** A root's name becomes a label's key and value, so it must fit one. */
 export const MAX_NAME = 63;
 
-export function nameFaults(root: Obj): string[] {
+export function validateName(root: Obj): string[] {
   return nameOf(root).length > MAX_NAME ? [`metadata.name: is longer than ${MAX_NAME} characters`] : [];
 }
 

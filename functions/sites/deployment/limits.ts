@@ -1,10 +1,10 @@
 import type { EDeployment } from "./api.ts";
 
 const MAX_TARGETS = 1000;
-/** A pass holds every child that it writes, and one root must not use up the memory that all share. */
+/** A pass holds every child that it writes, and one root must not use up the function's memory. */
 const MAX_TOTAL_MIB = 16;
 
-/** Which limit the children of these targets would pass, if any. */
+/** Says which limit the children of these targets would exceed, if any. */
 export function excessOf({ spec }: EDeployment, targets: string[]): string | undefined {
   if (targets.length > MAX_TARGETS) return `There are more than ${MAX_TARGETS} targets`;
   const { placement: _placement, overrides = [], ...common } = spec;

@@ -1,0 +1,81 @@
+import {
+  type Changed,
+  type Context,
+  controllerOf,
+  Deployment,
+  fieldSelector,
+  getAll,
+  isPaused,
+  isTerminating,
+  isTrue,
+  type Key,
+  keyOf,
+  matches,
+  metadataOf,
+  nameOf,
+  uidOf,
+  type Watch,
+} from "../../../shared/index.ts";
+import { type NodeChanges, type UnitChanges, watchNodes, watchUnits } from "../changes.ts";
+import { NodeGroup } from "../group/api.ts";
+import { AMONG_MANY, readyReason } from "../read.ts";
+import { EDeployment, type Mode, modeOf, RESOLVED_REFS } from "./api.ts";
+import { recordedIn } from "./former.ts";
+import { unitsNamed } from "./targets.ts";
+
+export const watches: Watch<EDeployment>[] = [
+  { kind: Deployment, toRoots: fromDeployments },
+  watchNodes(
+    (changes, ctx) => findRoots(ctx, "Node", (root) => isAffectedByNodes(root, changes)),
+    (root) => modeOf(root) === "Node",
+  ),
+  watchUnits((changes, ctx) => findRoots(ctx, "Site", (root) => isAffectedByUnits(root, changes))),
+  { kind: NodeGroup, toRoots: ({ names }, ctx) => findRoots(ctx, "Site", (root) => namesGroup(root, names)) },
+];
+
+/** Finds each Deployment's owner, and any EDeployment that wants its name. */
+async function fromDeployments({ namespace, names }: Changed, { read }: Context): Promise<Key[]> {
+  const controllers = await getAll(read, metadataOf(Deployment), { namespace, names, ...AMONG_MANY }, controllerOf);
+  const owners = new Set(controllers.map(({ uid }) => uid));
+  const changed = new Set(names);
+  return read.list(EDeployment, { namespace }, (root) =>
+    owners.has(uidOf(root)) || recordedIn(root).some((name) => changed.has(name)) ? keyOf(root) : undefined,
+  );
+}
+
+/** Finds the affected EDeployments of one mode. One with no mode yet is reconciled after its first status write. */
+function findRoots({ read }: Context, mode: Mode, isAffected: (root: EDeployment) => boolean): Promise<Key[]> {
+  return read.list(EDeployment, { fields: fieldSelector("status.mode", mode) }, (root) =>
+    !isPaused(root) && readyReason(root) !== "InvalidSpec" && isAffected(root) ? keyOf(root) : undefined,
+  );
+}
+
+function namesGroup({ spec }: EDeployment, groups: string[]): boolean {
+  return groups.some((name) => spec.placement?.nodeGroups?.includes(name));
+}
+
+function targetsOf({ status }: EDeployment): Set<string> {
+  return new Set(status?.targets?.map(({ name }) => name));
+}
+
+function isAffectedByNodes(root: EDeployment, { nodes, gone }: NodeChanges): boolean {
+  // With too many targets the status lists none, so every heartbeat would look like a new target.
+  if (readyReason(root) === "TooManyTargets") return gone.length > 0;
+  const targets = targetsOf(root);
+  const selector = { matchLabels: root.spec.template.spec?.nodeSelector };
+  return (
+    gone.some((name) => targets.has(name)) ||
+    nodes.some((node) => matches(selector, node.metadata.labels) !== targets.has(nameOf(node)))
+  );
+}
+
+function isAffectedByUnits(root: EDeployment, { units, gone, groups }: UnitChanges): boolean {
+  // A root with an unresolved name may be waiting for any unit.
+  if (!isTrue(root, RESOLVED_REFS)) return true;
+  const targets = targetsOf(root);
+  const named = new Set(unitsNamed(root.spec.placement, groups));
+  return (
+    gone.some((name) => targets.has(name) || named.has(name)) ||
+    units.some((unit) => (named.has(nameOf(unit)) && !isTerminating(unit)) !== targets.has(nameOf(unit)))
+  );
+}
