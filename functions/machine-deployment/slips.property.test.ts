@@ -12,7 +12,7 @@ import {
   ROLLBACK_TO,
 } from "./api.ts";
 import { aTemplate } from "./testing/builders.ts";
-import { advance, World } from "./testing/world.ts";
+import { World } from "./testing/world.ts";
 
 /* None of these slips gives up a Machine or a MachineSet, so lull may delete nothing. */
 
@@ -53,23 +53,23 @@ const starts = fc.record({
 /** A slip, which object it hits, and for how many calls the next pass lives. */
 const slips = fc.tuple(fc.constantFrom(...Object.keys(SLIPS)), fc.nat(11), fc.integer({ min: 1, max: 30 }));
 
-it("deletes nothing after any slips, keeps its size, and owns no copy", () => {
-  fc.assert(
-    fc.property(starts, fc.array(slips, { minLength: 1, maxLength: 8 }), (spec, history) => {
+it("deletes nothing after any slips, keeps its size, and owns no copy", async () => {
+  await fc.assert(
+    fc.asyncProperty(starts, fc.array(slips, { minLength: 1, maxLength: 8 }), async (spec, history) => {
       const world = new World(spec);
-      world.settle();
+      await world.settle();
       // A second set, which under OnDelete shares the Machines with the first.
       world.edit(world.root, { spec: { template: aTemplate(2) } });
       world.terminate(world.machines[0]);
-      world.settle();
+      await world.settle();
       world.deleted.length = 0;
 
       for (const [slip, n, calls] of history) {
         world.wait(1);
         SLIPS[slip](world, n);
-        advance(world.pass(), calls);
+        await world.pass().advance(calls);
       }
-      world.settle();
+      await world.settle();
 
       expect(world.deleted.map(({ metadata }) => metadata.name)).toEqual([]);
       expect(world.root.spec.replicas).toBe(spec.replicas);

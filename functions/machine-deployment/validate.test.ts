@@ -1,10 +1,11 @@
 import { expect, it } from "vitest";
-import { hooksOf } from "../../shared/admission/hooks.ts";
+import { sameKind } from "../../shared/index.ts";
 import { review } from "../../shared/server/admission/review.ts";
+import { webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { HASH_LABEL, MachineDeployment } from "./api.ts";
 import { machineDeployment } from "./index.ts";
 import { aDeployment, aTemplate } from "./testing/builders.ts";
-import { deploymentFaults } from "./validate.ts";
+import { validateDeployment } from "./validate.ts";
 
 const rolling = (rollingUpdate: object, type?: string) => ({ strategy: { type, rollingUpdate } });
 const ROLLING = "spec.strategy.rollingUpdate";
@@ -26,14 +27,14 @@ it.each([
   [rolling({ maxSurge: -1, maxUnavailable: "5" }), [`${ROLLING}.maxSurge`, `${ROLLING}.maxUnavailable`]],
   [rolling({ maxUnavailable: "101%" }), [`${ROLLING}.maxUnavailable`]],
   [rolling({ maxSurge: "0%" }), [`${ROLLING}.maxUnavailable`]],
-])("%j has faults at %j", (spec, paths) => {
-  expect(deploymentFaults(aDeployment(spec)).map((fault) => fault.split(":")[0])).toEqual(paths);
+])("%j has errors at %j", (spec, paths) => {
+  expect(validateDeployment(aDeployment(spec)).map((error) => error.split(":")[0])).toEqual(paths);
 });
 
 it("admits a change to the metadata of an invalid object that is already stored", async () => {
-  const hooks = hooksOf([machineDeployment]).filter(({ kind }) => kind === MachineDeployment);
+  const hooks = webhooksOf([machineDeployment]).filter(({ kind }) => sameKind(kind, MachineDeployment));
   const old = aDeployment({ selector: {} });
   const object = { ...old, metadata: { ...old.metadata, finalizers: [] } };
-  expect((await review(hooks, { operation: "UPDATE", object, oldObject: old })).allowed).toBe(true);
-  expect((await review(hooks, { operation: "CREATE", object })).status.message).toMatch(/^spec.selector: [^;]*$/);
+  expect((await review(hooks, { operation: "UPDATE", object, oldObject: old }, {})).allowed).toBe(true);
+  expect((await review(hooks, { operation: "CREATE", object }, {})).status.message).toMatch(/^spec.selector: [^;]*$/);
 });

@@ -8,7 +8,7 @@ import {
   type Owner,
   type Template,
 } from "./api.ts";
-import { amountOf, strategyOf } from "./deployment/bounds.ts";
+import { amountOf, strategyOf } from "./deployment/strategy.ts";
 
 const LABELS = "spec.template.metadata.labels";
 const ROLLING = "spec.strategy.rollingUpdate";

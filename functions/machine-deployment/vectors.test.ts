@@ -1,15 +1,15 @@
 import { describe, expect, it } from "vitest";
 import { eachUpstream, hasUpstream, upstreamJson } from "../../test/support/data.ts";
 import { DELETE_ANNOTATION } from "./api.ts";
-import { boundsOf } from "./deployment/bounds.ts";
-import { fleetOf } from "./deployment/fleet.ts";
 import { historyWrites } from "./deployment/revisions.ts";
 import { nextSizes } from "./deployment/sizes.ts";
+import { deploymentStateOf } from "./deployment/state.ts";
 import { isComplete } from "./deployment/status.ts";
+import { strategyOf } from "./deployment/strategy.ts";
 import { normalForm } from "./deployment/template.ts";
 import { planSet } from "./set/plan.ts";
-import { aDeployment, ago, aMachine, aSet, machinesOf, now, observed, TERMINATING } from "./testing/builders.ts";
-import { deploymentFaults } from "./validate.ts";
+import { aDeployment, ago, aMachine, aSet, ctx, machinesOf, now, observed, TERMINATING } from "./testing/builders.ts";
+import { validateDeployment } from "./validate.ts";
 
 const VECTORS = "machine-deployment/vectors.json";
 
@@ -19,7 +19,7 @@ const rootOf = ({ replicas, maxSurge, maxUnavailable }) =>
 function sizesOf(row, paused: boolean) {
   const blank = { live: 0, available: 0, terminating: 0, marked: 0, desiredReplicas: row.replicas };
   const rows = row.sets.map((set) => ({ ...blank, ...set, isNew: set.new }));
-  const sizes = nextSizes(rows, { ...boundsOf(rootOf(row)), type: "RollingUpdate", paused, strays: 0 });
+  const sizes = nextSizes(rows, { ...strategyOf(rootOf(row)), type: "RollingUpdate", paused, strays: 0 });
   return Object.fromEntries(rows.map(({ name }, i) => [name, sizes[i]]));
 }
 
@@ -30,8 +30,8 @@ describe.skipIf(!hasUpstream)("upstream's test tables", () => {
   });
 
   eachUpstream(VECTORS, "bounds")("bounds %#: $source", (row) => {
-    const { replicas, ceiling, floor } = boundsOf(rootOf(row));
-    if (row.expect === "invalid") expect(deploymentFaults(rootOf(row))).not.toEqual([]);
+    const { replicas, ceiling, floor } = strategyOf(rootOf(row));
+    if (row.expect === "invalid") expect(validateDeployment(rootOf(row))).not.toEqual([]);
     else expect({ S: ceiling - replicas, U: replicas - floor }).toEqual(row.expect);
   });
 
@@ -48,7 +48,7 @@ describe.skipIf(!hasUpstream)("upstream's test tables", () => {
         ...machinesOf(sets[0], live - updated, { available: available - updated }),
         ...machinesOf(sets[1], updated, { available }),
       ];
-      expect(isComplete(root, fleetOf(observed(root, sets, machines), now))).toBe(complete);
+      expect(isComplete(deploymentStateOf(observed(root, sets, machines), now))).toBe(complete);
     },
   );
 
@@ -64,7 +64,7 @@ describe.skipIf(!hasUpstream)("upstream's test tables", () => {
     const root = aDeployment({ revisionHistoryLimit }, { revision: 9 });
     const sets = oldSets.map(({ revision, size, terminating }) => aSet(revision, size, terminating && TERMINATING));
     const machines = sets.flatMap((set, i) => machinesOf(set, oldSets[i].machines));
-    const writes = historyWrites(root, fleetOf(observed(root, sets, machines), now));
+    const writes = historyWrites(deploymentStateOf(observed(root, sets, machines), now));
     expect(writes.map(({ at }) => at.name)).toEqual(revisions.map((revision) => `md-${revision}`));
   });
 
@@ -75,7 +75,7 @@ describe.skipIf(!hasUpstream)("upstream's test tables", () => {
       const metadata = { creationTimestamp: ago(ageDays * 86_400), annotations, ...(terminating && TERMINATING) };
       return aMachine(set, name, metadata, status);
     });
-    const deleted = planSet(observed(set, [], machines), now).writes.filter(({ op }) => op === "delete");
+    const deleted = planSet(observed(set, [], machines), ctx).writes.filter(({ op }) => op === "delete");
     expect(deleted).toHaveLength(row.expect.count);
     expect(deleted.map(({ at }) => at.name.slice("md-1-".length))).toEqual(expect.arrayContaining(row.expect.includes));
   });

@@ -4,7 +4,7 @@ import { isOwnedBy, isTerminating, isTrue } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { DELETE_ANNOTATION, type Machine, ROLLBACK_TO } from "../api.ts";
 import { aTemplate } from "../testing/builders.ts";
-import { advance, World } from "../testing/world.ts";
+import { World } from "../testing/world.ts";
 
 const strategies = fc.constantFrom(
   ...[
@@ -51,28 +51,28 @@ function happen(world: World, { spec, rollback, seconds = 0, act, which }) {
   world.wait(seconds);
 }
 
-it("holds both bounds through any history, with passes that die, and ends complete", () => {
+it("holds both bounds through any history, with passes that die, and ends complete", async () => {
   const start = fc.record({ replicas: fc.nat(8), strategy: strategies, minReadySeconds: fc.constantFrom(0, 30) });
   // A pass lives for so many calls, or to its end.
   const lifetimes = fc.option(fc.integer({ min: 1, max: 25 }), { nil: undefined, freq: 2 });
   const histories = fc.array(fc.tuple(happenings, lifetimes), { maxLength: 40, size: "max" });
 
-  fc.assert(
-    fc.property(start, histories, (spec, history) => {
+  await fc.assert(
+    fc.asyncProperty(start, histories, async (spec, history) => {
       const world = new World(spec);
-      world.settle();
+      await world.settle();
       for (const [happening, calls] of history) {
         happen(world, happening);
-        advance(world.pass(), calls);
+        await world.pass().advance(calls);
       }
 
       world.edit(world.root, { spec: { paused: false } });
-      world.settle();
+      await world.settle();
       const { replicas, strategy, template } = world.root.spec;
       const isOld = (machine: Machine) => machine.spec.versions.kubelet !== template.spec.versions.kubelet;
       if (strategy.type === "OnDelete") {
         for (const machine of world.live.filter(isOld)) world.terminate(machine);
-        world.settle();
+        await world.settle();
       }
 
       expect(world.violations).toEqual([]);

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { DELETE_ANNOTATION, DESIRED_REPLICAS, MAX_REPLICAS, REVISION } from "../api.ts";
-import { aDeployment, aMachine, aSet, NO_NODE, now, observed } from "../testing/builders.ts";
+import { aDeployment, aMachine, aSet, ctx, NO_NODE, observed } from "../testing/builders.ts";
 import { planDeployment } from "./plan.ts";
 
 /** A set is a word with a letter for each Machine: `r` is ready, `u` is not, and a capital is marked. The last set is new. */
@@ -22,7 +22,7 @@ function deletesOf(words: string[], spec: object, from: number, changes: Record<
     ),
   );
   const root = aDeployment(spec, { revision: words.length });
-  return planDeployment(deepFreeze(observed(root, sets, machines)), now).writes.filter(({ op }) => op === "delete");
+  return planDeployment(deepFreeze(observed(root, sets, machines)), ctx).writes.filter(({ op }) => op === "delete");
 }
 const namesOf = (writes) => writes.map(({ at }) => at.name).sort();
 

@@ -1,16 +1,18 @@
 import { describe, expect, it } from "vitest";
+import { metadataOf } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
-import { CHILD_NAME, DELETE_ANNOTATION, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
+import { CHILD_NAME, DELETE_ANNOTATION, Machine, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
 import {
   aDeployment,
   ago,
   aMachine,
   aSet,
   aTemplate,
+  ctx,
   machinesOf,
   NO_NODE,
-  now,
   observed,
+  roundOf,
   TERMINATING,
 } from "../testing/builders.ts";
 import { planDeployment } from "./plan.ts";
@@ -18,12 +20,14 @@ import { planDeployment } from "./plan.ts";
 const set = aSet(1, 3);
 const full = machinesOf(set, 3);
 const lone = { ownerReferences: [] };
-const plan = (...args: Parameters<typeof observed>) => planDeployment(deepFreeze(observed(...args)), now);
+const plan = (...args: Parameters<typeof observed>) => planDeployment(deepFreeze(observed(...args)), ctx);
+const round = (...args: Parameters<typeof observed>) => roundOf(deepFreeze(observed(...args)));
 const conditionIn = ({ status }, type: string) => status.conditions.find((each) => each.type === type);
 
 /** Every write but those of a set's status, with generated names cut short. */
-function summaryOf({ writes }) {
-  return writes
+function summaryOf({ statusFirst, writes }) {
+  return [statusFirst ?? [], writes]
+    .flat()
     .filter(({ op, kind }) => op !== "status" || kind.kind !== "MachineSet")
     .map(({ op, at }) => (op === "status" ? "claim" : `${op} ${at.name.replace(/-[0-9a-f]{5,10}$/, "-*")}`));
 }
@@ -43,6 +47,16 @@ it.each([
     name: "counts the Machines of a set that is gone",
     machines: [...full.slice(1), ...machinesOf(aSet(7, 0), 0, { terminating: 2 })],
     writes: [],
+  },
+  {
+    name: "does not count the Machines of another group's MachineSet",
+    machines: [...full.slice(1), ...machinesOf({ ...aSet(7, 0), apiVersion: "example.com/v1" }, 0, { terminating: 2 })],
+    writes: ["claim", "create md-1-*"],
+  },
+  {
+    name: "claims before it resizes a set",
+    root: aDeployment({ replicas: 4 }),
+    writes: ["claim", "patch md-1", "create md-1-*"],
   },
   {
     name: "leaves a terminating set and its Machines alone",
@@ -88,8 +102,8 @@ it.each([
     writes: [],
   },
   { name: "writes nothing for an invalid spec", root: aDeployment({ selector: {} }), sets: [], writes: [] },
-])("$name", ({ root = aDeployment(), sets = [set], machines = full, writes }) => {
-  expect(summaryOf(plan(root, sets, machines))).toEqual(writes);
+])("$name", async ({ root = aDeployment(), sets = [set], machines = full, writes }) => {
+  expect(summaryOf(await round(root, sets, machines))).toEqual(writes);
 });
 
 describe("a claim that it finds", () => {
@@ -148,16 +162,15 @@ describe("a claim that it finds", () => {
       machines: short,
       writes: ["claim", "create md-1-*"],
     },
-  ])("$name", ({ root, machines = full, writes }) => {
-    expect(summaryOf(plan(root, [set], machines))).toEqual(writes);
+  ])("$name", async ({ root, machines = full, writes }) => {
+    expect(summaryOf(await round(root, [set], machines))).toEqual(writes);
   });
 
-  it("stays in the status while a create may be on its way, also if the spec turns invalid", () => {
+  it("stays in the status while a create may be on its way, also if the spec turns invalid", async () => {
     const root = claimed(creating("md-1-x"));
     expect(plan(root, [set], full)).toMatchObject({ status: root.status, wakeAt: new Date(ago(-55)) });
-    expect(plan(claimed(creating("md-1-x"), { spec: { selector: {} } }), [set], full).status).toMatchObject(
-      root.status,
-    );
+    const { status } = await round(claimed(creating("md-1-x"), { spec: { selector: {} } }), [set], full);
+    expect(status).toMatchObject({ ...root.status, awaitingNodes: false, conditions: [{ reason: "InvalidSpec" }] });
   });
 });
 
@@ -232,11 +245,36 @@ describe("Progressing", () => {
   });
 });
 
-it("reports a refused set, and tries again in a minute", () => {
-  const [write] = plan(aDeployment(), [], []).writes;
-  const planned = plan(aDeployment(), [], [], { results: [{ write, outcome: "refused", code: 403, message: "no" }] });
-  expect(conditionIn(planned, "ReplicaFailure")).toMatchObject({ reason: "FailedCreate", message: "no" });
-  expect(planned.wakeAt).toEqual(new Date(ago(-60)));
+const refusalOf = (write) => ({ write, outcome: "refused", code: 403, message: "no" }) as const;
+
+it.each([
+  { reason: "FailedCreate", sets: [], machines: [] },
+  { reason: "FailedDelete", sets: [set], machines: machinesOf(set, 4) },
+  { reason: "FailedUpdate", sets: [aSet(1, 3, lone)], machines: full },
+])("reports a refused write as $reason, and tries again soon", async ({ reason, sets, machines }) => {
+  const seen = observed(aDeployment(), sets, machines);
+  const planned = await roundOf(seen, [refusalOf(planDeployment(seen, ctx).writes[0])]);
+  expect(conditionIn(planned, "ReplicaFailure")).toMatchObject({ reason, message: "no" });
+  expect(conditionIn(planned, "Ready").reason).toBe("NotComplete");
+  expect(planned.wakeAt).toEqual(new Date(ago(-15)));
+});
+
+it("does not repeat a refused create, whichever copy of the kind the write has", async () => {
+  const seen = observed(claimed(creating("md-1-x")), [set], full.slice(1));
+  const [write] = planDeployment(seen, ctx).writes;
+  expect(summaryOf(await roundOf(seen, [refusalOf({ ...write, kind: metadataOf(Machine) })]))).toEqual([]);
+});
+
+it("gives an invalid set the same status, whether it is alone or reconciled through its owner", async () => {
+  const invalid = (metadata: object) => ({ ...aSet(0, 0, metadata, { selector: {} }), status: { replicas: 2 } });
+  const { status } = await round(invalid(lone), [], []);
+  expect(status).toMatchObject({
+    replicas: 2,
+    errorReason: "InvalidConfiguration",
+    conditions: [{ reason: "InvalidSpec" }],
+  });
+  const { writes } = plan(aDeployment(), [set, invalid({})], full);
+  expect(writes.find(({ at }) => at.name === "md-0").body).toEqual(status);
 });
 
 it("stops creating sets when each comes back with another template", () => {

@@ -17,12 +17,10 @@ import { fillReplicas } from "../machines/replicas.ts";
 import { countOf, type SetState } from "../machines/state.ts";
 import { REPLICA_FAILURE } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
-import { boundsOf, strategyOf } from "./bounds.ts";
-import { presentSizeOf } from "./present-size.ts";
 import { historyWrites, rollbackWrites, stampWrites } from "./revisions.ts";
 import { createSet, freeHash, setOwnershipWrites, setStatusWrites, updateSet } from "./sets.ts";
-import { NEW_SET, nextSizes, setCountsOf } from "./sizes.ts";
-import { type DeploymentState, deploymentStateOf, oldCountOf } from "./state.ts";
+import { NEW_SET, nextSizes, presentSizeOf, setCountsOf } from "./sizes.ts";
+import { type DeploymentState, deploymentStateOf } from "./state.ts";
 import { isComplete, statusOf } from "./status.ts";
 
 const NAMES_TAKEN = condition(
@@ -44,7 +42,7 @@ export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): 
       rollbackWrites(deployment),
     ]) ??
     roll(deployment, ctx);
-  const { status, deadline } = statusOf(deployment, ctx.now);
+  const [status, deadline] = statusOf(deployment, ctx.now);
   const plan = completePlan<MachineDeployment>(deployment, work, status, ctx);
   // The sets' statuses wait until the work is done or stuck, since the next round would only overwrite them.
   const statuses = isIdle(work) || refusalsIn(ctx.results).length > 0 ? setStatusWrites(deployment, ctx.now) : [];
@@ -63,25 +61,17 @@ function waitForSets({ root, sets }: ObservedDeployment, now: Date): Work | unde
 
 /** Resizes the sets, and then creates and deletes Machines to match. */
 function roll(deployment: DeploymentState, ctx: PlanContext): Work {
-  const { root, current } = deployment;
+  const { root, strategy, current, strays } = deployment;
   const claim = root.status?.claim;
-  const needsSet = !current && !root.spec.paused;
+  const needsSet = !current && !strategy.paused;
   const hash = needsSet ? freeHash(deployment) : undefined;
   if (needsSet && !hash) return { writes: [], claim, failure: NAMES_TAKEN };
-  const counts = [
-    ...deployment.states.map((state) => setCountsOf(state, state === current)),
-    ...(needsSet ? [NEW_SET] : []),
-  ];
-  const sizes = nextSizes(counts, {
-    ...boundsOf(root),
-    type: strategyOf(root).type,
-    paused: root.spec.paused ?? false,
-    strays: deployment.strays.length,
-  });
+  const counts = deployment.states.map((state) => setCountsOf(state, state === current));
+  const sizes = nextSizes(needsSet ? [...counts, NEW_SET] : counts, { ...strategy, strays: strays.length });
   const states = deployment.states.map((state, i) => ({ ...state, size: sizes[i] ?? state.size }));
 
   // These writes share a sequence, so no old set shrinks if the new one is refused.
-  const created = hash ? [createSet(deployment, hash, sizes.at(-1) ?? 0)] : [];
+  const created = hash ? createSet(deployment, hash, sizes.at(-1) ?? 0) : [];
   const updates = states.flatMap((state) => updateSet(deployment, state));
   const stamps = stampWrites(deployment);
   // Machines wait for the next round, since each needs its set's uid, and a claim needs the root's next version.
@@ -93,23 +83,21 @@ function roll(deployment: DeploymentState, ctx: PlanContext): Work {
 }
 
 /** Chooses the Machines to create and delete. It enforces the bounds, whatever the sizes of the `resized` sets say. */
-function movesWithinBounds(deployment: DeploymentState, resized: SetState[]): Moves {
-  const { root, current, strays } = deployment;
-  const { replicas, ceiling, floor } = boundsOf(root);
-  const { type, deletePolicy } = strategyOf(root);
+function movesWithinBounds({ strategy, current, strays, oldCount }: DeploymentState, resized: SetState[]): Moves {
+  const { type, paused, replicas, ceiling, floor, deletePolicy } = strategy;
   const isCurrent = ({ set }: { set: MachineSet }): boolean => set === current?.set;
   const limits = {
     room: ceiling - sumOf(resized, countOf) - strays.length,
     slack: sumOf(resized, ({ available }) => available) - floor,
     deletePolicy,
   };
-  const isRolling = type !== "OnDelete" && !root.spec.paused;
+  const isRolling = type !== "OnDelete" && !paused;
   const causeOf = ({ set, size }: SetState): string =>
     isRolling && !isCurrent({ set })
       ? `MachineSet ${set.metadata.name} has an old template, and the ${type} to ${replicas} replicas shrinks it to ${size}`
       : `spec.replicas is ${replicas}, which shrinks MachineSet ${set.metadata.name} to ${size}`;
   const currentFirst = [...resized.filter(isCurrent), ...resized.filter((state) => !isCurrent(state))];
   const { create, remove } = movesFor(currentFirst, limits, causeOf);
-  const mustWait = type === "Recreate" && oldCountOf(deployment) > 0;
+  const mustWait = type === "Recreate" && oldCount > 0;
   return { create: create.filter((each) => !(mustWait && isCurrent(each))), remove };
 }

@@ -1,7 +1,6 @@
 import {
   controllerOf,
-  controllerReference,
-  create,
+  ensure,
   finishStatus,
   getOwn,
   isOwnedBy,
@@ -20,7 +19,6 @@ import {
   HASH_LABEL,
   labelsOf,
   MAX_REPLICAS,
-  type MachineDeployment,
   MachineSet,
   minReadySecondsOf,
 } from "../api.ts";
@@ -29,7 +27,6 @@ import { finalizersWithoutUpstream, ownershipChange, whileAlive } from "../machi
 import type { SetState } from "../machines/state.ts";
 import { invalidSetFields, REPLICA_FAILURE, statusOfSet } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
-import { boundsOf, strategyOf } from "./bounds.ts";
 import { revisionAnnotations } from "./revisions.ts";
 import { type DeploymentState, setPrefixOf } from "./state.ts";
 import { normalForm, withLabels } from "./template.ts";
@@ -64,33 +61,20 @@ export function freeHash({ root, sets }: ObservedDeployment): string | undefined
   );
 }
 
-export function createSet(deployment: DeploymentState, hash: string, size: number): Write {
+export function createSet(deployment: DeploymentState, hash: string, size: number): Write[] {
   const { root } = deployment;
-  const { selector, template } = root.spec;
-  const labels = { ...labelsOf(template), [HASH_LABEL]: hash };
-  const { annotations, spec } = fieldsOfCurrent(deployment, size);
   const name = setPrefixOf(root) + hash;
-  return create(MachineSet, {
-    apiVersion: MachineSet.apiVersion,
-    kind: MachineSet.kind,
-    metadata: {
-      name,
-      namespace: root.metadata.namespace,
-      labels,
-      annotations: { ...annotations, [CHILD_NAME]: name },
-      ownerReferences: [controllerReference(root)],
-    },
-    spec: {
-      ...spec,
-      selector: { ...selector, matchLabels: { ...selector.matchLabels, [HASH_LABEL]: hash } },
-      template: withLabels(template, labels),
-    },
-  });
+  const labels = { ...labelsOf(root.spec.template), [HASH_LABEL]: hash };
+  const selector = { ...root.spec.selector, matchLabels: { ...root.spec.selector.matchLabels, [HASH_LABEL]: hash } };
+  const fields = fieldsOf(deployment, size, true);
+  const metadata = { name, labels, annotations: { ...fields.annotations, [CHILD_NAME]: name } };
+  const spec = { ...fields.spec, selector, template: withLabels(root.spec.template, labels) };
+  return ensure(root, MachineSet, { metadata, spec }, undefined).writes;
 }
 
 /** Patches a set's size and the other fields that its MachineDeployment decides, if any differs. */
 export function updateSet(deployment: DeploymentState, { set, size }: SetState): Write[] {
-  const wanted = set === deployment.current?.set ? fieldsOfCurrent(deployment, size) : fieldsOf(deployment.root, size);
+  const wanted = fieldsOf(deployment, size, set === deployment.current?.set);
   const annotations = differing(wanted.annotations, set.metadata.annotations);
   const spec = differing(wanted.spec, set.spec);
   const finalizers = finalizersWithoutUpstream(set);
@@ -113,22 +97,17 @@ export function setStatusWrites({ states, invalid }: DeploymentState, now: Date)
   });
 }
 
-function fieldsOf(root: MachineDeployment, size: number): SetFields {
-  const { replicas, ceiling } = boundsOf(root);
-  return {
-    annotations: size > 0 ? { [DESIRED_REPLICAS]: `${replicas}`, [MAX_REPLICAS]: `${ceiling}` } : {},
-    spec: { replicas: size, deletePolicy: strategyOf(root).deletePolicy },
-  };
-}
-
-function fieldsOfCurrent(deployment: DeploymentState, size: number): SetFields {
-  const { annotations, spec } = fieldsOf(deployment.root, size);
-  const copied = Object.entries(deployment.root.metadata.annotations ?? {}).filter(
+function fieldsOf(deployment: DeploymentState, size: number, isCurrent: boolean): SetFields {
+  const { root, strategy } = deployment;
+  const sizedFor = size > 0 && { [DESIRED_REPLICAS]: `${strategy.replicas}`, [MAX_REPLICAS]: `${strategy.ceiling}` };
+  const spec = { replicas: size, deletePolicy: strategy.deletePolicy };
+  if (!isCurrent) return { annotations: { ...sizedFor }, spec };
+  const copied = Object.entries(root.metadata.annotations ?? {}).filter(
     ([key]) => !NOT_COPIED.some((prefix) => key.startsWith(prefix)),
   );
   return {
-    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(deployment), ...annotations },
-    spec: { ...spec, minReadySeconds: minReadySecondsOf(deployment.root) },
+    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(deployment), ...sizedFor },
+    spec: { ...spec, minReadySeconds: minReadySecondsOf(root) },
   };
 }
 

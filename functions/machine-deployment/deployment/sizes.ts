@@ -1,8 +1,10 @@
-import { sumOf } from "../../../shared/index.ts";
-import { DESIRED_REPLICAS, MAX_REPLICAS } from "../api.ts";
-import { isMarked, type SetState } from "../machines/state.ts";
-import type { Bounds, Strategy } from "./bounds.ts";
+import { controllerOf, isTerminating, matches, sumOf } from "../../../shared/index.ts";
+import { DESIRED_REPLICAS, HASH_LABEL, MAX_REPLICAS } from "../api.ts";
+import { countOf, isMarked, type SetState } from "../machines/state.ts";
 import { numberAt } from "./revisions.ts";
+import { freeHash } from "./sets.ts";
+import type { DeploymentState } from "./state.ts";
+import type { Strategy } from "./strategy.ts";
 
 /** A set, reduced to the numbers that its size depends on. */
 interface SetCounts {
@@ -19,9 +21,7 @@ interface SetCounts {
   maxReplicas?: number;
 }
 
-interface Sizing extends Bounds {
-  type: Strategy["type"];
-  paused: boolean;
+interface Sizing extends Strategy {
   /** How many Machines belong to none of the sets. */
   strays: number;
 }
@@ -39,6 +39,25 @@ export function setCountsOf({ set, size, live, available, terminating, held }: S
     desiredReplicas: numberAt(set, DESIRED_REPLICAS),
     maxReplicas: numberAt(set, MAX_REPLICAS),
   };
+}
+
+/** Gives the replicas that a MachineDeployment's children were sized for, or undefined if it has no children. */
+export function presentSizeOf(deployment: DeploymentState): number | undefined {
+  const { root, states, machines } = deployment;
+  if (states.length === 0) {
+    // These orphans will be adopted by the set that is about to be created.
+    const hash = freeHash(deployment);
+    const orphans = machines
+      .filter((machine) => !controllerOf(machine) && !isTerminating(machine))
+      .filter(({ metadata: { labels } }) => labels?.[HASH_LABEL] === hash && matches(root.spec.selector, labels));
+    return orphans.length || undefined;
+  }
+  const active = states.filter((state) => state.size > 0 || countOf(state) > 0);
+  const total = sumOf(active, ({ size }) => size);
+  if (active.length === 1 && total > 0) return total;
+  // During a rollout the sizes add up to more than replicas, or to 0 under Recreate.
+  const recorded = active.flatMap(({ set }) => numberAt(set, DESIRED_REPLICAS) ?? []);
+  return recorded.length > 0 ? Math.max(...recorded) : total;
 }
 
 /** Gives each set's next size. The sets come oldest first. A size is only a target: each move is held to the bounds. */

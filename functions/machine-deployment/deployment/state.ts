@@ -3,10 +3,12 @@ import { type Machine, type MachineDeployment, MachineSet } from "../api.ts";
 import { countOf, type SetState, setStateOf } from "../machines/state.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { validateSet } from "../validate.ts";
+import { type Strategy, strategyOf } from "./strategy.ts";
 import { normalForm } from "./template.ts";
 
 /** What a MachineDeployment observed, with its own sets and Machines counted. */
 export interface DeploymentState extends ObservedDeployment {
+  strategy: Strategy;
   /** Its sets that are valid and not terminating, oldest first. */
   states: SetState[];
   /** The set that has its template. */
@@ -15,6 +17,8 @@ export interface DeploymentState extends ObservedDeployment {
   invalid: { set: MachineSet; errors: string[] }[];
   /** The Machines of its sets that are terminating, gone or invalid. They only count against the ceiling. */
   strays: Machine[];
+  /** How many Machines are outside the current set, terminating ones included. */
+  oldCount: number;
 }
 
 export function deploymentStateOf(observed: ObservedDeployment, now: Date): DeploymentState {
@@ -28,17 +32,14 @@ export function deploymentStateOf(observed: ObservedDeployment, now: Date): Depl
   const wanted = normalForm(root.spec.template);
   const matching = states.filter(({ set }) => normalForm(set.spec.template) === wanted);
   const [current] = matching.sort((a, b) => b.size - a.size);
-  return { ...observed, states, current, invalid, strays: straysOf(observed, states) };
+  const strays = straysOf(observed, states);
+  const oldCount = strays.length + sumOf(states, (state) => (state === current ? 0 : countOf(state)));
+  return { ...observed, strategy: strategyOf(root), states, current, invalid, strays, oldCount };
 }
 
 /** Gives the start of the names of a MachineDeployment's sets. */
 export function setPrefixOf({ metadata }: MachineDeployment): string {
   return `${metadata.name.slice(0, 242).replace(/\.$/, "")}-`;
-}
-
-/** Counts the Machines outside the current set, terminating ones included. */
-export function oldCountOf({ states, current, strays }: DeploymentState): number {
-  return strays.length + sumOf(states, (state) => (state === current ? 0 : countOf(state)));
 }
 
 function straysOf({ root, sets, machines }: ObservedDeployment, states: SetState[]): Machine[] {

@@ -1,7 +1,6 @@
 import {
   condition,
   conditionOf,
-  isTerminating,
   notReady,
   type PlannedCondition,
   ready,
@@ -9,10 +8,9 @@ import {
   sumOf,
   timestamp,
 } from "../../../shared/index.ts";
-import { deadlineSecondsOf, type MachineDeployment, replicasOf } from "../api.ts";
+import { deadlineSecondsOf, type MachineDeployment } from "../api.ts";
 import { countsOf } from "../machines/status.ts";
-import { boundsOf, strategyOf } from "./bounds.ts";
-import { type DeploymentState, oldCountOf } from "./state.ts";
+import type { DeploymentState } from "./state.ts";
 
 const PROGRESSING = "Progressing";
 const ROLLED_OUT = "NewMachineSetAvailable";
@@ -21,85 +19,71 @@ type RolloutCounts = Record<"replicas" | "updatedReplicas" | "availableReplicas"
 
 interface RolloutProgress {
   progressing: PlannedCondition;
-  lastProgressTime: string;
+  /** The time of the last progress. */
+  since: string;
   /** This is set while a rollout is under way and not yet late. */
   deadline?: Date;
 }
 
-export function isComplete(deployment: DeploymentState): boolean {
-  const { live = [], held = [], available = 0 } = deployment.current ?? {};
-  const others = held.length + oldCountOf(deployment);
-  return live.length === replicasOf(deployment.root) && available === live.length && others === 0;
+export function isComplete({ strategy, current, oldCount }: DeploymentState): boolean {
+  const { live = [], held = [], available = 0 } = current ?? {};
+  return live.length === strategy.replicas && available === live.length && held.length + oldCount === 0;
 }
 
-export function statusOf(
-  deployment: DeploymentState,
-  now: Date,
-): { status: StatusOf<MachineDeployment>; deadline?: Date } {
-  const { root, states, current, strays } = deployment;
-  const counts = countsOf(root, states, now);
-  const leaving = strays.filter(isTerminating).length;
-  const tally: RolloutCounts = {
-    replicas: counts.replicas + strays.length - leaving,
-    updatedReplicas: current?.live.length ?? 0,
-    availableReplicas: counts.availableReplicas,
-  };
-  const complete = isComplete(deployment);
-  const { progressing, lastProgressTime, deadline } = progressOf(root, tally, complete, now);
-  const message = `${tally.updatedReplicas} of ${replicasOf(root)} Machines are updated, ${tally.availableReplicas} are available and ${oldCountOf(deployment)} old ones exist`;
+/** Gives the status, and the time at which a rollout that is under way will be late. */
+export function statusOf(deployment: DeploymentState, now: Date): [StatusOf<MachineDeployment>, Date | undefined] {
+  const { root, strategy, states, current, strays, oldCount } = deployment;
+  const counts = { ...countsOf(root, states, now, strays), updatedReplicas: current?.live.length ?? 0 };
+  const { progressing, since, deadline } = progressOf(deployment, counts, now);
+  const message = `${counts.updatedReplicas} of ${strategy.replicas} Machines are updated, ${counts.availableReplicas} are available and ${oldCount} old ones exist`;
+  const readiness = isComplete(deployment) ? ready(message) : notReady("NotComplete", message);
   const status = {
     ...counts,
-    ...tally,
-    terminatingReplicas: counts.terminatingReplicas + leaving,
-    unavailableReplicas: Math.max(0, sumOf(states, ({ size }) => size) - tally.availableReplicas),
+    unavailableReplicas: Math.max(0, sumOf(states, ({ size }) => size) - counts.availableReplicas),
     awaitingNodes: counts.awaitingNodes || deadline !== undefined,
-    lastProgressTime,
-    conditions: [complete ? ready(message) : notReady("NotComplete", message), availability(root, tally), progressing],
+    lastProgressTime: since,
+    conditions: [readiness, availability(deployment, counts), progressing],
   };
-  return { status, deadline };
+  return [status, deadline];
 }
 
-function availability(root: MachineDeployment, { availableReplicas }: RolloutCounts): PlannedCondition {
-  const { replicas, floor } = boundsOf(root);
-  const needed = strategyOf(root).type === "Recreate" ? replicas : floor;
+function availability({ strategy }: DeploymentState, { availableReplicas }: RolloutCounts): PlannedCondition {
+  const needed = strategy.type === "Recreate" ? strategy.replicas : strategy.floor;
   return availableReplicas >= needed
     ? condition("Available", true, "MinimumReplicasAvailable", `At least ${needed} Machines are available`)
     : condition("Available", false, "MinimumReplicasUnavailable", `Fewer than ${needed} Machines are available`);
 }
 
-function progressOf(root: MachineDeployment, tally: RolloutCounts, complete: boolean, now: Date): RolloutProgress {
+function progressOf(deployment: DeploymentState, counts: RolloutCounts, now: Date): RolloutProgress {
+  const { root, strategy } = deployment;
   const stored = conditionOf(root, PROGRESSING);
   const sameSpec = stored !== undefined && stored.observedGeneration === root.metadata.generation;
-  const since = (sameSpec && !hasAdvanced(root, tally) && root.status?.lastProgressTime) || timestamp(now);
-  const state = (
-    status: boolean | "Unknown",
-    reason: string,
-    message: string,
-    lastProgressTime = since,
-  ): RolloutProgress => ({
+  const last = (sameSpec && !hasAdvanced(root, counts) && root.status?.lastProgressTime) || timestamp(now);
+  const progress = (status: boolean | "Unknown", reason: string, message: string, since = last): RolloutProgress => ({
     progressing: condition(PROGRESSING, status, reason, message),
-    lastProgressTime,
+    since,
   });
 
-  if (root.spec.paused) return state("Unknown", "DeploymentPaused", "Set spec.paused to false to go on");
-  if (complete || (sameSpec && stored.reason === ROLLED_OUT)) return state(true, ROLLED_OUT, "The rollout is complete");
-  const awaitsUser = tally.replicas > tally.updatedReplicas && tally.availableReplicas >= replicasOf(root);
-  if (strategyOf(root).type === "OnDelete" && awaitsUser)
-    return state("Unknown", "WaitingForDelete", "Delete an old Machine to have it replaced");
+  if (strategy.paused) return progress("Unknown", "DeploymentPaused", "Set spec.paused to false to go on");
+  if (isComplete(deployment) || (sameSpec && stored.reason === ROLLED_OUT))
+    return progress(true, ROLLED_OUT, "The rollout is complete");
+  const awaitsUser = counts.replicas > counts.updatedReplicas && counts.availableReplicas >= strategy.replicas;
+  if (strategy.type === "OnDelete" && awaitsUser)
+    return progress("Unknown", "WaitingForDelete", "Delete an old Machine to have it replaced");
 
-  const start = stored?.status === "Unknown" ? timestamp(now) : since;
+  const start = stored?.status === "Unknown" ? timestamp(now) : last;
   const seconds = deadlineSecondsOf(root);
   const deadline = new Date(Date.parse(start) + seconds * 1000);
   return now < deadline
-    ? { ...state(true, "MachineSetUpdated", "The rollout is under way", start), deadline }
-    : state(false, "ProgressDeadlineExceeded", `No progress for ${seconds} s; look at the newest Machines`, start);
+    ? { ...progress(true, "MachineSetUpdated", "The rollout is under way", start), deadline }
+    : progress(false, "ProgressDeadlineExceeded", `No progress for ${seconds} s; look at the newest Machines`, start);
 }
 
-function hasAdvanced({ status }: MachineDeployment, tally: RolloutCounts): boolean {
+function hasAdvanced({ status }: MachineDeployment, counts: RolloutCounts): boolean {
   const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status ?? {};
   return (
-    tally.updatedReplicas > updatedReplicas ||
-    tally.availableReplicas > availableReplicas ||
-    tally.replicas - tally.updatedReplicas < replicas - updatedReplicas
+    counts.updatedReplicas > updatedReplicas ||
+    counts.availableReplicas > availableReplicas ||
+    counts.replicas - counts.updatedReplicas < replicas - updatedReplicas
   );
 }

@@ -24,18 +24,14 @@ export function withLabels(template: Template, labels: Record<string, string>): 
   return { ...template, metadata: { ...template.metadata, labels } };
 }
 
-function withoutEmpties(value: unknown, path: string): unknown {
-  if (VERBATIM.test(path)) return withoutNulls(value);
-  if (Array.isArray(value)) return value.length > 0 ? value.map((item) => withoutEmpties(item, path)) : undefined;
-  if (!isRecord(value)) return value === "" || value === null ? undefined : value;
+/** Drops nulls everywhere, and empty texts, lists and objects outside the `VERBATIM` paths. */
+function withoutEmpties(value: unknown, path: string, inVerbatim = false): unknown {
+  const verbatim = inVerbatim || VERBATIM.test(path);
+  if (Array.isArray(value))
+    return verbatim || value.length > 0 ? value.map((item) => withoutEmpties(item, path, verbatim)) : undefined;
+  if (!isRecord(value)) return value === null || (value === "" && !verbatim) ? undefined : value;
   const kept = Object.entries(value)
-    .map(([key, each]) => [key, withoutEmpties(each, `${path}.${key}`)])
+    .map(([key, each]) => [key, withoutEmpties(each, `${path}.${key}`, verbatim)])
     .filter(([, each]) => each !== undefined);
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
-
-function withoutNulls(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNulls);
-  if (!isRecord(value)) return value ?? undefined;
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, withoutNulls(each)]));
+  return verbatim || kept.length > 0 ? Object.fromEntries(kept) : undefined;
 }

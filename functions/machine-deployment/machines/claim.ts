@@ -1,6 +1,6 @@
 import {
-  create,
   DECISION_MS,
+  ensure,
   IN_FLIGHT_MS,
   type Plan,
   type PlanContext,
@@ -9,12 +9,12 @@ import {
   refusalsIn,
   removeUnchanged,
   sameKind,
+  sha256,
   timestamp,
   uidOf,
   type Write,
 } from "../../../shared/index.ts";
-import { type Claim, Machine, machinePrefixOf, SPARED } from "../api.ts";
-import { machineFor, takeName } from "./build.ts";
+import { CHILD_NAME, type Claim, labelsOf, Machine, type MachineSet, machinePrefixOf, SPARED } from "../api.ts";
 import type { Moves } from "./moves.ts";
 import type { OwnerState, SetState } from "./state.ts";
 
@@ -117,11 +117,25 @@ function newEntries(moves: Moves, limit: number, id: string, taken: Set<string>)
     .map((set) => ({ name: takeName(set, id, taken), setUid: uidOf(set) }));
 }
 
+/** Chooses a free name for a new Machine, and adds it to `taken`. */
+function takeName(set: MachineSet, claimId: string, taken: Set<string>): string {
+  for (let n = 0; ; n++) {
+    const name = machinePrefixOf(set) + sha256(`${set.metadata.uid}/${claimId}/${n}`).slice(0, 5);
+    if (taken.has(name)) continue;
+    taken.add(name);
+    return name;
+  }
+}
+
+/** Creates the claimed Machines that are still needed. Of a template's metadata, each gets the labels and annotations. */
 function createsOf(entries: Claim["create"], moves: Moves): Write[] {
-  return moves.create.flatMap(({ set, count }) =>
-    entries
-      .filter(({ setUid }) => setUid === set.metadata.uid)
-      .slice(0, count)
-      .map(({ name }) => create(Machine, machineFor(set, name))),
-  );
+  return moves.create.flatMap(({ set, count }) => {
+    const { template } = set.spec;
+    const claimed = entries.filter(({ setUid }) => setUid === set.metadata.uid);
+    return claimed.slice(0, count).flatMap(({ name }) => {
+      const annotations = { ...template.metadata?.annotations, [CHILD_NAME]: name };
+      const metadata = { name, labels: labelsOf(template), annotations };
+      return ensure(set, Machine, { metadata, spec: template.spec ?? {} }, undefined).writes;
+    });
+  });
 }

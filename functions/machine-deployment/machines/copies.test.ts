@@ -3,7 +3,7 @@ import { deepFreeze } from "../../../test/support/data.ts";
 import { CHILD_NAME } from "../api.ts";
 import { planDeployment } from "../deployment/plan.ts";
 import { planSet } from "../set/plan.ts";
-import { aDeployment, ago, aMachine, aSet, machinesOf, now, observed, TERMINATING } from "../testing/builders.ts";
+import { aDeployment, ago, aMachine, aSet, ctx, machinesOf, observed, TERMINATING } from "../testing/builders.ts";
 
 const set = aSet(1, 3);
 const full = machinesOf(set, 3);
@@ -14,10 +14,12 @@ const copyOf = (object, metadata: object = {}) => ({
   metadata: { ...object.metadata, name: "copy", uid: "uid-copy", creationTimestamp: ago(5), ...metadata },
 });
 const released = (original: string) => [["copy", { ...ORPHAN, ...named(original) }]];
-const changesOf = ({ writes }) =>
-  writes
-    .filter(({ op, kind }) => op !== "status" || kind.kind !== "MachineSet")
-    .map(({ op, at, body }) => [at.name, op === "patch" ? body.metadata : op]);
+const changesOf = ({ writes, statusFirst }) => [
+  ...(statusFirst ? ["claim"] : []),
+  ...writes
+    .filter(({ op }) => op !== "status")
+    .map(({ op, at, body }) => [at.name, op === "patch" ? body.metadata : op]),
+];
 
 const MACHINES = [
   { name: "releases a copy of a Machine", extra: copyOf(full[0], named("md-1-0")), changes: released("md-1-0") },
@@ -45,11 +47,11 @@ const MACHINES = [
 ];
 
 it.each(MACHINES)("a MachineDeployment $name", ({ extra, changes }) => {
-  expect(changesOf(planDeployment(deepFreeze(observed(aDeployment(), [set], [...full, extra])), now))).toEqual(changes);
+  expect(changesOf(planDeployment(deepFreeze(observed(aDeployment(), [set], [...full, extra])), ctx))).toEqual(changes);
 });
 
 it.each(MACHINES)("a MachineSet on its own $name", ({ extra, changes }) => {
-  expect(changesOf(planSet(deepFreeze(observed(aSet(1, 3, ORPHAN), [], [...full, extra])), now))).toEqual(changes);
+  expect(changesOf(planSet(deepFreeze(observed(aSet(1, 3, ORPHAN), [], [...full, extra])), ctx))).toEqual(changes);
 });
 
 const upstream = aSet(1, 3, { name: "md-f47549c58", labels: { pool: "md", "machine-template-hash": "903105714" } });
@@ -65,5 +67,5 @@ it.each([
   },
   { name: "does not adopt a copy of its set", sets: [set, copyOf(set, { ...named("md-1"), ...ORPHAN })], changes: [] },
 ])("a MachineDeployment $name", ({ sets, changes }) => {
-  expect(changesOf(planDeployment(deepFreeze(observed(aDeployment(), sets, full)), now))).toEqual(changes);
+  expect(changesOf(planDeployment(deepFreeze(observed(aDeployment(), sets, full)), ctx))).toEqual(changes);
 });

@@ -2,9 +2,9 @@ import { describe, expect, it } from "vitest";
 import { isTrue } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { aTemplate } from "../testing/builders.ts";
-import { advance, type Step, World } from "../testing/world.ts";
+import { type ApiStep, World } from "../testing/world.ts";
 
-/* Two passes, A and B. A is stopped before each of its calls in turn, and for each, B before each guard and write. */
+/* Two passes, A and B. A is stopped before each of its calls in turn, and for each, B before each call but a list. */
 
 const rolling = (maxSurge: number, maxUnavailable: number) => ({
   strategy: { rollingUpdate: { maxSurge, maxUnavailable } },
@@ -26,17 +26,17 @@ const UPSETS = {
   "the claim runs out": (world: World) => world.wait(61),
 };
 
-const isCreate = (step?: Step) => typeof step === "object" && step.op === "create" && step.kind.kind === "Machine";
+const isCreate = (step?: ApiStep) => typeof step === "object" && step.op === "create" && step.kind.kind === "Machine";
 
-function expectComplete(world: World) {
-  world.settle();
+async function expectComplete(world: World) {
+  await world.settle();
   expect(isTrue(world.root, "Ready")).toBe(true);
   expect(world.machines).toHaveLength(world.root.spec.replicas);
 }
 
-describe.each(JOBS)("$job", ({ from, to, creates }) => {
+describe.each(JOBS)("$job", async ({ from, to, creates }) => {
   const before = new World(from);
-  before.settle();
+  await before.settle();
 
   function begin() {
     const world = before.copy();
@@ -44,12 +44,14 @@ describe.each(JOBS)("$job", ({ from, to, creates }) => {
     return { world, a: world.pass(), b: world.pass() };
   }
 
-  /** 1, 2, and so on, for as many calls as a pass makes that is left alone. */
-  const calls = [...begin().a];
+  // These are the calls of a pass that is left alone.
+  const calls: ApiStep[] = [];
+  const alone = begin().a;
+  for (let call = await alone.advance(1); call; call = await alone.advance(1)) calls.push(call);
   const everyStep = calls.map((_, i) => i + 1);
   const sampleOf = (all: number[]) => all.filter((_, i) => i % runs(4, 1) === 0);
   const steps = sampleOf(everyStep);
-  const afterReading = sampleOf(everyStep.filter((step) => calls[step - 1] !== "read"));
+  const afterReading = sampleOf(everyStep.filter((step) => calls[step - 1] !== "list"));
 
   /** Many interleavings leave the same objects behind, and each such state needs to be finished only once. */
   const finished = new Set<string>();
@@ -59,19 +61,19 @@ describe.each(JOBS)("$job", ({ from, to, creates }) => {
     { ending: "A dies", survivors: ["b"] },
     { ending: "B dies", survivors: ["a"] },
     { ending: "both die", survivors: [] },
-  ])("is exact wherever they stall, when $ending", ({ survivors }) => {
+  ])("is exact wherever they stall, when $ending", async ({ survivors }) => {
     expect(everyStep.length).toBeGreaterThan(10);
     for (const i of steps) {
       for (const j of afterReading) {
         const { world, ...passes } = begin();
-        advance(passes.a, i);
-        advance(passes.b, j);
-        for (const name of survivors) advance(passes[name]);
+        await passes.a.advance(i);
+        await passes.b.advance(j);
+        for (const name of survivors) await passes[name].advance();
         const state = JSON.stringify([world.root, world.sets, world.machines, world.created, world.violations]);
         if (finished.has(state)) continue;
         finished.add(state);
-        world.reconcile();
-        expectComplete(world);
+        await world.reconcile();
+        await expectComplete(world);
         expect({ i, j, created: world.created, broken: world.violations }).toEqual({
           i,
           j,
@@ -82,27 +84,30 @@ describe.each(JOBS)("$job", ({ from, to, creates }) => {
     }
   });
 
-  it.each(Object.keys(UPSETS))("keeps the bounds if A dies, and then %s", (upset) => {
+  it.each(Object.keys(UPSETS))("keeps the bounds if A dies, and then %s", async (upset) => {
     for (const i of steps) {
       const { world, a } = begin();
-      advance(a, i);
+      await a.advance(i);
       UPSETS[upset](world);
-      world.reconcile();
-      expectComplete(world);
+      await world.reconcile();
+      await expectComplete(world);
       expect({ i, broken: world.violations }).toEqual({ i, broken: [] });
     }
   });
 
-  it.each(Object.keys(UPSETS))("keeps the bounds if A stalls, %s, and B runs, but for a create on its way", (upset) => {
-    for (const i of steps) {
-      const { world, a, b } = begin();
-      const stalledAt = advance(a, i);
-      UPSETS[upset](world);
-      advance(b);
-      advance(a);
-      expectComplete(world);
-      const excused = isCreate(stalledAt) ? `ceiling: created ${stalledAt.at.name}` : undefined;
-      expect({ i, broken: world.violations.filter((each) => each !== excused) }).toEqual({ i, broken: [] });
-    }
-  });
+  it.each(Object.keys(UPSETS))(
+    "keeps the bounds if A stalls, %s, and B runs, but for a create on its way",
+    async (upset) => {
+      for (const i of steps) {
+        const { world, a, b } = begin();
+        const stalledAt = await a.advance(i);
+        UPSETS[upset](world);
+        await b.advance();
+        await a.advance();
+        await expectComplete(world);
+        const excused = isCreate(stalledAt) ? `ceiling: created ${stalledAt.at.name}` : undefined;
+        expect({ i, broken: world.violations.filter((each) => each !== excused) }).toEqual({ i, broken: [] });
+      }
+    },
+  );
 });

@@ -1,17 +1,17 @@
 import { describe, expect, it } from "vitest";
 import { conditionOf, controllerOf, isTrue, type Obj } from "../../../shared/index.ts";
 import { planSet } from "../set/plan.ts";
-import { ago, aMachine, aSet, now, observed } from "../testing/builders.ts";
-import { advance, World } from "../testing/world.ts";
+import { ago, aMachine, aSet, ctx, observed } from "../testing/builders.ts";
+import { World } from "../testing/world.ts";
 
 const failureOf = ({ root }: World) => conditionOf(root, "ReplicaFailure")?.reason;
 const label = (world: World, machine: Obj, pool: string) => world.edit(machine, { metadata: { labels: { pool } } });
 const altering = (change: object) => (machine: Obj) => ({ ...machine, metadata: { ...machine.metadata, ...change } });
 const ELSEWHERE = { labels: { pool: "other" } };
 
-function settled() {
+async function settled() {
   const world = new World({});
-  world.settle();
+  await world.settle();
   return world;
 }
 
@@ -20,17 +20,17 @@ describe("a Machine that comes back altered", () => {
     { name: "relabelled", change: ELSEWHERE },
     { name: "relabelled and without its owner", change: { ...ELSEWHERE, ownerReferences: [] } },
     { name: "renamed", change: { name: "renamed" } },
-  ])("stops further creates, wherever a pass dies: $name", ({ change }) => {
-    const before = settled();
+  ])("stops further creates, wherever a pass dies: $name", async ({ change }) => {
+    const before = await settled();
     for (let calls = 1; calls < 20; calls++) {
       const world = before.copy();
       world.admit = altering(change);
       world.edit(world.root, { spec: { replicas: 4 } });
-      advance(world.pass(), calls);
-      world.reconcile();
+      await world.pass().advance(calls);
+      await world.reconcile();
       world.wait(7 * 86_400);
       world.edit(world.root, { spec: { replicas: 6 } });
-      world.settle();
+      await world.settle();
       expect([world.created, world.deleted, failureOf(world)]).toEqual([1, [], "SelectorMismatch"]);
     }
   });
@@ -43,14 +43,14 @@ describe("a Machine that comes back altered", () => {
       act: (world, machine) => world.edit(machine, { metadata: { ownerReferences: [] } }),
       created: 2,
     },
-  ])("stops nothing once $cure", ({ act, created }) => {
-    const world = settled().copy();
+  ])("stops nothing once $cure", async ({ act, created }) => {
+    const world = (await settled()).copy();
     world.admit = (machine) => altering({ labels: { ...machine.metadata.labels, pool: "other" } })(machine);
     world.edit(world.root, { spec: { replicas: 4 } });
-    world.settle();
+    await world.settle();
     world.admit = (machine) => machine;
     act(world, world.machines.at(-1));
-    world.settle();
+    await world.settle();
     expect([world.created, failureOf(world), isTrue(world.root, "Ready")]).toEqual([created, undefined, true]);
   });
 
@@ -59,7 +59,7 @@ describe("a Machine that comes back altered", () => {
     const claim = { id: "0", at: ago(1), create: [{ name: "md-1-x", setUid: set.metadata.uid }], delete: [] };
     const { writes, status } = planSet(
       observed({ ...set, status: { claim } }, [], [aMachine(set, "x", ELSEWHERE)]),
-      now,
+      ctx,
     );
     expect(writes).toEqual([]);
     expect(status.heldMachines).toMatchObject([{ uid: "uid-md-1-x" }]);
@@ -71,24 +71,24 @@ describe("a Machine that comes back altered", () => {
 });
 
 describe("a Machine that is relabelled later", () => {
-  it.each([1, 600, 7200])("is replaced only once, when a controller relabels one every %d s", (seconds) => {
-    const world = settled();
+  it.each([1, 600, 7200])("is replaced only once, when a controller relabels one every %d s", async (seconds) => {
+    const world = await settled();
     for (let turn = 0; turn < 10; turn++) {
       world.wait(seconds);
       const next = world.machines.find(({ metadata }) => metadata.labels.pool === "md");
       if (next) label(world, next, "other");
-      world.reconcile();
+      await world.reconcile();
     }
     expect(world.machines.length).toBeLessThanOrEqual(7);
     expect([world.deleted, failureOf(world)]).toEqual([[], "SelectorMismatch"]);
   });
 
-  it("is released and replaced, and so is its replacement a day later", () => {
-    const world = settled();
+  it("is released and replaced, and so is its replacement a day later", async () => {
+    const world = await settled();
     for (const _day of [1, 2]) {
       label(world, world.machines.at(-1), "aside");
-      advance(world.pass(), 8);
-      world.settle();
+      await world.pass().advance(8);
+      await world.settle();
       world.wait(86_400);
     }
     expect(world.machines.filter((machine) => !controllerOf(machine))).toHaveLength(2);

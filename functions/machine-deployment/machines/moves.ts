@@ -46,12 +46,8 @@ function deletions(states: SetState[], { slack, deletePolicy }: MoveLimits, caus
     .filter(({ size, live }) => live.length > size)
     .map((state) => {
       const policy = deletePolicy ?? state.set.spec.deletePolicy ?? "Random";
-      return {
-        state,
-        policy,
-        surplus: state.live.length - state.size,
-        queue: state.live.toSorted(deleteOrder(policy)),
-      };
+      const surplus = state.live.length - state.size;
+      return { state, policy, surplus, queue: state.live.toSorted(deleteOrder(policy)) };
     });
   // Marked Machines are deleted even without slack, so those of every set use it up first.
   slack -= crowded

@@ -3,7 +3,7 @@ import { deepFreeze } from "../../../test/support/data.ts";
 import { MAX_SIZE, MIN_SIZE } from "../api.ts";
 import { planDeployment } from "../deployment/plan.ts";
 import { planSet } from "../set/plan.ts";
-import { aDeployment, aMachine, aSet, machinesOf, now, observed } from "../testing/builders.ts";
+import { aDeployment, aMachine, aSet, ctx, machinesOf, observed } from "../testing/builders.ts";
 
 const range = (min?: string, max?: string) => ({ [MIN_SIZE]: min, [MAX_SIZE]: max });
 const ABSENT = { replicas: undefined };
@@ -36,7 +36,7 @@ const SIZES = [
 ];
 
 describe("a MachineDeployment without replicas", () => {
-  const plan = (...args: Parameters<typeof observed>) => planDeployment(deepFreeze(observed(...args)), now);
+  const plan = (...args: Parameters<typeof observed>) => planDeployment(deepFreeze(observed(...args)), ctx);
 
   it.each(SIZES)("$name", ({ present, annotations, replicas, type = "Normal" }) => {
     const root = aDeployment(ABSENT, { annotations, status: { desiredReplicas: present } });
@@ -61,7 +61,9 @@ describe("a MachineDeployment without replicas", () => {
 
   it("counts the orphans that its first set will adopt", () => {
     const { body: set } = plan(aDeployment(), [], []).writes[0];
-    const orphans = [0, 1, 2, 3].map((i) => aMachine(set, i, { ownerReferences: [] }));
+    const orphans = [0, 1, 2, 3].map((i) =>
+      aMachine({ ...set, metadata: { ...set.metadata, uid: "gone" } }, i, { ownerReferences: [] }),
+    );
     expect(plan(aDeployment(ABSENT), [], orphans).writes).toMatchObject([{ body: { spec: { replicas: 4 } } }]);
   });
 
@@ -75,14 +77,14 @@ describe("a MachineDeployment without replicas", () => {
 describe("a MachineSet on its own without replicas", () => {
   it.each(SIZES)("$name", ({ present, annotations, replicas, type = "Normal" }) => {
     const set = { ...aSet(1, undefined, { ownerReferences: [], annotations }), status: { desiredReplicas: present } };
-    expect(planSet(deepFreeze(observed(set, [], machinesOf(set, present ?? 0))), now).writes).toMatchObject([
+    expect(planSet(deepFreeze(observed(set, [], machinesOf(set, present ?? 0))), ctx).writes).toMatchObject([
       { kind: { kind: "MachineSet" }, body: { spec: { replicas } }, event: { type } },
     ]);
   });
 
   it("keeps the Machines that it has, if its status records no size", () => {
     const set = aSet(1, undefined, { ownerReferences: [] });
-    const { writes } = planSet(observed(set, [], machinesOf(set, 4)), now);
+    const { writes } = planSet(observed(set, [], machinesOf(set, 4)), ctx);
     expect(writes).toMatchObject([{ body: { spec: { replicas: 4 } } }]);
   });
 });

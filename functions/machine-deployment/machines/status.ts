@@ -1,6 +1,7 @@
 import {
   condition,
   conditionOf,
+  isTerminating,
   matches,
   notReady,
   type PlannedCondition,
@@ -20,24 +21,18 @@ export const REPLICA_FAILURE = "ReplicaFailure";
 /** Changes to Nodes wake the function for an unready Machine only until it is this old. */
 const BOOTING_MS = 600_000;
 
-interface MachineCounts {
-  replicas: number;
-  readyReplicas: number;
-  availableReplicas: number;
-  terminatingReplicas: number;
-  labelSelector: string;
-  awaitingNodes: boolean;
-  desiredReplicas?: number;
-}
+type MachineCounts = Required<Pick<StatusOf<Owner>, "replicas" | "availableReplicas">> & Partial<StatusOf<Owner>>;
 
-export function countsOf(owner: Owner, states: SetState[], now: Date): MachineCounts {
+/** Gives the status fields that both kinds have. `strays` are further Machines, which never count as ready. */
+export function countsOf(owner: Owner, states: SetState[], now: Date, strays: Machine[] = []): MachineCounts {
+  const leaving = strays.filter(isTerminating).length;
   const live = states.flatMap((state) => state.live);
   const unready = live.filter((each) => !each.ready).map(({ machine }) => machine.metadata);
   return {
-    replicas: live.length,
+    replicas: live.length + strays.length - leaving,
     readyReplicas: live.length - unready.length,
     availableReplicas: sumOf(states, (state) => state.available),
-    terminatingReplicas: sumOf(states, (state) => state.terminating),
+    terminatingReplicas: sumOf(states, (state) => state.terminating) + leaving,
     desiredReplicas: owner.spec.replicas ?? owner.status?.desiredReplicas,
     labelSelector: selectorText(owner.spec.selector),
     awaitingNodes: unready.some(
@@ -50,14 +45,11 @@ export function statusOfSet(state: SetState, now: Date): StatusOf<MachineSet> {
   const { set, size, live, available, held } = state;
   const matchLabels = labelsOf(set.spec.template);
   const message = `${available} of ${live.length} Machines are available, and ${size} are wanted`;
+  const isReady = live.length === size && available === size && held.length === 0;
   return {
     ...countsOf(set, [state], now),
     fullyLabeledReplicas: live.filter(({ machine }) => matches({ matchLabels }, machine.metadata.labels)).length,
-    conditions: [
-      live.length === size && available === size && held.length === 0
-        ? ready(message)
-        : notReady("NotComplete", message),
-    ],
+    conditions: [isReady ? ready(message) : notReady("NotComplete", message)],
   };
 }
 

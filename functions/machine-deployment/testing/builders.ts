@@ -1,4 +1,6 @@
-import { controllerReference, type Obj, timestamp } from "../../../shared/index.ts";
+import { rootFor } from "../../../shared/api/define.ts";
+import { controllerReference, keyOf, type Obj, type Result, timestamp } from "../../../shared/index.ts";
+import { planRound } from "../../../shared/reconcile/round.ts";
 import {
   API_VERSION,
   DESIRED_REPLICAS,
@@ -10,9 +12,11 @@ import {
   type MachineSet,
   REVISION,
 } from "../api.ts";
+import { machineDeployment } from "../index.ts";
 import type { ObservedDeployment } from "../observe.ts";
 
 export const now = new Date("2030-01-01T12:00:00Z");
+export const ctx = { now, results: [] };
 export const ago = (seconds: number) => timestamp(new Date(now.getTime() - seconds * 1000));
 
 function stored(kind: string, name: string, metadata: object) {
@@ -69,9 +73,15 @@ export function machinesOf(set: MachineSet, live: number, { available = live, te
   );
 }
 
-export function observed<T extends Obj>(root: T, sets: MachineSet[], machines: Machine[], more: object = {}) {
+export function observed<T extends Obj>(root: T, sets: MachineSet[], machines: Machine[]) {
   const nodes = new Map(machines.map(({ metadata: { name } }) => [name, { metadata: { name }, readySince: ago(10) }]));
-  return { root, sets, machines, nodes, malformed: new Map(), results: [], ...more } as ObservedDeployment & {
+  return { root, sets, machines, nodes, malformed: new Map() } as ObservedDeployment & {
     root: T;
   };
+}
+
+/** Plans a round for this observation, with all that the runtime adds: validation, the claim's write and refusals. */
+export function roundOf(seen: { root: Obj }, results: Result[] = []) {
+  const def = { ...rootFor(machineDeployment, keyOf(seen.root)), observe: async () => seen };
+  return planRound(def, seen.root, { now: () => now, results });
 }

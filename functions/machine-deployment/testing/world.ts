@@ -1,31 +1,40 @@
+import { setImmediate } from "node:timers/promises";
 import jsonPatch from "fast-json-patch";
+import { rootFor } from "../../../shared/api/define.ts";
 import {
-  finishStatus,
-  type Guard,
-  isRecord,
   isTerminating,
+  type Kind,
+  keyOf,
+  mergePatch,
+  Node,
   type Obj,
+  type Result,
   sameJson,
-  setStatus,
+  sameKind,
   timestamp,
   type Write,
 } from "../../../shared/index.ts";
-import { DELETE_ANNOTATION, type Machine, MachineDeployment, type MachineSet } from "../api.ts";
-import { boundsOf } from "../deployment/bounds.ts";
-import { planDeployment } from "../deployment/plan.ts";
-import { REPLICA_FAILURE } from "../machines/status.ts";
-import type { NodeState } from "../reads.ts";
+import { contextOf } from "../../../shared/reconcile/client.ts";
+import { Pass } from "../../../shared/reconcile/loop.ts";
+import { Unavailable } from "../../../shared/util/errors.ts";
+import { DELETE_ANNOTATION, Machine, type MachineDeployment, MachineSet } from "../api.ts";
+import { strategyOf } from "../deployment/strategy.ts";
+import { machineDeployment } from "../index.ts";
 import { aDeployment, now } from "./builders.ts";
 
-/** What a pass is about to do. */
-export type Step = "read" | "guard" | Write;
+/** A call that a pass is about to make: a read of its root, a list of sets or Machines, or a write. */
+export type ApiStep = "root" | "list" | Write;
 
-const MAX_ROUNDS = 200;
+/** Resolves when the call may go ahead. */
+type Gate = (step: ApiStep) => Promise<void> | void;
 
-/** One MachineDeployment's objects, for feeding plans their own results. It notes each write that breaks a bound. */
+const MAX_TURNS = 200;
+const MAX_CALLS = 2000;
+
+/** A model API server with one MachineDeployment, for running real passes. It notes each write that breaks a bound. */
 export class World {
   now = now;
-  /** Since when each Machine's Node is Ready. */
+  /** The time since which each Machine's Node is Ready. */
   readonly readySince = new Map<string, string>();
   readonly violations: string[] = [];
   /** Each object that lull deleted, as it was just before. */
@@ -54,11 +63,11 @@ export class World {
   }
 
   get sets() {
-    return [...this.#objects.values()].filter(({ kind }) => kind === "MachineSet") as MachineSet[];
+    return [...this.#objects.values()].filter((each) => sameKind(each, MachineSet)) as MachineSet[];
   }
 
   get machines() {
-    return [...this.#objects.values()].filter(({ kind }) => kind === "Machine") as Machine[];
+    return [...this.#objects.values()].filter((each) => sameKind(each, Machine)) as Machine[];
   }
 
   get live() {
@@ -66,7 +75,7 @@ export class World {
   }
 
   edit(object: Obj, patch: object) {
-    this.#store(merged(object, patch));
+    this.#store(mergePatch(object, patch) as Obj);
   }
 
   /** Stores an object that someone else creates. */
@@ -83,7 +92,7 @@ export class World {
     if (!this.readySince.has(name)) this.readySince.set(name, timestamp(this.now));
   }
 
-  /** As a delete does to an object with a finalizer. */
+  /** Deletes a Machine that has a finalizer, so that it stays until `forget`. */
   terminate(machine: Machine) {
     this.edit(machine, { metadata: { deletionTimestamp: timestamp(this.now) } });
   }
@@ -98,88 +107,86 @@ export class World {
     return !isTerminating(machine) && since + (this.root.spec.minReadySeconds ?? 0) * 1000 <= this.now.getTime();
   }
 
-  /** A pass as the runtime runs it, which pauses before each call. */
-  *pass(): Generator<Step> {
-    for (let round = 0; round < MAX_ROUNDS; round++) {
-      yield "read";
-      const { root } = this;
-      yield "read";
-      const { sets } = this;
-      yield "read";
-      const { machines } = this;
-      const nodes = new Map<string, NodeState>(
-        [...this.readySince].map(([name, readySince]) => [name, { metadata: { name }, readySince }]),
-      );
-      const plan = planDeployment({ root, sets, machines, nodes, malformed: new Map(), results: [] }, this.now);
-      const status = finishStatus(root, plan.status, this.now, [REPLICA_FAILURE]);
-      if (plan.writes.length === 0 && sameJson(status, root.status)) return;
-
-      const stopped = new Set<string | undefined>();
-      for (const write of plan.writes.length > 0 ? plan.writes : [setStatus(MachineDeployment, root, status)]) {
-        if (stopped.has(write.sequence)) continue;
-        if (write.guard) yield "guard";
-        const allowed = !write.guard || this.#holds(write.guard, root);
-        if (allowed) yield write;
-        if (!allowed || !this.#send(write)) stopped.add(write.sequence);
-      }
-    }
-    throw new Error("the pass never comes to rest");
+  /** Gives a pass that makes its calls only when the test lets it. */
+  pass() {
+    return new SteppedPass((gate) => this.#run(gate));
   }
 
   reconcile() {
-    advance(this.pass());
+    return this.#run(() => {});
   }
 
   /** Lets the provider and the clock do their part until nothing changes any more. */
-  settle() {
+  async settle() {
     for (let quiet = 0, turns = 0; quiet < 2; turns++) {
-      if (turns > MAX_ROUNDS) throw new Error("it never settles");
+      if (turns > MAX_TURNS) throw new Error("it never settles");
       const before = this.version;
       for (const machine of this.machines) isTerminating(machine) ? this.forget(machine) : this.boot(machine);
       this.wait(61);
-      this.reconcile();
+      await this.reconcile();
       quiet = this.version === before ? quiet + 1 : 0;
     }
   }
 
-  #holds({ path, equals, until }: Guard, planned: Obj) {
-    const { root } = this;
-    const value = path
-      .split("/")
-      .slice(1)
-      .reduce((part, key) => part?.[key], root);
-    return value === equals && root.metadata.generation === planned.metadata.generation && !(this.now >= until);
+  /** Runs the runtime's own pass. Nodes are read without a stop, right after the Machines. */
+  #run(gate: Gate) {
+    let calls = 0;
+    const call = async <T>(step: ApiStep, answer: () => T) => {
+      if (++calls > MAX_CALLS) throw new Error("the pass never comes to rest");
+      await gate(step);
+      return answer();
+    };
+    const read = {
+      get: async (kind: Kind, { name }) => (sameKind(kind, Node) ? this.#node(name) : call("root", () => this.root)),
+      list: async (kind: Kind, _query, pick) =>
+        sameKind(kind, Node)
+          ? [...this.readySince.keys()].map((name) => pick(this.#node(name)))
+          : call("list", () => (sameKind(kind, Machine) ? this.machines : this.sets).map(pick)),
+    };
+    const item = { key: keyOf(this.root), causes: [] };
+    return new Pass(rootFor(machineDeployment, item.key), item, {
+      ctx: { ...contextOf({ read }), results: [], now: () => this.now },
+      send: (write) => call(write, () => this.#send(write)),
+      record: async () => {},
+      setAlarm: async () => false,
+      widenFilter: async () => 0,
+      sleep: async () => {},
+    }).run();
   }
 
-  #send(write: Write) {
+  #node(name: string) {
+    const lastTransitionTime = this.readySince.get(name);
+    const conditions = [{ type: "Ready", status: "True", lastTransitionTime }];
+    return lastTransitionTime && { metadata: { name }, status: { conditions } };
+  }
+
+  #send(write: Write): Result {
     const old = this.#objects.get(write.at.name);
-    if (write.op === "create") {
-      if (!old) this.#create(write.body);
-      return !old;
-    }
-    if (!old || (write.resourceVersion ?? old.metadata.resourceVersion) !== old.metadata.resourceVersion) return false;
-    if (write.op === "delete") this.#delete(old);
+    const isCurrent = write.op === "create" ? !old : old && write.resourceVersion === old.metadata.resourceVersion;
+    if (!isCurrent) return { write, outcome: "stale" };
+    if (write.op === "create") this.#create(write.body);
+    else if (write.op === "delete") this.#delete(old);
     else if (write.op === "status") this.#store({ ...old, status: write.body });
     else if (Array.isArray(write.body)) this.#store(jsonPatch.applyPatch(old, write.body, true, false).newDocument);
     else this.edit(old, write.body);
-    return true;
+    return { write, outcome: "done", object: this.#objects.get(write.at.name) };
   }
 
   #create(body: Obj) {
     const { name } = body.metadata;
-    if (body.kind !== "Machine") return this.add(body);
+    if (!sameKind(body, Machine)) return this.add(body);
     this.add({ ...this.admit(body), status: { nodeRef: { name } } });
     this.created++;
-    if (this.machines.length > boundsOf(this.root).ceiling) this.violations.push(`ceiling: created ${name}`);
+    if (this.machines.length > strategyOf(this.root).ceiling) this.violations.push(`ceiling: created ${name}`);
   }
 
   #delete(object: Obj) {
     this.deleted.push(object);
-    if (object.kind !== "Machine") return this.forget(object);
+    if (!sameKind(object, Machine)) return this.forget(object);
     const counts = this.isAvailable(object as Machine) && !object.metadata.annotations?.[DELETE_ANNOTATION];
     this.terminate(object as Machine);
     const left = this.machines.filter((machine) => this.isAvailable(machine)).length;
-    if (counts && left < boundsOf(this.root).floor) this.violations.push(`floor: deleted ${object.metadata.name}`);
+    if (counts && left < strategyOf(this.root).floor) this.violations.push(`floor: deleted ${object.metadata.name}`);
   }
 
   #store(object: Obj) {
@@ -190,19 +197,37 @@ export class World {
   }
 }
 
-/** Runs a pass for so many steps. Gives the step that it then waits at, or undefined once it has ended. */
-export function advance(pass: Generator<Step>, steps = Number.POSITIVE_INFINITY) {
-  let next = pass.next();
-  for (let taken = 1; taken < steps && !next.done; taken++) next = pass.next();
-  return next.value as Step | undefined;
-}
+/** A pass that stops before each call. One that the test does not advance again has died. */
+class SteppedPass {
+  readonly #run: (gate: Gate) => Promise<unknown>;
+  readonly #waiting: { step: ApiStep; go: () => void }[] = [];
+  #running: Promise<unknown> | undefined;
+  #ended = false;
+  #failure: unknown;
 
-function merged(target, patch) {
-  if (!isRecord(patch)) return patch;
-  const result = { ...(isRecord(target) && target) };
-  for (const [key, value] of Object.entries(patch)) {
-    if (value === null) delete result[key];
-    else if (value !== undefined) result[key] = merged(result[key], value);
+  constructor(run: (gate: Gate) => Promise<unknown>) {
+    this.#run = run;
   }
-  return result;
+
+  /** Runs for so many steps. Gives the call that the pass then waits at, or undefined once it has ended. */
+  async advance(steps = Number.POSITIVE_INFINITY) {
+    for (let taken = 0; taken < steps && !this.#ended; taken++) {
+      this.#waiting.shift()?.go();
+      this.#running ??= this.#start();
+      do await setImmediate();
+      while (!this.#ended && this.#waiting.length === 0);
+    }
+    // A pass that stalled past its deadline gives up, and leaves its work to the next one.
+    if (this.#failure && !(this.#failure instanceof Unavailable)) throw this.#failure;
+    return this.#waiting[0]?.step;
+  }
+
+  async #start() {
+    try {
+      await this.#run((step) => new Promise((go) => this.#waiting.push({ step, go })));
+    } catch (error) {
+      this.#failure = error;
+    }
+    this.#ended = true;
+  }
 }

@@ -1,4 +1,9 @@
-import { DELETE_ANNOTATION, Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
+import {
+  DELETE_ANNOTATION,
+  Machine,
+  MachineDeployment,
+  MachineSet,
+} from "../../../functions/machine-deployment/api.ts";
 import type { Change } from "../../../shared/api/watches.ts";
 import { conditionOf, controllerOf, isTerminating, Node, type Obj } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
