@@ -186,7 +186,7 @@ interface MachineStatus {
   errorMessage?: string;
 }
 
-// A Machine's fields belong to its provider. It has no status subresource, since the provider writes the whole object.
+// A Machine's fields belong to its provider, which writes the whole object. So it has no status subresource.
 const machineSchema = optionalFields(
   { spec: openObject(), status: openObject<MachineStatus>() },
   { "x-kubernetes-preserve-unknown-fields": true },
@@ -207,17 +207,8 @@ export const Machine = defineApi(namespacedKind(API_VERSION, "Machine", "machine
   ],
 });
 
-/** Gives the wanted size. Only the status uses the fallbacks, since a pass fills the field in before it sizes a set. */
-export function replicasOf({ spec, status }: Owner): number {
-  return spec.replicas ?? status?.desiredReplicas ?? DEFAULTS.replicas;
-}
-
 export function minReadySecondsOf({ spec }: Owner): number {
   return spec.minReadySeconds ?? DEFAULTS.minReadySeconds;
-}
-
-export function deadlineSecondsOf({ spec }: MachineDeployment): number {
-  return spec.progressDeadlineSeconds ?? DEFAULTS.progressDeadlineSeconds;
 }
 
 /** Gives the start of the names of a set's Machines. It is cut so that each whole name can be a host name. */

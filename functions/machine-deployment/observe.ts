@@ -2,22 +2,22 @@ import {
   type Context,
   conditionOf,
   controllerOf,
+  getAll,
   isOwnedBy,
   Node,
-  type Obj,
   type Reader,
   validateSchema,
 } from "../../shared/index.ts";
-import { type Machine, type MachineDeployment, MachineSet, type Owner, REVISION } from "./api.ts";
-import { getByName, listMachines, listSets } from "./reads.ts";
+import { FUNCTION_NAME, type Machine, type MachineDeployment, MachineSet, type Owner, REVISION } from "./api.ts";
+import { listMachines, listSets } from "./reads.ts";
 
 /** Everything here is read after the root. So a claim, stored under the root's version, counts all earlier claims' work. */
 export interface Observed<T extends Owner = Owner> {
   root: T;
   /** Every Machine in the namespace. */
   machines: Machine[];
-  /** The Nodes of the root's Machines, by name. */
-  nodes: ReadonlyMap<string, NodeReadiness>;
+  /** Maps the name of each Ready Node of the root's Machines to the time at which it became Ready. */
+  readySince: ReadonlyMap<string, string>;
 }
 
 export interface ObservedDeployment extends Observed<MachineDeployment> {
@@ -27,14 +27,9 @@ export interface ObservedDeployment extends Observed<MachineDeployment> {
   malformed: ReadonlyMap<string, string[]>;
 }
 
-interface NodeReadiness extends Pick<Obj, "metadata"> {
-  /** This is absent unless the Node is Ready. */
-  readySince?: string;
-}
-
 export async function observeSet(root: MachineSet, { read }: Context): Promise<Observed<MachineSet>> {
   const machines = await listMachines(read, root.metadata.namespace);
-  return { root, machines, nodes: await nodesOf([root], machines, read) };
+  return { root, machines, readySince: await readNodes([root], machines, read) };
 }
 
 export async function observeDeployment(root: MachineDeployment, { read }: Context): Promise<ObservedDeployment> {
@@ -45,7 +40,7 @@ export async function observeDeployment(root: MachineDeployment, { read }: Conte
     const errors = await validateSchema(MachineSet, set);
     if (errors.length > 0) malformed.set(set.metadata.name, errors);
   }
-  return { root, sets, malformed, machines, nodes: await nodesOf(ownSets, machines, read) };
+  return { root, sets, malformed, machines, readySince: await readNodes(ownSets, machines, read) };
 }
 
 async function listSetsAndMachines(root: MachineDeployment, read: Reader): Promise<[MachineSet[], Machine[]]> {
@@ -59,16 +54,16 @@ async function listSetsAndMachines(root: MachineDeployment, read: Reader): Promi
   return [machines.every(controllerOf) ? sets : await listSets(read, namespace), machines];
 }
 
-function nodesOf(sets: MachineSet[], machines: Machine[], read: Reader): Promise<Map<string, NodeReadiness>> {
+async function readNodes(sets: MachineSet[], machines: Machine[], read: Reader): Promise<Map<string, string>> {
   const uids = new Set(sets.map(({ metadata }) => metadata.uid));
   const names = machines
     .filter((machine) => uids.has(controllerOf(machine)?.uid))
     .flatMap(({ status }) => status?.nodeRef?.name || []);
-  return getByName(read, Node, { names }, readinessOf);
+  return new Map(await getAll(read, Node, { names, shared: FUNCTION_NAME }, readySinceOf));
 }
 
-function readinessOf(node: Node): NodeReadiness {
-  const { name, creationTimestamp } = node.metadata;
+function readySinceOf(node: Node): [name: string, since: string] | undefined {
   const { status, lastTransitionTime } = conditionOf(node, "Ready") ?? {};
-  return { metadata: { name }, readySince: status === "True" ? (lastTransitionTime ?? creationTimestamp) : undefined };
+  const since = lastTransitionTime ?? node.metadata.creationTimestamp;
+  return status === "True" && since ? [node.metadata.name, since] : undefined;
 }

@@ -1,4 +1,4 @@
-import { getAll, type Kind, type Lookup, type Obj, type Reader, withoutFields } from "../../shared/index.ts";
+import { type Reader, withoutFields } from "../../shared/index.ts";
 import { CHILD_NAME, DELETE_ANNOTATION, FUNCTION_NAME, Machine, MachineSet, SPARED } from "./api.ts";
 
 /*
@@ -12,17 +12,6 @@ export function listSets(read: Reader, namespace: string | undefined): Promise<M
 
 export function listMachines(read: Reader, namespace: string | undefined): Promise<Machine[]> {
   return read.list(Machine, { namespace, shared: FUNCTION_NAME }, shrinkMachine);
-}
-
-/** Maps names to the objects that exist. After a shared list, the map also holds objects that were not asked for. */
-export async function getByName<T extends Obj, R extends Pick<Obj, "metadata">>(
-  read: Reader,
-  kind: Kind<T>,
-  lookup: Lookup,
-  shrink: (object: T) => R,
-): Promise<Map<string, R>> {
-  const found = await getAll(read, kind, { ...lookup, shared: FUNCTION_NAME }, shrink);
-  return new Map(found.map((object) => [object.metadata.name, object]));
 }
 
 /** Keeps only what a plan looks at, since a namespace may hold thousands of Machines. */

@@ -1,14 +1,6 @@
 import { isEmptySelector, isRecord, matches, quote, validateLabels, validateSelector } from "../../shared/index.ts";
-import {
-  deadlineSecondsOf,
-  HASH_LABEL,
-  labelsOf,
-  type MachineDeployment,
-  minReadySecondsOf,
-  type Owner,
-  type Template,
-} from "./api.ts";
-import { amountOf, strategyOf } from "./deployment/strategy.ts";
+import { HASH_LABEL, labelsOf, type MachineDeployment, minReadySecondsOf, type Owner, type Template } from "./api.ts";
+import { amountOf, type Strategy, strategyOf } from "./deployment/strategy.ts";
 
 const LABELS = "spec.template.metadata.labels";
 const ROLLING = "spec.strategy.rollingUpdate";
@@ -21,11 +13,12 @@ export function validateSet({ spec: { selector, template } }: Owner): string[] {
 }
 
 export function validateDeployment(root: MachineDeployment): string[] {
-  const errors = [...validateSet(root), ...validateStrategy(root)];
+  const strategy = strategyOf(root);
+  const errors = [...validateSet(root), ...validateStrategy(strategy)];
   const { matchLabels = {}, matchExpressions = [] } = root.spec.selector;
   if (HASH_LABEL in matchLabels || matchExpressions.some(({ key }) => key === HASH_LABEL))
     errors.push(`spec.selector: must not use ${HASH_LABEL}, which differs for each MachineSet`);
-  if (deadlineSecondsOf(root) <= minReadySecondsOf(root))
+  if (strategy.deadlineSeconds <= minReadySecondsOf(root))
     errors.push("spec.progressDeadlineSeconds: must be greater than spec.minReadySeconds");
   return errors;
 }
@@ -46,8 +39,7 @@ function validateTemplate(template: Template): string[] {
   return notText.length > 0 ? notText : validateLabels(labelsOf(template), LABELS);
 }
 
-function validateStrategy(root: MachineDeployment): string[] {
-  const { type, maxSurge, maxUnavailable } = strategyOf(root);
+function validateStrategy({ type, maxSurge, maxUnavailable }: Strategy): string[] {
   const malformed = Object.entries({ maxSurge, maxUnavailable })
     .filter(([, value]) => !(amountOf(value) >= 0))
     .map(([field]) => `${ROLLING}.${field}: must be a number from 0 up, or a percent such as "25%"`);

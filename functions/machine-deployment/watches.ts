@@ -1,19 +1,21 @@
 import {
   type Changed,
   controllerOf,
+  getAll,
   type Key,
   type Kind,
   keyFor,
   keyOf,
   metadataOf,
   Node,
+  nameOf,
   type Reader,
   sameKind,
   type Watch,
   withoutFields,
 } from "../../shared/index.ts";
-import { Machine, MachineDeployment, MachineSet, machinePrefixOf, type Owner } from "./api.ts";
-import { getByName, listSets, shrinkMachine } from "./reads.ts";
+import { FUNCTION_NAME, Machine, MachineDeployment, MachineSet, machinePrefixOf, type Owner } from "./api.ts";
+import { listSets, shrinkMachine } from "./reads.ts";
 
 /** Gives the MachineDeployment through which a set is reconciled. A set that has none is its own root. */
 export function deploymentOf(set: Owner): Key | undefined {
@@ -26,9 +28,9 @@ export function deploymentOf(set: Owner): Key | undefined {
 export const setWatch: Watch<Owner> = {
   kind: MachineSet,
   async toRoots({ namespace, names }, { read }) {
-    const sets = await getByName(read, MachineSet, { namespace, names }, withoutFields);
-    const controlled = names.map((name) => sets.get(name)).every((set) => set && deploymentOf(set));
-    return controlled ? [] : listDeployments(read, namespace);
+    const sets = await getAll(read, MachineSet, { namespace, names, shared: FUNCTION_NAME }, withoutFields);
+    const controlled = new Set(sets.filter(deploymentOf).map(nameOf));
+    return names.every((name) => controlled.has(name)) ? [] : listDeployments(read, namespace);
   },
 };
 
@@ -54,14 +56,15 @@ export function watchesOf(kind: Kind<Owner>): Watch<Owner>[] {
 async function rootsOfMachines({ namespace, names }: Changed, read: Reader): Promise<Key[]> {
   const [sets, machines] = await Promise.all([
     listSets(read, namespace),
-    getByName(read, Machine, { namespace, names }, shrinkMachine),
+    getAll(read, Machine, { namespace, names, shared: FUNCTION_NAME }, shrinkMachine),
   ]);
-  const owners = names.map((name) => {
-    const machine = machines.get(name);
-    if (!machine) return sets.filter((set) => name.startsWith(machinePrefixOf(set)));
-    const uid = controllerOf(machine)?.uid;
-    return sets.filter(({ metadata }) => metadata.uid === uid);
-  });
+  const controllers = new Map(machines.map((machine) => [nameOf(machine), controllerOf(machine)?.uid]));
+  // A Machine that is gone can be traced to its set only by its name.
+  const owners = names.map((name) =>
+    sets.filter((set) =>
+      controllers.has(name) ? set.metadata.uid === controllers.get(name) : name.startsWith(machinePrefixOf(set)),
+    ),
+  );
   const rootOf = (set: MachineSet): Key => deploymentOf(set) ?? keyOf(set);
   if (owners.every((found) => found.length > 0)) return owners.flat().map(rootOf);
   // Any root may adopt an orphan, or may be waiting for the Machine of a set that is gone.

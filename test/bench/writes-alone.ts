@@ -34,7 +34,7 @@ export async function writesAlone(cluster: TestCluster) {
     );
     const observe = async (root: MachineDeployment) => {
       const sets = ctx.results.filter(({ write }) => sameKind(write.kind, MachineSet)).map(({ object }) => object);
-      return { root, sets, machines: [], nodes: new Map(), malformed: new Map() };
+      return { root, sets, machines: [], readySince: new Map(), malformed: new Map() };
     };
     const def = { ...rootFor(machineDeployment, keyOf(created)), observe };
     const round = async (root: MachineDeployment) => {

@@ -15,6 +15,7 @@ import {
   roundOf,
   TERMINATING,
 } from "../testing/builders.ts";
+import { World } from "../testing/world.ts";
 import { planDeployment } from "./plan.ts";
 
 const set = aSet(1, 3);
@@ -172,6 +173,19 @@ describe("a claim that it finds", () => {
     const { status } = await round(claimed(creating("md-1-x"), { spec: { selector: {} } }), [set], full);
     expect(status).toMatchObject({ ...root.status, awaitingNodes: false, conditions: [{ reason: "InvalidSpec" }] });
   });
+});
+
+it("makes only these calls up to a new MachineDeployment's first Machine", async () => {
+  const pass = new World({ replicas: 1 }).pass();
+  const calls = [];
+  while (calls.at(-1) !== "create Machine") {
+    const call = await pass.advance(1);
+    calls.push(typeof call === "string" ? call : `${call.op} ${call.kind.kind}`);
+  }
+  expect(calls).toEqual([
+    ...["root", "list", "root", "create MachineSet", "patch MachineDeployment"],
+    ...["list", "list", "status MachineDeployment", "root", "create Machine"],
+  ]);
 });
 
 it("claims at most 50 Machines at a time, each under a guard", () => {

@@ -1,12 +1,4 @@
-import {
-  condition,
-  earliest,
-  isPaused,
-  type Plan,
-  type PlanContext,
-  refusalsIn,
-  sumOf,
-} from "../../../shared/index.ts";
+import { earliest, isPaused, type Plan, type PlanContext, refusalsIn, sumOf } from "../../../shared/index.ts";
 import type { MachineDeployment, MachineSet } from "../api.ts";
 import { claimFor, openUntil, type Work } from "../machines/claim.ts";
 import { originalOfSet } from "../machines/copies.ts";
@@ -15,20 +7,13 @@ import { machineOwnershipWrites, mayAdopt } from "../machines/ownership.ts";
 import { completePlan, isIdle, prepare } from "../machines/plan.ts";
 import { fillReplicas } from "../machines/replicas.ts";
 import { countOf, type SetState } from "../machines/state.ts";
-import { REPLICA_FAILURE } from "../machines/status.ts";
+import { NAMES_TAKEN } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { historyWrites, rollbackWrites, stampWrites } from "./revisions.ts";
 import { createSet, freeHash, setOwnershipWrites, setStatusWrites, updateSet } from "./sets.ts";
 import { NEW_SET, nextSizes, presentSizeOf, setCountsOf } from "./sizes.ts";
 import { type DeploymentState, deploymentStateOf } from "./state.ts";
 import { isComplete, statusOf } from "./status.ts";
-
-const NAMES_TAKEN = condition(
-  REPLICA_FAILURE,
-  true,
-  "SetNamesTaken",
-  "Each name for the new MachineSet is taken by one with another template; see whether a webhook alters MachineSets",
-);
 
 export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): Plan<MachineDeployment> {
   const { root } = observed;

@@ -73,10 +73,9 @@ export function rollbackWrites(deployment: DeploymentState): Write[] {
 export function historyWrites(deployment: DeploymentState): Write[] {
   const old = oldSetsOf(deployment);
   const limit = deployment.root.spec.revisionHistoryLimit ?? DEFAULTS.revisionHistoryLimit;
-  const excess = old.length - limit;
   const reason = `this old MachineSet has no Machines, and spec.revisionHistoryLimit keeps only ${limit}`;
   return old
     .filter((state) => state.size === 0 && countOf(state) === 0)
-    .slice(0, Math.max(0, excess))
+    .slice(0, Math.max(0, old.length - limit))
     .map(({ set }) => removeUnchanged(MachineSet, set, reason));
 }

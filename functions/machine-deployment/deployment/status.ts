@@ -8,7 +8,7 @@ import {
   sumOf,
   timestamp,
 } from "../../../shared/index.ts";
-import { deadlineSecondsOf, type MachineDeployment } from "../api.ts";
+import type { MachineDeployment } from "../api.ts";
 import { countsOf } from "../machines/status.ts";
 import type { DeploymentState } from "./state.ts";
 
@@ -72,7 +72,7 @@ function progressOf(deployment: DeploymentState, counts: RolloutCounts, now: Dat
     return progress("Unknown", "WaitingForDelete", "Delete an old Machine to have it replaced");
 
   const start = stored?.status === "Unknown" ? timestamp(now) : last;
-  const seconds = deadlineSecondsOf(root);
+  const seconds = strategy.deadlineSeconds;
   const deadline = new Date(Date.parse(start) + seconds * 1000);
   return now < deadline
     ? { ...progress(true, "MachineSetUpdated", "The rollout is under way", start), deadline }

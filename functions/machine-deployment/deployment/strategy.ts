@@ -1,12 +1,13 @@
-import { type DeletePolicy, type MachineDeployment, replicasOf } from "../api.ts";
+import { DEFAULTS, type DeletePolicy, type MachineDeployment } from "../api.ts";
 
-/** A MachineDeployment's strategy with its defaults, and the bounds that follow from it. */
+/** The fields that steer a rollout, with their defaults, and the bounds that follow from them. */
 export interface Strategy {
   type: "RollingUpdate" | "Recreate" | "OnDelete";
   maxSurge: number | string;
   maxUnavailable: number | string;
   deletePolicy?: DeletePolicy;
   paused?: boolean;
+  deadlineSeconds: number;
   replicas: number;
   /** Creates stop when this many Machines exist, terminating ones included. */
   ceiling: number;
@@ -14,11 +15,13 @@ export interface Strategy {
   floor: number;
 }
 
-export function strategyOf(root: MachineDeployment): Strategy {
-  const { type = "RollingUpdate", rollingUpdate = {} } = root.spec.strategy ?? {};
+export function strategyOf({ spec, status }: MachineDeployment): Strategy {
+  const { type = "RollingUpdate", rollingUpdate = {} } = spec.strategy ?? {};
   const { maxSurge = 1, maxUnavailable = 0, deletePolicy } = rollingUpdate;
-  const replicas = replicasOf(root);
-  const given = { type, maxSurge, maxUnavailable, deletePolicy, paused: root.spec.paused, replicas };
+  const deadlineSeconds = spec.progressDeadlineSeconds ?? DEFAULTS.progressDeadlineSeconds;
+  // Only the status uses these fallbacks, since a pass fills spec.replicas in before it sizes a set.
+  const replicas = spec.replicas ?? status?.desiredReplicas ?? DEFAULTS.replicas;
+  const given = { type, maxSurge, maxUnavailable, deletePolicy, paused: spec.paused, deadlineSeconds, replicas };
   if (type !== "RollingUpdate") return { ...given, ceiling: replicas, floor: type === "Recreate" ? 0 : replicas };
 
   const machines = (value: number | string): number =>

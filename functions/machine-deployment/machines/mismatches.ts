@@ -1,4 +1,4 @@
-import { isOwnedBy, isTerminating, matches, timestamp, uidOf } from "../../../shared/index.ts";
+import { isOwnedBy, isTerminating, matches, type StatusOf, timestamp, uidOf } from "../../../shared/index.ts";
 import type { Machine, MachineSet, Owner } from "../api.ts";
 import type { Observed } from "../observe.ts";
 import { originalOfMachine, otherNameOf } from "./copies.ts";
@@ -14,8 +14,6 @@ import type { OwnerState, SetState } from "./state.ts";
 /** For this long after a first release, a Machine created since then is held instead of released. */
 const RELEASE_WINDOW_MS = 24 * 60 * 60 * 1000;
 
-type MismatchStatus = Pick<NonNullable<Owner["status"]>, "heldMachines" | "firstReleaseTime">;
-
 export function heldMachinesOf(set: MachineSet, { root, machines }: Observed, now: Date): Machine[] {
   const ofSet = ({ setUid }: { setUid: string }): boolean => setUid === set.metadata.uid;
   const claimed = new Set(root.status?.claim?.create.filter(ofSet).map(({ name }) => name));
@@ -26,8 +24,7 @@ export function heldMachinesOf(set: MachineSet, { root, machines }: Observed, no
   return machines.filter((machine) => {
     const { name, labels, creationTimestamp = "" } = machine.metadata;
     const entry = recorded.get(uidOf(machine));
-    const owned = isOwnedBy(machine, set);
-    if (isTerminating(machine) || !(owned || entry?.unowned || claimed.has(name))) return false;
+    if (isTerminating(machine) || !(isOwnedBy(machine, set) || entry?.unowned || claimed.has(name))) return false;
     const otherName = otherNameOf(machine);
     const isNew = claimed.has(name) || entry !== undefined;
     // A Machine that a webhook renamed looks like a copy, but its original is a claimed name that does not exist.
@@ -37,7 +34,7 @@ export function heldMachinesOf(set: MachineSet, { root, machines }: Observed, no
   });
 }
 
-export function mismatchStatusOf({ root, states }: OwnerState, now: Date): MismatchStatus {
+export function mismatchStatusOf({ root, states }: OwnerState, now: Date): Partial<StatusOf<Owner>> {
   const held = states.flatMap(({ set, held }) =>
     held.map((machine) => ({
       uid: uidOf(machine),

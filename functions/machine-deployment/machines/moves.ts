@@ -29,16 +29,14 @@ export const NO_LIMITS: MoveLimits = { room: Number.POSITIVE_INFINITY, slack: Nu
 
 /** Chooses the moves that the limits allow. Earlier sets are served first. */
 export function movesFor(states: SetState[], limits: MoveLimits, causeOf: CauseOf): Moves {
-  return { create: creations(states, limits), remove: deletions(states, limits, causeOf) };
-}
-
-function creations(states: SetState[], { room }: MoveLimits): Moves["create"] {
-  return states.flatMap(({ set, size, live, held }) => {
+  let { room } = limits;
+  const create = states.flatMap(({ set, size, live, held }) => {
     const count = Math.min(size - live.length, room);
     if (count <= 0 || held.length > 0) return [];
     room -= count;
     return [{ set, count }];
   });
+  return { create, remove: deletions(states, limits, causeOf) };
 }
 
 function deletions(states: SetState[], { slack, deletePolicy }: MoveLimits, causeOf: CauseOf): Removal[] {

@@ -29,14 +29,14 @@ export interface OwnerState extends Observed {
 }
 
 export function setStateOf(set: MachineSet, observed: Observed, now: Date): SetState {
-  const { root, machines, nodes } = observed;
+  const { root, machines, readySince } = observed;
   const held = heldMachinesOf(set, observed, now);
   const owned = machines.filter((machine) => isOwnedBy(machine, set) && !held.includes(machine));
   const waitMs = minReadySecondsOf(root) * 1000;
   const live = owned
     .filter((machine) => !isTerminating(machine))
     .map((machine): LiveMachine => {
-      const since = nodes.get(machine.status?.nodeRef?.name ?? "")?.readySince;
+      const since = readySince.get(machine.status?.nodeRef?.name ?? "");
       if (!since) return { machine, ready: false, available: false };
       const availableAt = new Date(Date.parse(since) + waitMs);
       // Without minReadySeconds the time is not compared, since the Node's clock may be ahead.

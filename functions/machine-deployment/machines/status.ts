@@ -18,6 +18,13 @@ import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
 import type { OwnerState, SetState } from "./state.ts";
 
 export const REPLICA_FAILURE = "ReplicaFailure";
+export const NAMES_TAKEN = condition(
+  REPLICA_FAILURE,
+  true,
+  "SetNamesTaken",
+  "Each name for the new MachineSet is taken by one with another template; see whether a webhook alters MachineSets",
+);
+
 /** Changes to Nodes wake the function for an unready Machine only until it is this old. */
 const BOOTING_MS = 600_000;
 

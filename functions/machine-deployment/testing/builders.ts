@@ -74,8 +74,8 @@ export function machinesOf(set: MachineSet, live: number, { available = live, te
 }
 
 export function observed<T extends Obj>(root: T, sets: MachineSet[], machines: Machine[]) {
-  const nodes = new Map(machines.map(({ metadata: { name } }) => [name, { metadata: { name }, readySince: ago(10) }]));
-  return { root, sets, machines, nodes, malformed: new Map() } as ObservedDeployment & {
+  const readySince = new Map(machines.map(({ metadata: { name } }) => [name, ago(10)]));
+  return { root, sets, machines, readySince, malformed: new Map() } as ObservedDeployment & {
     root: T;
   };
 }
