@@ -1,11 +1,16 @@
 import { isOwnedBy, LimitRange, type Obj, ResourceQuota, type Write } from "../../../shared/index.ts";
-import { detach, isOriginal } from "../copies.ts";
-import { type Environment, namespacesOf, specOf } from "./api.ts";
+import { detach, isOriginal, madeAs } from "../copies.ts";
+import { type Environment, labelsOf, namespacesOf, specOf } from "./api.ts";
 import { unmarkCopy } from "./claim.ts";
 import type { Observed } from "./observe.ts";
 
 /** This field names a child, in both the spec and the status. */
 export type NameField = "resourceQuotaName" | "limitRangeName";
+
+export function childMetadata(root: Environment, field: NameField, annotations = {}): Obj["metadata"] {
+  const { namespace, [field]: name } = specOf(root);
+  return { name, namespace, labels: labelsOf(root), annotations: { ...annotations, ...madeAs({ namespace, name }) } };
+}
 
 /** Picks the Environment's present child, and its former ones under another name or namespace. Copies are left out. */
 export function childrenAmong<T extends Obj>(root: Environment, objects: T[], field: NameField): T[] {

@@ -72,7 +72,7 @@ async function findEnvironment(
   return found;
 }
 
-/** `listed` is the value of PROTECTED_NAMESPACES. */
+/** Says whether a namespace is closed to Environments. `listed` is the value of PROTECTED_NAMESPACES. */
 export function isProtected(name: string, namespace: Obj | undefined, listed: string[]): boolean {
   return (
     isProtectedNamespace(name, ["default", GATEWAY_NAMESPACE, ...listed]) ||

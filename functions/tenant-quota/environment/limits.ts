@@ -1,13 +1,13 @@
 import { ensure, LimitRange, type Obj, type Write } from "../../../shared/index.ts";
-import { madeAs } from "../copies.ts";
 import { hasResources, resourcesOf } from "../resources.ts";
-import { type Environment, LIMIT_FIELDS, type Limit, labelsOf, specOf } from "./api.ts";
+import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
+import { childMetadata } from "./children.ts";
 
 export function ensureLimitRange(environment: Environment, seen: LimitRange | undefined): Write[] {
-  const { namespace, limitRangeName: name, limitRange: limits } = specOf(environment);
+  const limits = specOf(environment).limitRange;
   const stored = seen?.spec?.limits ?? [];
   const intact = stored.length === limits.length && limits.every((limit, i) => isStoredAs(completed(limit), stored[i]));
-  const metadata = { name, namespace, labels: labelsOf(environment), annotations: madeAs({ namespace, name }) };
+  const metadata = childMetadata(environment, "limitRangeName");
   return ensure<Obj>(environment, LimitRange, { metadata, spec: { limits } }, seen, { intact }).writes;
 }
 

@@ -1,9 +1,9 @@
 import { ensure, notReady, type PlannedCondition, ResourceQuota, ready, type Write } from "../../../shared/index.ts";
 import { type Ledger, requestOf } from "../budget/ledger.ts";
-import { madeAs } from "../copies.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
 import { amount, forKeys, hasResources, keysAbove, least, type Resources, toList } from "../resources.ts";
-import { type Environment, labelsOf, specOf } from "./api.ts";
+import type { Environment } from "./api.ts";
+import { childMetadata } from "./children.ts";
 
 export const QUOTA_EXCEEDED = "QuotaExceeded";
 export const AWAITING_GRANT = "AwaitingGrant";
@@ -33,12 +33,8 @@ export function shareOf(environment: Environment, ledger: Ledger, enforced: Reso
 }
 
 export function ensureQuota(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Write[] {
-  const { namespace, resourceQuotaName: name } = specOf(environment);
-  const annotations = {
-    [GENERATION_ANNOTATION]: String(environment.metadata.generation),
-    ...madeAs({ namespace, name }),
-  };
-  const metadata = { name, namespace, labels: labelsOf(environment), annotations };
+  const annotations = { [GENERATION_ANNOTATION]: String(environment.metadata.generation) };
+  const metadata = childMetadata(environment, "resourceQuotaName", annotations);
   const intact = hasResources(seen?.spec?.hard, hard) && !seen?.spec?.scopes && !seen?.spec?.scopeSelector;
   return ensure(environment, ResourceQuota, { metadata, spec: { hard: toList(hard) } }, seen, { intact }).writes;
 }

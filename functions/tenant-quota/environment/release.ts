@@ -2,6 +2,7 @@ import {
   controllerOf,
   isTerminating,
   type Kind,
+  keptStatus,
   LimitRange,
   Namespace,
   NetworkPolicy,
@@ -48,12 +49,11 @@ export function finalize(observed: Observed): Plan<Environment> {
   const { root, claimed } = observed;
   const names = claimed.map(({ metadata }) => metadata.name);
   const condition = notReady("Deleting", `Waiting for namespace ${names.join(", ")}`);
-  const { namespace, granted, resourceQuotaName, limitRangeName } = root.status ?? {};
   const detaching = detachCopies(observed);
   return {
     // Copies come first, since the claim is how a later pass would find them.
     writes: detaching.length > 0 ? detaching : claimed.flatMap((each) => leave(observed, each)),
-    status: { namespace, granted, resourceQuotaName, limitRangeName, conditions: [condition] },
+    status: { ...keptStatus(root), conditions: [condition] },
     finalized: claimed.length === 0 && detaching.length === 0,
   };
 }

@@ -75,7 +75,7 @@ async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): 
   return { account, clusterBinding, binding, configMap, deployment, service };
 }
 
-/** Finds the copies. These children have fixed names, so any other object that names the gateway as its owner is a copy. */
+/** These children have fixed names, so any other object that names the gateway as its owner is a copy. */
 async function copiesOf(root: TenantGateway, read: Reader): Promise<Copy[]> {
   const { name } = root.metadata;
   if (!isLabelValue(name)) return [];

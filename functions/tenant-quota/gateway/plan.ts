@@ -36,7 +36,7 @@ export function plan(observed: Observed): Plan<TenantGateway> {
   if (namespace && isTerminating(namespace))
     return end(notReady("NamespaceTerminating", `Namespace ${GATEWAY_NAMESPACE} is being deleted`));
   // One foreign object stops all writes: a binding for somebody else's ServiceAccount would hand it every Secret.
-  const conflict = conflictWith(Object.values(seen).filter((child) => child && !isOurs(child, observed)));
+  const conflict = conflictWith(Object.values({ ...seen }).filter((child) => child && !isOurs(child, observed)));
   if (conflict) return end(conflict);
 
   const reason = `spec.ingressClass is now ${spec.ingressClass}`;
