@@ -41,7 +41,7 @@ async function admission(cluster: TestCluster, report: Report) {
   const { read } = cluster.dev.applier;
   const p95 = async (work: () => Promise<unknown>) => percentile(await mapLimit(times(40), 1, () => timed(work)), 0.95);
   const dryRun = (size: number) => async () => {
-    const result = await read.rehearse(
+    const result = await cluster.dryRun(
       create(Environment, anEnvironment("acme", "one-more", size, {}, { labels: TIMED })),
     );
     if (result.outcome !== "done") throw new Error(`the dry run was ${result.outcome}`);

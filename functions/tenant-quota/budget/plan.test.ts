@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { finishStatus } from "../../../shared/index.ts";
+import { completeStatus } from "../../../shared/reconcile/status.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import {
   aBudget,
@@ -9,14 +9,17 @@ import {
   aQuota,
   aTenant,
   CPU,
+  ctx,
   deleted,
   now,
   paused,
   readyOf,
+  roundOf,
 } from "../testing/builders.ts";
+import { budgetRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 
-const planned = (root, holders, tenant = aTenant()) => plan(deepFreeze({ root, tenant, holders }), now);
+const planned = (root, holders, tenant = aTenant()) => plan(deepFreeze({ root, tenant, holders }));
 const sizesIn = ({ status }) => status.grants.map(({ resources }) => Number(resources[CPU]));
 
 interface Row {
@@ -87,9 +90,9 @@ it("raises nothing for a Tenant that is being deleted", () => {
   expect([sizesIn(result), readyOf(result).reason]).toEqual([[0], "TenantNotFound"]);
 });
 
-it("keeps the grants while its own spec is invalid", () => {
+it("keeps the grants while its own spec is invalid", async () => {
   const [{ status }, holders] = world(10, [settled(4)]);
-  const result = planned(aBudget("-1", status.grants), holders);
+  const result = await roundOf(budgetRoot, { root: aBudget("-1", status.grants), tenant: aTenant(), holders });
   expect([result.status.grants, readyOf(result).reason]).toEqual([status.grants, "InvalidSpec"]);
 });
 
@@ -127,12 +130,11 @@ it("never raises the total above the budget, nor lowers a grant below what is en
 it("changes nothing in a second pass, not even lastUpdateTime", () => {
   const steady = fc.property(fc.nat(20), rows, (hard, rows) => {
     const [root, holders] = world(hard, rows);
-    const once = { ...root, status: finishStatus(root, planned(root, holders).status, now) };
-    const later = new Date(now.getTime() + 60_000);
+    const once = { ...root, status: completeStatus(budgetRoot, root, planned(root, holders).status, ctx).status };
+    const later = { ...ctx, now: new Date(now.getTime() + 60_000) };
 
-    expect(finishStatus(once, plan({ root: once, tenant: aTenant(), holders }, later).status, later)).toEqual(
-      once.status,
-    );
+    expect(once.status.lastUpdateTime).toBe("2030-01-01T12:00:00Z");
+    expect(completeStatus(budgetRoot, once, planned(once, holders).status, later).status).toEqual(once.status);
   });
   fc.assert(steady, { seed: 4, numRuns: 100 });
 });

@@ -2,7 +2,6 @@ import { describe, expect, it } from "vitest";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { CLAIM_ANNOTATION, DELETABLE_ANNOTATION, MADE_AS_ANNOTATION, PLUGINS_LABEL } from "../labels.ts";
-import { wouldChange } from "../members.ts";
 import { toList } from "../resources.ts";
 import {
   aBudget,
@@ -12,19 +11,22 @@ import {
   aQuota,
   aTenant,
   CPU,
+  ctx,
   deleted,
-  now,
   outline,
   ownedBy,
   paused,
   readyOf,
+  roundOf,
   stored,
 } from "../testing/builders.ts";
 import { labelsOf, specOf } from "./api.ts";
 import { isClaimedBy } from "./claim.ts";
+import { environmentRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 import { finalize } from "./release.ts";
 import { validateEnvironment } from "./validate.ts";
+import { wouldChange } from "./watches.ts";
 
 const root = anEnvironment("dev", 4, {}, { generation: 2 });
 const other = anEnvironment("other", 8);
@@ -54,7 +56,6 @@ function observed(changes = {}) {
     accounts: [],
     protectedNames: [],
     isTenantCrdTerminating: false,
-    refusals: [],
     ...changes,
   };
   return deepFreeze({ claimed: [world.namespace].filter((each) => each && isClaimedBy(each, root)), ...world });
@@ -110,7 +111,7 @@ it.each([
     "NamespaceProtected",
   ],
 ])("%s", (_, changes, writes, reason) => {
-  const result = plan(observed(changes), now);
+  const result = plan(observed(changes), ctx);
   expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
 });
 
@@ -137,7 +138,7 @@ describe("a ResourceQuota under another name", () => {
     ["is detached if it is a copy", { quotas: [quotaOf(4), named("old", "dev/default")] }, [PATCH]],
     ["is detached if it is a copy with no annotation", { quotas: [quotaOf(4), named("old")] }, [PATCH]],
   ])("%s", (_, changes, writes) => {
-    expect(outline(plan(observed(changes), now).writes)).toEqual(writes);
+    expect(outline(plan(observed(changes), ctx).writes)).toEqual(writes);
   });
 
   it("stays the child when its name is dropped from the spec", () => {
@@ -145,23 +146,36 @@ describe("a ResourceQuota under another name", () => {
   });
 
   it("is deleted with the new name as the reason", () => {
-    const { writes } = plan(observed({ quotas: [quotaOf(4), named("old", "dev/old")] }), now);
+    const { writes } = plan(observed({ quotas: [quotaOf(4), named("old", "dev/old")] }), ctx);
     expect(writes).toMatchObject([{ reason: "spec.resourceQuotaName is now default" }]);
   });
 });
 
 it("starts over if the Environment changed during the reads", () => {
-  expect(plan(observed({ outdated: true, quotas: [quotaOf(0)] }), now)).toEqual({ writes: [], more: true });
+  expect(plan(observed({ outdated: true, quotas: [quotaOf(0)] }), ctx)).toEqual({ writes: [], more: true });
+});
+
+it("disowns a namespace of KubeGems even if its spec is invalid", async () => {
+  const invalid = { ...root, spec: { ...root.spec, project: "a b" } };
+  const result = await roundOf(environmentRoot, observed({ root: invalid, namespace: upstream }));
+  expect([outline(result.writes), readyOf(result).reason]).toEqual([["patch Namespace dev"], "InvalidSpec"]);
+});
+
+it("creates a ResourceQuota with only the counted keys once a create was refused", () => {
+  const [write] = plan(observed({ quotas: [] }), ctx).writes;
+  const results = [{ outcome: "refused", write: { ...write, kind: { ...write.kind } } }];
+  const [{ body }] = plan(observed({ quotas: [] }), { ...ctx, results }).writes;
+  expect(body.spec.hard).toEqual({ [CPU]: "0", "limits.memory": "0", "requests.storage": "0" });
 });
 
 it("creates a ResourceQuota at 0, even with a grant", () => {
-  const { writes } = plan(observed({ quotas: [] }), now);
+  const { writes } = plan(observed({ quotas: [] }), ctx);
   expect(writes).toMatchObject([{ op: "create", body: { spec: { hard: { [CPU]: "0", pods: "5120" } } } }]);
 });
 
-it("does not inherit leave to delete from an Environment that is gone", () => {
+it("does not inherit permission to delete from an Environment that is gone", () => {
   const namespace = aNamespaceOf(root, { [CLAIM_ANNOTATION]: "earlier", [DELETABLE_ANNOTATION]: "true" });
-  const [{ body }] = plan(observed({ namespace }), now).writes;
+  const [{ body }] = plan(observed({ namespace }), ctx).writes;
   expect(body.metadata.annotations).toEqual({ [CLAIM_ANNOTATION]: root.metadata.uid, [DELETABLE_ANNOTATION]: null });
 });
 
@@ -174,7 +188,7 @@ describe("the quota of an Environment that asks for 4", () => {
     ["stays as enforced before any grant", 4, aBudget(0), "4", "Ready"],
     ["does not rise under a paused budget", 1, aBudget(10, [aGrant(root, 1)], paused), "1", "QuotaExceeded"],
   ])("%s", (_, enforced, budget, size, reason) => {
-    const result = plan(observed({ budget, quotas: [quotaOf(enforced, 1)] }), now);
+    const result = plan(observed({ budget, quotas: [quotaOf(enforced, 1)] }), ctx);
     const written = result.writes[0].body.find(({ path }) => path === "/spec")?.value.hard[CPU] ?? String(enforced);
 
     expect([written, result.status.granted[CPU], readyOf(result).reason]).toEqual([size, size, reason]);
@@ -183,7 +197,7 @@ describe("the quota of an Environment that asks for 4", () => {
 
   it("is looked at again only if the ledger now says something else", () => {
     const ledgerWith = (othersSize: number) => aBudget(10, [aGrant(root, 0), aGrant(other, othersSize)]);
-    const { status } = plan(observed({ budget: ledgerWith(8), quotas: [quotaOf(0)] }), now);
+    const { status } = plan(observed({ budget: ledgerWith(8), quotas: [quotaOf(0)] }), ctx);
 
     expect(status.conditions[0].message).toBe("limits.cpu: need 4, tenant has 2 left");
     expect([8, 7].map((size) => wouldChange({ ...root, status }, new Ledger(ledgerWith(size))))).toEqual([false, true]);
@@ -200,7 +214,7 @@ it.each([
     root: { ...root, metadata: { ...root.metadata, annotations } },
     accounts: [inDev("ServiceAccount", { imagePullSecrets })],
   };
-  expect(plan(observed(changes), now).writes.map(({ body }) => body)).toEqual(bodies);
+  expect(plan(observed(changes), ctx).writes.map(({ body }) => body)).toEqual(bodies);
 });
 
 describe("deletion with delNamespace", () => {
@@ -221,15 +235,15 @@ describe("deletion with delNamespace", () => {
       ["patch Namespace dev"],
     ],
   ])("%s", (_, changes, writes) => {
-    const result = finalize(observed({ root: leaving, ...changes }), now);
+    const result = finalize(observed({ root: leaving, ...changes }));
 
-    expect([outline(result.writes), result.release]).toEqual([writes, false]);
+    expect([outline(result.writes), result.finalized]).toEqual([writes, false]);
     for (const write of result.writes) expect(write.resourceVersion).toBe("7");
   });
 
   it("lets go, and writes nothing, if another claims the namespace", () => {
     const namespace = aNamespaceOf(root, { [CLAIM_ANNOTATION]: "another", [DELETABLE_ANNOTATION]: "true" });
-    expect(finalize(observed({ root: leaving, namespace }), now)).toMatchObject({ writes: [], release: true });
+    expect(finalize(observed({ root: leaving, namespace }))).toMatchObject({ writes: [], finalized: true });
   });
 });
 
@@ -241,6 +255,6 @@ it.each([
     { limitRange: [{ type: "Container", default: { cpu: "500m" }, defaultRequest: { cpu: 1, memory: "1Gi" } }] },
     "spec.limitRange[0].defaultRequest.cpu: is above the default, 500m",
   ],
-])("faults %j", (spec, fault) => {
-  expect(validateEnvironment(anEnvironment("dev", 1, spec))).toEqual([fault]);
+])("finds the error in %j", (spec, error) => {
+  expect(validateEnvironment(anEnvironment("dev", 1, spec))).toEqual([error]);
 });

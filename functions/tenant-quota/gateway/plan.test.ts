@@ -1,32 +1,28 @@
 import { describe, expect, it } from "vitest";
 import { deepFreeze, eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
-import { aTenant, now, outline, readyOf, stored } from "../testing/builders.ts";
-import { GATEWAY_IMAGES, specOf } from "./api.ts";
-import { isAsWanted } from "./deployment.ts";
+import { aTenant, outline, readyOf, roundOf, settings, stored } from "../testing/builders.ts";
+import { specOf } from "./api.ts";
+import { isAsWanted, replicasOf } from "./deployment.ts";
+import { gatewayRoot } from "./index.ts";
 import { validateIngress } from "./ingress.ts";
 import { plan } from "./plan.ts";
 import { validateGateway } from "./validate.ts";
 
-const images = GATEWAY_IMAGES.parse(GATEWAY_IMAGES.fallback);
 const labels = { [TENANT_LABEL]: "acme", [CLASS_LABEL]: "edge-acme" };
 const aGateway = (spec = {}, name = "edge") =>
   stored("TenantGateway", name, { spec: { tenant: "acme", ...spec } }, { labels });
-const planned = (changes = {}) =>
-  plan(
-    deepFreeze({
-      root: aGateway(),
-      tenant: aTenant(),
-      namespace: stored("Namespace", GATEWAY_NAMESPACE, {}, { labels: { [PLUGINS_LABEL]: "other" } }),
-      seen: {},
-      otherClasses: [],
-      copies: [],
-      images,
-      refusals: [],
-      ...changes,
-    }),
-    now,
-  );
+const observed = (changes = {}) =>
+  deepFreeze({
+    root: aGateway(),
+    tenant: aTenant(),
+    namespace: stored("Namespace", GATEWAY_NAMESPACE, {}, { labels: { [PLUGINS_LABEL]: "other" } }),
+    seen: {},
+    otherClasses: [],
+    copies: [],
+    ...changes,
+  });
+const planned = (changes = {}) => plan(observed(changes));
 
 /** The children that a gateway would make, as if stored. */
 function childrenFor(root) {
@@ -40,7 +36,8 @@ function childrenFor(root) {
 }
 
 const seen = childrenFor(aGateway());
-const available = { ...seen, deployment: { ...seen.deployment, status: { availableReplicas: 1 } } };
+const withStatus = (status: object) => ({ ...seen, deployment: { ...seen.deployment, status } });
+const available = withStatus({ replicas: 1, updatedReplicas: 1, availableReplicas: 1 });
 const extras = {
   workload: { extraLabels: { a: "b" } },
   service: { extraLabels: { a: "b" } },
@@ -50,6 +47,7 @@ const extras = {
 it.each([
   ["writes nothing once settled", { seen: available }, [], "Ready"],
   ["waits for its replicas", { seen }, [], "Progressing"],
+  ["makes nothing for an invalid spec", { root: aGateway({ type: "ClusterIP" }) }, [], "InvalidSpec"],
   ["makes nothing without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
   ["binds no foreign ServiceAccount", { seen: { account: stored("ServiceAccount", "edge") } }, [], "Conflict"],
   [
@@ -64,9 +62,21 @@ it.each([
     ["ConfigMap", "Deployment", "Service"].map((kind) => `patch ${kind} ${GATEWAY_NAMESPACE}/edge`),
     "Progressing",
   ],
-])("%s", (_, changes, writes, reason) => {
-  const result = planned(changes);
+])("%s", async (_, changes, writes, reason) => {
+  const result = await roundOf(gatewayRoot, observed(changes));
   expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
+});
+
+it.each([
+  ["is under way", [], "1 of 2 Pods are updated"],
+  [
+    "is stuck",
+    [{ type: "Progressing", status: "False", reason: "ProgressDeadlineExceeded", message: "timed out" }],
+    "timed out",
+  ],
+])("is not ready while a rollout %s, although an old Pod is available", (_, conditions, message) => {
+  const result = planned({ seen: withStatus({ replicas: 2, updatedReplicas: 1, availableReplicas: 1, conditions }) });
+  expect([result.writes, readyOf(result)]).toMatchObject([[], { status: "False", reason: "Progressing", message }]);
 });
 
 it("lets lull's labels and the snippet switch win", () => {
@@ -92,8 +102,8 @@ it.each([
   ["spec.image.tag", aGateway({ image: { tag: "5000/other" } })],
   ["spec.configMapData.Main-Snippet", aGateway({ configMapData: { "Main-Snippet": "" } })],
   ["spec.workload.resources.limits.cpu", aGateway({ workload: { resources: { limits: { cpu: "1e999999999" } } } })],
-])("faults %s", (path, gateway) => {
-  expect(validateGateway(gateway, images).map((fault) => fault.split(":")[0])).toEqual([path]);
+])("finds an error in %s", (path, gateway) => {
+  expect(validateGateway(gateway, settings).map((error) => error.split(":")[0])).toEqual([path]);
 });
 
 it.each([
@@ -139,6 +149,8 @@ describe.skipIf(!hasUpstream)("KubeGems' own cases", () => {
   );
 
   it("has its defaults", () => {
-    expect(specOf(aGateway())).toMatchObject(upstreamJson("tenant-quota/defaults.json").TenantGateway);
+    expect({ ...specOf(aGateway()), replicas: replicasOf(aGateway(), undefined) }).toMatchObject(
+      upstreamJson("tenant-quota/defaults.json").TenantGateway,
+    );
   });
 });

@@ -6,35 +6,34 @@ import {
   aNamespaceOf,
   anEnvironment,
   aTenant,
+  ctx,
   deleted,
-  now,
   outline,
   ownedBy,
   readyOf,
+  roundOf,
   stored,
 } from "../testing/builders.ts";
 import { POD_CIDRS } from "./api.ts";
+import { isolationRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 
 const rootWith = (spec: object) => stored("TenantNetworkPolicy", "acme", { spec });
 const root = rootWith({ tenantIsolated: true });
 const dev = anEnvironment("dev", 1);
-const planned = (changes = {}) =>
-  plan(
-    deepFreeze({
-      root,
-      tenant: aTenant(),
-      environments: [dev],
-      namespaces: [aNamespaceOf(dev)],
-      nodes: [{ podCIDRs: ["10.1.0.0/24"] }],
-      policies: [],
-      renamed: [],
-      settingCIDRs: [],
-      refusals: [],
-      ...changes,
-    }),
-    now,
-  );
+const observed = (changes = {}) =>
+  deepFreeze({
+    root,
+    tenant: aTenant(),
+    environments: [dev],
+    namespaces: [aNamespaceOf(dev)],
+    nodes: [{ podCIDRs: ["10.1.0.0/24"] }],
+    policies: [],
+    renamed: [],
+    settingCIDRs: [],
+    ...changes,
+  });
+const planned = (changes = {}) => plan(observed(changes), ctx);
 const specFor = (changes = {}) => planned(changes).writes[0].body.spec;
 const policyWith = (metadata: object) =>
   stored("NetworkPolicy", "default", { spec: specFor() }, { namespace: "dev", ...metadata });
@@ -80,8 +79,8 @@ it.each([
   ["detaches a copy", { policies: copied, root: off }, PATCH, "Ready"],
   ["removes none for an invalid spec", { policies: ours, root: rootWith({ tenant: "x" }) }, [], "InvalidSpec"],
   ["makes none without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
-])("%s", (_, changes, writes, reason) => {
-  const result = planned(changes);
+])("%s", async (_, changes, writes, reason) => {
+  const result = await roundOf(isolationRoot, observed(changes));
   expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
 });
 
@@ -120,7 +119,7 @@ it("joins the setting's CIDRs with the Nodes'", () => {
   ]);
 });
 
-it.each(["10.0.0.0", "10.0.0.0/33", "0.0.0.0/0", "pods/8"])("refuses %s as a setting", (text) => {
+it.each(["10.0.0.0", "10.0.0.0/33", "0.0.0.0/0", "pods/8", "fe80::1%eth0/64"])("refuses %s as a setting", (text) => {
   expect(() => POD_CIDRS.parse(text)).toThrow("is not a CIDR");
 });
 

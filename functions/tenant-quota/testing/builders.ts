@@ -1,11 +1,15 @@
-import { controllerReference, type Obj, type Plan, type Write } from "../../../shared/index.ts";
+import { controllerReference, type Obj, type Plan, type Root, Settings, type Write } from "../../../shared/index.ts";
+import { planFirstRound } from "../../../shared/reconcile/round.ts";
+import { API_VERSION } from "../api.ts";
 import { madeAs } from "../copies.ts";
 import { labelsOf } from "../environment/api.ts";
-import { API_VERSION, CLAIM_ANNOTATION, GENERATION_ANNOTATION } from "../labels.ts";
+import { CLAIM_ANNOTATION, GENERATION_ANNOTATION } from "../labels.ts";
 
 /* Objects as they are stored, all of tenant `acme`. A size is an amount of `limits.cpu`. */
 
 export const now = new Date("2030-01-01T12:00:00Z");
+export const ctx = { now, results: [] };
+export const settings = new Settings({});
 export const CPU = "limits.cpu";
 export const deleted = { deletionTimestamp: "2030-01-01T11:00:00Z" };
 export const paused = { annotations: { "lull.dev/paused": "true" } };
@@ -64,6 +68,10 @@ export const aNamespaceOf = (environment, annotations = {}, metadata = {}) =>
       ...metadata,
     },
   );
+
+/** Plans a round as the runtime does, which includes validating the root. `observed` stands in for the reads. */
+export const roundOf = (def: Root, observed, results = []) =>
+  planFirstRound({ ...def, observe: async () => observed }, observed.root, { settings, results, now: () => now });
 
 export const readyOf = ({ status }: Plan) => status?.conditions.find(({ type }) => type === "Ready");
 

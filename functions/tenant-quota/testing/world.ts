@@ -1,37 +1,42 @@
 import jsonPatch from "fast-json-patch";
-import { isRecord, type NamespacedName, type Obj, type Reader, sameJson, type Write } from "../../../shared/index.ts";
+import {
+  type Key,
+  keyOf,
+  matches,
+  mergePatch,
+  type NamespacedName,
+  type Obj,
+  type Reader,
+  type Result,
+  type Root,
+  sameJson,
+  type Write,
+} from "../../../shared/index.ts";
+import { contextOf } from "../../../shared/reconcile/client.ts";
+import { Pass } from "../../../shared/reconcile/loop.ts";
 import { tenantQuota } from "../index.ts";
-import { now } from "./builders.ts";
+import { now, settings } from "./builders.ts";
 
-function merged(stored: unknown, patch: unknown): unknown {
-  if (!isRecord(patch)) return patch;
-  const base = isRecord(stored) ? stored : {};
-  const entries = Object.entries({ ...base, ...patch }).filter(([, value]) => value !== null);
-  return Object.fromEntries(entries.map(([key, value]) => [key, key in patch ? merged(base[key], value) : value]));
+/** Applies a field selector. The function's are all one `path=value`. */
+function hasField(object: Obj, selector: string | undefined): boolean {
+  const [path, value] = selector?.split("=") ?? [];
+  return !path || path.split(".").reduce((parent, key) => parent?.[key], object) === value;
 }
 
-/** The function's selectors are all one `key=value`. */
-function selects(selector: string | undefined, valueAt: (key: string) => unknown): boolean {
-  const [key, value] = selector?.split("=") ?? [];
-  return !key || valueAt(key) === value;
-}
-
-/** Objects in memory, on which each root's real `observe` and `plan` run. It has no races and no garbage collector. */
+/** Keeps objects in memory, and runs real passes on them. It has no races and no garbage collector. */
 export class World {
   objects = [];
-  /** All that a plan has deleted, as `Kind namespace/name`. */
+  /** Lists all that a pass has deleted, as `Kind namespace/name`. */
   deleted: string[] = [];
   #uids = 0;
 
   readonly #read = {
-    find: async ({ kind }, at) => this.find(kind, at),
-    list: async ({ kind }, { namespace, labels, fields } = {}, pick = (each) => each) =>
+    get: async ({ kind }, at) => this.find(kind, at),
+    list: async ({ kind }, { namespace, labels = {}, fields } = {}, pick = (each) => each) =>
       this.objects
         .filter((each) => each.kind === kind && (!namespace || each.metadata.namespace === namespace))
-        .filter((each) => selects(labels, (key) => each.metadata.labels?.[key]))
-        .filter((each) => selects(fields, (path) => path.split(".").reduce((value, key) => value?.[key], each)))
+        .filter((each) => matches(labels, each.metadata.labels) && hasField(each, fields))
         .flatMap((each) => pick(each) ?? []),
-    setting: ({ parse, fallback }) => parse(fallback),
   } as Reader;
 
   find(kind: string, { namespace, name }: NamespacedName) {
@@ -49,39 +54,50 @@ export class World {
   patch(kind: string, at: NamespacedName, body: object): void {
     const old = this.find(kind, at);
     const json = JSON.parse(JSON.stringify(body));
-    const next = Array.isArray(json) ? jsonPatch.applyPatch(old, json, false, false).newDocument : merged(old, json);
+    const next = Array.isArray(json)
+      ? jsonPatch.applyPatch(old, json, false, false).newDocument
+      : mergePatch(old, json);
     const generation = old.metadata.generation + (sameJson(old.spec, next.spec) ? 0 : 1);
-    this.objects[this.objects.indexOf(old)] = { ...next, metadata: { ...next.metadata, generation } };
+    const resourceVersion = String(Number(old.metadata.resourceVersion) + (sameJson(old, next) ? 0 : 1));
+    this.objects[this.objects.indexOf(old)] = { ...next, metadata: { ...next.metadata, generation, resourceVersion } };
   }
 
-  /** Runs rounds of all roots, in an order that `random` picks, until none writes. */
+  /** Runs a pass of every root, in an order that `random` picks, until none writes. */
   async settle(random: () => number): Promise<void> {
     for (let round = 0; round < 30; round++) {
       const before = JSON.stringify(this.objects);
       const jobs = tenantQuota.roots.flatMap((def) =>
         this.objects
           .filter(({ kind }) => kind === def.kind.kind)
-          .map(({ metadata }) => ({ def, metadata, turn: random() })),
+          .map((root) => ({ def, key: keyOf(root), turn: random() })),
       );
-      for (const { def, metadata } of jobs.sort((a, b) => a.turn - b.turn)) {
-        const observed = await def.observe(this.find(def.kind.kind, metadata), this.#read, { results: [] });
-        const { writes, status } = def.plan(observed, now);
-        for (const write of writes) this.#send(write);
-        // As in a pass, the status is stored only by a round that writes nothing.
-        if (writes.length === 0) this.patch(def.kind.kind, metadata, [{ op: "add", path: "/status", value: status }]);
-      }
+      for (const { def, key } of jobs.sort((a, b) => a.turn - b.turn)) await this.#pass(def, key);
       if (JSON.stringify(this.objects) === before) return;
     }
     throw new Error("the plans never stop writing");
   }
 
-  #send(write: Write): void {
+  #pass(def: Root, key: Key) {
+    const io = {
+      ctx: { ...contextOf({ read: this.#read, settings }), results: [], now: () => now },
+      send: async (write) => this.#send(write),
+      record: async () => {},
+      setAlarm: async () => false,
+      widenFilter: async () => 0,
+      sleep: async () => {},
+    };
+    return new Pass(def, { key, causes: ["all"] }, io).run();
+  }
+
+  #send(write: Write): Result {
     const { kind, at } = write;
     if (write.op === "create") this.add(write.body);
+    else if (write.op === "status") this.patch(kind.kind, at, [{ op: "add", path: "/status", value: write.body }]);
     else if (write.op !== "delete") this.patch(kind.kind, at, write.body);
     else {
       this.objects = this.objects.filter(({ metadata }) => metadata.uid !== write.uid);
       this.deleted.push(`${kind.kind} ${at.namespace ?? ""}/${at.name}`);
     }
+    return { write, outcome: "done", object: this.find(kind.kind, at) };
   }
 }

@@ -1,7 +1,7 @@
+import { API_VERSION } from "../../../functions/tenant-quota/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
-import { API_VERSION } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { conditionOf, type Kind, type NamespacedName, type Obj, ResourceQuota } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
