@@ -25,8 +25,8 @@ export function defineKubeGemsApi<S extends Crd["schema"]>(
 }
 
 /**
- * Gives the spec for admission to store. An update leaves each `sticky` field as its author wrote it: such a field keeps
- * its present value when it is dropped, and a stored default would look like a change.
+ * Gives the spec for admission to store. An update leaves each `sticky` field as its author wrote it: such a field
+ * keeps its present value when it is dropped, and a stored default would look like a change.
  */
 export function specToStore<S>(written: S | undefined, defaulted: S, sticky: (keyof S)[], isUpdate: boolean): S {
   return { ...defaulted, ...(isUpdate && Object.fromEntries(sticky.map((field) => [field, written?.[field]]))) };

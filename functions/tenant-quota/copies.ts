@@ -12,7 +12,7 @@ export function madeAs({ namespace, name }: Obj["metadata"]): Record<string, str
   return { [MADE_AS_ANNOTATION]: namespace ? `${namespace}/${name}` : name };
 }
 
-/** Says whether an object is where lull made it. It gives undefined if the object has no annotation to tell by. */
+/** Says whether an object is where lull made it. It gives undefined if the object lacks the annotation. */
 export function isOriginal({ metadata }: Obj): boolean | undefined {
   const recorded = metadata.annotations?.[MADE_AS_ANNOTATION];
   return recorded === undefined ? undefined : recorded === madeAs(metadata)[MADE_AS_ANNOTATION];

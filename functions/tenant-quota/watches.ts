@@ -67,7 +67,7 @@ export function getOnce<T>({ read, once }: Context, kind: Kind<T>, name: string)
   return once(`${kind.kind}/${name}`, () => read.get(kind, { name }));
 }
 
-/** Finds the Environments whose claims these namespaces carry. If one is unclaimed, it adds all that name any of them. */
+/** Finds the Environments in these namespaces' claims. If one is unclaimed, it adds all that name any of them. */
 export function environmentsAround(namespaces: string[], { read, once }: Context): Promise<Environment[]> {
   return once("environments", async () => {
     const markers = await getEach(namespaces, async (name) => {

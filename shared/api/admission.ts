@@ -32,7 +32,7 @@ export interface RootAdmission<T extends Obj> extends Pick<AdmissionRule, "failO
   validate?(root: T, settings: Settings): string[];
   /** Lets an update keep the errors that are already stored, so that an invalid root can be mended step by step. */
   allowsStoredErrors?: boolean;
-  /** Gives the spec with its defaults filled in. An update that only adds or drops those of a create is always allowed. */
+  /** Fills in a spec's defaults. An update is always allowed if it only adds or drops what a create would fill in. */
   defaults?(root: T, isUpdate: boolean): T["spec"];
   /** Lists the errors that only the rest of the cluster can show. It runs only for a valid spec. */
   check?(root: T, old: T | undefined, ctx: Context): Promise<string[]>;

@@ -12,7 +12,7 @@ export const admission: RootAdmission<TenantResourceQuota> = {
   ],
   defaults: (budget) => ({ ...budget.spec, hard: hardOf(budget) }),
   checkDelete,
-  /** Refuses a rise beyond the Nodes' capacity. Keys match literally, so `limits.cpu` may exceed it and `cpu` may not. */
+  /** Refuses a rise beyond the Nodes' capacity. Keys match literally: `cpu` is limited, and `limits.cpu` is not. */
   async check(budget, old, { read }) {
     const hard = resourcesOf(hardOf(budget));
     const rising = keysAbove(hard, resourcesOf(old && hardOf(old)));

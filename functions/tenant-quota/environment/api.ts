@@ -105,7 +105,7 @@ export function labelsOf({ metadata, spec }: Environment): Record<string, string
   return { [TENANT_LABEL]: spec.tenant, [PROJECT_LABEL]: spec.project, [ENVIRONMENT_LABEL]: metadata.name };
 }
 
-/** Lists the namespace that an Environment wants and the one that it has. One stored under another CRD may lack a spec. */
+/** Lists the wanted namespace and the claimed one. An Environment stored under another CRD may lack a spec. */
 export function namespacesOf({ spec, status }: Environment): string[] {
   return sortedUnique([spec?.namespace, status?.namespace].flatMap((name) => name || []));
 }

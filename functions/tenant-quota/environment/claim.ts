@@ -29,7 +29,7 @@ function claimOn({ metadata: { annotations, ownerReferences } }: Obj): string | 
   return annotations?.[CLAIM_ANNOTATION] ?? ownerReferences?.find((each) => sameKind(each, Environment))?.uid;
 }
 
-/** Says whether a namespace's claim has this Environment's uid. That is also true of a copy of the claimed namespace. */
+/** Says whether a namespace's claim has this Environment's uid. A copy of the claimed namespace has it too. */
 export function isMarkedBy(namespace: Obj, environment: Obj): boolean {
   const uid = claimOn(namespace);
   return uid !== undefined && uid === environment.metadata.uid;
@@ -57,7 +57,7 @@ export async function markerOf(namespace: Obj, read: Reader): Promise<Environmen
   return claimOn(namespace) ? findEnvironment(namespace, read, isMarkedBy) : undefined;
 }
 
-/** Tries the Environment in the namespace's label first. The label is only a hint, so a list follows if that is wrong. */
+/** Tries the Environment in the namespace's label first. If that hint is wrong, it lists all Environments. */
 async function findEnvironment(
   namespace: Obj,
   read: Reader,

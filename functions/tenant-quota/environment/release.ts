@@ -22,7 +22,7 @@ import { childrenAmong, detachCopies } from "./children.ts";
 import { disown, isProtected, unclaim } from "./claim.ts";
 import type { Observed } from "./observe.ts";
 
-/** Removes lull's objects and claim from a namespace. The claim is last, so that a pass after a crash finds the rest. */
+/** Removes lull's objects and claim from a namespace. The claim is last, so a pass after a crash finds the rest. */
 export function release({ root, quotas, limitRanges, policies }: Observed, namespace: Obj, reason: string): Write[] {
   const removeHere = (kind: Kind<unknown>, objects: Obj[]): Write[] =>
     objects

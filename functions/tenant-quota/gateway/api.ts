@@ -71,7 +71,7 @@ export type GatewaySpec = Spec &
     image: Required<NonNullable<Spec["image"]>>;
   };
 
-/** Fills in the defaults. A dropped type or class keeps its value. A gateway stored under another CRD may lack a spec. */
+/** Fills in the defaults, and keeps a dropped type or class. A gateway stored under another CRD may lack a spec. */
 export function specOf({ metadata, spec, status }: TenantGateway): GatewaySpec {
   return {
     ...spec,

@@ -6,7 +6,7 @@ import { tenantWatch } from "../watches.ts";
 export const watches: Watch[] = [
   tenantWatch((name, { read }) => gatewaysOf(read, name)),
   {
-    // The sweep repairs the other children. ConfigMaps are left out, since nginx renews a lock in one every few seconds.
+    // The sweep repairs the other children. Watching ConfigMaps would deliver every renewal of nginx's lock.
     kind: [Deployment, Service],
     when: () => [GATEWAY_NAMESPACE],
     toRoots: ({ namespace, keys }) => (namespace === GATEWAY_NAMESPACE ? keys : []),

@@ -18,6 +18,7 @@ import {
   RoleBinding,
   Service,
   ServiceAccount,
+  withLabelKeys,
 } from "../../../shared/index.ts";
 import { dataObjects, hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { outrun } from "../../support/outrun.ts";
@@ -132,7 +133,7 @@ describe("isolation", () => {
   it("removes the policies when isolation is turned off", async () => {
     await cluster.patch(TenantNetworkPolicy, acme, { spec: { tenantIsolated: false, environmentNetworkPolicies: [] } });
     expect((await cluster.waitFor(TenantNetworkPolicy, acme)).status.isolatedNamespaces).toBe(0);
-    expect(await cluster.list(NetworkPolicy, { labels: TENANT_LABEL })).toEqual([]);
+    expect(await cluster.list(NetworkPolicy, { labels: withLabelKeys(TENANT_LABEL) })).toEqual([]);
   });
 });
 
