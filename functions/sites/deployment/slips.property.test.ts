@@ -1,15 +1,11 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { finishStatus, mergePatch, nameOf } from "../../../shared/index.ts";
+import { mergePatch, nameOf } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
-import { plan as planGroup } from "../group/plan.ts";
-import { aGroup, anEDeployment, aUnit } from "../testing/objects.ts";
-import { appliedByLull, firstRound, now, stored } from "../testing/world.ts";
-import { modeOf } from "./api.ts";
-import { plan } from "./plan.ts";
-import { resizedTargets } from "./replicas.ts";
-import { resolveNodes, resolveSites } from "./targets.ts";
-import { viewOf } from "./view.ts";
+import { groupRoot } from "../group/index.ts";
+import { aGroup, aNode, anEDeployment, aUnit } from "../testing/objects.ts";
+import { appliedByLull, roundOf, stored } from "../testing/world.ts";
+import { deploymentRoot } from "./index.ts";
 
 /* An EDeployment runs at u1 and u2 by name, at u3 and u4 through one group, and at u5 through another's selector. */
 const UNITS = ["u1", "u2", "u3", "u4", "u5"];
@@ -79,27 +75,23 @@ class Shops {
     return this.#existing([mergePatch(web, { spec: { template: { spec: { nodeSelector: { os: "linux" } } } } })])[0];
   }
 
-  runGroups() {
+  async runGroups() {
     for (const root of this.#groups) {
-      const { nodeUnits } = planGroup({ root, units: this.#units, found: [] }, firstRound).status;
+      const { nodeUnits } = (await roundOf(groupRoot, root, this.#units)).status;
       this.#statuses.set(nameOf(root), { nodeUnits });
     }
   }
 
-  run(diesBeforeStatus = false) {
-    const root = this.#root;
-    const groups = this.#groups.filter((group) => root.spec.placement?.nodeGroups?.includes(nameOf(group)));
-    const resolution =
-      modeOf(root) === "Site" ? resolveSites(root.spec.placement, groups, this.#units) : resolveNodes(["node"]);
-    const deployments = [...this.deployments.values()].map(viewOf);
-    const unknownTargets = resizedTargets(root).filter((name) => !this.#units.map(nameOf).includes(name));
-    const planned = plan({ root, ...resolution, unknownTargets, deployments }, firstRound);
+  async run(diesBeforeStatus = false) {
+    const node = aNode("node", { os: "linux" });
+    const objects = [node, ...this.#units, ...this.#groups, ...this.deployments.values()];
+    const planned = await roundOf(deploymentRoot, this.#root, objects);
     for (const { op, at, body } of planned.writes) {
       if (op === "apply") this.deployments.set(at.name, stored(appliedByLull(body)));
       if (op === "patch") this.deployments.set(at.name, mergePatch(this.deployments.get(at.name), body));
       if (op === "delete" && this.deployments.delete(at.name)) this.deleted.push(at.name);
     }
-    if (!diesBeforeStatus) this.#statuses.set("web", finishStatus(root, planned.status, now));
+    if (!diesBeforeStatus) this.#statuses.set("web", planned.status);
   }
 
   /** As the API server stores a copy: the owner reference stays, and the fields are its maker's. */
@@ -116,12 +108,12 @@ class Shops {
   }
 }
 
-it("deletes exactly the children that the spec gave up, and shrinks none, whatever the slips", () => {
+it("deletes exactly the children that the spec gave up, and shrinks none, whatever the slips", async () => {
   let deletes = 0;
-  const property = fc.property(fc.array(step, { maxLength: 40, size: "max" }), (steps) => {
+  const property = fc.asyncProperty(fc.array(step, { maxLength: 40, size: "max" }), async (steps) => {
     const shops = new Shops();
-    shops.runGroups();
-    shops.run();
+    await shops.runGroups();
+    await shops.run();
 
     for (const step of steps) {
       if (step.does === "slip") shops.slip = step.slip;
@@ -129,16 +121,16 @@ it("deletes exactly the children that the spec gave up, and shrinks none, whatev
       if (step.does === "give up") shops.givenUp.add(step.unit);
       if (step.does === "copy") shops.copy(step.unit, step.to);
       if (step.does === "unmark") shops.unmark(step.unit, step.field);
-      if (step.does === "run groups") shops.runGroups();
-      if (step.does === "run") shops.run(step.diesBeforeStatus);
+      if (step.does === "run groups") await shops.runGroups();
+      if (step.does === "run") await shops.run(step.diesBeforeStatus);
       const wanted = UNITS.filter((name) => !shops.givenUp.has(name));
       expect(wanted.map((name) => shops.deployments.get(`web-${name}`)?.spec.replicas)).toEqual(
         wanted.map((name) => (name === "u1" ? 5 : 3)),
       );
     }
     shops.slip = "";
-    shops.runGroups();
-    shops.run();
+    await shops.runGroups();
+    await shops.run();
 
     // A dropped placement leaves the nodeSelector, whose child goes when the placement returns.
     const deleted = new Set(shops.deleted.filter((name) => name !== "web-node"));
@@ -146,6 +138,6 @@ it("deletes exactly the children that the spec gave up, and shrinks none, whatev
     deletes += deleted.size;
   });
 
-  fc.assert(property, { seed: 13, numRuns: runs(40, 1000) });
+  await fc.assert(property, { seed: 13, numRuns: runs(40, 1000) });
   expect(deletes).toBeGreaterThan(runs(40, 1000) / 2);
 });
