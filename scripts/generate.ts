@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { generatedFiles } from "../cli/manifests/tree.ts";
+import { argocdFile, generatedFiles } from "../cli/manifests/tree.ts";
 import { packagePath } from "../cli/paths.ts";
 
 const files = generatedFiles();
@@ -10,3 +10,4 @@ for (const [path, text] of files) {
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, text);
 }
+writeFileSync(packagePath("docs/argocd-health.yaml"), argocdFile());

@@ -10,11 +10,13 @@ export { defineFunction, type FunctionDef, type RbacRule, type Route } from "./a
 export { identityOf, SYSTEM_NAMESPACE } from "./api/install.ts";
 export * from "./api/plan.ts";
 export * from "./api/protected.ts";
+export * from "./api/restore.ts";
 export { defineRoot, type Root } from "./api/root.ts";
 export * from "./api/schema.ts";
 export { defineSetting, listOf, NODE_EVENTS, namespaceList, type Setting, Settings, textThat } from "./api/settings.ts";
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
+export { firstLack } from "./kube/compare.ts";
 export * from "./kube/conditions.ts";
 export { Forbidden } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";

@@ -1,5 +1,6 @@
 import type { TObject } from "@sinclair/typebox";
 import { type Api, ageColumn, type Column, readyColumn, reasonColumn } from "../../shared/api/crd.ts";
+import { asRootSchema } from "../../shared/api/schema.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { crdNameOf, groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
 import { manifest } from "./manifest.ts";
@@ -14,7 +15,7 @@ const NEVER_PRUNE = {
 };
 
 /** Older versions are served only if the install has an admission server to convert them. */
-export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
+export function crdFor(api: Api<unknown>, options: InstallOptions, isRoot = false): Manifest {
   const older = (options.admission && api.crd.older) || [];
   const webhook = { conversionReviewVersions: ["v1"], clientConfig: clientConfig("/convert", options) };
   const {
@@ -32,7 +33,7 @@ export function crdFor(api: Api<unknown>, options: InstallOptions): Manifest {
     subresources: Object.keys(subresources).length > 0 ? subresources : undefined,
     additionalPrinterColumns: shown.length > 0 ? shown : undefined,
     selectableFields: name === versionOf(api) ? selectableFields?.map((jsonPath) => ({ jsonPath })) : undefined,
-    schema: { openAPIV3Schema: withTypeMeta(fields) },
+    schema: { openAPIV3Schema: withTypeMeta(isRoot ? asRootSchema(fields) : fields) },
   });
   return manifest(
     CustomResourceDefinition,

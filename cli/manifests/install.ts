@@ -1,6 +1,7 @@
-import { apisOf, type FunctionDef } from "../../shared/api/define.ts";
+import { apisOf, type FunctionDef, rootKinds } from "../../shared/api/define.ts";
 import { identityOf } from "../../shared/api/install.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
+import { includesKind } from "../../shared/kube/objects.ts";
 import { admissionServer, hasAdmission } from "./admission.ts";
 import { crdFor } from "./crds.ts";
 import { broker, sources, wiringOf } from "./eventing.ts";
@@ -30,7 +31,7 @@ export function installOf(options: InstallOptions): Part[] {
       partOf(
         fn,
         "crds",
-        apisOf(fn).map((api) => crdFor(api, options)),
+        apisOf(fn).map((api) => crdFor(api, options, includesKind(rootKinds(fn), api))),
       ),
     ),
     { folder: "core", file: "namespace", objects: systemNamespace(options) },

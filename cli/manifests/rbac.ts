@@ -18,6 +18,7 @@ import {
   TokenReview,
 } from "../../shared/kube/kinds.ts";
 import { crdNameOf, groupOf, type Manifest } from "../../shared/kube/objects.ts";
+import { isMarkable } from "../../shared/reconcile/restore.ts";
 import { compareText } from "../../shared/util/text.ts";
 import { groupBy, sortedUnique } from "../../shared/util/values.ts";
 import { manifest } from "./manifest.ts";
@@ -55,10 +56,11 @@ export function brokerRule(options: InstallOptions): ScopedRule {
   return { kind: Broker, verbs: ["get"], namespace: SYSTEM_NAMESPACE, names: [settingIn(options, BROKER)] };
 }
 
-function rootRbac({ kind, finalizer, owns = [] }: Root): ScopedRule[] {
+function rootRbac(root: Root): ScopedRule[] {
+  const { kind, finalizer, owns = [] } = root;
   if (!isApi(kind)) return [];
   return [
-    { kind, verbs: ["get", "list", ...(finalizer ? ["patch"] : [])] },
+    { kind, verbs: ["get", "list", ...(finalizer || isMarkable(root) ? ["patch"] : [])] },
     { kind, subresource: "status", verbs: ["patch"] },
     ...(finalizer?.plan ? [{ kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(kind)] }] : []),
     ...owns.map((child) => ({ kind: child, verbs: ["get", "list", "create", "patch", "delete"] })),

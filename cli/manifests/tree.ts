@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { groupBy, sameJson } from "../../shared/util/values.ts";
 import { FUNCTIONS } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
+import { argocdHealth } from "./argocd.ts";
 import { installOf, type Part } from "./install.ts";
 import { type InstallOptions, installOptions } from "./options.ts";
 
@@ -28,6 +29,11 @@ export function generatedFiles(): Map<string, string> {
     ),
   ];
   return new Map(files.map(([path, objects]) => [path, HEADER + toYaml(objects)]));
+}
+
+/** The text of `docs/argocd-health.yaml`. */
+export function argocdFile(): string {
+  return HEADER + toYaml([argocdHealth(FUNCTIONS)]);
 }
 
 function foldersOf(options: Partial<InstallOptions>): Map<string, Part[]> {

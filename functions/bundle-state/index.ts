@@ -12,6 +12,7 @@ const bundle = defineRoot({
   validate,
   invalid: { reason: "InvalidSelector", status: emptyStatus },
   admission: false,
+  waits: ["MembersNotReady", "NoMembers"],
   observe,
   plan,
   canary: { selector: { matchLabels: { app: "lull-canary" } } },

@@ -11,13 +11,12 @@ import {
   type Service,
   type Unready,
   whyNotRolledOut,
+  whyStuck,
 } from "../../shared/index.ts";
 import { READINESS_ANNOTATION } from "./api.ts";
 
 /** Says why a member is not ready. It gives undefined for one that is ready or ignored. */
 export type Judge = (member: Obj) => Unready | undefined;
-
-const STARTING = ["ContainerCreating", "PodInitializing"];
 
 function unready(reason: string, message: string | undefined): Unready {
   return { reason, message: message ?? "" };
@@ -65,13 +64,11 @@ function byKind(member: Obj): Unready | undefined {
 }
 
 function pod(member: Pod): Unready | undefined {
-  const { phase = "Pending", message, initContainerStatuses, containerStatuses } = member.status ?? {};
+  const { phase = "Pending", message } = member.status ?? {};
   if (phase === "Succeeded" || (phase === "Running" && isTrue(member, "Ready"))) return undefined;
   if (phase === "Failed") return unready("Failed", message ?? "The Pod has failed");
-  for (const { name, state } of [...(initContainerStatuses ?? []), ...(containerStatuses ?? [])]) {
-    const { reason, message = "is waiting" } = state?.waiting ?? {};
-    if (reason && !STARTING.includes(reason)) return unready(reason, `Container ${name}: ${message}`);
-  }
+  const stuck = whyStuck(member);
+  if (stuck?.failed) return unready(stuck.reason, stuck.message);
   if (phase === "Pending")
     return unready("Pending", conditionOf(member, "PodScheduled")?.message ?? "The Pod has not started");
   return unready("NotReady", conditionOf(member, "Ready")?.message ?? "The Pod is not ready");

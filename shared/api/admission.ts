@@ -38,7 +38,8 @@ export interface RootAdmission<T extends Obj> extends Pick<AdmissionRule, "failO
   check?(root: T, old: T | undefined, ctx: Context): Promise<string[]>;
   /** Lists the reasons why a root may not be deleted. */
   checkDelete?(root: T, ctx: Context): Promise<string[]>;
-  warnings?(root: T): string[];
+  /** Lists what the user should know, such as the names that match nothing. It runs only for a valid spec. */
+  warnings?(root: T, ctx: Context): string[] | Promise<string[]>;
 }
 
 /** Declares an admission rule. TypeScript checks here that its parts fit its kind. */
@@ -68,10 +69,9 @@ function rootRule(kind: Kind, admission: RootAdmission<Obj>): AdmissionRule {
       if (old && defaults && sameJson(defaults(object, false), defaults(old, false))) return { errors: [] };
       const stored = new Set(old && allowsStoredErrors ? validate?.(old, ctx.settings) : []);
       const errors = validate?.(object, ctx.settings).filter((error) => !stored.has(error)) ?? [];
-      return {
-        errors: errors.length > 0 || !check ? errors : await check(object, old, ctx),
-        warnings: warnings?.(object),
-      };
+      if (errors.length > 0) return { errors };
+      const [found = [], advice] = await Promise.all([check?.(object, old, ctx), warnings?.(object, ctx)]);
+      return { errors: found, warnings: advice };
     },
   };
 }

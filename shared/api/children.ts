@@ -1,6 +1,7 @@
 import { notReady, type PlannedCondition, type PlannedStatus, ready } from "../kube/conditions.ts";
 import { type Kind, keyOf, keyText, type Metadata, type Obj, uidOf } from "../kube/objects.ts";
-import { controllerReference, isOwnedBy } from "../kube/owners.ts";
+import { controllerReference, isOrphanWith, isOwnedBy } from "../kube/owners.ts";
+import { differences } from "../util/json.ts";
 import { sameJson } from "../util/values.ts";
 import { create, type PatchStep, patch, type Write } from "./writes.ts";
 /** A child as its owner wants it. Its name and namespace are the owner's unless they are given. */
@@ -19,7 +20,8 @@ export interface EnsureOptions {
 
 /**
  * Plans the write that creates a child, or repairs the one that was `seen`. Drift in any wanted top-level field replaces
- * them all. An object that the owner does not control is left alone, and reported as a `Conflict`.
+ * them all. An object that has no controller but bears the wanted labels is taken back, as after a restore. Any other
+ * that the owner does not control is left alone, and reported as a `Conflict`.
  */
 export function ensure<T extends Obj>(
   owner: Obj,
@@ -28,7 +30,8 @@ export function ensure<T extends Obj>(
   seen: Obj | undefined,
   options: EnsureOptions = {},
 ): { writes: Write[]; status: PlannedStatus } {
-  const conflict = seen && !options.adopt && !isOwnedBy(seen, owner) && conflictWith([seen]);
+  const isForeign = seen && !options.adopt && !isOwnedBy(seen, owner) && !isOrphanWith(seen, wanted.metadata?.labels);
+  const conflict = isForeign && conflictWith([seen]);
   if (conflict) return { writes: [], status: { conditions: [conflict] } };
 
   const { metadata: given, ...content } = wanted;
@@ -52,20 +55,23 @@ function repairSteps(owner: Obj, metadata: Metadata, content: object, seen: Obj,
   const stored = new Map(Object.entries(seen));
   const fields = Object.entries(content);
   const intact = options.intact ?? fields.every(([field, value]) => sameJson(stored.get(field), value));
-  const maps = {
-    labels: { ...(!options.exactLabels && seen.metadata.labels), ...metadata.labels },
-    annotations: { ...seen.metadata.annotations, ...metadata.annotations },
-  };
   const others = seen.metadata.ownerReferences?.filter(({ controller, uid }) => !controller && uid !== uidOf(owner));
   return [
-    ...(["labels", "annotations"] as const)
-      .filter((field) => !sameJson(seen.metadata[field] ?? {}, maps[field]))
-      .map((field) => set(`/metadata/${field}`, maps[field])),
+    ...mapSteps("/metadata/labels", seen.metadata.labels, metadata.labels, options.exactLabels),
+    ...mapSteps("/metadata/annotations", seen.metadata.annotations, metadata.annotations),
     ...(isOwnedBy(seen, owner)
       ? []
       : [set("/metadata/ownerReferences", [...(others ?? []), controllerReference(owner)])]),
     ...(intact ? [] : fields.map(([field, value]) => set(`/${field}`, value))),
   ];
+}
+
+/** Each key has a step of its own, so that the write is the same whatever other keys the map has. */
+function mapSteps(path: string, seen: Metadata["labels"], wanted: Metadata["labels"] = {}, exact = false): PatchStep[] {
+  if (!seen) return Object.keys(wanted).length > 0 ? [{ op: "add", path, value: wanted }] : [];
+  return differences(seen, wanted, path)
+    .filter(({ to }) => exact || to !== undefined)
+    .map(({ path, to }) => (to === undefined ? { op: "remove", path } : { op: "add", path, value: to }));
 }
 
 /** Gives the Ready condition for objects that have a child's name but belong to someone else, if there are any. */

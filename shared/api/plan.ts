@@ -1,7 +1,7 @@
 import type { PlannedStatus } from "../kube/conditions.ts";
 import type { NamespacedName, Obj } from "../kube/objects.ts";
 import type { Difference } from "../util/json.ts";
-import type { EventSpec, Write } from "./writes.ts";
+import type { EventSpec, Result, Write } from "./writes.ts";
 /** A root's status as a plan gives it. The runtime adds the conditions' times and generations. */
 export type StatusOf<T extends Obj> = Omit<Partial<NonNullable<T["status"]>>, "conditions"> & PlannedStatus;
 
@@ -16,12 +16,26 @@ export interface Plan<T extends Obj = Obj> {
   events?: EventSpec[];
   /** When to reconcile again even if nothing changes. */
   wakeAt?: Date;
+  /** Says that the root waits for something that gives no event. The runtime looks again, with a backoff. */
+  polls?: boolean;
+  /** Describes the root's rollout. The runtime keeps the condition `RolledOut` from it, and records each change. */
+  rollout?: Rollout;
+  /** Gives the writes that store how far the round got. They are sent if time runs out before the next round. */
+  checkpoint?(results: Result[]): Write[];
   /** Asks for another round even if this one writes nothing. */
   more?: boolean;
   /** Ends the pass with work left. The broker starts another, with the cause `resume`. */
   resume?: boolean;
   /** Says that a terminating root's clean-up is complete. Its finalizer is removed once the writes are done. */
   finalized?: boolean;
+}
+
+/** A rollout runs from when `isUpdating` is first set until the root is Ready. */
+export interface Rollout {
+  /** Whether some child is not at the root's revision, or was brought to it in this pass. */
+  isUpdating: boolean;
+  /** Why the rollout cannot go on, if it cannot. */
+  failure?: string;
 }
 
 /** A write that a later round will make. `changes` holds no value that may be secret. */

@@ -44,6 +44,8 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   admissionRules?: AdmissionRule[];
   /** The condition types, beyond Ready, that leave the status when a plan omits them. */
   conditions?: string[];
+  /** The reasons of `Ready=False` that mean a wait, beyond `Progressing`. Argo CD shows any other as Degraded. */
+  waits?: string[];
   /** A status field that the runtime sets to the time of the last change to the status. */
   lastUpdateField?: string;
   gauges?: Gauge[];

@@ -67,6 +67,25 @@ const conditionSchema: TUnsafe<Condition> = Type.Unsafe({
   },
 });
 
+const fightSchema: TObject = optionalFields({
+  object: Type.String(),
+  field: Type.String(),
+  by: Type.String(),
+  write: Type.String(),
+  retryAt: Type.String({ format: "date-time" }),
+  reportUntil: Type.String({ format: "date-time" }),
+});
+
+/** What the runtime adds to the status of a root: a default, and the list of its fights. */
+export function asRootSchema(schema: TObject): TObject {
+  const { status } = schema.properties;
+  if (!status) return schema;
+  const contested = Type.Array(fightSchema, { description: "The writes that another party undoes." });
+  // kstatus calls an object that has no status ready.
+  const extended = { ...status, default: { observedGeneration: -1 }, properties: { ...status.properties, contested } };
+  return { ...schema, properties: { ...schema.properties, status: extended } };
+}
+
 type AllOptional<P extends TProperties> = { [K in keyof P]: TOptional<P[K]> };
 type StandardStatus = { observedGeneration: TInteger; conditions: TArray<TUnsafe<Condition>> };
 

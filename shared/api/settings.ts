@@ -88,6 +88,8 @@ export const OTLP_ENDPOINT = defineSetting("OTEL_EXPORTER_OTLP_ENDPOINT", "", op
 export const REVISION = defineSetting("K_REVISION", "", String);
 export const BROKER = defineSetting("LULL_BROKER", "lull", textThat(isDnsSubdomain, "a Broker's name"));
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
+export const FIGHT_RETRY = defineSetting("LULL_FIGHT_RETRY", "1m", parseDuration);
+export const RESTORE_WAIT = defineSetting("LULL_RESTORE_WAIT", "10m", parseDuration);
 export const LOG_LEVEL = defineSetting("LULL_LOG_LEVEL", "info", oneOf("debug", "info", "warn", "error", "silent"));
 export const REQUIRE_TOKEN = defineSetting("LULL_REQUIRE_TOKEN", "false", parseBoolean);
 /** Declared by a function that can leave changes to Nodes to the sweep. `--no-node-events` turns it off. */
@@ -102,6 +104,8 @@ export const RUNTIME_SETTINGS: Setting<unknown>[] = [
   REVISION,
   BROKER,
   CATCH_UP,
+  FIGHT_RETRY,
+  RESTORE_WAIT,
   LOG_LEVEL,
   REQUIRE_TOKEN,
 ];

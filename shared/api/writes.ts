@@ -1,3 +1,4 @@
+import type { FieldPath } from "../kube/compare.ts";
 import { type Kind, type NamespacedName, type Obj, placeOf } from "../kube/objects.ts";
 
 /** A Kubernetes Event, on the root unless `on` names another object. */
@@ -28,6 +29,8 @@ export type Write = {
   /** The user to impersonate. */
   as?: string;
   guard?: Guard;
+  /** Marks a patch that is sent for its precondition, and so may change nothing. */
+  fence?: boolean;
   /** Recorded once the write is done. */
   event?: EventSpec;
 } & (
@@ -39,11 +42,27 @@ export type Write = {
 
 export type Delete = Extract<Write, { op: "delete" }>;
 
-export type Result = { write: Write } & (
-  | { outcome: "done"; object?: Obj }
+/** A write that has not worked, or has not lasted. The runtime keeps these in `status.contested`. */
+export interface Fight {
+  object: string;
+  field?: string;
+  /** The other party. */
+  by: string;
+  /** A hash of the write. */
+  write: string;
+  /** The write is held back until this time. */
+  retryAt: string;
+  /** Ready is `Contested` until this time. */
+  reportUntil: string;
+}
+
+export type Result = { write: Write } & /** `lacks` is the first field that was asked for, and is not in the answer. */
+(
+  | { outcome: "done"; object?: Obj; lacks?: FieldPath; fight?: Fight }
   /** A 404, a 409 or a failed guard: the plan rested on something that has changed. */
   | { outcome: "stale" }
-  | { outcome: "refused"; code: number; message: string }
+  /** With a `fight`, it was the runtime that held the write back. */
+  | { outcome: "refused"; code: number; message: string; fight?: Fight }
 );
 
 export type Refusal = Extract<Result, { outcome: "refused" }>;
@@ -100,6 +119,11 @@ export function remove(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
 /** As `remove`, and stale if the object has changed. Use it when the object's owner or labels allow the delete. */
 export function removeUnchanged(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
   return { ...remove(kind, seen, reason), resourceVersion: stored(seen, "resourceVersion") };
+}
+
+/** Whether a write can only make a new object. */
+export function isCreate(write: Write): boolean {
+  return write.op === "create" || (write.op === "apply" && write.uid === undefined);
 }
 
 export function inSequence(sequence: string, writes: Write[]): Write[] {

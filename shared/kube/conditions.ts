@@ -1,4 +1,4 @@
-import { clip, compareText } from "../util/text.ts";
+import { clip, compareText, summarize } from "../util/text.ts";
 import { isRecord, timestamp } from "../util/values.ts";
 import type { Obj } from "./objects.ts";
 
@@ -14,6 +14,8 @@ export interface Condition {
 export interface PlannedCondition extends Condition {
   /** The message quotes the API server, so the stored one stays while the reason and the generation do. */
   stable?: boolean;
+  /** Set on Ready, this adds `Stalled=True`. */
+  stalled?: boolean;
 }
 
 export interface PlannedStatus {
@@ -22,7 +24,7 @@ export interface PlannedStatus {
 }
 
 export const PAUSED_KEY = "lull.dev/paused";
-const ALWAYS_OWNED = ["Ready", "Paused", "Reconciled"];
+const ALWAYS_OWNED = ["Ready", "Paused", "Reconciled", "Stalled"];
 const MAX_MESSAGE_BYTES = 2048;
 
 export function condition(
@@ -40,6 +42,18 @@ export function ready(message: string, reason = "Ready"): PlannedCondition {
 
 export function notReady(reason: string, message: string): PlannedCondition {
   return condition("Ready", false, reason, message);
+}
+
+/** As `notReady`, for a root that only a change of its spec can mend. Flux and Helm then stop waiting for it. */
+export function stalled(reason: string, message: string): PlannedCondition {
+  return { ...notReady(reason, message), stalled: true };
+}
+
+/** Reports the names in a spec that match nothing. Each text gives a field's path, and what is missing. */
+export function resolvedRefs(unresolved: string[]): PlannedCondition {
+  return unresolved.length > 0
+    ? condition("ResolvedRefs", false, "NotFound", summarize(unresolved))
+    : condition("ResolvedRefs", true, "Resolved", "Every name in the spec matches something");
 }
 
 /** Keeps a condition's stored message. The API server's words vary between tries, and each change would cause an event. */
@@ -64,8 +78,8 @@ export function isPaused({ metadata }: Obj): boolean {
 }
 
 /**
- * The status to store for a planned one. Other writers' conditions stay; Ready, Paused, Reconciled and those in `owned`
- * leave unless planned. `observedGeneration` is the object's generation, unless the plan has that key.
+ * The status to store for a planned one. Other writers' conditions stay; the runtime's and those in `owned` leave
+ * unless planned. `observedGeneration` is the object's generation, unless the plan has that key.
  */
 export function finishStatus<S extends PlannedStatus>(
   object: Obj,
@@ -73,7 +87,10 @@ export function finishStatus<S extends PlannedStatus>(
   now: Date,
   owned: string[] = [],
 ): Omit<S, "conditions"> & { conditions: Condition[] } {
-  const conditions = mergeConditions(object, planned.conditions, now, [...ALWAYS_OWNED, ...owned]);
+  const stalls = planned.conditions
+    .filter((each) => each.stalled)
+    .map((each) => ({ ...each, type: "Stalled", status: "True" }));
+  const conditions = mergeConditions(object, [...planned.conditions, ...stalls], now, [...ALWAYS_OWNED, ...owned]);
   return { observedGeneration: object.metadata.generation, ...planned, conditions };
 }
 
@@ -90,7 +107,7 @@ export function withCondition(object: Obj, planned: PlannedCondition, now: Date)
 
 function mergeConditions(object: Obj, planned: PlannedCondition[], now: Date, owned: string[]): Condition[] {
   const { generation } = object.metadata;
-  const mine = planned.map(({ stable, ...next }): Condition => {
+  const mine = planned.map(({ stable, stalled: _stalled, ...next }): Condition => {
     const old = conditionOf(object, next.type);
     const same = old?.status === next.status ? old : undefined;
     const keep = stable && same && same.reason === next.reason && same.observedGeneration === generation;

@@ -14,6 +14,17 @@ export class ApiError extends Error {
 /** A read was denied to an impersonated user. That is a fact to report, so `observe` catches it. */
 export class Forbidden extends ApiError {}
 
+/** The API server answered 429, and said when to try again. */
+export class Throttled extends ApiError {
+  constructor(
+    message: string,
+    call: string,
+    readonly retryAfterMs: number,
+  ) {
+    super(429, message, call);
+  }
+}
+
 export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
 }

@@ -10,6 +10,14 @@ export function isOwnedBy(object: Obj, owner: Obj): boolean {
   return controller !== undefined && controller.uid === owner.metadata.uid;
 }
 
+/** Whether an object has no controller and bears all of these labels, as a child does that a backup tool restored. */
+export function isOrphanWith(object: Obj, labels: Record<string, string> = {}): boolean {
+  const marks = Object.entries(labels);
+  return (
+    !controllerOf(object) && marks.length > 0 && marks.every(([key, value]) => object.metadata.labels?.[key] === value)
+  );
+}
+
 export function controllerReference(owner: Obj): OwnerReference {
   const { apiVersion, kind, metadata } = owner;
   return { apiVersion, kind, name: metadata.name, uid: uidOf(owner), controller: true, blockOwnerDeletion: true };

@@ -1,8 +1,9 @@
 import http, { type IncomingMessage } from "node:http";
 import https, { type RequestOptions } from "node:https";
+import { setTimeout as sleep } from "node:timers/promises";
 import { urlToHttpOptions } from "node:url";
 import { messageOf } from "../util/errors.ts";
-import { ApiError } from "./errors.ts";
+import { ApiError, Throttled } from "./errors.ts";
 import { accessOf, type ClusterAccess } from "./kubeconfig/access.ts";
 import type { ClusterConfig } from "./kubeconfig/config.ts";
 
@@ -16,6 +17,8 @@ export interface Call {
   /** The user to impersonate, in place of whomever the kubeconfig impersonates. */
   as?: string;
   signal?: AbortSignal;
+  /** Throws a 429 at once, for a request that must not be sent later. */
+  sendsOnce?: boolean;
 }
 
 /** Told of each call as it starts. What it returns is told the status code, or 0 for no answer. */
@@ -23,6 +26,8 @@ export type CallObserver = (call: Call) => (code: number) => void;
 
 export const WRITE_TIMEOUT_MS = 10_000;
 const READ_TIMEOUT_MS = 20_000;
+/** One call waits this long in all for a server that answers 429. */
+const MAX_THROTTLED_MS = 20_000;
 const CREDENTIALS_FRESH_MS = 30_000;
 // The API server closes a connection that has been idle for 90 s.
 const AGENT = { keepAlive: true, maxSockets: 32, timeout: 60_000 };
@@ -49,15 +54,26 @@ export class Rest {
     return this.#config;
   }
 
-  /** Resolves with the body of a 2xx answer. Anything else throws an ApiError. */
+  /** Resolves with the body of a 2xx answer. It waits out a 429 with `Retry-After`. Anything else throws an ApiError. */
   async call<T>(call: Call): Promise<T> {
+    for (const giveUpAt = Date.now() + MAX_THROTTLED_MS; ; ) {
+      try {
+        return await this.#callOnce<T>(call);
+      } catch (error) {
+        if (!(error instanceof Throttled) || call.sendsOnce || Date.now() + error.retryAfterMs > giveUpAt) throw error;
+        await sleep(error.retryAfterMs, undefined, { signal: call.signal }).catch(() => Promise.reject(error));
+      }
+    }
+  }
+
+  async #callOnce<T>(call: Call): Promise<T> {
     const finishers = this.observers.map((observer) => observer(call));
     let code = 0;
     try {
       const response = await this.#send(call, call.method === "GET" ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS);
       const text = await textOf(response);
       code = response.statusCode ?? 0;
-      if (code >= 300) throw this.#failure(call, code, text);
+      if (code >= 300) throw this.#failure(call, response, text);
       return JSON.parse(text);
     } catch (error) {
       if (error instanceof ApiError) throw error;
@@ -76,7 +92,7 @@ export class Rest {
   async stream(call: Call): Promise<IncomingMessage> {
     const response = await this.#send(call);
     if (response.statusCode === 200) return response;
-    throw this.#failure(call, response.statusCode ?? 0, await textOf(response));
+    throw this.#failure(call, response, await textOf(response));
   }
 
   access(): ClusterAccess {
@@ -87,7 +103,7 @@ export class Rest {
     this.#agent.destroy();
   }
 
-  #failure({ method, path }: Call, code: number, text: string): ApiError {
+  #failure({ method, path }: Call, { statusCode: code = 0, headers }: IncomingMessage, text: string): ApiError {
     if (code === 401) {
       // The token may have been rotated: the next call reads it again.
       this.#wasRefused = true;
@@ -97,7 +113,10 @@ export class Rest {
     // A Status names its object. Any other answer, such as `404 page not found`, needs the request beside it.
     const status: unknown = text.startsWith("{") && JSON.parse(text).message;
     const other = `${request}: ${text.trim().slice(0, 200) || `the API server answered ${code}`}`;
-    return new ApiError(code, status ? String(status) : other, request);
+    const message = status ? String(status) : other;
+    const seconds = Number(headers["retry-after"]);
+    if (code === 429 && seconds >= 0) return new Throttled(message, request, Math.max(seconds * 1000, 100));
+    return new ApiError(code, message, request);
   }
 
   async #send(call: Call, timeoutMs?: number): Promise<IncomingMessage> {

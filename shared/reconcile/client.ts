@@ -4,6 +4,7 @@ import type { FunctionDef } from "../api/define.ts";
 import type { Settings } from "../api/settings.ts";
 import type { Reader } from "../kube/reader.ts";
 import type { Rest } from "../kube/rest.ts";
+import type { Streaks } from "./fights.ts";
 import type { RoundContext } from "./round.ts";
 import { sendWrite } from "./send-write.ts";
 import { END_SLOW_WORK_MS, PASS_MS, START_SLOW_WORK_MS } from "./timing.ts";
@@ -21,6 +22,7 @@ export interface Client {
 /** The client of a process that runs one function. */
 export interface FunctionClient extends Client {
   fn: FunctionDef;
+  streaks: Streaks;
 }
 
 export function contextOf({ read, settings, log }: Pick<Client, "read" | "settings" | "log">): Context {

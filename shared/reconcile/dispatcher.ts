@@ -190,6 +190,8 @@ export async function runPass(
     return await new Pass(rootFor(client.fn, item.key), item, {
       ctx: roundContextOf(client, item.causes, signal),
       send: (write) => sendWrite(client.rest, write, { signal }),
+      manager: client.rest.manager,
+      streaks: client.streaks,
       record: (root, event) => recordEvent(client, root, event),
       setAlarm: (...alarm) => scheduler.setAlarm(item.key, ...alarm),
       widenFilter: scheduler.widenFilter,

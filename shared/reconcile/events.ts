@@ -2,6 +2,7 @@ import { create, type Delete, type EventSpec } from "../api/writes.ts";
 import { ApiError } from "../kube/errors.ts";
 import { Event } from "../kube/kinds.ts";
 import { keyText, type Obj } from "../kube/objects.ts";
+import { WRITE_TIMEOUT_MS } from "../kube/rest.ts";
 import { messageOf } from "../util/errors.ts";
 import { clip, summarize } from "../util/text.ts";
 import { groupBy, sha256, timestamp } from "../util/values.ts";
@@ -35,7 +36,7 @@ export async function recordEvent(
     count: 1,
   };
   try {
-    const result = await sendWrite(rest, create(Event, event));
+    const result = await sendWrite(rest, create(Event, event), { signal: AbortSignal.timeout(WRITE_TIMEOUT_MS) });
     if (result.outcome === "refused") throw new ApiError(result.code, result.message);
   } catch (error) {
     log.warn({ reason, error: messageOf(error) }, "could not record an Event");

@@ -3,6 +3,8 @@ import { patch, type Write } from "../api/writes.ts";
 import { CustomResourceDefinition, metadataOf } from "../kube/kinds.ts";
 import { crdNameOf, isTerminating, type Kind, type Obj } from "../kube/objects.ts";
 import type { Reader } from "../kube/reader.ts";
+import { isRestored, missingMark } from "./restore.ts";
+
 /*
  * A root's finalizer is added before any other write, and removed only after its clean-up has reported `finalized` and
  * that round's writes are done. Both writes carry the root's resourceVersion, so other finalizers are never lost.
@@ -13,7 +15,9 @@ import type { Reader } from "../kube/reader.ts";
 export function addFinalizer({ kind, finalizer }: Root, root: Obj): Write | undefined {
   const { finalizers = [] } = root.metadata;
   if (!finalizer?.name || finalizers.includes(finalizer.name)) return undefined;
-  return patch(kind, root, { metadata: { finalizers: [...finalizers, finalizer.name] } });
+  // A new root gets its identity in the same write.
+  const annotations = isRestored(root) ? undefined : missingMark(root);
+  return patch(kind, root, { metadata: { finalizers: [...finalizers, finalizer.name], annotations } });
 }
 
 /** Gives the write that removes a root's own and inherited finalizers, if it has any. */

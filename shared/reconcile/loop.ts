@@ -1,6 +1,7 @@
 import type { Cause } from "../api/context.ts";
 import { isSingleton } from "../api/crd.ts";
 import type { Root } from "../api/root.ts";
+import { FIGHT_RETRY } from "../api/settings.ts";
 import { type Interest, interestsOf } from "../api/watches.ts";
 import { type EventSpec, type Result, setStatus, type Write } from "../api/writes.ts";
 import { conditionOf } from "../kube/conditions.ts";
@@ -8,6 +9,7 @@ import { isTerminating, type Key, keyText, kindId, type Obj } from "../kube/obje
 import { Conflict, Unavailable } from "../util/errors.ts";
 import { sameJson, timestamp } from "../util/values.ts";
 import { contextOf } from "./client.ts";
+import { Fights, type Streaks } from "./fights.ts";
 import { nextStep } from "./next-step.ts";
 import { planRound, type Round, type RoundContext } from "./round.ts";
 import { getRoot, isObserved } from "./stage.ts";
@@ -28,6 +30,10 @@ export interface WorkItem {
 export interface PassIo {
   ctx: RoundContext;
   send(write: Write): Promise<Result>;
+  /** The field manager of the writes. */
+  manager: string;
+  /** What the process remembers of repeated writes. */
+  streaks: Streaks;
   record(root: Obj, event: EventSpec): Promise<void>;
   /** Brings the root's alarm in line with `wakeAt`. It gives true if it postponed or deleted the alarm. */
   setAlarm(wakeAt: Date | undefined, mayPostpone: boolean): Promise<boolean>;
@@ -65,14 +71,21 @@ export class Pass {
   readonly #filter = { passes: new Set<string>(), worksAt: 0 };
 
   constructor(def: Root, { key, alarm = false }: WorkItem, io: PassIo) {
-    const { now, results } = io.ctx;
+    const { now, results, read, settings } = io.ctx;
+    const fights = new Fights({ ...io, now, read, retryMs: settings.get(FIGHT_RETRY) });
     const observe: Root["observe"] = async (root, ctx) =>
       (await Promise.all([def.observe(root, ctx), this.#widenFilter(root)]))[0];
     this.#def = { ...def, observe };
     this.#key = key;
     this.#io = io;
     this.#writer = new PassWriter(
-      { ...io, now, isLate: () => this.#isLate(), getRoot: () => this.#getRoot() },
+      {
+        send: (root, write) => fights.send(root, write),
+        record: io.record,
+        now,
+        isLate: () => this.#isLate(),
+        getRoot: () => this.#getRoot(),
+      },
       results,
     );
     this.#lateAt = now().getTime() + START_WRITES_MS;
@@ -102,6 +115,7 @@ export class Pass {
     if (round.stage.is === "delegated") return { outcome: "delegated", delegate: round.stage.to };
     const report = await this.#writer.sendRound(root, round);
     const step = nextStep(round, report, { isLate: this.#isLate() });
+    if (step === "handOff") await this.#writer.sendCheckpoint(root, round.checkpoint?.(this.#io.ctx.results) ?? []);
     switch (step) {
       case "release":
         return this.#release(root, round);
@@ -128,8 +142,10 @@ export class Pass {
     const { stage, status, wakeAt } = round;
     // The alarm comes first. A plan may want it only because the status changes, and a retry would not want it again.
     if (!hasWorkLeft) await this.#io.setAlarm(wakeAt, false);
-    const isStored = !status || sameJson(status, root.status);
-    const stored = isStored ? root : await this.#writer.sendToRoot(root, setStatus(this.#def.kind, root, status));
+    const marked = await this.#writer.sendMark(root, round);
+    if (!marked) return "retry";
+    const isStored = !status || sameJson(status, marked.status);
+    const stored = isStored ? marked : await this.#writer.sendToRoot(marked, setStatus(this.#def.kind, marked, status));
     if (!stored) return "retry";
     if (!isStored && isObserved(this.#def, stage)) await this.#widenFilter(stored);
     // A singleton has no status, so only its Events can tell why nothing changed.

@@ -9,7 +9,7 @@ export interface WriteReport {
   refused: number;
   /** Whether every write is done. */
   complete: boolean;
-  /** Whether time ran out before some write was sent. */
+  /** Whether some write was not sent, since time ran out or other sequences were waiting. */
   cut: boolean;
 }
 

@@ -2,14 +2,15 @@ import type { ObserveContext } from "../api/context.ts";
 import type { Plan } from "../api/plan.ts";
 import type { Root } from "../api/root.ts";
 import { setStatus, type Write } from "../api/writes.ts";
-import { condition, keptStatus, notReady, PAUSED_KEY, withCondition } from "../kube/conditions.ts";
+import { condition, conditionOf, keptStatus, PAUSED_KEY, stalled, withCondition } from "../kube/conditions.ts";
 import type { Obj } from "../kube/objects.ts";
 import { earliest } from "../util/values.ts";
 import { addFinalizer, isCrdTerminating, removeFinalizer } from "./finalizer.ts";
+import { heldForRestore, markWrite, restoreWaitOf } from "./restore.ts";
 import { isWellFormed, type Stage, stageOf } from "./stage.ts";
 import { completeStatus } from "./status.ts";
 /** What one round of a pass does. It is the root's plan, with all that the runtime adds to it. */
-export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized"> {
+export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized" | "polls" | "rollout"> {
   stage: Stage;
   /** Adds the root's finalizer. A round that has this does nothing else. */
   addFinalizer?: Write;
@@ -17,6 +18,8 @@ export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized"
   statusFirst?: Write;
   /** Removes the finalizers, once the writes are done. */
   removeFinalizer?: Write;
+  /** Annotates the root with its identity, if this round is the last. */
+  mark?: Write;
   /** The status to store if this round is the last. */
   status?: object;
   /** The next round's `previous`. */
@@ -33,11 +36,16 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
   const adding = isWellFormed(stage) && addFinalizer(def, root);
   if (adding) return { stage, writes: [], addFinalizer: adding };
 
-  const finish = ({ statusFirst, finalized, ...plan }: Plan, now: Date): Round => {
-    const { status, retryAt } = completeStatus(def, root, plan.status, { now, results: ctx.results });
+  const finish = (planned: Plan, now: Date): Round => {
+    const restoreWait = stage.is === "live" ? restoreWaitOf(root, ctx.settings, now) : undefined;
+    const allowed = restoreWait ? heldForRestore(root, planned, restoreWait) : planned;
+    const { status, retryAt } = completeStatus(def, root, allowed, { now, results: ctx.results });
+    const { statusFirst, finalized, polls: _polls, rollout: _rollout, ...plan } = allowed;
+    const isRestoring = restoreWait && conditionOf({ status }, "Ready")?.status !== "True";
     return {
       ...plan,
       stage,
+      mark: stage.is === "live" && !isRestoring ? markWrite(def, root) : undefined,
       status,
       statusFirst: statusFirst && status ? setStatus(def.kind, root, status) : undefined,
       removeFinalizer: finalized && stage.is === "terminating" ? removeFinalizer(def, root) : undefined,
@@ -62,7 +70,7 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
       const { reason = "InvalidSpec", status, plan } = (!stage.malformed && def.invalid) || {};
       const reported = (planned: Plan): Plan => {
         const { conditions = [], ...fields } = { ...status?.(root, stage.errors), ...planned.status };
-        const all = [notReady(reason, stage.errors.join("; ")), ...conditions.filter(({ type }) => type !== "Ready")];
+        const all = [stalled(reason, stage.errors.join("; ")), ...conditions.filter(({ type }) => type !== "Ready")];
         return { ...planned, status: { ...keptStatus(root as { status?: object }), ...fields, conditions: all } };
       };
       return plan ? observeAndPlan((...args) => reported(plan(...args))) : finish(reported({ writes: [] }), ctx.now());

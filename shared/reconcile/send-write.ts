@@ -1,39 +1,57 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Result, Write } from "../api/writes.ts";
-import { ApiError, isRefusal } from "../kube/errors.ts";
+import { fieldText } from "../kube/compare.ts";
+import { ApiError, isRefusal, Throttled } from "../kube/errors.ts";
 import { Secret } from "../kube/kinds.ts";
-import { type Obj, sameKind, typed, withoutFields } from "../kube/objects.ts";
-import { acceptFor, collectionPath, objectPath } from "../kube/paths.ts";
+import { crdNameOf, type Obj, sameKind, typed, withoutFields } from "../kube/objects.ts";
 import type { Call, Rest } from "../kube/rest.ts";
+import { lackIn } from "./answers.ts";
+import { sendApply } from "./apply.ts";
+import { callFor } from "./requests.ts";
 
-const MERGE_PATCH = "application/merge-patch+json";
-const JSON_PATCH = "application/json-patch+json";
-const APPLY_PATCH = "application/apply-patch+yaml";
-
-/** Sends one write with its precondition. Only a failure that a retry could mend is thrown. */
+/** Sends one write with its precondition, and checks the answer. Only a failure that a retry could mend is thrown. */
 export async function sendWrite(
   rest: Rest,
   write: Write,
-  { signal, dryRun }: { signal?: AbortSignal; dryRun?: boolean } = {},
+  { signal, dryRun = false }: { signal?: AbortSignal; dryRun?: boolean } = {},
 ): Promise<Result> {
+  const { manager } = rest;
+  const send = (call: Call): Promise<Obj> => {
+    const query = { fieldManager: manager, dryRun: dryRun ? "All" : undefined, ...call.query };
+    return rest.call({ ...call, query, as: write.as, signal, sendsOnce: write.guard !== undefined });
+  };
   try {
-    const call = callFor(write);
-    const query = { ...call.query, fieldManager: rest.manager, dryRun: dryRun ? "All" : undefined };
-    // A delete ignores the query when it has a body.
-    const body = dryRun && write.op === "delete" ? { ...call.body, dryRun: ["All"] } : call.body;
-    const answer = await rest.call<Obj>({ ...call, query, body, as: write.as, signal });
-    // A pass keeps every result, and may write thousands of objects.
-    if (call.accept) return { write, outcome: "done", object: withoutFields(typed(write.kind, answer)) };
-    return answer.kind === "Status" ? { write, outcome: "done" } : { write, outcome: "done", object: answer };
+    const sending = write.op === "apply" ? sendApply(write, { send, manager, dryRun }) : send(callFor(write, dryRun));
+    return resultOf(write, await sending);
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     if (isRefusal(error, write.as !== undefined)) {
       return { write, outcome: "refused", code: error.code, message: error.message };
     }
     if (error.code === 404 || error.code === 409) return { write, outcome: "stale" };
+    if (error instanceof Throttled && write.guard) {
+      // The guard must be tested again after the wait, which the next round does.
+      await sleep(error.retryAfterMs, undefined, { signal }).catch(() => Promise.reject(error));
+      return { write, outcome: "stale" };
+    }
     if (!sameKind(write.kind, Secret) || error.code !== 500) throw error;
     // An internal error may quote the object, and this one will be logged.
     throw new ApiError(500, `the API server failed to ${write.op} Secret ${write.at.name}`, error.call);
   }
+}
+
+function resultOf(write: Write, answer: Obj): Result {
+  if (answer.kind === "Status") return { write, outcome: "done" };
+  const lacks = lackIn(write, answer);
+  if (lacks && write.op === "status") {
+    const crd = `the CRD ${crdNameOf(write.kind)}`;
+    throw new Error(
+      `the API server did not store ${fieldText(lacks)}: ${crd} is not this version's, so apply it again`,
+    );
+  }
+  // A pass keeps every result, and may write thousands of objects.
+  const object = write.op === "patch" && write.kind.metadataOnly ? withoutFields(typed(write.kind, answer)) : answer;
+  return { write, outcome: "done", object, ...(lacks && { lacks }) };
 }
 
 /** For the runtime's own objects, where a refusal is a broken install. False means stale. */
@@ -41,40 +59,4 @@ export async function writeOwn(rest: Rest, write: Write, signal?: AbortSignal): 
   const result = await sendWrite(rest, write, { signal });
   if (result.outcome === "refused") throw new ApiError(result.code, result.message);
   return result.outcome === "done";
-}
-
-function callFor(write: Write): Call & { body: object } {
-  const path = objectPath(write.kind, write.at);
-  switch (write.op) {
-    case "create":
-      return { method: "POST", path: collectionPath(write.kind, write.at.namespace), body: write.body };
-    case "apply": {
-      const body = withMetadata(write.body, { resourceVersion: write.resourceVersion, uid: write.uid });
-      return { method: "PATCH", path, query: { force: "true" }, contentType: APPLY_PATCH, body };
-    }
-    case "patch": {
-      const { body, resourceVersion } = write;
-      const accept = acceptFor(write.kind);
-      return Array.isArray(body)
-        ? { method: "PATCH", path, accept, contentType: JSON_PATCH, body: [...body, onlyAt(resourceVersion)] }
-        : { method: "PATCH", path, accept, contentType: MERGE_PATCH, body: withMetadata(body, { resourceVersion }) };
-    }
-    case "status": {
-      const body = [{ op: "add", path: "/status", value: write.body }, onlyAt(write.resourceVersion)];
-      return { method: "PATCH", path: `${path}/status`, contentType: JSON_PATCH, body };
-    }
-    case "delete": {
-      const preconditions = { uid: write.uid, resourceVersion: write.resourceVersion };
-      return { method: "DELETE", path, body: { preconditions, propagationPolicy: "Background" } };
-    }
-  }
-}
-
-function withMetadata(body: { metadata?: object }, metadata: object): object {
-  return { ...body, metadata: { ...body.metadata, ...metadata } };
-}
-
-/** Setting the version makes a lost race a 409. A failed `test` would be a 422, like a bad patch. */
-function onlyAt(resourceVersion: string): object {
-  return { op: "replace", path: "/metadata/resourceVersion", value: resourceVersion };
 }

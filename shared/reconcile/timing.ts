@@ -3,6 +3,9 @@
  * and both must end before the broker gives up.
  */
 
+/** A long sequence of writes stops after this, if others wait for the next round. */
+export const TURN_MS = 2000;
+
 /** A request that has many roots starts none after this, and hands the rest back to the broker. */
 export const START_ROOTS_MS = 8000;
 

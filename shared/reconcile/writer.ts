@@ -1,17 +1,21 @@
-import type { Delete, Result, Write } from "../api/writes.ts";
+import type { Delete, Fight, Result, Write } from "../api/writes.ts";
 import { ApiError } from "../kube/errors.ts";
 import type { Obj } from "../kube/objects.ts";
 import { mapLimit } from "../util/concurrency.ts";
 import { groupBy, sha256 } from "../util/values.ts";
+import { fightMessage, storedFights } from "./contested.ts";
 import { deletionEvents } from "./events.ts";
 import type { PassIo } from "./loop.ts";
 import type { WriteReport } from "./next-step.ts";
+import { rolloutEvents } from "./rollout.ts";
 import { checksRoot, holds, isAsPlanned, isTo, targetOf } from "./root-checks.ts";
 import type { Round } from "./round.ts";
+import { TURN_MS } from "./timing.ts";
 
 const MAX_SEQUENCES = 10;
 
-export interface WriterIo extends Pick<PassIo, "send" | "record"> {
+export interface WriterIo extends Pick<PassIo, "record"> {
+  send(root: Obj, write: Write): Promise<Result>;
   now(): Date;
   isLate(): boolean;
   getRoot(): Promise<Obj | undefined>;
@@ -29,6 +33,7 @@ export class PassWriter {
   readonly #done = new Set<string>();
   /** The deletes that are done, and have no Event yet. */
   readonly #unrecorded: Delete[] = [];
+  #notedFight = false;
 
   constructor(io: WriterIo, results: Result[]) {
     this.#io = io;
@@ -64,18 +69,40 @@ export class PassWriter {
     return result.outcome === "done" ? result.object : undefined;
   }
 
+  /** Annotates the root if the round asks for that. It gives the root as stored, or undefined if the write was stale. */
+  async sendMark(root: Obj, { mark }: Round): Promise<Obj | undefined> {
+    const result = mark && (await this.#io.send(root, mark));
+    // The annotation only helps a restore, so a policy that refuses it holds nothing up.
+    return !result || result.outcome === "refused" ? root : result.outcome === "done" ? result.object : undefined;
+  }
+
+  /** Sends the writes that store a round's progress, however late it is. */
+  async sendCheckpoint(root: Obj, writes: Write[]): Promise<void> {
+    await mapLimit(writes, MAX_SEQUENCES, (write) => this.#send(root, write));
+  }
+
   async #sendAll(root: Obj, writes: Write[], changesBefore: number): Promise<WriteReport> {
     const report = { stale: 0, refused: 0, complete: true, cut: false };
+    const yieldAt = this.#io.now().getTime() + TURN_MS;
+    let othersWait = false;
     const sendSequence = async (sequence: Write[]): Promise<boolean> => {
-      for (const write of sequence) {
-        report.cut ||= this.#io.isLate();
-        if (report.cut || (this.#refused.size > 0 && this.#refused.has(fingerprint(write)))) return false;
-        const { outcome } = await this.#send(root, write);
-        if (outcome === "done") continue;
-        if (outcome === "refused") this.#refused.add(fingerprint(write));
-        report[outcome]++;
+      for (const [index, write] of sequence.entries()) {
+        // A long sequence makes way for the next round of those that have ended. Its first write may be only a fence.
+        const yields = othersWait && index > 1 && this.#io.now().getTime() > yieldAt;
+        if (yields || this.#io.isLate()) {
+          report.cut = true;
+          return false;
+        }
+        if (this.#refused.size > 0 && this.#refused.has(fingerprint(write))) return false;
+        const result = await this.#send(root, write);
+        // A plan learns of a write that has not worked from the next round, in which it is held back.
+        if (result.outcome === "done" && result.fight) report.refused++;
+        if (result.outcome === "done") continue;
+        if (result.outcome === "refused") this.#refused.add(fingerprint(write));
+        report[result.outcome]++;
         return false;
       }
+      othersWait = true;
       return true;
     };
     try {
@@ -91,15 +118,25 @@ export class PassWriter {
 
   async #send(root: Obj, write: Write): Promise<Result> {
     const allowed = !write.guard || holds(write.guard, root, await this.#getRoot(), this.#io.now());
-    const result: Result = allowed ? await this.#io.send(write) : { write, outcome: "stale" };
+    const result: Result = allowed ? await this.#io.send(root, write) : { write, outcome: "stale" };
     this.#results.push(result);
+    if (result.outcome !== "stale" && result.fight) await this.#noteFight(root, result.fight);
     if (result.outcome !== "done") return result;
     if (isTo(root, write)) this.latestRoot = write.kind.metadataOnly ? undefined : result.object;
+    if (isTo(root, write) && write.op === "status" && result.object)
+      for (const event of rolloutEvents(root, result.object)) await this.#io.record(root, event);
     if (!this.#isChange(write, result.object)) return result;
     this.changes++;
     if (write.op === "delete") this.#unrecorded.push(write);
     if (write.event) await this.#io.record(root, write.event);
     return result;
+  }
+
+  /** Records one Event for a root, when its first fight begins. */
+  async #noteFight(root: Obj, fight: Fight): Promise<void> {
+    if (this.#notedFight || storedFights(root).length > 0) return;
+    this.#notedFight = true;
+    await this.#io.record(root, { type: "Warning", reason: "Contested", message: fightMessage(fight) });
   }
 
   async #getRoot(): Promise<Obj | undefined> {

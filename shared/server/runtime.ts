@@ -38,7 +38,7 @@ export function createClient(name: string, settings: Settings, cluster: ClusterC
 
 export function createRuntime(fn: FunctionDef, env: Env, cluster: ClusterChoice = {}): Runtime {
   const settings = new Settings(env, [...RUNTIME_SETTINGS, ...(fn.settings ?? [])]);
-  const client = { ...createClient(fn.name, settings, cluster), fn };
+  const client = { ...createClient(fn.name, settings, cluster), fn, streaks: new Map() };
   const hooks = [logHooks(client.log), client.metrics.hooks, fn.hooks ?? {}];
   const trigger = new InterestTrigger(client);
   const scheduler = knativeScheduler(client, trigger);

@@ -1,3 +1,4 @@
+import { fieldText } from "../../../shared/kube/compare.ts";
 import { keyText } from "../../../shared/kube/objects.ts";
 import { type Difference, stepsOf } from "../../../shared/util/json.ts";
 import { timestamp } from "../../../shared/util/values.ts";
@@ -81,19 +82,11 @@ function writeLines(write: PlannedWrite): string[] {
 }
 
 function changeLine({ path, from, to }: Difference): string {
-  const [field, old, next] = [fieldOf(path), JSON.stringify(from), JSON.stringify(to)];
+  const [field, old, next] = [fieldText(stepsOf(path)), JSON.stringify(from), JSON.stringify(to)];
   if (from === undefined) return to === undefined ? marked("change", field) : marked("create", `${field}: ${next}`);
   return to === undefined ? marked("delete", `${field}: ${old}`) : marked("change", `${field}: ${old} -> ${next}`);
 }
 
 function marked(effect: Effect, text: string): string {
   return paint(LOOKS[effect].colour, `${LOOKS[effect].sign} ${plain(text)}`);
-}
-
-/** A JSON Pointer as `metadata.labels["example.com/zone"]`. */
-function fieldOf(pointer: string): string {
-  return stepsOf(pointer)
-    .map((key) => (/^\d+$/.test(key) ? `[${key}]` : /^[\w-]+$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`))
-    .join("")
-    .replace(/^\./, "");
 }
