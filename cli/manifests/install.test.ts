@@ -6,7 +6,7 @@ import { FUNCTIONS } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
 import { objectsOf } from "./install.ts";
 import { type InstallOptions, installOptions, scheduleEvery } from "./options.ts";
-import { generatedFiles } from "./tree.ts";
+import { argocdFile, generatedFiles } from "./tree.ts";
 
 const install = (options: Partial<InstallOptions> = {}) =>
   JSON.parse(JSON.stringify(objectsOf(installOptions(options))));
@@ -23,6 +23,10 @@ it("has nothing stale under knative/; npm run generate mends that", () => {
   expect(new Map(files.map((path) => [path, readFileSync(packagePath(`knative/${path}`), "utf8")]))).toEqual(
     generatedFiles(),
   );
+});
+
+it("has no stale health checks for Argo CD", () => {
+  expect(readFileSync(packagePath("docs/argocd-health.yaml"), "utf8")).toBe(argocdFile());
 });
 
 describe("the default install", () => {

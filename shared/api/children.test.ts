@@ -33,17 +33,28 @@ it.each([
   {
     name: "restores a label beside another writer's",
     seen: aPage({ labels: { team: "b" } }),
-    writes: sets("/metadata/labels", { team: "b", app: "a" }),
+    writes: sets("/metadata/labels/app", "a"),
     reason: "Progressing",
   },
   {
     name: "removes another writer's label with `exactLabels`",
     seen: aPage({ labels: { team: "b", app: "a" } }),
     options: { exactLabels: true },
-    writes: sets("/metadata/labels", { app: "a" }),
+    writes: [patch(ConfigMap, aPage(), [{ op: "remove", path: "/metadata/labels/team" }])],
     reason: "Progressing",
   },
-  { name: "leaves an ownerless object alone", seen: aPage({ ownerReferences: [] }), writes: [], reason: "Conflict" },
+  {
+    name: "takes back an ownerless object that has its labels",
+    seen: aPage({ ownerReferences: [] }),
+    writes: sets("/metadata/ownerReferences", ownerReferences),
+    reason: "Progressing",
+  },
+  {
+    name: "leaves any other ownerless object alone",
+    seen: aPage({ ownerReferences: [], labels: {} }),
+    writes: [],
+    reason: "Conflict",
+  },
   {
     name: "leaves the child of an earlier owner of its name alone",
     seen: aPage({ ownerReferences: [controllerReference(anOwner("0"))] }),

@@ -56,8 +56,9 @@ export interface Fight {
   reportUntil: string;
 }
 
-export type Result = { write: Write } & /** `lacks` is the first field that was asked for, and is not in the answer. */
-(
+export type Result = {
+  write: Write;
+} /** `lacks` is the first field that was asked for, and is not in the answer. */ & (
   | { outcome: "done"; object?: Obj; lacks?: FieldPath; fight?: Fight }
   /** A 404, a 409 or a failed guard: the plan rested on something that has changed. */
   | { outcome: "stale" }

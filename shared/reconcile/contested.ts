@@ -1,5 +1,5 @@
 import type { Fight, Result } from "../api/writes.ts";
-import { notReady, type PlannedCondition } from "../kube/conditions.ts";
+import { conditionOf, notReady, type PlannedCondition } from "../kube/conditions.ts";
 import { keyFor, keyText, type Obj } from "../kube/objects.ts";
 import { compareText, summarize } from "../util/text.ts";
 import { earliest, isRecord } from "../util/values.ts";
@@ -14,8 +14,8 @@ export function fightMessage({ object, field, by }: Fight): string {
 
 /** Lists the fights in a root's status. Those of an earlier spec no longer count. */
 export function storedFights({ metadata, status }: Obj): Fight[] {
-  const isCurrent = isRecord(status) && status.observedGeneration === metadata.generation;
-  return isCurrent && Array.isArray(status.contested) ? status.contested : [];
+  const isCurrent = conditionOf({ status }, "Ready")?.observedGeneration === metadata.generation;
+  return isCurrent && isRecord(status) && Array.isArray(status.contested) ? status.contested : [];
 }
 
 export interface Contest {

@@ -1,6 +1,7 @@
 import { expect, it, vi } from "vitest";
 import { singleton } from "../api/crd.ts";
 import { defineFunction } from "../api/define.ts";
+import { Settings } from "../api/settings.ts";
 import { keyFor } from "../kube/objects.ts";
 import { Dispatcher } from "./dispatcher.ts";
 import { NO_TRACER } from "./tracer.ts";
@@ -12,7 +13,7 @@ const key = keyFor(Clock, { name: "clock" });
 async function hookCalls(observe: () => Promise<unknown>) {
   const hooks = { beforeReconcile: vi.fn(), afterReconcile: vi.fn() };
   const fn = defineFunction({ name: "clock", roots: [{ kind: Clock, observe, plan: () => ({ writes: [] }) }], hooks });
-  const client = { fn, tracer: NO_TRACER, read: { until: () => ({}) } };
+  const client = { fn, tracer: NO_TRACER, read: { until: () => ({}) }, rest: {}, settings: new Settings({}) };
   const scheduler = { setAlarm: async () => false };
   await Promise.allSettled([new Dispatcher(client, scheduler, [fn.hooks]).run({ key, causes: ["all"] }, ["event-1"])]);
   return [hooks.beforeReconcile.mock.calls, hooks.afterReconcile.mock.calls];

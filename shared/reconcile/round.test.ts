@@ -23,7 +23,7 @@ const def = {
 const aBanner = ({ text = "hello", status = undefined, ...metadata } = {}) => ({
   apiVersion: Banner.apiVersion,
   kind: Banner.kind,
-  metadata: { name: "a", resourceVersion: "1", generation: 1, finalizers: [FINALIZER], ...metadata },
+  metadata: { name: "a", uid: "u", resourceVersion: "1", generation: 1, finalizers: [FINALIZER], ...metadata },
   spec: { text },
   status,
 });
