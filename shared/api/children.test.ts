@@ -74,3 +74,12 @@ it.each([
   expect(planned.writes).toEqual(writes);
   expect(planned.status.conditions).toMatchObject([{ type: "Ready", reason }]);
 });
+
+it.each([
+  { mark: "a/0", reason: "Progressing" },
+  { mark: "a/1", reason: "Conflict" },
+])("takes back a child with no labels only after a restore ($mark)", ({ mark, reason }) => {
+  const marked = { ...owner, metadata: { ...owner.metadata, annotations: { "lull.dev/identity": mark } } };
+  const planned = ensure(marked, ConfigMap, { data: body.data }, aPage({ ownerReferences: [] }));
+  expect(planned.status.conditions).toMatchObject([{ reason }]);
+});

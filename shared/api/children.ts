@@ -1,8 +1,9 @@
 import { notReady, type PlannedCondition, type PlannedStatus, ready } from "../kube/conditions.ts";
 import { type Kind, keyOf, keyText, type Metadata, type Obj, uidOf } from "../kube/objects.ts";
-import { controllerReference, isOrphanWith, isOwnedBy } from "../kube/owners.ts";
+import { controllerOf, controllerReference, isOrphanWith, isOwnedBy } from "../kube/owners.ts";
 import { differences } from "../util/json.ts";
 import { sameJson } from "../util/values.ts";
+import { isRestored } from "./restore.ts";
 import { create, type PatchStep, patch, type Write } from "./writes.ts";
 /** A child as its owner wants it. Its name and namespace are the owner's unless they are given. */
 export type Wanted<T extends Obj> = Partial<Omit<T, "apiVersion" | "kind" | "metadata">> & {
@@ -30,7 +31,8 @@ export function ensure<T extends Obj>(
   seen: Obj | undefined,
   options: EnsureOptions = {},
 ): { writes: Write[]; status: PlannedStatus } {
-  const isForeign = seen && !options.adopt && !isOwnedBy(seen, owner) && !isOrphanWith(seen, wanted.metadata?.labels);
+  const isForeign =
+    seen && !options.adopt && !isOwnedBy(seen, owner) && !isRestoredChild(seen, owner, wanted.metadata?.labels);
   const conflict = isForeign && conflictWith([seen]);
   if (conflict) return { writes: [], status: { conditions: [conflict] } };
 
@@ -48,6 +50,11 @@ export function ensure<T extends Obj>(
   const child = `${kind.kind} ${metadata.name}`;
   const condition = writes.length > 0 ? notReady("Progressing", `Writing ${child}`) : ready(`${child} is up to date`);
   return { writes, status: { conditions: [condition] } };
+}
+
+/** A child that is to have no labels has no mark to be known by, so it is taken back only by an owner that was restored. */
+function isRestoredChild(seen: Obj, owner: Obj, labels: Metadata["labels"]): boolean {
+  return labels ? isOrphanWith(seen, labels) : isRestored(owner) && !controllerOf(seen);
 }
 
 function repairSteps(owner: Obj, metadata: Metadata, content: object, seen: Obj, options: EnsureOptions): PatchStep[] {

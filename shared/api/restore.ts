@@ -1,9 +1,17 @@
+import type { Obj } from "../kube/objects.ts";
+
 export const IDENTITY_ANNOTATION = "lull.dev/identity";
 
 /**
- * Gives the annotation by which the runtime knows a root that was restored: its name, and a uid that is not its own.
- * The runtime sets it on roots. A function sets it, with the owner's uid, on a child that is a root when it has no owner.
+ * Gives the annotation that holds a root's name and uid. The runtime sets it on roots. A function sets it, with the
+ * owner's uid, on a child that is a root when it has no owner.
  */
 export function identityMark(name: string, uid: string): Record<string, string> {
   return { [IDENTITY_ANNOTATION]: `${name}/${uid}` };
+}
+
+/** Whether a root comes from a backup, and has not been Ready since: its annotation has its name and another uid. */
+export function isRestored({ metadata: { name, uid, annotations } }: Obj): boolean {
+  const mark = annotations?.[IDENTITY_ANNOTATION] ?? "";
+  return mark.startsWith(`${name}/`) && mark !== `${name}/${uid}`;
 }

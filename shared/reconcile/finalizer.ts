@@ -1,9 +1,10 @@
+import { isRestored } from "../api/restore.ts";
 import type { Root } from "../api/root.ts";
 import { patch, type Write } from "../api/writes.ts";
 import { CustomResourceDefinition, metadataOf } from "../kube/kinds.ts";
 import { crdNameOf, isTerminating, type Kind, type Obj } from "../kube/objects.ts";
 import type { Reader } from "../kube/reader.ts";
-import { isRestored, missingMark } from "./restore.ts";
+import { missingMark } from "./restore.ts";
 
 /*
  * A root's finalizer is added before any other write, and removed only after its clean-up has reported `finalized` and

@@ -1,5 +1,5 @@
 import type { Plan } from "../api/plan.ts";
-import { IDENTITY_ANNOTATION, identityMark } from "../api/restore.ts";
+import { IDENTITY_ANNOTATION, identityMark, isRestored } from "../api/restore.ts";
 import type { Root } from "../api/root.ts";
 import { RESTORE_WAIT, type Settings } from "../api/settings.ts";
 import { isCreate, patch, type Write } from "../api/writes.ts";
@@ -21,16 +21,12 @@ export function isMarkable({ owns = [], finalizer }: Root): boolean {
 /** Gives the annotations that a root lacks. */
 export function missingMark(root: Obj): Record<string, string> | undefined {
   const mark = identityMark(nameOf(root), uidOf(root));
-  return markOn(root) === mark[IDENTITY_ANNOTATION] ? undefined : mark;
+  return root.metadata.annotations?.[IDENTITY_ANNOTATION] === mark[IDENTITY_ANNOTATION] ? undefined : mark;
 }
 
 export function markWrite(def: Root, root: Obj): Write | undefined {
   const annotations = isMarkable(def) && missingMark(root);
   return annotations ? patch(def.kind, root, { metadata: { annotations } }) : undefined;
-}
-
-export function isRestored(root: Obj): boolean {
-  return markOn(root)?.startsWith(`${nameOf(root)}/`) === true && missingMark(root) !== undefined;
 }
 
 /** Gives the time until which a restored root waits for the rest of the backup, if that is still to come. */
@@ -52,8 +48,4 @@ export function heldForRestore(root: Obj, plan: Plan, until: Date): Plan {
     `(${what}). Remove the annotation ${IDENTITY_ANNOTATION} to go on now`;
   const conditions = [notReady("Restoring", message)];
   return { writes: [], status: { ...keptStatus(root as { status?: object }), conditions }, wakeAt: until, polls: true };
-}
-
-function markOn({ metadata }: Obj): string | undefined {
-  return metadata.annotations?.[IDENTITY_ANNOTATION];
 }
