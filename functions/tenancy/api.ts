@@ -1,20 +1,18 @@
 import {
-  ageColumn,
   defineApi,
   enumOf,
   int32,
+  isTerminating,
   namespacedKind,
   type ObjectOf,
   openObject,
-  readyColumn,
-  reasonColumn,
   type Static,
   statusSchema,
   Type,
   textMap,
 } from "../../shared/index.ts";
 
-/** The ServiceAccount, beside a Controller, in whose name everything is done for it. */
+/** The ServiceAccount in a Controller's namespace that lull impersonates for that Controller. */
 export const APPLIER = "lull-applier";
 
 export const FAILURES = [
@@ -28,7 +26,8 @@ export const FAILURES = [
   "NamespaceMissing",
 ] as const;
 export type FailureState = (typeof FAILURES)[number];
-export type State = FailureState | "Progressing" | "Applied" | "Removing";
+/** A release's state as the status shows it. */
+export type ReportedState = FailureState | "Progressing" | "Applied" | "Removing";
 
 const text = Type.String();
 const policy = (description: string) => Type.Optional(enumOf(["Delete", "Orphan"], { description }));
@@ -65,7 +64,7 @@ const chartMessage = Type.Object({
   settingMap: textMap(),
   errorMessage: Type.Optional(text),
   revision: Type.Optional(int32()),
-  state: Type.Optional(enumOf<State>(["Progressing", "Applied", "Removing", ...FAILURES])),
+  state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES])),
   deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),
   waitsFor: Type.Optional(Type.Array(text, { description: "The releases whose objects it waits to adopt." })),
   changedIn: Type.Optional(
@@ -104,14 +103,12 @@ const schema = Type.Object({
 
 export type ChartSpec = Static<typeof chart>;
 export type ChartMessage = Static<typeof chartMessage>;
-export type WorkloadStatus = Static<typeof workloadStatus>;
 export type PodStatus = Static<typeof podStatus>;
 export type TenancyStatus = Static<typeof tenancyStatus>;
 
 export type Controller = ObjectOf<typeof schema>;
 export const Controller = defineApi(namespacedKind("multitenancy.dev/v1alpha1", "Controller", "controllers"), {
   schema,
-  columns: [readyColumn, reasonColumn, ageColumn],
 });
 
 export function applierOf({ metadata }: Controller): string {
@@ -122,7 +119,12 @@ export function generationOf({ metadata }: Controller): number {
   return metadata.generation ?? 0;
 }
 
-/** The stored status entries, by namespace. The former operator may have left a list out. */
+/** Says whether a terminating Controller leaves all its releases in place. */
+export function orphansAll(root: Controller): boolean {
+  return isTerminating(root) && (root.spec?.deletionPolicy ?? "Delete") !== "Delete";
+}
+
+/** Gives the stored status entries, by namespace. The former operator may have left a list out. */
 export function entriesOf({ status }: Controller): Map<string, TenancyStatus> {
   return new Map(
     status?.updatedTenancies?.map((entry) => [entry.namespace, { ...entry, chartMessages: entry.chartMessages ?? [] }]),

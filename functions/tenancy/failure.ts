@@ -1,5 +1,5 @@
 import { Forbidden, type Refusal } from "../../shared/index.ts";
-import { FAILURES, type FailureState, type State } from "./api.ts";
+import { FAILURES, type FailureState, type ReportedState } from "./api.ts";
 
 /** What went wrong with one release. It goes to the status, and fails no pass. */
 export interface Failure {
@@ -16,11 +16,11 @@ export class ReleaseError extends Error {
   }
 }
 
-export function isFailure(state: State | undefined): state is FailureState {
+export function isFailure(state: ReportedState | undefined): state is FailureState {
   return FAILURES.some((each) => each === state);
 }
 
-/** Throws again whatever a retry of the pass could mend. */
+/** Turns an error into a release's failure. It rethrows any error that a retry of the pass could mend. */
 export function asFailure(error: unknown): Failure {
   if (error instanceof ReleaseError) return { state: error.state, message: error.message };
   if (error instanceof Forbidden) return { state: "Forbidden", message: error.message };

@@ -1,77 +1,81 @@
-import { notReady, type Plan } from "../../shared/index.ts";
-import { type Controller, entriesOf, generationOf, type TenancyStatus } from "./api.ts";
-import { leavesAll, type Observed } from "./observe.ts";
-import { unrenderedIn } from "./replacements.ts";
+import { compareText, notReady, type Plan, type PlanContext } from "../../shared/index.ts";
+import { type Controller, entriesOf, generationOf, orphansAll, type TenancyStatus } from "./api.ts";
+import { byPosition, cursorText, positionOf, START, type TenancyTask } from "./full-sync.ts";
+import { droppedSpecErrors } from "./known.ts";
+import type { Observed } from "./observe.ts";
+import { unrenderedIn } from "./release/replacements.ts";
 import { fitted, readyCondition } from "./status.ts";
-import { planVisit, type VisitPlan } from "./visit/plan.ts";
-import { byPosition, type Cursor, cursorText, positionOf, START } from "./walk.ts";
+import { planTenancy, type TenancyPlan } from "./tenancies/plan.ts";
 
-/** Any round may be the last, so each plans the whole status and the place to go on from. */
-export function plan(observed: Observed, now: Date): Plan<Controller> {
-  const { root, listed, faults, walk, toCome, hasTime } = observed;
-  if (faults.length > 0) {
-    const updatedTenancies = root.status?.updatedTenancies ?? [];
-    return { writes: [], status: { updatedTenancies, conditions: [notReady("Invalid", faults.join("; "))] } };
-  }
+/** A round's plan, with what it tells the next round. A tenancy is finished once it needs no write. */
+export interface ControllerPlan extends Plan<Controller> {
+  finished?: TenancyPlan[];
+  unfinished?: TenancyTask[];
+}
 
-  const visits = [...observed.over, ...observed.visits.map(planVisit)];
-  const writes = visits.flatMap((visit) => visit.writes);
-  const more = writes.length > 0 || (hasTime && toCome.length > 0);
-  const waits = [walk?.wakeIn, ...visits.map(({ wakeIn }) => wakeIn)].filter((each) => each !== undefined);
+/** Plans the whole status and the cursor in every round, since any round may be the last. */
+export function plan(observed: Observed, { now }: PlanContext): ControllerPlan {
+  const { root, wanted, fullSync, pending, hasTime } = observed;
+  const [error] = droppedSpecErrors(observed);
+  if (error) return { writes: [], status: { ...invalidStatus(root), conditions: [notReady("Invalid", error)] } };
+
+  const plans = [...observed.finished, ...observed.tenancies.map(planTenancy)];
+  const writes = plans.flatMap((each) => each.writes);
+  const more = writes.length > 0 || (hasTime && pending.length > 0);
+  const waits = [fullSync?.wakeIn, ...plans.map(({ wakeIn }) => wakeIn)].filter((each) => each !== undefined);
   const wakeIn = waits.length > 0 ? Math.min(...waits) : undefined;
 
   const generation = generationOf(root);
-  const [rest] = [...visits.flatMap((visit) => visit.rest ?? []), ...toCome.map(positionOf)].sort(byPosition);
-  const entries = merged(root, visits);
-  const again = walk?.again || freesRemoval(root, entries) || undefined;
-  const cursor: Cursor | undefined = rest
-    ? { ...rest, generation, again, wakeIn }
-    : again
-      ? { ...START, generation, wakeIn }
-      : undefined;
+  const [rest] = [...plans.flatMap(({ resumeAt }) => resumeAt ?? []), ...pending.map(positionOf)].sort(byPosition);
+  const entries = mergedEntries(root, plans);
+  const again = fullSync?.again || unblocksRemoval(observed, entries) || undefined;
+  const position = rest ? { ...rest, again } : again && START;
   const observedGeneration = rest ? root.status?.observedGeneration : generation;
   return {
     writes,
     more,
-    resume: cursor !== undefined && !more,
+    resume: position !== undefined && !more,
     status: {
       observedGeneration,
-      cursor: cursor && cursorText(cursor),
-      updatedTenancies: fitted(entries, listed.length),
-      conditions: [readyCondition(entries, listed, observedGeneration === generation)],
+      cursor: position && cursorText({ ...position, generation, wakeIn }),
+      updatedTenancies: fitted([...entries.values()], wanted.namespaces.length),
+      conditions: [readyCondition([...entries.values()], wanted.namespaces, observedGeneration === generation)],
     },
-    events: visits.flatMap(({ events }) => events),
+    events: plans.flatMap(({ events }) => events),
     wakeAt: wakeIn === undefined ? undefined : new Date(now.getTime() + wakeIn * 1000),
+    finished: plans.filter((each) => each.writes.length === 0),
+    unfinished: plans.filter((each) => each.writes.length > 0).map(({ task }) => task),
   };
 }
 
-export function finalize(observed: Observed, now: Date): Plan<Controller> & { release: boolean } {
+export function finalize(observed: Observed, ctx: PlanContext): ControllerPlan {
   const { root, stranded } = observed;
-  if (leavesAll(root)) return { writes: [], release: true };
+  if (orphansAll(root)) return { writes: [], finalized: true };
   if (stranded) {
     const message = `The tenancies' objects stay, since ${stranded}`;
-    return { writes: [], release: true, events: [{ type: "Warning", reason: "Orphaned", message }] };
+    return { writes: [], finalized: true, events: [{ type: "Warning", reason: "Orphaned", message }] };
   }
-  const planned = plan(observed, now);
-  return { ...planned, release: !planned.status?.cursor && planned.status?.updatedTenancies?.length === 0 };
+  const planned = plan(observed, ctx);
+  return { ...planned, finalized: !planned.status?.cursor && planned.status?.updatedTenancies?.length === 0 };
 }
 
-/** Whether a removed release may have waited for a render that these entries are the first to show. */
-function freesRemoval(root: Controller, entries: TenancyStatus[]): boolean {
-  const waits = entries.some(({ chartMessages }) =>
-    chartMessages.some(({ state, errorMessage }) => state === "Removing" && errorMessage),
-  );
-  if (!waits) return false;
-  return (
-    unrenderedIn(root, new Map(entries.map((entry) => [entry.namespace, entry]))).length < unrenderedIn(root).length
-  );
+export function invalidStatus({ status }: Controller): { cursor: undefined; updatedTenancies: TenancyStatus[] } {
+  return { cursor: undefined, updatedTenancies: status?.updatedTenancies ?? [] };
 }
 
-function merged(root: Controller, visits: VisitPlan[]): TenancyStatus[] {
+/** Says whether a removed release may be waiting for a replacement that this pass has rendered. */
+function unblocksRemoval({ root, unrendered }: Observed, entries: Map<string, TenancyStatus>): boolean {
+  const releases = [...entries.values()].flatMap(({ chartMessages }) => chartMessages);
+  const waits = releases.some(({ state, errorMessage }) => state === "Removing" && errorMessage);
+  return waits && unrenderedIn(root, entries).length < unrendered.length;
+}
+
+/** Lays this pass's entries over the stored ones, and sorts them by namespace. */
+function mergedEntries(root: Controller, plans: TenancyPlan[]): Map<string, TenancyStatus> {
   const entries = entriesOf(root);
-  for (const { namespace, entry } of visits) {
-    if (entry) entries.set(namespace, entry);
-    else entries.delete(namespace);
+  for (const { task, entry } of plans) {
+    if (entry) entries.set(task.namespace, entry);
+    else entries.delete(task.namespace);
   }
-  return [...entries.keys()].sort().flatMap((namespace) => entries.get(namespace) ?? []);
+  return new Map([...entries].sort(([a], [b]) => compareText(a, b)));
 }

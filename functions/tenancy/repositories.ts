@@ -1,6 +1,6 @@
 import { defineSetting, listOf, textThat } from "../../shared/index.ts";
 
-/** No credentials, query, escape or dot segment, so that helm and lull cannot read a URL in two ways. */
+/** This allows no credentials, query, escape or dot segment, so helm and lull read a URL in the same way. */
 const PLAIN_URL = /^(https?|oci):\/\/[\w.:[\]-]+(\/(?!\.\.?(\/|$))[\w.~+-]+)*\/?$/;
 
 function isRepositoryUrl(text: string): boolean {
@@ -13,7 +13,7 @@ export const REPOSITORIES = defineSetting(
   listOf(textThat(isRepositoryUrl, "a plain http, https or oci URL")),
 );
 
-/** Whether a URL lies under one of `allowed`, by scheme, host and whole path segments. */
+/** Says whether a URL lies under one of `allowed`, by scheme, host and whole path segments. */
 export function isAllowed(url: string, allowed: string[]): boolean {
   return isRepositoryUrl(url) && allowed.some((entry) => asPrefix(url).startsWith(asPrefix(entry)));
 }

@@ -2,20 +2,19 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { ConfigMap, type Obj, type Write } from "../../shared/index.ts";
 import { runs, SEED } from "../../test/support/seeded.ts";
-import { droppedSpecFaults } from "./observe.ts";
+import { droppedSpecErrors, knownTo } from "./known.ts";
 import { checkNotEmptied, nextRevision } from "./release/record.ts";
 import { renderOf } from "./release/render.ts";
-import { replacementOf, unrenderedIn } from "./replacements.ts";
-import { tenanciesOf } from "./spec.ts";
-import { anItem, applied, appliedRecord, aRelease, aRoot, NO_BOUNDS } from "./testing/builders.ts";
-import { planVisit } from "./visit/plan.ts";
+import { replacementOf, unrenderedIn } from "./release/replacements.ts";
+import { planTenancy } from "./tenancies/plan.ts";
+import { anItem, applied, appliedRecord, aRelease, aRoot } from "./testing/builders.ts";
 
 const ANNOTATIONS = {
   plain: {},
   hook: { "helm.sh/hook": "pre-install" },
   kept: { "helm.sh/resource-policy": "keep" },
 };
-const MARKS = [
+const REMOVABLE = [
   "lull.dev/controller",
   "lull.dev/release",
   "lull.dev/hook-run",
@@ -41,7 +40,7 @@ const cases = fc.record({
       role: fc.constantFrom("plain", "hook", "kept"),
       staysInChart: fc.boolean(),
       copied: fc.boolean(),
-      removedMark: fc.option(fc.constantFrom(...MARKS), { freq: 2 }),
+      removedAnnotation: fc.option(fc.constantFrom(...REMOVABLE), { freq: 2 }),
     }),
     { minLength: 1, maxLength: 5 },
   ),
@@ -59,19 +58,24 @@ it("deletes what the spec gave up and nothing else, whatever slips are made", ()
         item: anItem(`object-${i}`, ConfigMap, ANNOTATIONS[each.role]),
       }));
       const items = chart.map(({ item }) => item);
-      const live = chart.flatMap(({ item, role, copied, removedMark }) => {
+      const live = chart.flatMap(({ item, role, copied, removedAnnotation }) => {
         const object = applied(item, { run: role === "hook" ? "pre-install/1/1" : undefined });
-        const annotations = { ...object.metadata.annotations, [removedMark ?? ""]: undefined };
+        const annotations = { ...object.metadata.annotations, [removedAnnotation ?? ""]: undefined };
         return [changed(object, { annotations }), ...(copied ? [changed(object, { name: `${item.name}-copy` })] : [])];
       });
 
       const deletionPolicy = orphan ? "Orphan" : undefined;
-      const said = { chartName: "chart", revision: 1, state: "Applied", deletionPolicy };
-      const status = { observedGeneration: 1, updatedTenancies: [{ namespace: "app", chartMessages: [said] }] };
+      const storedStatus = { chartName: "chart", revision: 1, state: "Applied", deletionPolicy };
+      const status = { observedGeneration: 1, updatedTenancies: [{ namespace: "app", chartMessages: [storedStatus] }] };
       const root = aRoot(EDITS[edit], status, 2);
       const next = chart.filter(({ staysInChart }) => staysInChart).map(({ item }) => item);
       const record = appliedRecord(items, { deletionPolicy, ...(earlierLull && { inventory: items }) });
-      const deleted = walk(root, edit === "changed values" ? revised(root, record, next) : record, live, said);
+      const deleted = deletesOf(
+        root,
+        edit === "changed values" ? revised(root, record, next) : record,
+        live,
+        storedStatus,
+      );
 
       const rendersObjects = chart.some(({ role, staysInChart }) => staysInChart && role !== "hook");
       const givenUp = chart.filter(
@@ -80,7 +84,7 @@ it("deletes what the spec gave up and nothing else, whatever slips are made", ()
           (edit === "removed entry" ? !orphan : edit === "changed values" && rendersObjects && !staysInChart),
       );
       expect(givenUp.map(({ item }) => item.name)).toEqual(expect.arrayContaining(deleted));
-      if (chart.every(({ removedMark }) => !removedMark)) expect(deleted).toHaveLength(givenUp.length);
+      if (chart.every(({ removedAnnotation }) => !removedAnnotation)) expect(deleted).toHaveLength(givenUp.length);
     }),
     { seed: SEED, numRuns: runs(400, 10_000) },
   );
@@ -102,27 +106,27 @@ function revised(root, record, items) {
 }
 
 /** Plans round after round, and gives the names of the tenant's objects that are deleted. */
-function walk(root, first, objects: Obj[], said): string[] {
-  const tenancies = tenanciesOf(root, NO_BOUNDS);
-  if (droppedSpecFaults({ root, tenancies, recorded: [] }).length > 0) return [];
-  const wanted = tenancies.get("app")?.find(({ label }) => label === "chart");
+function deletesOf(root, first, objects: Obj[], storedStatus): string[] {
+  const known = knownTo(root);
+  if (droppedSpecErrors(known).length > 0) return [];
+  const wanted = known.wanted.releases.find(({ namespace, label }) => namespace === "app" && label === "chart");
   const live = new Map(objects.map((object) => [object.metadata.name, object]));
   const results = [];
   const deleted = [];
   let record = first;
 
   for (let round = 0; round < 10; round++) {
-    const seen = aRelease(record, [...live.values()], { root, wanted, said, results: [...results] });
-    const releases = [{ ...seen, replacement: replacementOf(seen, unrenderedIn(root)) }];
-    const visit = {
+    const release = aRelease(record, [...live.values()], { root, wanted, storedStatus, results: [...results] });
+    const releases = [{ ...release, replacement: replacementOf(release, unrenderedIn(root)) }];
+    const tenancy = {
       root,
-      stop: { namespace: "app" },
-      listed: true,
-      faults: [],
+      task: { namespace: "app" },
+      wanted: true,
+      errors: [],
       namespace: { metadata: {} },
       results: [],
     };
-    const writes: Write[] = planVisit({ ...visit, releases }).writes;
+    const writes: Write[] = planTenancy({ ...tenancy, releases }).writes;
     if (writes.length === 0) return deleted;
     for (const write of writes) {
       const { name } = write.at;

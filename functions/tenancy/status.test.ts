@@ -1,11 +1,12 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { DaemonSet, Deployment, StatefulSet } from "../../shared/index.ts";
 import { hasUpstream, upstreamJson } from "../../test/support/data.ts";
 import { idOf } from "./spec.ts";
 import { fitted, readyCondition } from "./status.ts";
-import { appliedRecord, aRelease, aRoot } from "./testing/builders.ts";
-import { planVisit } from "./visit/plan.ts";
-import { isAvailable, phaseOf, readyText } from "./workloads.ts";
+import { planTenancy } from "./tenancies/plan.ts";
+import { anItem, applied, appliedRecord, aRelease, aRoot } from "./testing/builders.ts";
+import { phaseOf, readyText } from "./workloads.ts";
 
 const entry = (state: string, ready = false, more = {}) => ({
   namespace: state.toLowerCase(),
@@ -16,11 +17,19 @@ const entry = (state: string, ready = false, more = {}) => ({
   ...more,
 });
 
+function entryOf(releases) {
+  const wanted = releases.some((release) => release.wanted);
+  const tenancy = { root: aRoot(), task: { namespace: "dev" }, errors: [], namespace: { metadata: {} }, results: [] };
+  return planTenancy({ ...tenancy, wanted, releases }).entry;
+}
+
 describe.skipIf(!hasUpstream)("the vectors", () => {
   const vectors = hasUpstream && upstreamJson("tenancy/vectors/status.json");
 
   it("hold for a workload's ready", () => {
-    expect(vectors.ready.map(readyText)).toEqual(vectors.ready.map(({ ready }) => ready));
+    expect(vectors.ready.map((each) => readyText({ apiVersion: "apps/v1", ...each }))).toEqual(
+      vectors.ready.map(({ ready }) => ready),
+    );
   });
 
   it("hold for a pod's phase", () => {
@@ -34,16 +43,7 @@ describe.skipIf(!hasUpstream)("the vectors", () => {
           ? aRelease(undefined, [], { id: idOf("dev", label), wanted: undefined })
           : aRelease(appliedRecord([]), [], { id: idOf("dev", label) }),
       );
-      const listed = releases.some(({ wanted }) => wanted);
-      const { entry } = planVisit({
-        root: aRoot(),
-        stop: { namespace: "dev" },
-        listed,
-        faults: [],
-        namespace: { metadata: {} },
-        results: [],
-        releases,
-      });
+      const entry = entryOf(releases);
       expect(entry?.chartMessages.map(({ chartName }) => chartName)).toEqual(after.dev);
     }
   });
@@ -53,19 +53,21 @@ it.each([
   ["Deployment", { replicas: 2, updatedReplicas: 2, availableReplicas: 2 }, true],
   ["Deployment", { replicas: 2, updatedReplicas: 2, availableReplicas: 2, observedGeneration: 1 }, false],
   ["Deployment", { replicas: 3, updatedReplicas: 2, availableReplicas: 3 }, false],
-  ["StatefulSet", { replicas: 2, availableReplicas: 2 }, true],
-  ["StatefulSet", { replicas: 2, readyReplicas: 2, availableReplicas: 1 }, false],
+  ["StatefulSet", { updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2 }, true],
+  ["StatefulSet", { updatedReplicas: 2, readyReplicas: 1, availableReplicas: 1 }, false],
+  ["StatefulSet", { updatedReplicas: 1, readyReplicas: 2, availableReplicas: 2 }, false],
   ["DaemonSet", { desiredNumberScheduled: 0 }, true],
-  ["DaemonSet", { desiredNumberScheduled: 3, numberAvailable: 2 }, false],
-])("a %s with %j is available: %s", (kind, status, available) => {
-  expect(
-    isAvailable({
-      kind,
-      metadata: { generation: 2 },
-      spec: { replicas: 2 },
-      status: { observedGeneration: 2, ...status },
-    }),
-  ).toBe(available);
+  ["DaemonSet", { desiredNumberScheduled: 3, updatedNumberScheduled: 3, numberAvailable: 3 }, true],
+  ["DaemonSet", { desiredNumberScheduled: 3, updatedNumberScheduled: 3, numberAvailable: 2 }, false],
+  ["DaemonSet", { desiredNumberScheduled: 3, updatedNumberScheduled: 0, numberAvailable: 3 }, false],
+])("a tenancy whose %s has %j is ready: %s", (kind, status, ready) => {
+  const item = anItem("app", { Deployment, StatefulSet, DaemonSet }[kind], {}, { spec: { replicas: 2 } });
+  const live = applied(item, { metadata: { generation: 2 }, status: { observedGeneration: 2, ...status } });
+
+  expect(entryOf([aRelease(appliedRecord([item]), [live])])).toMatchObject({
+    ready,
+    chartMessages: [{ state: "Applied" }],
+  });
 });
 
 it.each([
@@ -75,8 +77,8 @@ it.each([
   [[entry("Applied")], true, "WorkloadsNotReady"],
   [[entry("Applied"), entry("Removing")], true, "Progressing"],
   [[entry("Progressing"), entry("Conflict"), entry("Invalid")], true, "Conflict"],
-])("gives Ready its reason (%#)", (entries, walked, reason) => {
-  expect(readyCondition(entries, [], walked).reason).toBe(reason);
+])("gives Ready its reason (%#)", (entries, isSynced, reason) => {
+  expect(readyCondition(entries, [], isSynced).reason).toBe(reason);
 });
 
 it("drops Running pods first, then other pods, workloads and settings, and fits its share", () => {

@@ -2,16 +2,16 @@ import { clip, notReady, type PlannedCondition, ready } from "../../shared/index
 import type { TenancyStatus } from "./api.ts";
 import { isFailure } from "./failure.ts";
 
-/** 512 KiB, less room for the conditions and the cursor. */
+/** The status may take 512 KiB, of which the conditions and the cursor need a little. */
 const ENTRIES_BYTES = 508 * 1024;
 const SHORT_ERROR_BYTES = 100;
 
-/** `walked` says whether every tenancy has been visited for this generation. */
-export function readyCondition(entries: TenancyStatus[], listed: string[], walked: boolean): PlannedCondition {
+/** Gives Ready. `isSynced` says whether a full sync has finished for this generation. */
+export function readyCondition(entries: TenancyStatus[], listed: string[], isSynced: boolean): PlannedCondition {
   const total = new Set([...listed, ...entries.map(({ namespace }) => namespace)]).size;
   const count = entries.filter((entry) => entry.ready).length;
   const tally = `${count} of ${total} tenancies are ready`;
-  if (!walked) return notReady("Progressing", tally);
+  if (!isSynced) return notReady("Progressing", tally);
   if (count === total) return ready(tally);
 
   const releases = entries.flatMap(({ namespace, chartMessages }) =>
@@ -47,8 +47,8 @@ function fit(whole: TenancyStatus, share: number): TenancyStatus {
     return kept.reverse();
   }
 
-  const unwell = shed(whole.podStatus, (pod) => (pod.phase === "Running" ? [] : [pod]));
-  const podStatus = shed(unwell, () => []);
+  const notRunning = shed(whole.podStatus, (pod) => (pod.phase === "Running" ? [] : [pod]));
+  const podStatus = shed(notRunning, () => []);
   const replicationControllerStatus = shed(whole.replicationControllerStatus, () => []);
   const bare = shed(whole.chartMessages, (each) => [{ ...each, settingMap: {} }]);
   const chartMessages = shed(bare, (each) => [

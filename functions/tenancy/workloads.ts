@@ -2,6 +2,7 @@ import {
   controllerOf,
   DaemonSet,
   Deployment,
+  includesKind,
   isOwnedBy,
   metadataOf,
   type Obj,
@@ -9,27 +10,34 @@ import {
   type Reader,
   ReplicaSet,
   StatefulSet,
+  sameKind,
 } from "../../shared/index.ts";
 import type { PodStatus } from "./api.ts";
-import { isKind, type Ref, type Render } from "./release/render.ts";
+import { isOurs } from "./release/annotations.ts";
+import type { ObservedRelease } from "./release/observe.ts";
+import type { ReleaseRecord } from "./release/record.ts";
+import { liveOf, type Ref } from "./release/render.ts";
 
-export function workloadsIn({ objects }: Render): Ref[] {
-  return objects.filter(isWorkload);
+export const WORKLOAD_KINDS = [Deployment, StatefulSet, DaemonSet];
+
+export function isWorkload({ kind }: Ref): boolean {
+  return includesKind(WORKLOAD_KINDS, kind);
 }
 
-export function isWorkload(ref: Ref): boolean {
-  return [Deployment, StatefulSet, DaemonSet].some((kind) => isKind(ref, kind));
+/** Lists a wanted release's workloads, each with its live object if that is the release's own. */
+export function workloadsOf(release: ObservedRelease, record: ReleaseRecord | undefined): (Ref & { live?: Obj })[] {
+  return (release.wanted && record ? record.render.objects : []).filter(isWorkload).map((ref) => {
+    const live = liveOf(release, ref);
+    return { ...ref, live: live && isOurs(live, release) ? live : undefined };
+  });
 }
 
 export async function podsOf(workload: Obj, read: Reader): Promise<PodStatus[]> {
   const { spec, metadata } = workload as Deployment;
   const query = { namespace: metadata.namespace, labels: spec?.selector ?? {} };
-  const owners =
-    workload.kind === Deployment.kind
-      ? await read.list(metadataOf(ReplicaSet), query, (set) =>
-          isOwnedBy(set, workload) ? set.metadata.uid : undefined,
-        )
-      : [metadata.uid];
+  const owners = sameKind(workload, Deployment)
+    ? await read.list(metadataOf(ReplicaSet), query, (set) => (isOwnedBy(set, workload) ? set.metadata.uid : undefined))
+    : [metadata.uid];
   if (owners.length === 0) return [];
   return read.list(Pod, query, (pod) =>
     owners.includes(controllerOf(pod)?.uid) ? { podName: pod.metadata.name, phase: phaseOf(pod) } : undefined,
@@ -44,10 +52,10 @@ export function phaseOf({ status }: Pod): string {
   return waiting?.reason || terminated?.reason || (phase === "Running" ? "Unavailable" : phase);
 }
 
-/** The status's `ready` text. */
+/** Gives a workload's `ready` text for the status. */
 export function readyText(workload: Obj | undefined): string {
   if (!workload) return "";
-  if (workload.kind === DaemonSet.kind) {
+  if (sameKind(workload, DaemonSet)) {
     const { status } = workload as DaemonSet;
     const counts = {
       desired: status?.desiredNumberScheduled,
@@ -61,19 +69,6 @@ export function readyText(workload: Obj | undefined): string {
       .join(" ");
   }
   const { spec, status } = workload as Deployment | StatefulSet;
-  const count = workload.kind === Deployment.kind ? status?.availableReplicas : status?.readyReplicas;
+  const count = sameKind(workload, Deployment) ? status?.availableReplicas : status?.readyReplicas;
   return `${count ?? 0}/${spec?.replicas ?? 0}`;
-}
-
-export function isAvailable(workload: Obj | undefined): boolean {
-  if (!workload) return false;
-  const { metadata, spec, status } = workload as Deployment;
-  if ((status?.observedGeneration ?? 0) < (metadata.generation ?? 0)) return false;
-  if (workload.kind === DaemonSet.kind) {
-    const { numberAvailable = 0, desiredNumberScheduled = 0 } = (workload as DaemonSet).status ?? {};
-    return numberAvailable >= desiredNumberScheduled;
-  }
-  const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status ?? {};
-  const hasOld = workload.kind === Deployment.kind && replicas > updatedReplicas;
-  return !hasOld && availableReplicas >= (spec?.replicas ?? 0);
 }

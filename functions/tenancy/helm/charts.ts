@@ -1,8 +1,16 @@
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import { type ConfigMap, compareText, messageOf, quote, type Setting, sha256 } from "../../../shared/index.ts";
+import {
+  type ConfigMap,
+  compareText,
+  type Deadline,
+  messageOf,
+  quote,
+  type Setting,
+  sha256,
+} from "../../../shared/index.ts";
 import { ReleaseError } from "../failure.ts";
-import { type Budget, type Files, runHelm } from "./run.ts";
+import { type Files, runHelm } from "./run.ts";
 
 export const CHART_HOME: Setting<string> = {
   name: "CHART_HOME",
@@ -25,7 +33,7 @@ export interface LocalChart extends Chart {
   digest: string;
 }
 
-/** Helm 2 took any text as a version. */
+/** This replaces a version that helm would refuse. Helm 2 took any text as a version. */
 export const STAND_IN_VERSION = "0.0.0-lull";
 const HELM_VERSION = /^v?\d+(\.\d+){0,2}(-[\w.-]+)?(\+[\w.-]+)?$/;
 const VERSION_LINE = /^version:[ \t]*(["']?)(.+?)\1[ \t]*(#.*)?$/m;
@@ -72,7 +80,7 @@ export function configMapChart({ metadata, data = {}, binaryData = {} }: ConfigM
   return chartOfFiles(new Map([...keys].map(([key, content]) => [pathOf(key), content])));
 }
 
-export function pullChart(url: string, chartName: string, version: string, budget: Budget): Promise<Chart> {
+export function pullChart(url: string, chartName: string, version: string, deadline: Deadline): Promise<Chart> {
   const { protocol, hostname } = new URL(url);
   // As with docker, a registry on this machine needs no TLS.
   const plain = ["localhost", "127.0.0.1", "[::1]"].includes(hostname) ? ["--plain-http"] : [];
@@ -82,7 +90,7 @@ export function pullChart(url: string, chartName: string, version: string, budge
     args: ["pull", ...where, `--version=${version}`, "--destination=pulled"],
     files: new Map([["pulled/.keep", ""]]),
   };
-  return runHelm(command, budget, async (_, home) => {
+  return runHelm(command, deadline, async (_, home) => {
     const name = (await readdir(join(home, "pulled"))).find((each) => each !== ".keep") ?? "";
     const path = join(home, "pulled", name);
     if ((await stat(path)).size > MAX_CHART_MIB * 2 ** 20)

@@ -1,127 +1,111 @@
 import {
   ConfigMap,
   canonicalJson,
-  type Kind,
   loadYaml,
   type Manifest,
   messageOf,
+  type ObserveContext,
   quote,
-  type Reader,
   sha256,
 } from "../../../shared/index.ts";
 import { applierOf, type Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
-import { type Item, itemOf, renderOf } from "../release/render.ts";
-import type { Release } from "../spec.ts";
+import { itemOf, type Render, type Rendered, renderOf } from "../release/render.ts";
+import { type Release, settingsOf } from "../spec.ts";
 import { CHART_HOME, type Chart, configMapChart, directoryChart, type LocalChart, pullChart } from "./charts.ts";
-import { type Budget, HelmError, OverLimit } from "./run.ts";
+import { HelmError, OverLimit } from "./run.ts";
 import { blamesApiServer, load, template } from "./template.ts";
 
-/** A pass begins no namespace and no helm after this. */
-const STARTING_MS = 10_000;
-/** Leaves time to store the other renders of the round, since no write begins after 20 s. */
-const HELM_ENDS_MS = 18_000;
+/** A chart's digest is known before the chart is fetched, so an unchanged release needs no pull. */
+interface ChartSource {
+  digest: string;
+  fetch(): Promise<Chart>;
+}
 
-/** Renders a Controller's releases during one pass, in which each chart is fetched once and no failure is tried again. */
+/**
+ * Renders a Controller's releases in one round. Make it after reading their records: a ConfigMap that was read before a
+ * record could undo another replica's upgrade. Other charts, and failed renders, are remembered for the whole pass.
+ */
 export class Renderer {
-  readonly #applier: string;
-  readonly #namespace: string | undefined;
-  readonly #read: Reader;
-  readonly #budget: Budget;
   readonly #configMaps = new Map<string, Promise<LocalChart>>();
-  readonly #directories = new Map<string, Promise<LocalChart>>();
-  readonly #pulls = new Map<string, Promise<Chart>>();
-  readonly #kinds = new Map<string, Promise<Kind | undefined>>();
-  readonly #loads = new Map<Chart, Promise<void>>();
-  readonly #failures = new Map<string, ReleaseError>();
 
-  constructor(root: Controller, read: Reader, began: Date) {
-    this.#applier = applierOf(root);
-    this.#namespace = root.metadata.namespace;
-    this.#read = read.as(this.#applier);
-    this.#budget = { startBy: began.getTime() + STARTING_MS, endBy: began.getTime() + HELM_ENDS_MS };
-  }
+  constructor(
+    private readonly root: Controller,
+    private readonly ctx: ObserveContext,
+  ) {}
 
-  get hasTime(): boolean {
-    return Date.now() < this.#budget.startBy;
-  }
-
-  /** Call it after reading records. A chart that is older than a record could undo another replica's upgrade. */
-  forgetConfigMaps(): void {
-    this.#configMaps.clear();
-  }
-
-  /** The next revision, unless `record` has this very chart and values. Throws a ReleaseError, Forbidden or OutOfTime. */
-  async revise(root: Controller, release: Release, record?: ReleaseRecord): Promise<ReleaseRecord | undefined> {
+  /** Gives the next revision, unless `record` is up to date. It throws a ReleaseError, Forbidden or OutOfTime. */
+  async revise(release: Release, record?: ReleaseRecord): Promise<ReleaseRecord | undefined> {
     const source = await this.#sourceOf(release);
-    const digest = sha256(canonicalJson([source.digest, release.values ?? {}, release.settings]));
+    const digest = sha256(canonicalJson([source.digest, release.spec.values ?? {}, settingsOf(release)]));
     if (digest === record?.digest) return undefined;
 
+    const failures = this.ctx.once("failed renders", () => new Map<string, ReleaseError>());
     const attempt = `${release.namespace}/${release.label}/${digest}`;
-    const failure = this.#failures.get(attempt);
-    if (failure) throw failure;
+    if (failures.has(attempt)) throw failures.get(attempt);
     try {
-      const output = await this.#template(release, await source.fetch(), record?.installed ?? false);
-      const next = nextRevision(root, record, {
-        digest,
-        render: renderOf(await this.#itemsIn(output, release.namespace)),
-      });
+      const output = await this.#template(release, source, record?.installed ?? false);
+      const next = nextRevision(this.root, record, { digest, render: await this.#parse(output, release.namespace) });
       checkNotEmptied(record, next);
       checkSize(next);
       return next;
     } catch (error) {
-      if (error instanceof ReleaseError) this.#failures.set(attempt, error);
+      if (error instanceof ReleaseError) failures.set(attempt, error);
       throw error;
     }
   }
 
-  async #sourceOf({ chartName, source = {} }: Release): Promise<{ digest: string; fetch(): Promise<Chart> }> {
-    const { configMap, repository } = source;
+  async #sourceOf({ chartName, spec: { source: { configMap, repository } = {} } }: Release): Promise<ChartSource> {
+    const { once, settings, deadline } = this.ctx;
     if (repository) {
       const digest = JSON.stringify([repository.url, chartName, repository.version]);
-      const pull = (): Promise<Chart> =>
-        pullChart(repository.url, chartName, repository.version, this.#budget).catch(throwAsSourceError);
-      return { digest, fetch: () => once(this.#pulls, digest, pull) };
+      const pull = () => pullChart(repository.url, chartName, repository.version, deadline).catch(throwAsSourceError);
+      return { digest, fetch: () => once(`pull ${digest}`, pull) };
     }
     const chart = await (configMap
-      ? once(this.#configMaps, configMap.name, () => this.#readConfigMap(configMap.name))
-      : once(this.#directories, chartName, () => directoryChart(this.#read.setting(CHART_HOME), chartName)));
+      ? (this.#configMaps.get(configMap.name) ?? this.#readConfigMap(configMap.name))
+      : once(`directory ${chartName}`, () => directoryChart(settings.get(CHART_HOME), chartName)));
     return { digest: chart.digest, fetch: async () => chart };
   }
 
-  async #readConfigMap(name: string): Promise<LocalChart> {
-    const found = await this.#read.get(ConfigMap, { namespace: this.#namespace, name });
-    if (!found) throw new ReleaseError("SourceError", `there is no ConfigMap ${quote(name)} in ${this.#namespace}`);
-    return configMapChart(found);
+  #readConfigMap(name: string): Promise<LocalChart> {
+    const { namespace } = this.root.metadata;
+    const applier = this.ctx.read.as(applierOf(this.root));
+    const chart = applier.get(ConfigMap, { namespace, name }).then((found) => {
+      if (!found) throw new ReleaseError("SourceError", `there is no ConfigMap ${quote(name)} in ${namespace}`);
+      return configMapChart(found);
+    });
+    this.#configMaps.set(name, chart);
+    return chart;
   }
 
-  async #template(release: Release, chart: Chart, isUpgrade: boolean): Promise<string> {
+  async #template(release: Release, source: ChartSource, isUpgrade: boolean): Promise<string> {
+    const { once, deadline, cluster } = this.ctx;
+    const [chart, as] = [await source.fetch(), applierOf(this.root)];
     try {
-      return await template(
-        { release, chart, isUpgrade, as: this.#applier, cluster: this.#read.cluster() },
-        this.#budget,
-      );
+      return await template({ release, chart, isUpgrade, as, cluster: cluster() }, deadline);
     } catch (error) {
       if (!(error instanceof HelmError) || blamesApiServer(error.message)) throw error;
-      if (error.message.includes(`User "${this.#applier}" cannot`)) throw new ReleaseError("Forbidden", error.message);
-      // Helm's words do not tell a broken archive from a broken template. The answer is owed, however late it is.
-      const late = { ...this.#budget, startBy: this.#budget.endBy };
+      if (error.message.includes(`User "${as}" cannot`)) throw new ReleaseError("Forbidden", error.message);
+      // Helm's message does not tell a broken archive from a broken template. A load does, so it may start late.
+      const late = { ...deadline, startBy: deadline.endBy };
       if (!(error instanceof OverLimit))
-        await once(this.#loads, chart, () => load(chart, late).catch(throwAsSourceError));
+        await once(`load ${source.digest}`, () => load(chart, late).catch(throwAsSourceError));
       throw new ReleaseError("RenderFailed", error.message);
     }
   }
 
-  async #itemsIn(output: string, namespace: string): Promise<Item[]> {
-    const items: Item[] = [];
+  async #parse(output: string, namespace: string): Promise<Render> {
+    const applier = this.ctx.read.as(applierOf(this.root));
+    const items: Rendered[] = [];
     for (const body of await manifestsIn(output)) {
       const name = `${body.apiVersion} ${body.kind}`;
-      const kind = await once(this.#kinds, name, () => this.#read.discover(body.apiVersion, body.kind));
+      const kind = await this.ctx.once(`discover ${name}`, () => applier.discover(body.apiVersion, body.kind));
       if (!kind) throw new ReleaseError("RenderFailed", `the cluster does not serve ${name}`);
       items.push(itemOf(kind, body, namespace));
     }
-    return items;
+    return renderOf(items);
   }
 }
 
@@ -137,10 +121,4 @@ async function manifestsIn(output: string): Promise<Manifest[]> {
 
 function throwAsSourceError(error: unknown): never {
   throw error instanceof HelmError ? new ReleaseError("SourceError", error.message) : error;
-}
-
-function once<K, V>(made: Map<K, V>, key: K, make: () => V): V {
-  const value = made.get(key) ?? make();
-  made.set(key, value);
-  return value;
 }

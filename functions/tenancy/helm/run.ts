@@ -4,19 +4,13 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { messageOf, Slots } from "../../../shared/index.ts";
+import { type Deadline, messageOf, Slots } from "../../../shared/index.ts";
 
 export type Files = Map<string, Uint8Array | string>;
 
-/** A pass starts no helm after `startBy`, and stops any at `endBy`. Both are times in milliseconds. */
-export interface Budget {
-  startBy: number;
-  endBy: number;
-}
-
-export interface Command {
+export interface HelmCommand {
   args: string[];
-  /** What its working directory holds. */
+  /** The files in helm's working directory. */
   files?: Files;
   environment?: Record<string, string>;
 }
@@ -31,27 +25,32 @@ export class OutOfTime extends Error {}
 const HELM_MS = 15_000;
 const MAX_COMMAND_KIB = 100;
 const MAX_OUTPUT_MIB = 16;
-/** For all helm processes together. With the function's own, it stays under the container's limit. */
+/** This limits all helm processes together, so that the container stays under its own limit. */
 const MAX_MEMORY_MIB = 320;
 
 const slots = new Slots(4);
 const running = new Set<ChildProcess>();
 
-/** Runs helm, with no shell, in a fresh home that is gone afterwards. `collect` makes the result while it is there. */
+/** Says whether a pass may still start helm. */
+export function hasTime({ startBy }: Deadline): boolean {
+  return Date.now() < startBy;
+}
+
+/** Runs helm without a shell, in a temporary home. `collect` makes the result before the home is removed. */
 export function runHelm<R>(
-  command: Command,
-  budget: Budget,
+  command: HelmCommand,
+  deadline: Deadline,
   collect: (output: string, home: string) => R | Promise<R>,
 ): Promise<R> {
   return new Promise((resolve, reject) => {
-    const giveUp = setTimeout(() => reject(new OutOfTime()), budget.startBy - Date.now());
+    const giveUp = setTimeout(() => reject(new OutOfTime()), deadline.startBy - Date.now());
     const run = async (): Promise<R> => {
       clearTimeout(giveUp);
-      if (Date.now() >= budget.startBy - 1) throw new OutOfTime();
+      if (Date.now() >= deadline.startBy - 1) throw new OutOfTime();
       const home = await mkdtemp(join(tmpdir(), "lull-helm-"));
       try {
         await writeAll(home, command.files);
-        return await collect(await execute(command, home, budget), home);
+        return await collect(await execute(command, home, deadline), home);
       } finally {
         await rm(home, { recursive: true, force: true });
       }
@@ -71,7 +70,7 @@ async function writeAll(home: string, files: Files = new Map()): Promise<void> {
   }
 }
 
-async function execute(command: Command, home: string, { endBy }: Budget): Promise<string> {
+async function execute(command: HelmCommand, home: string, { endBy }: Deadline): Promise<string> {
   const ended = start(command, home);
   const { child } = ended;
   let stoppedFor: Error | undefined;
@@ -81,9 +80,9 @@ async function execute(command: Command, home: string, { endBy }: Budget): Promi
   };
   const left = endBy - Date.now();
   const tooSlow = left < HELM_MS ? new OutOfTime() : new OverLimit(`helm did not finish in ${HELM_MS / 1000} s`);
-  const clock = setTimeout(stop, Math.min(left, HELM_MS), tooSlow);
-  const scale = setInterval(() => {
-    if (isHeaviestOfTooMuch(child)) stop(new OverLimit(`helm needed more memory than its ${MAX_MEMORY_MIB} MiB`));
+  const timer = setTimeout(stop, Math.min(left, HELM_MS), tooSlow);
+  const memoryCheck = setInterval(() => {
+    if (mustFreeMemory(child)) stop(new OverLimit(`helm needed more memory than its ${MAX_MEMORY_MIB} MiB`));
   }, 50);
   running.add(child);
   try {
@@ -93,12 +92,12 @@ async function execute(command: Command, home: string, { endBy }: Budget): Promi
     throw stoppedFor ?? failureOf(code, stderr.replaceAll(`${home}/`, ""));
   } finally {
     running.delete(child);
-    clearTimeout(clock);
-    clearInterval(scale);
+    clearTimeout(timer);
+    clearInterval(memoryCheck);
   }
 }
 
-function start({ args, environment }: Command, home: string): PromiseWithChild<{ stdout: string }> {
+function start({ args, environment }: HelmCommand, home: string): PromiseWithChild<{ stdout: string }> {
   const line = args.join(" ");
   if (line.includes("\0") || Buffer.byteLength(line) > MAX_COMMAND_KIB * 1024)
     throw new OverLimit(`the settings have a NUL character or are over ${MAX_COMMAND_KIB} KiB: give them under values`);
@@ -114,15 +113,15 @@ function failureOf(code: unknown, complaint: string): HelmError {
   return new HelmError(message.replace(/\s+/g, " ").trim() || "helm ended without a word");
 }
 
-/** Proxies, certificates and a kubeconfig's login program need the rest of the environment. Templates cannot read it. */
+/** Gives helm's environment. Proxies, certificates and login programs need the inherited part. No template sees it. */
 function environmentFor(home: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("HELM_"));
   const homes = ["HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG", "KUBECACHEDIR"];
   return Object.fromEntries([...inherited, ...homes.map((name) => [name, join(home, name)]), ["TMPDIR", home]]);
 }
 
-/** Otherwise one greedy template would have the whole pod killed, with every other Controller's pass in it. */
-function isHeaviestOfTooMuch(child: ChildProcess): boolean {
+/** Says whether helm uses too much memory and this process uses most. One template could otherwise kill the pod. */
+function mustFreeMemory(child: ChildProcess): boolean {
   const all = [...running].map(privateMiB);
   return (
     all.reduce((sum, each) => sum + each, 0) > MAX_MEMORY_MIB && all[[...running].indexOf(child)] === Math.max(...all)
@@ -133,7 +132,7 @@ function privateMiB({ pid }: ChildProcess): number {
   try {
     return Number(/RssAnon:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0) / 1024;
   } catch {
-    // It has just ended, or this is not Linux.
+    // The process has just ended, or this is not Linux.
     return 0;
   }
 }

@@ -1,7 +1,7 @@
-import { type ClusterAccess, compareText } from "../../../shared/index.ts";
-import type { Release } from "../spec.ts";
+import { type ClusterAccess, compareText, type Deadline } from "../../../shared/index.ts";
+import { type Release, settingsOf } from "../spec.ts";
 import { type Chart, STAND_IN_VERSION } from "./charts.ts";
-import { type Budget, type Command, runHelm } from "./run.ts";
+import { type HelmCommand, runHelm } from "./run.ts";
 
 export interface Templating {
   release: Release;
@@ -12,27 +12,27 @@ export interface Templating {
   cluster: ClusterAccess;
 }
 
-/** A release's manifests, as helm prints them. */
-export function template({ release, chart, isUpgrade, as, cluster }: Templating, budget: Budget): Promise<string> {
+/** Runs `helm template`, and gives the manifests that it prints. */
+export function template({ release, chart, isUpgrade, as, cluster }: Templating, deadline: Deadline): Promise<string> {
   const connection = connectionTo(cluster);
-  const settings = Object.entries(release.settings).sort(([a], [b]) => compareText(a, b));
+  const settings = Object.entries(settingsOf(release)).sort(([a], [b]) => compareText(a, b));
   const args = [
     ...["template", release.releaseName, chart.path, `--namespace=${release.namespace}`],
     ...["--dry-run=server", "--take-ownership", "--skip-tests", `--kube-as-user=${as}`, ...connection.args],
-    // The apply is checked by the server anyway, and loading its schemas would be half of helm's work.
+    // The API server checks each apply anyway, and loading its schemas would be half of helm's work.
     "--disable-openapi-validation",
     ...(isUpgrade ? ["--is-upgrade"] : []),
     // Helm would fetch any URL that the schema refers to.
-    ...(release.source?.configMap ? ["--skip-schema-validation"] : []),
+    ...(release.spec.source?.configMap ? ["--skip-schema-validation"] : []),
     "--values=values.json",
     ...settings.map(([key, value]) => `--set-string=${key}=${value}`),
   ];
   const files = new Map([
     ...chart.files,
     ...(connection.files ?? []),
-    ["values.json", JSON.stringify(release.values ?? {})],
+    ["values.json", JSON.stringify(release.spec.values ?? {})],
   ]);
-  return runHelm({ args, files, environment: connection.environment }, budget, (output) =>
+  return runHelm({ args, files, environment: connection.environment }, deadline, (output) =>
     chart.version ? output.split(STAND_IN_VERSION).join(chart.version) : output,
   );
 }
@@ -40,21 +40,21 @@ export function template({ release, chart, isUpgrade, as, cluster }: Templating,
 const NO_CLUSTER =
   /^(cluster reachability check failed|kubernetes cluster unreachable|could not get .* from Kubernetes)/i;
 const CHECKING_OBJECTS = /^unable to (continue with install|build kubernetes objects)/;
-const PASSING =
+const TRANSIENT =
   /too many requests|time allotted|allotted timeout|provide credentials|etcdserver: |connection re(fused|set)/i;
 
-/** Whether helm failed for a reason that a retry could mend. Only its own opening words count: a template can say anything. */
+/** Says whether a retry could mend helm's error. Only its opening words count, since a template can print anything. */
 export function blamesApiServer(complaint: string): boolean {
-  return NO_CLUSTER.test(complaint) || (CHECKING_OBJECTS.test(complaint) && PASSING.test(complaint));
+  return NO_CLUSTER.test(complaint) || (CHECKING_OBJECTS.test(complaint) && TRANSIENT.test(complaint));
 }
 
 /** Rejects if helm cannot even load the chart. */
-export function load({ path, files }: Chart, budget: Budget): Promise<void> {
-  return runHelm({ args: ["show", "chart", path], files }, budget, () => {});
+export function load({ path, files }: Chart, deadline: Deadline): Promise<void> {
+  return runHelm({ args: ["show", "chart", path], files }, deadline, () => {});
 }
 
-/** In a pod helm gets a kubeconfig too: left to find the ServiceAccount itself, client-go does not impersonate. */
-function connectionTo(cluster: ClusterAccess): Command {
+/** Gives helm a kubeconfig, even in a pod: client-go does not impersonate if it finds the ServiceAccount by itself. */
+function connectionTo(cluster: ClusterAccess): HelmCommand {
   if ("kubeconfig" in cluster) {
     const args = cluster.context ? [`--kube-context=${cluster.context}`] : [];
     return { args, environment: { KUBECONFIG: cluster.kubeconfig } };

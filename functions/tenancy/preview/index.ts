@@ -1,115 +1,112 @@
-import { keyOf, keyText, mapLimit, type Reader, sortedUnique } from "../../../shared/index.ts";
-import { applierOf, type Controller, entriesOf } from "../api.ts";
+import { keyOf, keyText, mapLimit, type ObserveContext, type Preview, sortedUnique } from "../../../shared/index.ts";
+import { type Controller, entriesOf } from "../api.ts";
 import { refused } from "../failure.ts";
-import { Renderer } from "../helm/renderer.ts";
-import { droppedSpecFaults, namespacesIn, recordedReleases, sceneOf } from "../observe.ts";
-import { removalAt } from "../release/plan.ts";
-import { replacementOf, type Unrendered } from "../replacements.ts";
-import { idOf, sizeFaults } from "../spec.ts";
-import { namespaceWrites, siteOf } from "../visit/namespace.ts";
-import { isRenderedIn, NAMESPACES_AT_ONCE, observeVisits, type Scene, type Visit } from "../visit/observe.ts";
-import { namespaceFailure } from "../visit/plan.ts";
-import { type Position, positionOf, stopsOf } from "../walk.ts";
-import { type DeletePreview, deleteOf, previewRelease, type ReleasePreview } from "./release.ts";
+import { type Position, positionOf, START, tasksOf } from "../full-sync.ts";
+import { hasTime } from "../helm/run.ts";
+import { droppedSpecErrors, type Known, knownTo } from "../known.ts";
+import { listRecorded } from "../release/record.ts";
+import { removalOf } from "../release/removal.ts";
+import { replacementOf, type Unrendered } from "../release/replacements.ts";
+import { idOf } from "../spec.ts";
+import { namespaceFailure, namespaceWrites } from "../tenancies/namespace.ts";
+import { isRenderedIn, NAMESPACES_AT_ONCE, type ObservedTenancy, observeTenancies } from "../tenancies/observe.ts";
+import { validateSize } from "../validate.ts";
+import { type PreviewedRelease, previewRelease, shownWrite } from "./release.ts";
 
-interface Preview {
-  namespaces: { name: string; action: string }[];
-  releases: ReleasePreview[];
-  /** Time ran out: pass this as `?from=` for the rest. */
-  next?: string;
+interface TenancyPreview {
+  /** The namespace's create or delete. */
+  namespace?: Preview["writes"][number];
+  releases: PreviewedRelease[];
+  /** Where time ran out. */
+  resumeAt?: Position;
 }
 
-interface Answer {
-  root: string;
-  dryRun: boolean;
-  faults?: string[];
-  plan: Preview;
-  /** Every delete with its reason, also those of hooks and records. */
-  deletes: DeletePreview[];
+/** Shows what a full sync would do from the position `from`. It renders, sends dry runs, and stores nothing. */
+export async function preview(root: Controller, ctx: ObserveContext, from: string): Promise<Preview> {
+  const known = knownTo(root, await listRecorded(root, ctx.read));
+  const errors = [...validateSize(root), ...droppedSpecErrors(known)];
+  const [namespace = "", ...label] = from.split("/");
+  const parts = errors.length > 0 ? [] : await previewFrom({ namespace, release: label.join("/") }, known, ctx);
+
+  const namespaces = parts.flatMap((part) => part.namespace ?? []);
+  const releases = parts.flatMap((part) => part.releases.map(({ shown }) => shown));
+  const applies = parts.flatMap((part) => part.releases.flatMap((each) => each.applies));
+  const deletes = parts
+    .flatMap((part) => [...part.releases.flatMap((each) => each.deletes), ...(part.namespace ? [part.namespace] : [])])
+    .filter(({ op }) => op === "delete");
+  const resumeAt = parts.at(-1)?.resumeAt;
+  const next = resumeAt && `${resumeAt.namespace}/${resumeAt.release}`;
+  return {
+    answer: {
+      root: keyText(keyOf(root)),
+      dryRun: true,
+      faults: errors.length > 0 ? errors : undefined,
+      plan: { namespaces: namespaces.map(({ name, op }) => ({ name, action: op })), releases, next },
+      deletes: deletes.map(({ op: _op, changes: _changes, ...shown }) => shown),
+    },
+    writes: [...namespaces.filter(({ op }) => op === "create"), ...applies, ...deletes],
+    warnings: releases.flatMap(({ namespace, chartName, state, errorMessage }) =>
+      errorMessage ? [`${namespace}/${chartName}: ${state}: ${errorMessage}`] : [],
+    ),
+    next,
+  };
 }
 
-type Walked = Preview & Pick<Answer, "deletes">;
-
-/** What a walk would do. It renders and rehearses, and stores nothing. */
-export async function preview(root: Controller, read: Reader, query: URLSearchParams): Promise<Answer> {
-  const answer = { root: keyText(keyOf(root)), dryRun: true };
-  const recorded = (await recordedReleases(root, read)) ?? [];
-  const scene = { ...sceneOf(root, read, new Renderer(root, read, new Date())), recorded };
-  const faults = [...sizeFaults(scene.tenancies), ...droppedSpecFaults(scene)];
-  if (faults.length > 0) return { ...answer, faults, plan: { namespaces: [], releases: [] }, deletes: [] };
-  const [namespace = "", ...release] = (query.get("from") ?? "").split("/");
-  const from = { namespace, release: release.join("/") };
-  const { deletes, ...plan } = await walk({ ...scene, unrendered: await stayingUnrendered(scene, read) }, from, read);
-  return { ...answer, plan, deletes };
+async function previewFrom(from: Position, known: Known, ctx: ObserveContext): Promise<TenancyPreview[]> {
+  const unrendered = await stayingUnrendered(known, ctx);
+  const tasks = tasksOf(known.namespaces, from);
+  const parts: TenancyPreview[] = [];
+  while (tasks[0]) {
+    if (!hasTime(ctx.deadline)) return [...parts, { releases: [], resumeAt: positionOf(tasks[0]) }];
+    const tenancies = await observeTenancies(tasks.splice(0, NAMESPACES_AT_ONCE), { ...known, unrendered }, ctx, true);
+    for (const part of await mapLimit(tenancies, NAMESPACES_AT_ONCE, (each) => previewTenancy(each, ctx))) {
+      parts.push(part);
+      if (part.resumeAt) return parts;
+    }
+  }
+  return parts;
 }
 
 /**
- * A pass learns from the status that a release's replacement in another namespace was rendered, and a dry run has to
- * try. It tries a few, and takes the rest to succeed, so that it never shows too few deletes.
+ * Lists the releases that would still have no revision. A pass learns from the status that a replacement in another
+ * namespace was rendered. A dry run tries a few, and assumes that the rest succeed, so it never shows too few deletes.
  */
-async function stayingUnrendered(scene: Scene, read: Reader): Promise<Unrendered[]> {
-  const { root, tenancies, unrendered } = scene;
+async function stayingUnrendered(known: Known, ctx: ObserveContext): Promise<Unrendered[]> {
+  const { root, wanted, unrendered } = known;
   const removed = [...entriesOf(root).values()]
     .flatMap(({ namespace, chartMessages }) =>
-      chartMessages.map((said) => ({ root, id: idOf(namespace, said.chartName), said })),
+      chartMessages.map((storedStatus) => ({ root, id: idOf(namespace, storedStatus.chartName), storedStatus })),
     )
-    .filter(({ id }) => !tenancies.get(id.namespace)?.some(({ label }) => label === id.label));
+    .filter(({ id }) => !wanted.releases.some((each) => each.namespace === id.namespace && each.label === id.label));
   const moved = unrendered.filter((each) =>
     removed.some((old) => old.id.namespace !== each.namespace && replacementOf(old, [each])),
   );
-  const stops = sortedUnique(moved.map(({ namespace }) => namespace))
-    .slice(0, NAMESPACES_AT_ONCE)
-    .map((namespace) => ({ namespace, renderFrom: "" }));
-  const visits = await observeVisits(stops, scene, read, true);
+  const tried = sortedUnique(moved.map(({ namespace }) => namespace)).slice(0, NAMESPACES_AT_ONCE);
+  const tenancies = await observeTenancies(tasksOf(tried, START), known, ctx, true);
   const fails = (id: Unrendered): boolean =>
-    visits.some((visit) => visit.stop.namespace === id.namespace && !isRenderedIn(visit, id));
+    tenancies.some((tenancy) => tenancy.task.namespace === id.namespace && !isRenderedIn(tenancy, id));
   return unrendered.filter((id) => !moved.includes(id) || fails(id));
 }
 
-async function walk(scene: Scene, from: Position, read: Reader): Promise<Walked> {
-  const plan: Walked = { namespaces: [], releases: [], deletes: [] };
-  const stopAt = ({ namespace, release }: Position): Walked => ({ ...plan, next: `${namespace}/${release}` });
-  const stops = stopsOf(namespacesIn(scene), from, []);
-  while (stops[0]) {
-    if (!scene.renderer.hasTime) return stopAt(positionOf(stops[0]));
-    const visits = await observeVisits(stops.splice(0, NAMESPACES_AT_ONCE), scene, read, true);
-    for (const part of await mapLimit(visits, NAMESPACES_AT_ONCE, (visit) => previewVisit(visit, read))) {
-      plan.namespaces.push(...part.namespaces);
-      plan.releases.push(...part.releases);
-      plan.deletes.push(...part.deletes);
-      if (part.rest) return stopAt(part.rest);
-    }
-  }
-  return plan;
-}
-
-async function previewVisit(visit: Visit, read: Reader): Promise<Walked & { rest?: Position }> {
-  const applier = read.as(applierOf(visit.root));
-  const { namespace, renderFrom = "" } = visit.stop;
-  const deferred = visit.releases.find(({ chart }) => chart?.is === "deferred")?.id.label;
+async function previewTenancy(tenancy: ObservedTenancy, ctx: ObserveContext): Promise<TenancyPreview> {
+  const { namespace, renderFrom = "" } = tenancy.task;
+  const deferred = tenancy.releases.find(({ chart }) => chart?.is === "deferred")?.id.label;
   const isShown = (label: string): boolean => label >= renderFrom && (deferred === undefined || label < deferred);
-  const site = siteOf(visit);
-  const waits = visit.releases.some((seen) => !seen.wanted && removalAt(seen, site).is === "wait");
-  const [write] = namespaceWrites(visit, !waits);
-  const result = write && (await applier.rehearse(write));
-  const failure = result?.outcome === "refused" ? refused(result) : namespaceFailure(visit);
+  const waits = tenancy.releases.some((release) => !release.wanted && removalOf(release).is === "wait");
+  const [write] = namespaceWrites(tenancy, !waits);
+  const result = write && (await ctx.dryRun(write));
+  const failure = result?.outcome === "refused" ? refused(result) : namespaceFailure(tenancy);
 
-  const releases: ReleasePreview[] = [];
-  const deletes: DeletePreview[] = [];
-  for (const seen of visit.releases) {
-    if (!isShown(seen.id.label) || !(seen.wanted || seen.stored || seen.unreadable)) continue;
-    const unreadable = seen.unreadable ?? (seen.wanted || result ? failure : undefined);
-    const previewed = await previewRelease({ ...seen, unreadable }, site, applier);
-    releases.push(previewed.shown);
-    deletes.push(...previewed.deletes);
+  const releases: PreviewedRelease[] = [];
+  for (const release of tenancy.releases) {
+    if (!isShown(release.id.label) || !(release.wanted || release.stored || release.unreadable)) continue;
+    const unreadable = release.unreadable ?? (release.wanted || result ? failure : undefined);
+    releases.push(await previewRelease({ ...release, unreadable }, ctx));
   }
-  // A namespace is named once, with its first release.
-  const isFirst = isShown(visit.releases[0]?.id.label ?? "");
-  if (write?.op === "delete" && isFirst) deletes.push(deleteOf(write.kind, undefined, namespace, write.reason));
   return {
-    deletes,
-    namespaces: write && isFirst ? [{ name: namespace, action: write.op }] : [],
+    // An answer may cover only a part of a tenancy. The part with the first release names the namespace.
+    namespace: write && isShown(tenancy.releases[0]?.id.label ?? "") ? shownWrite(write) : undefined,
     releases,
-    rest: deferred === undefined ? undefined : { namespace, release: deferred },
+    resumeAt: deferred === undefined ? undefined : { namespace, release: deferred },
   };
 }

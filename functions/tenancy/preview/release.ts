@@ -1,137 +1,118 @@
-import {
-  compareText,
-  type Delete,
-  type Difference,
-  type Kind,
-  type PreviewedWrite,
-  type Reader,
-  Secret,
-} from "../../../shared/index.ts";
-import type { State } from "../api.ts";
+import { compareText, type ObserveContext, type PreviewedWrite, type Write } from "../../../shared/index.ts";
+import { applierOf, type ReportedState } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
+import { isOurs } from "../release/annotations.ts";
+import { applyWrite, needsApply } from "../release/apply.ts";
 import { hookDeletes, hooksOf, isDue, runHooks } from "../release/hooks.ts";
-import { applyWrite, firstConflict, leaving, needsApply, pruneWrites, started } from "../release/lifecycle.ts";
-import { isOurs } from "../release/marks.ts";
-import type { SeenRelease } from "../release/observe.ts";
-import { chartFailure, removalAt, type Site } from "../release/plan.ts";
-import type { ReleaseRecord } from "../release/record.ts";
-import { type Item, type Ref, safeError } from "../release/render.ts";
-import { liveOf } from "../release/step.ts";
+import { firstConflict, forRemoval, pruneWrites, started } from "../release/lifecycle.ts";
+import type { ObservedRelease } from "../release/observe.ts";
+import { deleteRecord, type ReleaseRecord } from "../release/record.ts";
+import { removalOf } from "../release/removal.ts";
+import { liveOf, type Rendered } from "../release/render.ts";
+import { safeError } from "../release/secrets.ts";
+import { chartFailure } from "../release/state.ts";
 import { isWorkload } from "../workloads.ts";
 import { changesBetween } from "./changes.ts";
 
-interface ObjectPreview {
-  apiVersion: string;
-  kind: string;
-  name: string;
+interface ShownObject extends Pick<PreviewedWrite, "apiVersion" | "kind" | "name" | "changes"> {
   action: "create" | "update" | "adopt" | "delete" | "none";
   /** Whether the API server has judged the write. */
   checked: boolean;
-  changes: Difference[];
 }
 
-export interface ReleasePreview {
+/** A release as the answer to a dry run shows it. */
+interface ShownRelease {
   namespace: string;
   chartName: string;
-  state: State;
+  state: ReportedState;
   errorMessage?: string;
   revision?: number;
   hooks: { event: string; kind: string; name: string }[];
-  objects: ObjectPreview[];
+  objects: ShownObject[];
 }
 
-/** A delete that a walk would make. */
-export type DeletePreview = Pick<PreviewedWrite, "apiVersion" | "kind" | "namespace" | "name"> & { reason: string };
-
-interface Previewed {
-  shown: ReleasePreview;
-  deletes: DeletePreview[];
+export interface PreviewedRelease {
+  shown: ShownRelease;
+  applies: PreviewedWrite[];
+  /** These include the deletes of hooks and of the record. */
+  deletes: PreviewedWrite[];
 }
 
-type Tried = { shown: ObjectPreview; failure?: Failure };
+/** A write with the outcome of its dry run. */
+type Tried = PreviewedWrite & Pick<ShownObject, "action"> & { checked?: boolean; failure?: Failure };
 
-/** `applier` impersonates. */
-export async function previewRelease(seen: SeenRelease, site: Site, applier: Reader): Promise<Previewed> {
-  const { id, wanted, stored, chart } = seen;
+export async function previewRelease(release: ObservedRelease, ctx: ObserveContext): Promise<PreviewedRelease> {
+  const { root, id, wanted, stored, chart } = release;
   const base = chart?.is === "rendered" ? chart.next : stored?.record;
-  const outcome = (state: State, failure: Failure | undefined) => ({
+  const summary = (state: ReportedState, failure?: Failure): ShownRelease => ({
     namespace: id.namespace,
     chartName: id.label,
     state: failure?.state ?? state,
     errorMessage: failure && safeError(failure.message, [base?.render, stored?.record.render]),
     revision: base?.revision,
+    hooks: [],
+    objects: [],
   });
-  const stopped = wanted?.faults.length
-    ? chartFailure(seen)
-    : (seen.unreadable ?? (wanted && (chartFailure(seen) ?? (base && firstConflict(base, seen)))));
-  const idle = (failure?: Failure): ReleasePreview => ({ ...outcome("Removing", failure), hooks: [], objects: [] });
-  if (stopped || !base) return { shown: idle(stopped), deletes: [] };
+  const blocker =
+    release.invalid ?? release.unreadable ?? chartFailure(release) ?? (wanted && base && firstConflict(base, release));
+  const idle = { shown: summary("Removing", blocker), applies: [], deletes: [] };
+  if (blocker || !base) return idle;
 
-  const removal = wanted ? undefined : removalAt(seen, site);
-  if (removal?.is === "wait") return { shown: { ...idle(), errorMessage: removal.why }, deletes: [] };
-  const ofRecord = removal ? [deleteOf(Secret, seen.root.metadata.namespace, seen.name, removal.why)] : [];
-  if (removal?.is === "leave") return { shown: idle(), deletes: ofRecord };
+  const removal = wanted ? undefined : removalOf(release);
+  if (removal?.is === "wait") return { ...idle, shown: { ...idle.shown, errorMessage: removal.why } };
+  const ofRecord = removal && stored ? [shownWrite(deleteRecord(stored, removal.why))] : [];
+  if (removal?.is === "leave") return { ...idle, deletes: ofRecord };
 
-  const record = wanted ? started(base, seen) : leaving(base, seen, site === "open");
-  const pruned = pruneWrites(record, seen);
+  const record = wanted ? started(base, release) : forRemoval(base, release);
+  const pruned = pruneWrites(record, release);
   const tried: Tried[] = [];
-  for (const item of wanted ? record.render.objects : []) tried.push(await tryApply(item, record, seen, site, applier));
-  for (const write of pruned) tried.push(await tryDelete(write, applier));
+  for (const item of wanted ? record.render.objects : []) tried.push(await tryApply(item, record, release, ctx));
+  for (const write of pruned) {
+    const result = await ctx.dryRun({ ...write, as: applierOf(root), resourceVersion: undefined });
+    const failure = result.outcome === "refused" ? refused(result) : undefined;
+    tried.push({ ...shownWrite(write), action: "delete", failure });
+  }
 
   const hooks = hooksOf(record).filter((hook) => isDue(hook, record));
-  const failure =
-    (runHooks("pre", record, seen) ?? runHooks("post", record, seen))?.failure ??
-    tried.find((each) => each.failure)?.failure;
-  const shown = {
-    ...outcome(wanted ? (hooks.length > 0 ? "Progressing" : "Applied") : "Removing", failure),
-    hooks: hooks.map(({ event, kind, name }) => ({ event, kind: kind.kind, name })),
-    objects: tried.map(({ shown }) => shown).sort((a, b) => compareText(a.kind, b.kind) || compareText(a.name, b.name)),
+  const hookStep = runHooks("pre", record, release) ?? runHooks("post", record, release);
+  const failure = hookStep?.failure ?? tried.find((each) => each.failure)?.failure;
+  tried.sort((a, b) => compareText(a.kind, b.kind) || compareText(a.name, b.name));
+  return {
+    shown: {
+      ...summary(wanted ? (hooks.length > 0 ? "Progressing" : "Applied") : "Removing", failure),
+      hooks: hooks.map(({ event, kind, name }) => ({ event, kind: kind.kind, name })),
+      objects: tried.map(({ op, namespace, reason, failure, checked = true, ...object }) => ({ ...object, checked })),
+    },
+    applies: tried
+      .filter(({ action }) => action !== "none" && action !== "delete")
+      .map(({ action, checked, failure, ...write }) => ({ ...write, op: action === "create" ? action : write.op })),
+    deletes: [...[...hookDeletes(record, release), ...pruned].map(shownWrite), ...ofRecord],
   };
-  const deletes = [
-    ...hookDeletes(record, seen).map(({ ref, reason }) => deleteOf(ref.kind, id.namespace, ref.name, reason)),
-    ...pruned.map(({ kind, at, reason }) => deleteOf(kind, at.namespace, at.name, reason)),
-    ...ofRecord,
-  ];
-  return { shown, deletes };
 }
 
-export function deleteOf(
-  { apiVersion, kind, namespaced }: Kind<unknown>,
-  namespace: string | undefined,
-  name: string,
-  reason: string,
-): DeletePreview {
-  return { apiVersion, kind, namespace: namespaced ? namespace : undefined, name, reason };
+export function shownWrite(write: Pick<Write, "op" | "kind" | "at"> & { reason?: string }): PreviewedWrite {
+  const { op, kind, at, reason } = write;
+  return { op, apiVersion: kind.apiVersion, kind: kind.kind, ...at, changes: [], reason };
 }
 
 async function tryApply(
-  item: Item,
+  item: Rendered,
   record: ReleaseRecord,
-  seen: SeenRelease,
-  site: Site,
-  applier: Reader,
+  release: ObservedRelease,
+  ctx: ObserveContext,
 ): Promise<Tried> {
-  if (!needsApply(item, record, seen)) return { shown: shownAs(item, "none") };
-  const live = liveOf(seen, item);
-  const action = !live ? "create" : isOurs(live, seen) ? "update" : "adopt";
-  if (site !== "open" && item.kind.namespaced) return { shown: { ...shownAs(item, action), checked: false } };
+  const write = { ...applyWrite(item, record, release), as: applierOf(release.root) };
+  if (!needsApply(item, record, release)) return { ...shownWrite(write), action: "none" };
+  const live = liveOf(release, item);
+  const tried: Tried = { ...shownWrite(write), action: !live ? "create" : isOurs(live, release) ? "update" : "adopt" };
+  if (release.namespaceState !== "active" && item.kind.namespaced) return { ...tried, checked: false };
 
-  let result = await applier.rehearse(applyWrite(item, record, seen));
-  // A workload's status moves all the time, and a rehearsal needs no precondition.
-  if (result.outcome === "stale" && result.write.op === "apply")
-    result = await applier.rehearse({ ...result.write, resourceVersion: undefined, uid: undefined });
-  if (result.outcome === "refused") return { shown: shownAs(item, action), failure: refused(result) };
-  if (result.outcome === "stale") return { shown: { ...shownAs(item, action), checked: false } };
+  let result = await ctx.dryRun(write);
+  // A workload's status changes all the time, and a dry run needs no precondition.
+  if (result.outcome === "stale" && write.op === "apply")
+    result = await ctx.dryRun({ ...write, resourceVersion: undefined, uid: undefined });
+  if (result.outcome === "stale") return { ...tried, checked: false };
+  if (result.outcome === "refused") return { ...tried, failure: refused(result) };
   const changes = live && result.object ? changesBetween(live, result.object, isWorkload(item)) : [];
-  return { shown: { ...shownAs(item, action === "update" && changes.length === 0 ? "none" : action), changes } };
-}
-
-async function tryDelete(write: Delete, applier: Reader): Promise<Tried> {
-  const result = await applier.rehearse({ ...write, resourceVersion: undefined });
-  const shown = shownAs({ kind: write.kind as Ref["kind"], name: write.at.name }, "delete");
-  return { shown, failure: result.outcome === "refused" ? refused(result) : undefined };
-}
-
-function shownAs({ kind: { apiVersion, kind }, name }: Ref, action: ObjectPreview["action"]): ObjectPreview {
-  return { apiVersion, kind, name, action, checked: true, changes: [] };
+  return { ...tried, action: tried.action === "update" && changes.length === 0 ? "none" : tried.action, changes };
 }

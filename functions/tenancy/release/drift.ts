@@ -7,11 +7,11 @@ import {
   type Result,
   sha256,
 } from "../../../shared/index.ts";
-import { markOn, REVISION_MARK, RUN_MARK } from "./marks.ts";
+import { annotationOf, REVISION_ANNOTATION, RUN_ANNOTATION } from "./annotations.ts";
 import type { ReleaseRecord } from "./record.ts";
 import { type Ref, refId } from "./render.ts";
 
-/* Whoever changes or removes a field that lull applied takes it out of lull's `managedFields` set. That is drift. */
+/* An object has drifted if lull's `managedFields` set has changed. Whoever edits or removes a field takes it out. */
 
 const MANAGER = identityOf("tenancy");
 
@@ -19,24 +19,24 @@ export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean 
   return !isAt(live, record) || record.hashes[refId(ref)] !== hashOfFields(live);
 }
 
-/** The id and the hash of each apply of this pass, from the server's answers: a later read might have drifted already. */
+/** Lists the id and hash of each apply of this pass. It uses the answers, since a later read may have drifted. */
 export function appliesIn(results: Result[], record: ReleaseRecord): [string, string][] {
   return results.flatMap((result): [string, string][] => {
     const object = result.outcome === "done" && result.write.op === "apply" ? result.object : undefined;
-    if (!object || !isAt(object, record) || markOn(object, RUN_MARK)) return [];
+    if (!object || !isAt(object, record) || annotationOf(object, RUN_ANNOTATION)) return [];
     return [[refId({ kind: result.write.kind as Ref["kind"], name: object.metadata.name }), hashOfFields(object)]];
   });
 }
 
-/** A repair leaves the replicas to whoever has scaled the object. Only a new revision takes them back. */
-export function leavingScale(body: Manifest, live: Obj | undefined, record: ReleaseRecord): Manifest {
+/** Drops `replicas` from a repair if someone has scaled the object. Only a new revision takes the field back. */
+export function keepingScale(body: Manifest, live: Obj | undefined, record: ReleaseRecord): Manifest {
   if (!live || !isAt(live, record) || !isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
   const { replicas: _, ...spec } = body.spec;
   return { ...body, spec };
 }
 
 export function isAt(object: Obj, { revision }: ReleaseRecord): boolean {
-  return markOn(object, REVISION_MARK) === String(revision);
+  return annotationOf(object, REVISION_ANNOTATION) === String(revision);
 }
 
 function hashOfFields(object: Obj): string {

@@ -1,8 +1,9 @@
 import { describe, expect, it } from "vitest";
 import { ConfigMap, Deployment, Job, Namespace, Secret } from "../../../shared/index.ts";
-import { anItem, applied, appliedRecord, aRelease, aRoot, firstRecord, unmarked } from "../testing/builders.ts";
+import { anItem, applied, appliedRecord, aRelease, aRoot, firstRecord, unannotated } from "../testing/builders.ts";
 import { planRelease } from "./plan.ts";
-import { safeError } from "./render.ts";
+import { safeError } from "./secrets.ts";
+import { stateOf } from "./state.ts";
 
 const [a, b] = [anItem("a"), anItem("b")];
 const kept = anItem("kept", ConfigMap, { "helm.sh/resource-policy": "keep" });
@@ -12,6 +13,7 @@ const install = hook("pre-install");
 const ran = (type: string) =>
   applied(install, { run: "pre-install/1/1/root-uid", status: { conditions: [{ type, status: "True" }] } });
 const removed = { wanted: undefined };
+const GONE = { state: "Gone", writes: [] };
 const SAVE = "patch record";
 const resultOn = (outcome: string, more = {}) => ({
   outcome,
@@ -23,87 +25,87 @@ const renderFailed = { chart: { is: "failed", failure: { state: "RenderFailed", 
 it.each([
   {
     name: "writes nothing once settled",
-    seen: aRelease(appliedRecord([a, install]), [applied(a)]),
+    release: aRelease(appliedRecord([a, install]), [applied(a)]),
     state: "Applied",
     writes: [],
   },
   {
     name: "stores a render, and applies none of it yet",
-    seen: aRelease(appliedRecord([a]), [], { chart: { is: "rendered", next: firstRecord([b]) } }),
+    release: aRelease(appliedRecord([a]), [], { chart: { is: "rendered", next: firstRecord([b]) } }),
     state: "Progressing",
     writes: [SAVE],
   },
   {
     name: "applies in order, behind the record",
-    seen: aRelease(firstRecord([b, a])),
+    release: aRelease(firstRecord([b, a])),
     state: "Progressing",
     writes: [SAVE, "apply b", "apply a"],
   },
   {
     name: "applies nothing while one object is a stranger's",
-    seen: aRelease(firstRecord([a, b]), [unmarked(b)]),
+    release: aRelease(firstRecord([a, b]), [unannotated(b)]),
     state: "Conflict",
     writes: [],
   },
   {
     name: "repairs only what drifted",
-    seen: aRelease(appliedRecord([a, b]), [applied(a), applied(b, { fields: { "f:data": undefined } })]),
+    release: aRelease(appliedRecord([a, b]), [applied(a), applied(b, { fields: { "f:data": undefined } })]),
     state: "Progressing",
     writes: [SAVE, "apply b"],
   },
   {
     name: "repairs the last revision while the chart is broken",
-    seen: aRelease(appliedRecord([a]), [], renderFailed),
+    release: aRelease(appliedRecord([a]), [], renderFailed),
     state: "RenderFailed",
     writes: [SAVE, "apply a"],
   },
   {
     name: "keeps a chart's failure when it has not looked at the chart",
-    seen: aRelease(appliedRecord([a]), [applied(a)], { said: { state: "SourceError" } }),
+    release: aRelease(appliedRecord([a]), [applied(a)], { storedStatus: { state: "SourceError" } }),
     state: "SourceError",
     writes: [],
   },
   {
     name: "waits for a terminating object",
-    seen: aRelease(appliedRecord([a]), [applied(a, { metadata: { deletionTimestamp: "now" } })]),
+    release: aRelease(appliedRecord([a]), [applied(a, { metadata: { deletionTimestamp: "now" } })]),
     state: "Progressing",
     writes: [],
   },
   {
     name: "leaves a record of a later spec alone",
-    seen: aRelease(firstRecord([a], { generation: 2 })),
+    release: aRelease(firstRecord([a], { generation: 2 })),
     state: "Progressing",
     writes: [],
   },
   {
     name: "does not remove a record of a later spec",
-    seen: aRelease(appliedRecord([a], { generation: 2 }), [applied(a)], removed),
+    release: aRelease(appliedRecord([a], { generation: 2 }), [applied(a)], removed),
     state: "Removing",
     writes: [],
   },
   {
     name: "stops at a refusal",
-    seen: aRelease(firstRecord([a, b]), [], { results: [resultOn("refused", { code: 422 })] }),
+    release: aRelease(firstRecord([a, b]), [], { results: [resultOn("refused", { code: 422 })] }),
     state: "ApplyFailed",
     writes: [],
   },
   {
     name: "gives up on a write that stays stale",
-    seen: aRelease(firstRecord([a]), [], { results: Array(4).fill(resultOn("stale")) }),
+    release: aRelease(firstRecord([a]), [], { results: Array(4).fill(resultOn("stale")) }),
     state: "ApplyFailed",
     writes: [],
   },
   {
     name: "prunes only after all is applied",
-    seen: aRelease(appliedRecord([a], { inventory: [a, b] }), [applied(b)]),
+    release: aRelease(appliedRecord([a], { inventory: [a, b] }), [applied(b)]),
     state: "Progressing",
     writes: [SAVE, "apply a"],
   },
   {
     name: "prunes what is its own, and not spared",
-    seen: aRelease(appliedRecord([], { inventory: [a, b, kept, space] }), [
+    release: aRelease(appliedRecord([], { inventory: [a, b, kept, space] }), [
       applied(a),
-      unmarked(b),
+      unannotated(b),
       applied(kept),
       applied(space),
     ]),
@@ -112,89 +114,106 @@ it.each([
   },
   {
     name: "does not prune an object that moved to another version",
-    seen: aRelease(appliedRecord([a], { inventory: [{ ...a, kind: { ...a.kind, apiVersion: "v0" } }] }), [applied(a)]),
+    release: aRelease(appliedRecord([a], { inventory: [{ ...a, kind: { ...a.kind, apiVersion: "v0" } }] }), [
+      applied(a),
+    ]),
     state: "Applied",
     writes: [],
   },
   {
     name: "starts with the hook",
-    seen: aRelease(firstRecord([a, install])),
+    release: aRelease(firstRecord([a, install])),
     state: "Progressing",
     writes: [SAVE, "apply hook"],
   },
   {
     name: "runs the hook though a kept object is there",
-    seen: aRelease(firstRecord([kept, install]), [applied(kept)]),
+    release: aRelease(firstRecord([kept, install]), [applied(kept)]),
     state: "Progressing",
     writes: [SAVE, "apply hook"],
   },
   {
     name: "waits for a running hook",
-    seen: aRelease(firstRecord([a, install], { started: true }), [ran("Suspended")]),
+    release: aRelease(firstRecord([a, install], { started: true }), [ran("Suspended")]),
     state: "Progressing",
     writes: [],
   },
   {
     name: "records a hook's success before it goes on",
-    seen: aRelease(firstRecord([a, install], { started: true }), [ran("Complete")]),
+    release: aRelease(firstRecord([a, install], { started: true }), [ran("Complete")]),
     state: "Progressing",
     writes: [SAVE],
   },
   {
     name: "records a hook's failure, and leaves the hook",
-    seen: aRelease(firstRecord([a, install], { started: true }), [ran("Failed")]),
+    release: aRelease(firstRecord([a, install], { started: true }), [ran("Failed")]),
     state: "HookFailed",
     writes: [SAVE],
   },
   {
     name: "replaces an earlier revision's hook",
-    seen: aRelease(firstRecord([a, install], { revision: 2 }), [ran("Failed")]),
+    release: aRelease(firstRecord([a, install], { revision: 2 }), [ran("Failed")]),
     state: "Progressing",
     writes: [SAVE, "delete hook"],
   },
   {
     name: "does not replace a stranger's Job",
-    seen: aRelease(firstRecord([a, install], { started: true }), [unmarked(install)]),
+    release: aRelease(firstRecord([a, install], { started: true }), [unannotated(install)]),
     state: "Conflict",
     writes: [],
   },
   {
     name: "runs the delete hook first",
-    seen: aRelease(appliedRecord([a, hook("pre-delete")]), [applied(a)], removed),
+    release: aRelease(appliedRecord([a, hook("pre-delete")]), [applied(a)], removed),
     state: "Removing",
     writes: [SAVE, "apply hook"],
   },
   {
     name: "runs no delete hook for what was never installed",
-    seen: aRelease(firstRecord([a, hook("pre-delete")]), [], removed),
+    release: aRelease(firstRecord([a, hook("pre-delete")]), [], removed),
     state: "Removing",
     writes: ["delete record"],
   },
   {
     name: "runs no delete hook in a namespace that is gone",
-    seen: aRelease(appliedRecord([a, hook("pre-delete")]), [], removed),
-    site: "shut",
+    release: aRelease(appliedRecord([a, hook("pre-delete")]), [], removed),
+    namespaceState: "unavailable",
     state: "Removing",
     writes: ["delete record"],
   },
   {
     name: "only forgets a release in a protected namespace",
-    seen: aRelease(appliedRecord([a]), [applied(a)], removed),
-    site: "protected",
+    release: aRelease(appliedRecord([a]), [applied(a)], removed),
+    namespaceState: "protected",
     state: "Removing",
     writes: ["delete record"],
   },
-  { name: "is gone with its record", seen: aRelease(undefined, [], removed), state: "Gone", writes: [] },
-])("$name", ({ seen, site = "open", state, writes }) => {
-  const plan = planRelease(seen, site);
+  { name: "is gone with its record", release: aRelease(undefined, [], removed), state: "Gone", writes: [] },
+])("$name", ({ release, namespaceState = "active", state, writes }) => {
+  const plan = planRelease({ ...release, namespaceState }) ?? GONE;
 
   expect({ state: plan.state, writes: plan.writes.map(({ op, at }) => `${op} ${at.name}`) }).toEqual({ state, writes });
   for (const write of plan.writes)
     expect(write).toMatchObject({ as: "system:serviceaccount:home:lull-applier", sequence: "record" });
 });
 
+it.each([
+  ["blocked", aRelease(undefined, [], { unreadable: { state: "Forbidden", message: "no" } })],
+  ["absent", aRelease(undefined)],
+  ["outdated", aRelease(appliedRecord([a]), [applied(a)], { chart: { is: "rendered", next: firstRecord([b]) } })],
+  ["superseded", aRelease(firstRecord([a], { generation: 2 }))],
+  ["suspended", aRelease(appliedRecord([a]), [], { namespaceState: "missing" })],
+  ["failed", aRelease(firstRecord([a]), [], { results: [resultOn("refused", { code: 422 })] })],
+  ["outOfSync", aRelease(appliedRecord([a]))],
+  ["inSync", aRelease(appliedRecord([a]), [applied(a)])],
+  ["removing", aRelease(appliedRecord([a]), [applied(a)], removed)],
+  ["gone", aRelease(undefined, [], removed)],
+])("names the state %s", (state, release) => {
+  expect(stateOf(release).is).toBe(state);
+});
+
 describe("what is applied", () => {
-  const bodyOf = (seen) => planRelease(seen, "open").writes.at(-1).body;
+  const bodyOf = (release) => planRelease(release).writes.at(-1).body;
 
   it("leaves scaled replicas alone in a repair, and takes them back in a new revision", () => {
     const app = anItem("app", Deployment, {}, { spec: { replicas: 1, paused: false } });
@@ -209,7 +228,7 @@ describe("what is applied", () => {
 
   it("keeps an adopted Secret's values, and adds the chart's new keys", () => {
     const secret = anItem("app", Secret, {}, { stringData: { old: "drawn", added: "new" } });
-    const live = { ...unmarked(secret), data: { old: btoa("live"), theirs: btoa("x") } };
+    const live = { ...unannotated(secret), data: { old: btoa("live"), theirs: btoa("x") } };
 
     expect(bodyOf(aRelease(firstRecord([secret]), [live], { root: aRoot({ adoptExisting: true }) })).data).toEqual({
       old: btoa("live"),

@@ -2,46 +2,44 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import {
   controllerReference,
   create,
+  Forbidden,
   metadataOf,
   type Obj,
   patch,
   type Reader,
+  removeUnchanged,
   Secret,
   sameJson,
   sha256,
+  uidOf,
   type Write,
 } from "../../../shared/index.ts";
-import { type Controller, generationOf } from "../api.ts";
+import { applierOf, type Controller, generationOf } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
-import { idOf, type ListedRelease, type ReleaseId } from "../spec.ts";
-import { isSpared } from "./marks.ts";
+import { idOf, type Release, type ReleaseId } from "../spec.ts";
+import { isSpared } from "./annotations.ts";
 import { type Ref, type Render, uniqueRefs, without } from "./render.ts";
 
-export type Operation = "install" | "upgrade" | "delete";
-
-/** A render that is not stored yet, and so may not be applied. */
-export interface Draft {
+/** All that lull remembers of a release. It is kept in a Secret beside the Controller. */
+export interface ReleaseRecord {
+  /** The hash of the chart, values and settings that gave `render`. */
   digest: string;
   render: Render;
-}
-
-/** All that lull remembers of a release. It is kept in a Secret beside the Controller. */
-export interface ReleaseRecord extends Draft {
   revision: number;
-  /** The Controller's, when it asked for this revision or for the removal. */
+  /** The Controller's generation when it asked for this revision or for the removal. */
   generation: number;
   /** The Controller's uid at that time. It tells this run's hooks from those that an earlier Controller left behind. */
   runBy?: string;
-  /** The entry's, for when the entry is gone. */
+  /** A copy of the entry's policy, which is needed once the entry is gone. */
   deletionPolicy?: "Orphan";
-  /** What is under way, which decides the hooks. */
-  operation?: Operation;
+  /** The operation that is under way. It decides which hooks run. */
+  operation?: "install" | "upgrade" | "delete";
   /** Whether anything may have been written to the tenancy. */
   started: boolean;
   /** Whether a revision was Applied, or the objects were taken over. */
   installed: boolean;
   hooksDone: string[];
-  /** Kept here, since `hook-failed` deletes the object that shows it. */
+  /** The record keeps a hook's failure, since `hook-failed` deletes the object that shows it. */
   failedHook?: { id: string; message: string };
   /** Every object that any revision may have made, and that has not been pruned. Older records list hooks too. */
   inventory: Ref[];
@@ -49,45 +47,57 @@ export interface ReleaseRecord extends Draft {
   hashes: Record<string, string>;
 }
 
-export interface Stored {
+export interface StoredRecord {
   secret: Obj;
   record: ReleaseRecord;
 }
 
 const TYPE = "lull.dev/release";
 const OWNER_LABEL = "lull.dev/controller-uid";
-const NAMESPACE_NOTE = "lull.dev/tenancy";
-const CHART_NOTE = "lull.dev/chart";
+const NAMESPACE_ANNOTATION = "lull.dev/tenancy";
+const CHART_ANNOTATION = "lull.dev/chart";
 const MAX_RECORD_KIB = 900;
 
 export function recordNameOf(root: Controller, { namespace, chartName, releaseName }: ReleaseId): string {
   return `lull-${sha256([root.metadata.name, namespace, chartName, releaseName].join("/")).slice(0, 16)}`;
 }
 
-export async function findRecord(root: Controller, name: string, read: Reader): Promise<Stored | undefined> {
+export async function findRecord(root: Controller, name: string, read: Reader): Promise<StoredRecord | undefined> {
   const found = await read.get(Secret, { namespace: root.metadata.namespace, name });
   if (!found) return undefined;
   const { data = {}, ...secret } = found;
   try {
     const progress = JSON.parse(Buffer.from(data.progress ?? "", "base64").toString());
     const render = JSON.parse(gunzipSync(Buffer.from(data.render ?? "", "base64")).toString());
-    // One that an earlier Controller of this name left behind counts in that one's generations.
+    // A record that an earlier Controller of this name left behind has that one's generation, which means nothing now.
     return { secret, record: { ...progress, render, ...(!belongsTo(root, secret) && { generation: 0 }) } };
   } catch {
     throw new ReleaseError("RenderFailed", `Secret ${name} is no readable release record: delete it to start afresh`);
   }
 }
 
-/** Every release that has a record. */
-export function listRecorded(root: Controller, read: Reader): Promise<ReleaseId[]> {
-  const query = { namespace: root.metadata.namespace, labels: { matchLabels: { [OWNER_LABEL]: root.metadata.uid } } };
-  return read.list(metadataOf(Secret), query, ({ metadata: { name, annotations = {} } }) => {
-    const id = idOf(annotations[NAMESPACE_NOTE] ?? "", annotations[CHART_NOTE] ?? "");
+/** Lists the releases that have a record. It gives undefined if the applier may not list Secrets. */
+export async function listRecorded(root: Controller, read: Reader): Promise<ReleaseId[] | undefined> {
+  const labels = { matchLabels: { [OWNER_LABEL]: uidOf(root) } };
+  const pick = ({ metadata: { name, annotations = {} } }: Obj): ReleaseId | undefined => {
+    const id = idOf(annotations[NAMESPACE_ANNOTATION] ?? "", annotations[CHART_ANNOTATION] ?? "");
     return recordNameOf(root, id) === name ? id : undefined;
-  });
+  };
+  try {
+    return await read
+      .as(applierOf(root))
+      .list(metadataOf(Secret), { namespace: root.metadata.namespace, labels }, pick);
+  } catch (error) {
+    if (error instanceof Forbidden) return undefined;
+    throw error;
+  }
 }
 
-export function nextRevision(root: Controller, old: ReleaseRecord | undefined, draft: Draft): ReleaseRecord {
+export function nextRevision(
+  root: Controller,
+  old: ReleaseRecord | undefined,
+  draft: Pick<ReleaseRecord, "digest" | "render">,
+): ReleaseRecord {
   const { started = false, installed = false, inventory = [] } = old ?? {};
   return {
     ...draft,
@@ -103,16 +113,16 @@ export function nextRevision(root: Controller, old: ReleaseRecord | undefined, d
   };
 }
 
-/** What the chart wants left in place, whatever has become of the live objects' annotations. */
+/** Lists the objects that the chart asks to keep, even if someone has removed the live objects' annotations. */
 export function keptBy({ objects }: Render): Ref[] {
   return objects.filter((item) => isSpared(item, item.body));
 }
 
-export function withPolicy(record: ReleaseRecord, { deletionPolicy }: ListedRelease): ReleaseRecord {
+export function withPolicy(record: ReleaseRecord, { spec: { deletionPolicy } }: Release): ReleaseRecord {
   return { ...record, deletionPolicy: deletionPolicy === "Orphan" ? deletionPolicy : undefined };
 }
 
-/** Lost templates or a dropped value can leave a render empty. That is no order to delete a whole release. */
+/** Refuses a render that has become empty. Lost templates or a dropped value are no request to delete a release. */
 export function checkNotEmptied(old: ReleaseRecord | undefined, { render }: ReleaseRecord): void {
   if (old?.started && old.render.objects.length > 0 && render.objects.length === 0)
     throw new ReleaseError("RenderFailed", "the chart now renders no objects: to remove the release, remove its entry");
@@ -128,26 +138,30 @@ export function checkSize(record: ReleaseRecord): void {
     );
 }
 
-export function isSaved(root: Controller, { secret, record }: Stored, next: ReleaseRecord): boolean {
+export function isSaved(root: Controller, { secret, record }: StoredRecord, next: ReleaseRecord): boolean {
   return belongsTo(root, secret) && sameJson(record, next);
 }
 
-/** Stale if the record has changed since it was read, even if there is nothing new to store. */
-export function save(root: Controller, id: ReleaseId, stored: Stored | undefined, next: ReleaseRecord): Write {
+/** Plans the write that stores a record. It is stale if the Secret has changed, even with nothing new to store. */
+export function save(root: Controller, id: ReleaseId, stored: StoredRecord | undefined, next: ReleaseRecord): Write {
   const data = {
     progress: packProgress(next).toString("base64"),
     ...(next.render !== stored?.record.render && { render: packRender(next).toString("base64") }),
   };
   const ownership = {
-    labels: { [OWNER_LABEL]: root.metadata.uid ?? "" },
-    // Blocking would take a right on the Controller's finalizers, which an applier has no other use for.
+    labels: { [OWNER_LABEL]: uidOf(root) },
+    // To block deletion, the applier would need RBAC on the Controller's finalizers.
     ownerReferences: [{ ...controllerReference(root), blockOwnerDeletion: undefined }],
   };
   if (stored)
     return patch(Secret, stored.secret, { data, ...(!belongsTo(root, stored.secret) && { metadata: ownership }) });
-  const annotations = { [NAMESPACE_NOTE]: id.namespace, [CHART_NOTE]: id.label };
+  const annotations = { [NAMESPACE_ANNOTATION]: id.namespace, [CHART_ANNOTATION]: id.label };
   const metadata = { namespace: root.metadata.namespace, name: recordNameOf(root, id), annotations, ...ownership };
   return create(Secret, { apiVersion: Secret.apiVersion, kind: Secret.kind, metadata, type: TYPE, data });
+}
+
+export function deleteRecord({ secret }: StoredRecord, reason: string): Write {
+  return removeUnchanged(Secret, secret, reason);
 }
 
 export function belongsTo(root: Controller, { metadata }: Obj): boolean {

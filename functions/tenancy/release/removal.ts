@@ -1,16 +1,18 @@
 import { isTerminating } from "../../../shared/index.ts";
 import type { Controller } from "../api.ts";
 import { isSameRelease, listedReleases } from "../spec.ts";
-import type { SeenRelease } from "./observe.ts";
+import type { ObservedRelease } from "./observe.ts";
 
-/** What becomes of a release that the spec no longer has. `why` is the reason for deleting its record, or for waiting. */
+/** What becomes of a release that the spec no longer has. `why` says why its record is deleted, or why it waits. */
 export type Removal = { is: "prune" | "leave"; why: string } | { is: "wait"; why: string; polls: boolean };
 
-export function removalOf(seen: SeenRelease): Removal {
-  const { root, stored, adopter, replacement } = seen;
-  if (isOrphaned(seen)) {
+export function removalOf(release: ObservedRelease): Removal {
+  const { root, stored, adopter, replacement } = release;
+  if (release.namespaceState === "protected")
+    return { is: "leave", why: `${whyRemoved(root)}, and its namespace is protected, so only its record goes` };
+  if (isOrphaned(release)) {
     // Once the record is gone, only the spec or the status can keep the namespace from being deleted.
-    return isOrphaned({ ...seen, stored: undefined })
+    return isOrphaned({ ...release, stored: undefined })
       ? { is: "leave", why: "the release's deletionPolicy is Orphan, so only its record goes" }
       : { is: "wait", why: "its deletionPolicy is Orphan, so its objects will stay", polls: true };
   }
@@ -36,10 +38,10 @@ export function whyRemoved(root: Controller): string {
 }
 
 /**
- * A Controller that is being deleted still has the entry. Otherwise the record and the status remember it. Either is
- * enough, since a pass that read an older spec can overwrite the record.
+ * Says whether a release's `deletionPolicy` is Orphan. A terminating Controller still has the entry. Otherwise the
+ * record or the status tells, and either is enough, since a pass that read an older spec can overwrite the record.
  */
-export function isOrphaned({ root, id, stored, said }: SeenRelease): boolean {
+export function isOrphaned({ root, id, stored, storedStatus }: ObservedRelease): boolean {
   const entry = listedReleases(root).find((each) => isSameRelease(each, id));
-  return (entry ? [entry] : [stored?.record, said]).some((each) => each?.deletionPolicy === "Orphan");
+  return (entry ? [entry.spec] : [stored?.record, storedStatus]).some((each) => each?.deletionPolicy === "Orphan");
 }

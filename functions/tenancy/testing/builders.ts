@@ -1,23 +1,21 @@
 import { ConfigMap, type Kind, type Obj, type Write } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Controller } from "../api.ts";
+import { annotated } from "../release/annotations.ts";
 import { appliesIn } from "../release/drift.ts";
-import { marked } from "../release/marks.ts";
-import type { SeenRelease } from "../release/observe.ts";
+import type { ObservedRelease } from "../release/observe.ts";
 import { nextRevision, type ReleaseRecord } from "../release/record.ts";
-import { type Item, itemOf, refId, renderOf } from "../release/render.ts";
+import { itemOf, type Rendered, refId, renderOf } from "../release/render.ts";
 import { idOf } from "../spec.ts";
-
-export const NO_BOUNDS = { protectedNamespaces: [], repositories: [] };
 
 export function aRoot(spec: object = { tenancies: [] }, status?: object, generation = 1): Controller {
   const metadata = { namespace: "home", name: "root", uid: "root-uid", resourceVersion: "5", generation };
   return { apiVersion: Controller.apiVersion, kind: Controller.kind, metadata, spec, status } as Controller;
 }
 
-const claimant = { root: aRoot(), name: "record", lapsed: [] };
+const release = { root: aRoot(), recordName: "record", formerHolders: [] };
 
-export function anItem(name: string, kind: Kind<unknown> = ConfigMap, annotations = {}, more = {}): Item {
+export function anItem(name: string, kind: Kind<unknown> = ConfigMap, annotations = {}, more = {}): Rendered {
   return itemOf(
     kind as Kind,
     { apiVersion: kind.apiVersion, kind: kind.kind, metadata: { name, annotations }, ...more },
@@ -25,27 +23,27 @@ export function anItem(name: string, kind: Kind<unknown> = ConfigMap, annotation
   );
 }
 
-export function unmarked({ body }: Item, metadata = {}): Obj {
+export function unannotated({ body }: Rendered, metadata = {}): Obj {
   return { ...body, metadata: { ...body.metadata, uid: "uid", resourceVersion: "7", ...metadata } };
 }
 
 /** The object as the server has it after lull's apply. */
 export function applied(
-  item: Item,
+  item: Rendered,
   { revision = 1, run = undefined as string | undefined, fields = {}, status = {}, metadata = {} } = {},
 ): Obj {
   const managedFields = [{ manager: "lull-tenancy", operation: "Apply", fieldsV1: { "f:data": {}, ...fields } }];
   return {
-    ...unmarked({ ...item, body: marked(item.body, claimant, revision, run) }, { managedFields, ...metadata }),
+    ...unannotated({ ...item, body: annotated(item.body, release, revision, run) }, { managedFields, ...metadata }),
     status,
   };
 }
 
-export function firstRecord(items: Item[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
+export function firstRecord(items: Rendered[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
   return { ...nextRevision(aRoot(), undefined, { digest: "digest", render: renderOf(items) }), ...more };
 }
 
-export function appliedRecord(items: Item[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
+export function appliedRecord(items: Rendered[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
   const record = firstRecord(items, { operation: undefined, started: true, installed: true });
   const results = record.render.objects.map((item) => ({
     outcome: "done" as const,
@@ -58,8 +56,8 @@ export function appliedRecord(items: Item[], more: Partial<ReleaseRecord> = {}):
 export function aRelease(
   record: ReleaseRecord | undefined,
   live: Obj[] = [],
-  more: Partial<SeenRelease> = {},
-): SeenRelease {
+  more: Partial<ObservedRelease> = {},
+): ObservedRelease {
   const id = idOf("app", "chart");
   const metadata = {
     namespace: "home",
@@ -69,9 +67,10 @@ export function aRelease(
     labels: { "lull.dev/controller-uid": "root-uid" },
   };
   return deepFreeze({
-    ...claimant,
+    ...release,
     id,
-    wanted: { ...id, settings: {}, faults: [] },
+    wanted: { ...id, spec: { chartName: "chart" } },
+    namespaceState: "active",
     stored: record && { secret: { apiVersion: "v1", kind: "Secret", metadata }, record },
     live: new Map(live.map((object) => [refId({ kind: object as never, name: object.metadata.name }), object])),
     results: [],

@@ -174,7 +174,7 @@ describe("credentials", () => {
       ["peek/Chart.yaml", "{apiVersion: v2, name: peek, version: 1.0.0}"],
       ["peek/templates/peek.yaml", "# {{ (lookup `v1` `Namespace` `` `default`).kind }}"],
     ]);
-    const release = { namespace: "default", releaseName: "peek", settings: {} };
+    const release = { namespace: "default", releaseName: "peek", spec: {} };
     const render = (as: string) =>
       template(
         { release, chart: { path: "./peek", files }, isUpgrade: false, as, cluster: rest.access() },

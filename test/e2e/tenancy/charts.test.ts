@@ -14,6 +14,7 @@ import {
   Deployment,
   Event,
   Job,
+  keyFor,
   Namespace,
   Secret,
   Service,
@@ -40,7 +41,7 @@ import {
   HOME,
   install,
   statesOf,
-  walked,
+  synced,
 } from "./objects.ts";
 import { hasRegistry, helmIn, serveRepository, startRegistry } from "./registries.ts";
 
@@ -128,7 +129,7 @@ describe("a chart from helm create gives the objects of helm install", () => {
   async function objectsIn(namespace: string) {
     const lists = await Promise.all(
       [Deployment, Service, ServiceAccount].map((kind) =>
-        cluster.list(kind, { namespace, labels: "app.kubernetes.io/instance=web" }),
+        cluster.list(kind, { namespace, labels: { matchLabels: { "app.kubernetes.io/instance": "web" } } }),
       ),
     );
     return lists.flat().map(({ metadata: { name, labels, annotations = {} }, status: _, ...rest }) => ({
@@ -200,7 +201,7 @@ describe("settings", () => {
     const charts = cases.map(({ settings, values }, i) =>
       fromConfigMap("echo", {}, { releaseName: `case-${i}`, settings, values }),
     );
-    const messages = messagesIn(await walked(cluster, aController(namespace, { [namespace]: charts })), namespace);
+    const messages = messagesIn(await synced(cluster, aController(namespace, { [namespace]: charts })), namespace);
     for (const [i, { chartSees, state = "Applied", settings }] of cases.entries()) {
       const page = await cluster.find(ConfigMap, at(`case-${i}`, namespace));
       const found = { state: messages[`echo(case-${i})`].state, chartSees: page && JSON.parse(page.data.values) };
@@ -278,7 +279,7 @@ it("each broken chart ends in its own state, and leaves the other releases Appli
     ],
   } as const;
   await cluster.apply(Object.values(expected).flatMap(([, , map]) => map ?? []));
-  // Or their events would ask for a second walk, in which the chart hangs once more.
+  // Or their events would ask for a second full sync, in which the chart hangs once more.
   await cluster.settled();
   const charts = [
     ...Object.keys(expected).map((name) => fromConfigMap(name)),
@@ -287,7 +288,7 @@ it("each broken chart ends in its own state, and leaves the other releases Appli
     aChart("hello"),
   ];
 
-  const root = await walked(cluster, aController("broken", { broken: charts, bystander: [aChart("hello")] }), 100_000);
+  const root = await synced(cluster, aController("broken", { broken: charts, bystander: [aChart("hello")] }), 100_000);
   const messages = messagesIn(root, "broken");
   for (const [name, [state, message]] of Object.entries(expected))
     expect.soft(messages[name], name).toMatchObject({ state, errorMessage: expect.stringMatching(message) });
@@ -345,9 +346,9 @@ it("sets the alarm for a new failure even if the answer to its status is lost", 
     const answer = await forward();
     return call.subresource === "status" && call.body.includes("SourceError") ? undefined : answer;
   });
-  await walked(cluster, aController("unheard", { unheard: [aChart("unknown")] }));
+  await synced(cluster, aController("unheard", { unheard: [aChart("unknown")] }));
 
-  const alarm = alarmNameOf("tenancy", { kind: "Controller", namespace: HOME, name: "unheard" });
+  const alarm = alarmNameOf("tenancy", keyFor(Controller, at("unheard")));
   expect((await listAlarms(cluster.dev.applier.read, "tenancy")).map(({ metadata }) => metadata.name)).toContain(alarm);
 });
 
@@ -427,8 +428,7 @@ describe("the applier's rights", () => {
             chartName: "peek",
             releaseName: "peek",
             label: "peek",
-            settings: {},
-            faults: [],
+            spec: { chartName: "peek" },
           },
           chart: configMapChart(
             aChartMap("peek", [

@@ -21,7 +21,7 @@ import {
   install,
   recordsOf,
   statesOf,
-  walked,
+  synced,
 } from "./objects.ts";
 import { helmIn } from "./registries.ts";
 
@@ -208,7 +208,7 @@ describe("a removed release", () => {
     await cluster.apply([aChartMap("renamed", [aPage("page"), aPage("setup", {}, hook("pre-install"))])]);
     for (const releaseName of ["b", "a"]) {
       const controller = aController("renamed", { renamed: [fromConfigMap("renamed", {}, { releaseName })] });
-      expect(Object.values(statesOf(await walked(cluster, controller)))).toEqual(["Applied"]);
+      expect(Object.values(statesOf(await synced(cluster, controller)))).toEqual(["Applied"]);
     }
   });
 

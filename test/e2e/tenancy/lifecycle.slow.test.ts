@@ -33,7 +33,7 @@ import {
   install,
   recordsOf,
   statesOf,
-  walked,
+  synced,
 } from "./objects.ts";
 
 const cluster = useCluster({ functions: "tenancy", simulate: true });
@@ -478,7 +478,7 @@ describe("deletion", () => {
     expect(Object.keys(statesOf(root))).toEqual(["existed/page", "goes/page", "listed/page"]);
     expect(await cluster.find(ConfigMap, at("page", "stays"))).toBeUndefined();
 
-    const emptied = await walked(cluster, aController("removing", {}, { namespaceDeletionPolicy: "Delete" }));
+    const emptied = await synced(cluster, aController("removing", {}, { namespaceDeletionPolicy: "Delete" }));
     expect(emptied.status.updatedTenancies).toEqual([]);
     expect(await Promise.all(["stays", "goes", "existed", "listed"].map(isLeaving))).toEqual([
       false,

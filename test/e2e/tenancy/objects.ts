@@ -92,10 +92,10 @@ export async function install(
 }
 
 /** Waits until every tenancy has been visited for the present spec and nothing is under way, ready or not. */
-export async function walked(cluster: TestCluster, controller: ReturnType<typeof aController>, timeoutMs?: number) {
+export async function synced(cluster: TestCluster, controller: ReturnType<typeof aController>, timeoutMs?: number) {
   await cluster.apply([controller]);
   return cluster.until(
-    `Controller ${controller.metadata.name} to be walked`,
+    `Controller ${controller.metadata.name} to be synced`,
     async () => {
       const root = await cluster.get(Controller, controller.metadata);
       const busy = Object.values(statesOf(root)).some((state) => state === "Progressing" || state === "Removing");

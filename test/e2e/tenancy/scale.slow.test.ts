@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { Namespace, Pod } from "../../../shared/index.ts";
+import { Namespace, Pod, withLabelKeys } from "../../../shared/index.ts";
 import { PingSource } from "../../../shared/knative/kinds.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";
@@ -66,7 +66,7 @@ it("200 tenancies outlast a kill, and a pod event then reads one of them", { tim
 
   await cluster.until(
     "the catch-up",
-    async () => (await cluster.list(PingSource, { labels: "lull.dev/alarm" })).length === 0,
+    async () => (await cluster.list(PingSource, { labels: withLabelKeys("lull.dev/alarm") })).length === 0,
     200_000,
   );
   await cluster.settled(200_000);

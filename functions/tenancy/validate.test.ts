@@ -1,12 +1,12 @@
 import { expect, it } from "vitest";
+import { Settings } from "../../shared/index.ts";
 import { isAllowed } from "./repositories.ts";
-import { idOf, specFaults, tenanciesOf } from "./spec.ts";
-import { aRoot, NO_BOUNDS } from "./testing/builders.ts";
+import { idOf, listedReleases, settingsOf } from "./spec.ts";
+import { aRoot } from "./testing/builders.ts";
+import { validateSpec } from "./validate.ts";
 
-const bounds = {
-  protectedNamespaces: ["vault"],
-  repositories: ["https://charts.example.com/team", "oci://registry.example.com"],
-};
+const repositories = ["https://charts.example.com/team", "oci://registry.example.com"];
+const install = new Settings({ LULL_PROTECTED_NAMESPACES: "vault", LULL_CHART_REPOSITORIES: repositories.join() });
 const repository = { url: "https://charts.example.com/team", version: "1.2.3" };
 
 it("merges a namespace's entries, and lets the last duplicate win", () => {
@@ -20,9 +20,9 @@ it("merges a namespace's entries, and lets the last duplicate win", () => {
     { namespace: "app", charts: [{ chartName: "web" }, { chartName: "db", releaseName: "main" }] },
     { namespace: "app", charts: [{ chartName: "web", releaseName: "app", settings }] },
   ];
-  const releases = tenanciesOf(aRoot({ tenancies }), NO_BOUNDS).get("app");
+  const releases = listedReleases(aRoot({ tenancies }));
 
-  expect(releases.map(({ label, settings }) => `${label} ${JSON.stringify(settings)}`)).toEqual([
+  expect(releases.map((release) => `${release.label} ${JSON.stringify(settingsOf(release))}`).sort()).toEqual([
     "db(main) {}",
     'web(app) {"a":"2","__proto__":"p"}',
   ]);
@@ -41,20 +41,20 @@ it.each([
   ["app", { source: { repository, configMap: { name: "a" } } }, "charts[0].source"],
   ["app", { source: { repository: { ...repository, version: "^1.2.0" } } }, "charts[0].source.repository.version"],
 ])("judges %s %j", (namespace, chart, path) => {
-  const faults = specFaults(aRoot({ tenancies: [{ namespace, charts: [{ chartName: "web", ...chart }] }] }), bounds);
+  const errors = validateSpec(aRoot({ tenancies: [{ namespace, charts: [{ chartName: "web", ...chart }] }] }), install);
 
-  expect(faults.map((fault) => fault.split(":")[0])).toEqual(path ? [`spec.tenancies[0].${path}`] : []);
+  expect(errors.map((error) => error.split(":")[0])).toEqual(path ? [`spec.tenancies[0].${path}`] : []);
 });
 
 it.each([
   [500, 2, []],
   [501, 1, ["spec.tenancies: 501 tenancies are over 500"]],
   [1, 1001, ["spec.tenancies: 1001 releases are over 1000"]],
-])("judges %i tenancies of %i charts", (count, each, faults) => {
+])("judges %i tenancies of %i charts", (count, each, errors) => {
   const charts = Array.from({ length: each }, (_, i) => ({ chartName: `c${i}` }));
   const tenancies = Array.from({ length: count }, (_, i) => ({ namespace: `n${i}`, charts }));
 
-  expect(specFaults(aRoot({ tenancies }), NO_BOUNDS)).toEqual(faults);
+  expect(validateSpec(aRoot({ tenancies }), install)).toEqual(errors);
 });
 
 it.each([
@@ -71,5 +71,5 @@ it.each([
   ["https://user:password@charts.example.com/team", false],
   ["oci://registry.example.com.example.org/a", false],
 ])("allows %s: %s", (url, allowed) => {
-  expect(isAllowed(url, bounds.repositories)).toBe(allowed);
+  expect(isAllowed(url, repositories)).toBe(allowed);
 });

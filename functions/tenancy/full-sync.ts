@@ -1,0 +1,81 @@
+import { type Cause, compareText, conditionOf, isRecord, Namespace, sameKind } from "../../shared/index.ts";
+import { type Controller, generationOf } from "./api.ts";
+import { isChartOf } from "./watches.ts";
+
+/*
+ * A full sync goes through every tenancy in name order, and checks each release's chart. It may take many passes, so
+ * `status.cursor` keeps its position. Outside a full sync, a pass looks only at the tenancies that its events name.
+ */
+
+export interface Position {
+  namespace: string;
+  /** A release's label. */
+  release: string;
+}
+
+export interface Cursor extends Position {
+  generation: number;
+  /** Another full sync was asked for meanwhile. This one ends first, so that the last tenancies get their turn. */
+  again?: boolean;
+  /** The alarm that earlier passes want, in seconds. Only a pass that leaves no work can set one. */
+  wakeIn?: number;
+}
+
+/** A tenancy that a pass has to reconcile. */
+export interface TenancyTask {
+  namespace: string;
+  /** The pass checks the charts of the releases from this label on. Without it, the pass checks none. */
+  renderFrom?: string;
+}
+
+export const START: Position = { namespace: "", release: "" };
+
+/** This label sorts after every valid one. */
+export const PAST_ALL = "~";
+
+/** Gives the position from which this pass runs a full sync, if it runs one. */
+export function fullSyncOf(root: Controller, causes: Cause[]): Cursor | undefined {
+  const asked =
+    causes.includes("all") ||
+    // The charts of a tenancy whose namespace has just appeared may not be rendered yet.
+    causes.some((cause) => typeof cause === "object" && (isChartOf(root, cause) || sameKind(cause, Namespace))) ||
+    // A Controller misses events while it is paused or failing.
+    ["Paused", "Reconciled"].some((type) => conditionOf(root, type));
+  const generation = generationOf(root);
+  const cursor = cursorOf(root);
+  if (cursor?.generation === generation)
+    return asked && byPosition(cursor, START) > 0 ? { ...cursor, again: true } : cursor;
+  return asked || root.status?.observedGeneration !== generation ? { ...START, generation } : undefined;
+}
+
+/** Lists the `changed` tenancies that the full sync has passed, and then the rest of it. `namespaces` is sorted. */
+export function tasksOf(namespaces: string[], from: Position | undefined, changed: string[] = []): TenancyTask[] {
+  const isAhead = (namespace: string): boolean => from !== undefined && namespace >= from.namespace;
+  return [
+    ...namespaces.filter((each) => changed.includes(each) && !isAhead(each)).map((namespace) => ({ namespace })),
+    ...namespaces
+      .filter(isAhead)
+      .map((namespace) => ({ namespace, renderFrom: namespace === from?.namespace ? from.release : "" })),
+  ];
+}
+
+export function positionOf({ namespace, renderFrom = "" }: TenancyTask): Position {
+  return { namespace, release: renderFrom };
+}
+
+export function byPosition(a: Position, b: Position): number {
+  return compareText(a.namespace, b.namespace) || compareText(a.release, b.release);
+}
+
+export function cursorText({ generation, namespace, release, again, wakeIn }: Cursor): string {
+  return JSON.stringify({ generation, namespace, release, again, wakeIn });
+}
+
+function cursorOf({ status }: Controller): Cursor | undefined {
+  try {
+    const cursor: unknown = JSON.parse(status?.cursor ?? "null");
+    return isRecord(cursor) ? ({ ...START, ...cursor } as Cursor) : undefined;
+  } catch {
+    return undefined;
+  }
+}

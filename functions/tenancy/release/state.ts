@@ -1,0 +1,96 @@
+import { groupBy, refusalsIn, Secret, sameKind, type Write } from "../../../shared/index.ts";
+import type { FailureState } from "../api.ts";
+import { type Failure, refused } from "../failure.ts";
+import type { Release } from "../spec.ts";
+import { appliesIn } from "./drift.ts";
+import { converge, type ReleaseStep } from "./lifecycle.ts";
+import { isAhead, type ObservedRelease } from "./observe.ts";
+import { isSaved, type ReleaseRecord, type StoredRecord, withPolicy } from "./record.ts";
+import { type Removal, removalOf } from "./removal.ts";
+
+/** Where a release stands. `planRelease` has one case for each state. */
+export type ReleaseState =
+  /** Its record or objects cannot be read, or a write has failed that the rest depends on. */
+  | { is: "blocked"; failure: Failure }
+  /** It is wanted, and has neither a record nor a render. */
+  | { is: "absent" }
+  /** Its chart or values gave a new revision, which is not stored yet. */
+  | { is: "outdated"; next: ReleaseRecord }
+  /** Another replica has stored its record for a later spec than this round has read. */
+  | { is: "superseded" }
+  /** Its namespace takes no writes, or its entry came back during a removal and awaits a new render. */
+  | { is: "suspended"; record: ReleaseRecord }
+  /** A write to one of its objects has failed in this pass. `record` has the applies that came before. */
+  | { is: "failed"; record: ReleaseRecord; failure: Failure }
+  /** The cluster differs from the stored revision, which is being applied or has drifted. */
+  | { is: "outOfSync"; step: ReleaseStep }
+  | { is: "inSync" }
+  /** It is no longer wanted, and still has a record. */
+  | { is: "removing"; stored: StoredRecord; removal: Removal }
+  | { is: "gone" };
+
+const MAX_STALE_WRITES = 4;
+/** These failures stay in the status until a pass checks the chart again. */
+const CHART_FAILURES: FailureState[] = ["SourceError", "RenderFailed", "Forbidden"];
+
+export function stateOf(release: ObservedRelease): ReleaseState {
+  return release.wanted ? stateOfWanted(release, release.wanted) : stateOfRemoved(release);
+}
+
+function stateOfWanted(release: ObservedRelease, wanted: Release): ReleaseState {
+  const { root, stored, chart } = release;
+  const blocker = release.unreadable ?? recordFailure(release);
+  if (blocker) return { is: "blocked", failure: release.invalid ?? blocker };
+  if (chart?.is === "rendered") return { is: "outdated", next: withPolicy(chart.next, wanted) };
+  if (!stored) return { is: "absent" };
+  if (isAhead(release)) return { is: "superseded" };
+
+  const applies = appliesIn(release.results, stored.record);
+  const hashes = { ...stored.record.hashes, ...Object.fromEntries(applies) };
+  const record = withPolicy({ ...stored.record, hashes }, wanted);
+  if (record.operation === "delete" || release.namespaceState !== "active") return { is: "suspended", record };
+  const failure = writeFailure(release);
+  if (failure) return { is: "failed", record, failure };
+  const justApplied = applies.map(([id]) => id);
+  const step = converge(record, release, justApplied);
+  return step.done && isSaved(root, stored, step.record) ? { is: "inSync" } : { is: "outOfSync", step };
+}
+
+function stateOfRemoved(release: ObservedRelease): ReleaseState {
+  const { stored, unreadable, storedStatus } = release;
+  // A release with no revision never had a record, so a failure to read one does not keep it.
+  const hadRecord = stored !== undefined || storedStatus === undefined || storedStatus.revision !== undefined;
+  const failure = (hadRecord ? unreadable : undefined) ?? recordFailure(release) ?? writeFailure(release);
+  if (failure) return { is: "blocked", failure };
+  if (!stored) return { is: "gone" };
+  return isAhead(release) ? { is: "superseded" } : { is: "removing", stored, removal: removalOf(release) };
+}
+
+/** Says why a wanted release gets no new revision. The last one stays in force, and is still repaired. */
+export function chartFailure({ wanted, invalid, chart, storedStatus }: ObservedRelease): Failure | undefined {
+  if (!wanted || invalid) return invalid;
+  if (chart?.is === "failed") return chart.failure;
+  if (chart && chart.is !== "deferred") return undefined;
+  const state = CHART_FAILURES.find((each) => each === storedStatus?.state);
+  return state && { state, message: storedStatus?.errorMessage ?? "" };
+}
+
+function isRecordWrite({ kind, at }: Write, { recordName }: ObservedRelease): boolean {
+  return sameKind(kind, Secret) && at.name === recordName;
+}
+
+function recordFailure(release: ObservedRelease): Failure | undefined {
+  const refusal = refusalsIn(release.results).find(({ write }) => isRecordWrite(write, release));
+  return refusal && refused(refusal, "RenderFailed");
+}
+
+function writeFailure(release: ObservedRelease): Failure | undefined {
+  const [refusal] = refusalsIn(release.results);
+  if (refusal) return refused(refusal);
+  // A write that stays stale would otherwise fail the whole pass, and so hold up every other release.
+  const stale = release.results.filter(({ outcome, write }) => outcome === "stale" && !isRecordWrite(write, release));
+  const tries = groupBy(stale, ({ write }) => `${write.kind.kind} ${write.at.name}`);
+  const [object] = [...tries].find(([, same]) => same.length >= MAX_STALE_WRITES) ?? [];
+  if (!object) return undefined;
+  return { state: "ApplyFailed", message: `${object} keeps changing, or its kind is no longer served` };
+}

@@ -1,0 +1,58 @@
+import { compareText, sortedUnique, whyNotRolledOut } from "../../../shared/index.ts";
+import type { ChartMessage, TenancyStatus } from "../api.ts";
+import { holderOf, isOurs } from "../release/annotations.ts";
+import type { ObservedRelease } from "../release/observe.ts";
+import type { ReleasePlan } from "../release/plan.ts";
+import { isOrphaned } from "../release/removal.ts";
+import { changedIn } from "../release/replacements.ts";
+import { settingsOf } from "../spec.ts";
+import { readyText, workloadsOf } from "../workloads.ts";
+import { holdsOrphans, namespaceStateOf, ownsNamespace } from "./namespace.ts";
+import type { ObservedTenancy } from "./observe.ts";
+
+export type PlannedRelease = ReleasePlan & { release: ObservedRelease };
+
+/** Gives a tenancy's entry in the status. */
+export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): TenancyStatus {
+  const workloads = releases
+    .flatMap(({ release }) => workloadsOf(release, release.stored?.record))
+    .sort((a, b) => compareText(a.name, b.name) || compareText(a.kind.kind, b.kind.kind));
+  const namespaceState = namespaceStateOf(tenancy);
+  const applied = tenancy.wanted && namespaceState === "active" && releases.every(({ state }) => state === "Applied");
+  return {
+    namespace: tenancy.task.namespace,
+    ready: applied && workloads.every(({ live }) => live && !whyNotRolledOut(live)),
+    state: namespaceState === "missing" ? "NamespaceMissing" : undefined,
+    ownsNamespace: ownsNamespace(tenancy),
+    holdsOrphans: holdsOrphans(tenancy) || undefined,
+    truncated: false,
+    chartMessages: releases.map(chartMessageOf),
+    replicationControllerStatus: workloads.map(({ kind: { apiVersion, kind }, name, live }) => ({
+      replicationControllerName: name,
+      apiVersion,
+      kind,
+      ready: readyText(live),
+    })),
+    podStatus: releases.flatMap(({ release }) => release.pods).sort((a, b) => compareText(a.podName, b.podName)),
+  };
+}
+
+function chartMessageOf({ state, message, release }: PlannedRelease): ChartMessage {
+  const { root, id, wanted, storedStatus, stored, unreadable } = release;
+  const known = stored?.record ?? (unreadable && storedStatus);
+  return {
+    chartName: id.label,
+    settingMap: wanted ? settingsOf(wanted) : (storedStatus?.settingMap ?? {}),
+    errorMessage: message,
+    revision: known?.revision,
+    state,
+    deletionPolicy: !wanted && isOrphaned(release) ? "Orphan" : known?.deletionPolicy,
+    waitsFor: state === "Conflict" && root.spec?.adoptExisting ? holdersInTheWay(release) : undefined,
+    changedIn: wanted && known?.revision !== undefined ? undefined : changedIn(root, storedStatus),
+  };
+}
+
+function holdersInTheWay(release: ObservedRelease): string[] {
+  const others = [...release.live.values()].filter((live) => !isOurs(live, release));
+  return sortedUnique(others.flatMap((live) => holderOf(live) ?? []));
+}

@@ -1,0 +1,145 @@
+import {
+  compareText,
+  groupBy,
+  isDnsLabel,
+  isTerminating,
+  mapLimit,
+  metadataOf,
+  Namespace,
+  type Obj,
+  type ObserveContext,
+  type Reader,
+  type Result,
+} from "../../../shared/index.ts";
+import { Controller, entriesOf, type TenancyStatus } from "../api.ts";
+import type { TenancyTask } from "../full-sync.ts";
+import { Renderer } from "../helm/renderer.ts";
+import type { Known } from "../known.ts";
+import { findAdopter, listAdopting } from "../release/adopters.ts";
+import { type ObservedRelease, withChart, withObjects, withRecord } from "../release/observe.ts";
+import { recordNameOf } from "../release/record.ts";
+import { replacementOf } from "../release/replacements.ts";
+import { idOf, listedNamespaces, type ReleaseId } from "../spec.ts";
+import { validateChart, validateNamespace } from "../validate.ts";
+import { isCreatedBy, namespaceSequence, namespaceStateOf } from "./namespace.ts";
+
+export interface ObservedTenancy {
+  root: Controller;
+  task: TenancyTask;
+  wanted: boolean;
+  /** What is wrong with the namespace's name. lull never writes to such a namespace. */
+  errors: string[];
+  namespace?: Obj;
+  /** Whether `namespaceDeletionPolicy` asks to delete the namespace, once its releases are gone. */
+  givenUp: boolean;
+  storedStatus?: TenancyStatus;
+  /** This pass's writes to the Namespace. */
+  results: Result[];
+  releases: ObservedRelease[];
+}
+
+export const NAMESPACES_AT_ONCE = 4;
+const RELEASES_AT_ONCE = 8;
+/** This is half of the process's helm slots, so that one Controller's slow charts cannot hold them all. */
+const RENDERS_AT_ONCE = 2;
+
+/**
+ * Reads these tenancies' records, then their charts, and then their objects. A pass takes three rounds to create a
+ * namespace, store a render and read its objects. A dry run has one, so it renders and reads ahead.
+ */
+export async function observeTenancies(
+  tasks: TenancyTask[],
+  known: Known,
+  ctx: ObserveContext,
+  isDryRun = false,
+): Promise<ObservedTenancy[]> {
+  let tenancies = await mapLimit(tasks, NAMESPACES_AT_ONCE, (task) => observeNamespace(task, known, ctx));
+  async function fillIn(
+    atOnce: number,
+    fill: (release: ObservedRelease, tenancy: ObservedTenancy) => Promise<ObservedRelease>,
+  ): Promise<void> {
+    const all = tenancies.flatMap((tenancy) => tenancy.releases.map((release) => ({ release, tenancy })));
+    const filled = await mapLimit(all, atOnce, ({ release, tenancy }) => fill(release, tenancy));
+    tenancies = tenancies.map((tenancy) => ({ ...tenancy, releases: filled.splice(0, tenancy.releases.length) }));
+  }
+
+  await fillIn(RELEASES_AT_ONCE, (release) => withRecord(release, ctx.read));
+  await fillIn(1, async (release, tenancy) => ({ ...release, namespaceState: namespaceStateOf(tenancy) }));
+  const renderer = new Renderer(known.root, ctx);
+  // The renders start in order, so the release at the cursor gets helm first and every pass gets further.
+  await fillIn(RENDERS_AT_ONCE, async (release, { task: { renderFrom } }) => {
+    const canRender = release.namespaceState === "active" || (isDryRun && release.namespaceState !== "missing");
+    const isDue = renderFrom !== undefined && release.id.label >= renderFrom;
+    return canRender && isDue ? withChart(release, renderer) : release;
+  });
+  await fillIn(RELEASES_AT_ONCE, async (release) => {
+    const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
+    return record && release.namespaceState !== "protected" ? withObjects(release, record, ctx.read) : release;
+  });
+
+  const isRemoved = ({ wanted, stored }: ObservedRelease): boolean => !wanted && stored !== undefined;
+  if (!tenancies.some(({ releases }) => releases.some(isRemoved))) return tenancies;
+  const adopting = await listAdopting(ctx.read);
+  await fillIn(RELEASES_AT_ONCE, async (release, tenancy) => {
+    if (!isRemoved(release)) return release;
+    const unrendered = known.unrendered.filter((id) => !isRenderedIn(tenancy, id));
+    const adopter = await findAdopter(release, adopting, ctx);
+    return { ...release, adopter, replacement: replacementOf(release, unrendered) };
+  });
+  return tenancies;
+}
+
+export function isRenderedIn({ releases }: ObservedTenancy, { namespace, label }: ReleaseId): boolean {
+  return releases.some(
+    ({ id, stored, chart }) => id.namespace === namespace && id.label === label && (stored || chart?.is === "rendered"),
+  );
+}
+
+/** Reads the Namespace, and lists the releases that the spec, the status or a record names in it. */
+async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveContext): Promise<ObservedTenancy> {
+  const [{ root }, name] = [known, task.namespace];
+  const wanted = known.wanted.namespaces.includes(name);
+  const errors = validateNamespace(name, ctx.settings);
+  const namespace = isDnsLabel(name) ? await ctx.read.get(metadataOf(Namespace), { name }) : undefined;
+  const givenUp = !wanted && errors.length === 0 && (await isGivenUp(namespace, root, ctx.read));
+  const storedStatus = entriesOf(root).get(name);
+  const sequences = groupBy(ctx.results, ({ write }) => write.sequence);
+
+  const byRecord = <T extends ReleaseId>(ids: T[]): Map<string, T> =>
+    new Map(ids.filter((id) => id.namespace === name).map((id) => [recordNameOf(root, id), id]));
+  const inSpec = byRecord(known.wanted.releases);
+  const inStatus = byRecord(
+    (storedStatus?.chartMessages ?? []).map((line) => ({ ...idOf(name, line.chartName), line })),
+  );
+  const releases = [...new Map([...byRecord(known.recorded), ...inStatus, ...inSpec])]
+    .sort(([, a], [, b]) => compareText(a.label, b.label))
+    .map(([recordName, id]): ObservedRelease => {
+      const release = inSpec.get(recordName);
+      const message = release && [...errors, ...validateChart(name, release.spec, ctx.settings)].join("; ");
+      return {
+        root,
+        recordName,
+        id,
+        wanted: release,
+        invalid: message ? { state: "Invalid", message } : undefined,
+        storedStatus: inStatus.get(recordName)?.line,
+        results: sequences.get(recordName) ?? [],
+        namespaceState: "unavailable",
+        live: new Map(),
+        formerHolders: [],
+        pods: [],
+      };
+    });
+  const results = sequences.get(namespaceSequence(name)) ?? [];
+  return { root, task, wanted, errors, namespace, givenUp, storedStatus, results, releases };
+}
+
+async function isGivenUp(namespace: Obj | undefined, root: Controller, read: Reader): Promise<boolean> {
+  if (!namespace || isTerminating(namespace)) return false;
+  if (root.spec?.namespaceDeletionPolicy !== "Delete" || !isCreatedBy(namespace, root)) return false;
+  const { uid } = root.metadata;
+  // The list has a fresh copy of the root too, whose spec may name the namespace again by now.
+  const stillLists = (each: Controller): boolean =>
+    listedNamespaces(each).includes(namespace.metadata.name) && !(each.metadata.uid === uid && isTerminating(each));
+  return !(await read.list(Controller, {}, stillLists)).includes(true);
+}

@@ -1,0 +1,71 @@
+import { type EventSpec, isTerminating, type Write } from "../../../shared/index.ts";
+import type { TenancyStatus } from "../api.ts";
+import { isFailure } from "../failure.ts";
+import { PAST_ALL, type Position, positionOf, type TenancyTask } from "../full-sync.ts";
+import { planRelease } from "../release/plan.ts";
+import { safeError } from "../release/secrets.ts";
+import { entryOf, type PlannedRelease } from "./entry.ts";
+import { isToBeDeleted, namespaceEvents, namespaceFailure, namespaceStateOf, namespaceWrites } from "./namespace.ts";
+import type { ObservedTenancy } from "./observe.ts";
+
+export interface TenancyPlan {
+  task: TenancyTask;
+  writes: Write[];
+  /** The tenancy's entry in the status. A tenancy that is gone has none. */
+  entry?: TenancyStatus;
+  events: EventSpec[];
+  /** The seconds after which to look again, even if no event comes. */
+  wakeIn?: number;
+  /** Where a later pass has to go on, if this round is the last. */
+  resumeAt?: Position;
+}
+
+const POLL_SECONDS = 10;
+const RETRY_SECONDS = 30;
+
+export function planTenancy(tenancy: ObservedTenancy): TenancyPlan {
+  const failure = namespaceFailure(tenancy);
+  const releases = tenancy.releases.flatMap((release): PlannedRelease[] => {
+    const plan = planRelease(release);
+    if (!plan) return [];
+    const { state, message } = failure && release.wanted && plan.state !== "Invalid" ? failure : plan;
+    return [{ ...plan, release, state, message: message && safeError(message, [release.stored?.record.render]) }];
+  });
+  const own = failure ? [] : namespaceWrites(tenancy, releases.length === 0);
+  const writes = [...own, ...releaseWrites(releases)];
+
+  const newFailures = releases.flatMap(warningOf);
+  const polls =
+    releases.some((each) => each.polls) || (tenancy.wanted && tenancy.namespace && isTerminating(tenancy.namespace));
+
+  return {
+    task: tenancy.task,
+    writes,
+    entry: tenancy.wanted || isToBeDeleted(tenancy) || releases.length > 0 ? entryOf(tenancy, releases) : undefined,
+    events: [...newFailures, ...(releases.length === 0 ? namespaceEvents(tenancy) : [])],
+    wakeIn: polls ? POLL_SECONDS : newFailures.length > 0 ? RETRY_SECONDS : undefined,
+    resumeAt: resumeAt(tenancy, writes.length > 0),
+  };
+}
+
+/** Gives the position after the charts that were checked. Otherwise slow failures could use up pass after pass. */
+function resumeAt(tenancy: ObservedTenancy, isBusy: boolean): Position | undefined {
+  const { task, releases } = tenancy;
+  const due = releases.find(({ chart }) => chart?.is === "deferred" || chart?.is === "rendered");
+  if (due) return { namespace: task.namespace, release: due.id.label };
+  if (!isBusy) return undefined;
+  return namespaceStateOf(tenancy) === "active" ? { namespace: task.namespace, release: PAST_ALL } : positionOf(task);
+}
+
+/** Holds back other writes while a release is removed, since a renamed one wants its objects. A render cannot wait. */
+function releaseWrites(releases: PlannedRelease[]): Write[] {
+  const removing = releases.some(({ release, writes }) => !release.wanted && writes.length > 0);
+  return releases
+    .filter(({ release }) => !removing || !release.wanted || release.chart?.is === "rendered")
+    .flatMap(({ writes }) => writes);
+}
+
+function warningOf({ state, message, release: { id, storedStatus } }: PlannedRelease): EventSpec[] {
+  if (!isFailure(state) || state === storedStatus?.state) return [];
+  return [{ type: "Warning", reason: state, message: `${id.label} in ${id.namespace}: ${message}` }];
+}

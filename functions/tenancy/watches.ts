@@ -1,0 +1,75 @@
+import {
+  type Cause,
+  ConfigMap,
+  type Context,
+  includesKind,
+  Job,
+  type Key,
+  keyOf,
+  Namespace,
+  Pod,
+  sameKind,
+  sortedUnique,
+  type Watch,
+} from "../../shared/index.ts";
+import { Controller, entriesOf } from "./api.ts";
+import { chartConfigMaps, listedNamespaces } from "./spec.ts";
+import { WORKLOAD_KINDS } from "./workloads.ts";
+
+/** The kinds that are watched in a tenancy's namespace. */
+const TENANT_KINDS = [Pod, ...WORKLOAD_KINDS, Job];
+
+export const watches: Watch<Controller>[] = [
+  {
+    kind: TENANT_KINDS,
+    when: namespacesOf,
+    toRoots: ({ namespace = "" }, ctx) => findRoots(ctx, (root) => namespacesOf(root).includes(namespace)),
+  },
+  {
+    kind: ConfigMap,
+    when: (root) => chartConfigMaps(root).length > 0,
+    toRoots: ({ namespace, keys }, ctx) =>
+      findRoots(ctx, (root) => keys.some((key) => isChartOf(root, key)), namespace),
+  },
+  {
+    kind: Namespace,
+    on: ["add"],
+    when: (root) => missingNamespaces(root).length > 0,
+    toRoots: ({ names }, ctx) => findRoots(ctx, (root) => listedNamespaces(root).some((name) => names.includes(name))),
+  },
+  { kind: Controller, toRoots: ({ keys }, ctx) => findRoots(ctx, (root) => adoptingFrom(root, keys).length > 0) },
+];
+
+function findRoots({ read }: Context, isAffected: (root: Controller) => boolean, namespace?: string): Promise<Key[]> {
+  return read.list(Controller, { namespace }, (root) => (isAffected(root) ? keyOf(root) : undefined));
+}
+
+/** Lists the spec's namespaces and the status's, since a removed tenancy stays in the status until it is gone. */
+function namespacesOf(root: Controller): string[] {
+  return sortedUnique([...listedNamespaces(root), ...entriesOf(root).keys()]);
+}
+
+export function isChartOf(root: Controller, key: Key): boolean {
+  const isBeside = sameKind(key, ConfigMap) && key.namespace === root.metadata.namespace;
+  return isBeside && chartConfigMaps(root).includes(key.name);
+}
+
+/** Lists the tenancies that a pass's causes concern. */
+export function changedTenancies(root: Controller, causes: Cause[]): string[] {
+  const keys = causes.filter((cause) => typeof cause === "object");
+  const members = keys.filter((key) => includesKind(TENANT_KINDS, key));
+  return [...members.flatMap(({ namespace }) => namespace ?? []), ...adoptingFrom(root, keys)];
+}
+
+/** Lists the tenancies in which a release waits to adopt objects from a Controller among `keys`. */
+function adoptingFrom(root: Controller, keys: Key[]): string[] {
+  const prefixes = keys.filter((key) => sameKind(key, Controller)).map((key) => `${key.namespace}/${key.name}/`);
+  const isTheirs = (holder: string): boolean => prefixes.some((prefix) => holder.startsWith(prefix));
+  return [...entriesOf(root).values()]
+    .filter(({ chartMessages }) => chartMessages.some(({ waitsFor }) => waitsFor?.some(isTheirs)))
+    .map(({ namespace }) => namespace);
+}
+
+export function missingNamespaces(root: Controller): string[] {
+  return [...entriesOf(root)].flatMap(([namespace, { state }]) => (state === "NamespaceMissing" ? [namespace] : []));
+}
