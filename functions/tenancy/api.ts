@@ -1,6 +1,7 @@
 import {
   defineApi,
   enumOf,
+  identityOf,
   int32,
   isTerminating,
   namespacedKind,
@@ -14,6 +15,8 @@ import {
 
 /** The ServiceAccount in a Controller's namespace that lull impersonates for that Controller. */
 export const APPLIER = "lull-applier";
+
+export const FIELD_MANAGER = identityOf("tenancy");
 
 export const FAILURES = [
   "Invalid",

@@ -10,7 +10,7 @@ import type { TenancyPlan } from "./tenancies/plan.ts";
 import { changedTenancies, missingNamespaces } from "./watches.ts";
 
 /** A pass's work. A round looks at a few tenancies, and the finished and the pending ones carry over to the next. */
-interface Work extends Known {
+interface PassWork extends Known {
   fullSync?: Cursor;
   /** Why a terminating Controller cannot clean up. */
   stranded?: string;
@@ -20,7 +20,7 @@ interface Work extends Known {
   pending: TenancyTask[];
 }
 
-export interface Observed extends Omit<Work, "unfinished"> {
+export interface Observed extends Omit<PassWork, "unfinished"> {
   tenancies: ObservedTenancy[];
   /** Whether the pass may still start on a pending tenancy. */
   hasTime: boolean;
@@ -36,7 +36,7 @@ export async function observe(root: Controller, ctx: ControllerContext): Promise
 }
 
 /** Gives the last round's work, unless the root has changed, or the runtime wants a finished pass to look again. */
-function carriedOver(root: Controller, ctx: ControllerContext): Work | undefined {
+function carriedOver(root: Controller, ctx: ControllerContext): PassWork | undefined {
   if (!ctx.previous) return undefined;
   const { observed, plan } = ctx.previous;
   const { finished = [], unfinished = [] } = plan;
@@ -46,7 +46,7 @@ function carriedOver(root: Controller, ctx: ControllerContext): Work | undefined
   return isOver && hasTime(ctx.deadline) ? undefined : { ...observed, root, finished, unfinished };
 }
 
-async function findWork(root: Controller, { read, causes, previous }: ControllerContext): Promise<Work> {
+async function findWork(root: Controller, { read, causes, previous }: ControllerContext): Promise<PassWork> {
   const none = { finished: [], unfinished: [], pending: [] };
   if (orphansAll(root)) return { ...knownTo(root), ...none };
 

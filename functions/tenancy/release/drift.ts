@@ -1,19 +1,10 @@
-import {
-  canonicalJson,
-  identityOf,
-  isRecord,
-  type Manifest,
-  type Obj,
-  type Result,
-  sha256,
-} from "../../../shared/index.ts";
+import { canonicalJson, isRecord, type Manifest, type Obj, type Result, sha256 } from "../../../shared/index.ts";
+import { FIELD_MANAGER } from "../api.ts";
 import { annotationOf, REVISION_ANNOTATION, RUN_ANNOTATION } from "./annotations.ts";
 import type { ReleaseRecord } from "./record.ts";
 import { type Ref, refId } from "./render.ts";
 
 /* An object has drifted if lull's `managedFields` set has changed. Whoever edits or removes a field takes it out. */
-
-const MANAGER = identityOf("tenancy");
 
 export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean {
   return !isAt(live, record) || record.hashes[refId(ref)] !== hashOfFields(live);
@@ -46,7 +37,7 @@ function hashOfFields(object: Obj): string {
 
 function fieldsOf({ metadata }: Obj): { spec: Record<string, unknown>; others: object } {
   const fields = metadata.managedFields?.find(
-    (each) => each.manager === MANAGER && each.operation === "Apply",
+    (each) => each.manager === FIELD_MANAGER && each.operation === "Apply",
   )?.fieldsV1;
   const { "f:spec": spec, ...others } = isRecord(fields) ? fields : {};
   return { spec: isRecord(spec) ? spec : {}, others };

@@ -29,7 +29,7 @@ export interface ChartHook extends Rendered {
 }
 
 type HookPhase = "pre" | "post";
-type DeletePolicy = "before-hook-creation" | "hook-succeeded" | "hook-failed";
+type HookPolicy = "before-hook-creation" | "hook-succeeded" | "hook-failed";
 
 /** A Job that vanished before lull saw it succeed would run again, so it must outlast a lost event. */
 const MIN_JOB_TTL_SECONDS = 900;
@@ -71,7 +71,7 @@ export function runHooks(phase: HookPhase, record: ReleaseRecord, release: Obser
     return { record, failure, writes: [...deleteUnder(next, "hook-failed", record, release), ...writes] };
   const live = liveOf(release, next);
   if (live && isThisRun(live, next, record, release)) return { record, failure, writes };
-  // Someone deleted the failed hook to run it again. It may need the deleted hooks before it, so they run again too.
+  // Someone deleted the failed hook to rerun it. The deleted hooks before it run again too, as it may need them.
   const hooksDone = record.hooksDone.filter((id) => !succeeded.some((hook) => hookId(hook) === id));
   return { record: { ...record, failedHook: undefined, hooksDone } };
 }
@@ -108,7 +108,7 @@ function run(hook: ChartHook, record: ReleaseRecord, release: ObservedRelease): 
 }
 
 /** Finds the policy that deletes an earlier run's object. A new revision may have cut that run short. */
-function replacedUnder(hook: ChartHook, live: Obj): DeletePolicy | undefined {
+function replacedUnder(hook: ChartHook, live: Obj): HookPolicy | undefined {
   const policies = ["before-hook-creation" as const, isRunnable(hook) ? outcomeOf(hook, live) : undefined];
   return policies.find((policy) => policy && hasPolicy(hook, policy));
 }
@@ -138,13 +138,13 @@ function outcomeOf(hook: ChartHook, live: Obj): "hook-succeeded" | "hook-failed"
   return isTrue(live, "Failed") || phase === "Failed" ? "hook-failed" : undefined;
 }
 
-function deleteUnder(hook: ChartHook, policy: DeletePolicy, record: ReleaseRecord, release: ObservedRelease): Write[] {
+function deleteUnder(hook: ChartHook, policy: HookPolicy, record: ReleaseRecord, release: ObservedRelease): Write[] {
   const live = liveOf(release, hook);
   const isThere = live && isThisRun(live, hook, record, release) && !isTerminating(live);
   return isThere ? [remove(hook.kind, live, reasonFor(policy))] : [];
 }
 
-function reasonFor(policy: DeletePolicy): string {
+function reasonFor(policy: HookPolicy): string {
   return `the chart's helm.sh/hook-delete-policy is ${policy}`;
 }
 
@@ -164,7 +164,7 @@ function isRunnable(hook: ChartHook): boolean {
   return sameKind(hook.kind, Job) || sameKind(hook.kind, Pod);
 }
 
-function hasPolicy(hook: ChartHook, when: DeletePolicy): boolean {
+function hasPolicy(hook: ChartHook, when: HookPolicy): boolean {
   const policies = wordsIn(hook, "helm.sh/hook-delete-policy");
   return !holdsOthers(hook) && (policies.length > 0 ? policies.includes(when) : when === "before-hook-creation");
 }

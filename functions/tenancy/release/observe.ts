@@ -9,10 +9,10 @@ import { podsOf, workloadsOf } from "../workloads.ts";
 import { type Adopter, formerHoldersOf } from "./adopters.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
-import { findRecord, type ReleaseRecord, type StoredRecord } from "./record.ts";
+import type { ReleaseRecord, StoredRecord } from "./record.ts";
 import { refId, uniqueRefs } from "./render.ts";
 
-/** One release as a round sees it. `withRecord`, `withChart` and `withObjects` fill it in, in that order. */
+/** One release as a round sees it. `observeTenancies` fills it in: first the record, then the chart and the objects. */
 export interface ObservedRelease {
   root: Controller;
   id: ReleaseId;
@@ -47,52 +47,38 @@ export interface ObservedRelease {
 
 const READS_AT_ONCE = 4;
 
-export async function withRecord(release: ObservedRelease, read: Reader): Promise<ObservedRelease> {
-  try {
-    return { ...release, stored: await findRecord(release.root, release.recordName, read.as(applierOf(release.root))) };
-  } catch (error) {
-    return { ...release, unreadable: asFailure(error) };
-  }
-}
-
-export async function withChart(release: ObservedRelease, renderer: Renderer): Promise<ObservedRelease> {
-  const { wanted, stored } = release;
-  if (!wanted || release.invalid || release.unreadable) return release;
-  if (isAhead(release) || refusalsIn(release.results).length > 0) return release;
+export async function checkChart(release: ObservedRelease, renderer: Renderer): Promise<ObservedRelease["chart"]> {
+  const { wanted, invalid, unreadable, stored, results } = release;
+  if (!wanted || invalid || unreadable || isAhead(release) || refusalsIn(results).length > 0) return undefined;
   try {
     const next = await renderer.revise(wanted, stored?.record);
-    return { ...release, chart: next ? { is: "rendered", next } : { is: "unchanged" } };
+    return next ? { is: "rendered", next } : { is: "unchanged" };
   } catch (error) {
-    if (error instanceof OutOfTime) return { ...release, chart: { is: "deferred" } };
-    return { ...release, chart: { is: "failed", failure: asFailure(error) } };
+    return error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) };
   }
 }
 
 /** Reads the objects that `record` may apply or delete, and the Pods of its workloads. */
-export async function withObjects(
+export async function readObjects(
   release: ObservedRelease,
   record: ReleaseRecord,
   read: Reader,
-): Promise<ObservedRelease> {
+): Promise<Pick<ObservedRelease, "live" | "formerHolders" | "pods">> {
   const applier = read.as(applierOf(release.root));
   const refs = release.wanted
     ? uniqueRefs([...leftOver(record), ...hooksOf(record), ...record.render.objects])
     : uniqueRefs([...record.inventory, ...record.render.hooks]);
+  // A deleted namespace takes its objects along, and also the RoleBinding that let the applier read them.
+  const readable = refs.filter(({ kind }) => release.namespaceState === "active" || !kind.namespaced);
   const live = new Map<string, Obj>();
-  try {
-    // A deleted namespace takes its objects along, and also the RoleBinding that let the applier read them.
-    const readable = refs.filter(({ kind }) => release.namespaceState === "active" || !kind.namespaced);
-    await mapLimit(readable, READS_AT_ONCE, async (ref) => {
-      const found = await applier.get(ref.kind, { namespace: release.id.namespace, name: ref.name });
-      if (found) live.set(refId(ref), found);
-    });
-    const formerHolders = await formerHoldersOf(release, [...live.values()], read);
-    const shown = workloadsOf({ ...release, live }, record).flatMap((workload) => workload.live ?? []);
-    const pods = await mapLimit(shown, READS_AT_ONCE, (each) => podsOf(each, applier));
-    return { ...release, live, formerHolders, pods: pods.flat() };
-  } catch (error) {
-    return { ...release, unreadable: asFailure(error) };
-  }
+  await mapLimit(readable, READS_AT_ONCE, async (ref) => {
+    const found = await applier.get(ref.kind, { namespace: release.id.namespace, name: ref.name });
+    if (found) live.set(refId(ref), found);
+  });
+  const formerHolders = await formerHoldersOf(release, [...live.values()], read);
+  const workloads = workloadsOf({ ...release, live }, record).flatMap((workload) => workload.live ?? []);
+  const pods = await mapLimit(workloads, READS_AT_ONCE, (each) => podsOf(each, applier));
+  return { live, formerHolders, pods: pods.flat() };
 }
 
 /** Says whether another replica has acted on a later spec than the one that this round has read. */

@@ -63,7 +63,7 @@ export function recordNameOf(root: Controller, { namespace, chartName, releaseNa
 }
 
 export async function findRecord(root: Controller, name: string, read: Reader): Promise<StoredRecord | undefined> {
-  const found = await read.get(Secret, { namespace: root.metadata.namespace, name });
+  const found = await read.as(applierOf(root)).get(Secret, { namespace: root.metadata.namespace, name });
   if (!found) return undefined;
   const { data = {}, ...secret } = found;
   try {

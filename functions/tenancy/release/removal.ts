@@ -4,9 +4,9 @@ import { isSameRelease, listedReleases } from "../spec.ts";
 import type { ObservedRelease } from "./observe.ts";
 
 /** What becomes of a release that the spec no longer has. `why` says why its record is deleted, or why it waits. */
-export type Removal = { is: "prune" | "leave"; why: string } | { is: "wait"; why: string; polls: boolean };
+export type ReleaseRemoval = { is: "prune" | "leave"; why: string } | { is: "wait"; why: string; polls: boolean };
 
-export function removalOf(release: ObservedRelease): Removal {
+export function removalOf(release: ObservedRelease): ReleaseRemoval {
   const { root, stored, adopter, replacement } = release;
   if (release.namespaceState === "protected")
     return { is: "leave", why: `${whyRemoved(root)}, and its namespace is protected, so only its record goes` };

@@ -6,7 +6,7 @@ import { appliesIn } from "./drift.ts";
 import { converge, type ReleaseStep } from "./lifecycle.ts";
 import { isAhead, type ObservedRelease } from "./observe.ts";
 import { isSaved, type ReleaseRecord, type StoredRecord, withPolicy } from "./record.ts";
-import { type Removal, removalOf } from "./removal.ts";
+import { type ReleaseRemoval, removalOf } from "./removal.ts";
 
 /** Where a release stands. `planRelease` has one case for each state. */
 export type ReleaseState =
@@ -26,7 +26,7 @@ export type ReleaseState =
   | { is: "outOfSync"; step: ReleaseStep }
   | { is: "inSync" }
   /** It is no longer wanted, and still has a record. */
-  | { is: "removing"; stored: StoredRecord; removal: Removal }
+  | { is: "removing"; stored: StoredRecord; removal: ReleaseRemoval }
   | { is: "gone" };
 
 const MAX_STALE_WRITES = 4;

@@ -1,7 +1,6 @@
 import {
   create,
   type EventSpec,
-  identityOf,
   isTerminating,
   Namespace,
   type Obj,
@@ -11,7 +10,7 @@ import {
   uidOf,
   type Write,
 } from "../../../shared/index.ts";
-import { applierOf, type Controller } from "../api.ts";
+import { applierOf, type Controller, FIELD_MANAGER } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
 import { belongsTo } from "../release/record.ts";
 import { isOrphaned } from "../release/removal.ts";
@@ -83,11 +82,9 @@ export function holdsOrphans({ storedStatus, releases }: ObservedTenancy): boole
 }
 
 /** Checks the annotation and its field manager, since a copy of the Namespace has the annotation too. */
-export function isCreatedBy({ metadata }: Obj, root: Controller): boolean {
-  const written = metadata.managedFields?.filter(({ manager }) => manager === identityOf("tenancy")) ?? [];
-  return (
-    metadata.annotations?.[CREATED_BY] === root.metadata.uid && JSON.stringify(written).includes(`"f:${CREATED_BY}"`)
-  );
+export function isCreatedBy({ metadata: { annotations, managedFields = [] } }: Obj, root: Controller): boolean {
+  const written = JSON.stringify(managedFields.filter(({ manager }) => manager === FIELD_MANAGER));
+  return annotations?.[CREATED_BY] === root.metadata.uid && written.includes(`"f:${CREATED_BY}"`);
 }
 
 function isClaimed({ metadata: { annotations, labels, ownerReferences = [] } }: Obj): boolean {
@@ -111,10 +108,10 @@ export function isToBeDeleted(tenancy: ObservedTenancy): boolean {
 /** Lists the Events of a tenancy with no release, whose entry has no place for a message. */
 export function namespaceEvents(tenancy: ObservedTenancy): EventSpec[] {
   const failure = namespaceFailure(tenancy);
-  if (failure) return [{ type: "Warning", reason: failure.state, message: failure.message }];
+  const events: EventSpec[] = failure ? [{ type: "Warning", reason: failure.state, message: failure.message }] : [];
   const why = tenancy.givenUp && whyKept(tenancy);
   const message = `Namespace ${tenancy.task.namespace} stays, since ${why}`;
-  return why ? [{ type: "Normal", reason: "NamespaceKept", message }] : [];
+  return why ? [...events, { type: "Normal", reason: "NamespaceKept", message }] : events;
 }
 
 /** Plans the namespace's create or delete. `isEmpty` says whether its releases are gone. */

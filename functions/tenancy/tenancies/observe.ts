@@ -12,12 +12,13 @@ import {
   type Result,
 } from "../../../shared/index.ts";
 import { Controller, entriesOf, type TenancyStatus } from "../api.ts";
+import { asFailure } from "../failure.ts";
 import type { TenancyTask } from "../full-sync.ts";
 import { Renderer } from "../helm/renderer.ts";
 import type { Known } from "../known.ts";
 import { findAdopter, listAdopting } from "../release/adopters.ts";
-import { type ObservedRelease, withChart, withObjects, withRecord } from "../release/observe.ts";
-import { recordNameOf } from "../release/record.ts";
+import { checkChart, type ObservedRelease, readObjects } from "../release/observe.ts";
+import { findRecord, recordNameOf } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
 import { idOf, listedNamespaces, type ReleaseId } from "../spec.ts";
 import { validateChart, validateNamespace } from "../validate.ts";
@@ -53,38 +54,36 @@ export async function observeTenancies(
   ctx: ObserveContext,
   isDryRun = false,
 ): Promise<ObservedTenancy[]> {
-  let tenancies = await mapLimit(tasks, NAMESPACES_AT_ONCE, (task) => observeNamespace(task, known, ctx));
-  async function fillIn(
-    atOnce: number,
-    fill: (release: ObservedRelease, tenancy: ObservedTenancy) => Promise<ObservedRelease>,
-  ): Promise<void> {
-    const all = tenancies.flatMap((tenancy) => tenancy.releases.map((release) => ({ release, tenancy })));
-    const filled = await mapLimit(all, atOnce, ({ release, tenancy }) => fill(release, tenancy));
-    tenancies = tenancies.map((tenancy) => ({ ...tenancy, releases: filled.splice(0, tenancy.releases.length) }));
-  }
+  const { root } = known;
+  const tenancies = await mapLimit(tasks, NAMESPACES_AT_ONCE, (task) => observeNamespace(task, known, ctx));
+  const all = tenancies.flatMap((tenancy) => tenancy.releases.map((release) => ({ release, tenancy })));
+  const asUnreadable = (error: unknown) => ({ unreadable: asFailure(error) });
 
-  await fillIn(RELEASES_AT_ONCE, (release) => withRecord(release, ctx.read));
-  await fillIn(1, async (release, tenancy) => ({ ...release, namespaceState: namespaceStateOf(tenancy) }));
-  const renderer = new Renderer(known.root, ctx);
+  await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
+    const found = findRecord(root, release.recordName, ctx.read).then((stored) => ({ stored }));
+    Object.assign(release, await found.catch(asUnreadable));
+  });
+  const renderer = new Renderer(root, ctx);
   // The renders start in order, so the release at the cursor gets helm first and every pass gets further.
-  await fillIn(RENDERS_AT_ONCE, async (release, { task: { renderFrom } }) => {
+  await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
+    const { renderFrom } = tenancy.task;
+    release.namespaceState = namespaceStateOf(tenancy);
     const canRender = release.namespaceState === "active" || (isDryRun && release.namespaceState !== "missing");
     const isDue = renderFrom !== undefined && release.id.label >= renderFrom;
-    return canRender && isDue ? withChart(release, renderer) : release;
+    if (canRender && isDue) release.chart = await checkChart(release, renderer);
   });
-  await fillIn(RELEASES_AT_ONCE, async (release) => {
+  await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
-    return record && release.namespaceState !== "protected" ? withObjects(release, record, ctx.read) : release;
+    if (!record || release.namespaceState === "protected") return;
+    Object.assign(release, await readObjects(release, record, ctx.read).catch(asUnreadable));
   });
 
-  const isRemoved = ({ wanted, stored }: ObservedRelease): boolean => !wanted && stored !== undefined;
-  if (!tenancies.some(({ releases }) => releases.some(isRemoved))) return tenancies;
-  const adopting = await listAdopting(ctx.read);
-  await fillIn(RELEASES_AT_ONCE, async (release, tenancy) => {
-    if (!isRemoved(release)) return release;
+  const removed = all.filter(({ release }) => !release.wanted && release.stored);
+  const adopting = removed.length > 0 ? await listAdopting(ctx.read) : [];
+  await mapLimit(removed, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
     const unrendered = known.unrendered.filter((id) => !isRenderedIn(tenancy, id));
-    const adopter = await findAdopter(release, adopting, ctx);
-    return { ...release, adopter, replacement: replacementOf(release, unrendered) };
+    release.replacement = replacementOf(release, unrendered);
+    release.adopter = await findAdopter(release, adopting, ctx);
   });
   return tenancies;
 }
@@ -108,9 +107,8 @@ async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveCon
   const byRecord = <T extends ReleaseId>(ids: T[]): Map<string, T> =>
     new Map(ids.filter((id) => id.namespace === name).map((id) => [recordNameOf(root, id), id]));
   const inSpec = byRecord(known.wanted.releases);
-  const inStatus = byRecord(
-    (storedStatus?.chartMessages ?? []).map((line) => ({ ...idOf(name, line.chartName), line })),
-  );
+  const messages = storedStatus?.chartMessages ?? [];
+  const inStatus = byRecord(messages.map((line) => ({ ...idOf(name, line.chartName), line })));
   const releases = [...new Map([...byRecord(known.recorded), ...inStatus, ...inSpec])]
     .sort(([, a], [, b]) => compareText(a.label, b.label))
     .map(([recordName, id]): ObservedRelease => {
