@@ -18,7 +18,7 @@ export * from "./api/writes.ts";
 export * from "./kube/conditions.ts";
 export { Forbidden } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";
-export type { ClusterAccess } from "./kube/kubeconfig/config.ts";
+export type { ClusterAccess } from "./kube/kubeconfig/access.ts";
 export * from "./kube/lookup.ts";
 export * from "./kube/names.ts";
 export * from "./kube/objects.ts";

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { Command } from "commander";
 import { parseDuration } from "../../shared/api/settings.ts";
 import { DevCluster } from "../dev/cluster.ts";
-import { Demo } from "../dev/demo.ts";
+import { prepareDemo, runDemo } from "../dev/demo.ts";
 import { narrate } from "../dev/narrate.ts";
 import { installOptions, SWEEP, scheduleEvery } from "../manifests/options.ts";
 import { functionsIn } from "../registry.ts";
@@ -55,12 +55,11 @@ async function dev(flags: Flags): Promise<void> {
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => cluster.end());
 
   try {
-    const demo = flags.demo ? new Demo(cluster) : undefined;
-    await cluster.start(() => demo?.prepare());
+    await cluster.start(() => (flags.demo ? prepareDemo(cluster) : undefined));
     narrate(cluster);
     for (const { name } of functions) console.log(`${name} ${cluster.serving.get(name).url}`);
     console.log(`ready: export KUBECONFIG=${cluster.plane.kubeconfig}`);
-    await demo?.run();
+    if (flags.demo) await runDemo(cluster);
     await cluster.ended;
   } catch (error) {
     // An error that a signal caused is not a failure.

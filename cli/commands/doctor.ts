@@ -34,15 +34,10 @@ const CHECKS: Record<string, Check> = {
   upstream: checkUpstream,
 };
 
-const NOT_INSTALLED: Check = async () => ({
-  summary: "",
-  faults: [
-    {
-      fault: `no function is installed in ${SYSTEM_NAMESPACE}`,
-      cure: "lull manifests --image IMAGE | kubectl apply -f -",
-    },
-  ],
-});
+async function notInstalled(): Promise<Finding> {
+  const cure = "lull manifests --image IMAGE | kubectl apply -f -";
+  return { summary: "", faults: [{ fault: `no function is installed in ${SYSTEM_NAMESPACE}`, cure }] };
+}
 
 export function doctorCommand(): Command {
   return clusterCommand("doctor")
@@ -56,7 +51,7 @@ async function doctor(flags: Flags): Promise<void> {
   const timeoutMs = flagValue("--timeout", flags.timeout, parseDuration);
   const installation = await admit(flags.probe ? connectToWrite(flags) : connect(flags));
   const { functions } = installation.install;
-  const checks = functions.length > 0 ? CHECKS : { knative: checkKnative, install: NOT_INSTALLED };
+  const checks = functions.length > 0 ? CHECKS : { knative: checkKnative, install: notInstalled };
   const probes = (flags.probe ? functions : []).flatMap(({ name, roots }): [string, Check][] => {
     const root = roots.find(({ canary }) => canary);
     return root ? [[`probe ${name}`, () => probe(installation, name, root, timeoutMs)]] : [];

@@ -25,6 +25,7 @@ interface Flags {
 }
 
 export function manifestsCommand(): Command {
+  const tls = new Option("--tls <issuer>", "who issues the admission server's certificate (default: self)");
   return new Command("manifests")
     .description("print the whole install as YAML, for kubectl apply -f -")
     .option("--functions <a,b>", "install only these functions")
@@ -33,12 +34,7 @@ export function manifestsCommand(): Command {
     .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
     .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
     .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
-    .addOption(
-      new Option("--tls <issuer>", "who issues the admission server's certificate (default: self)").choices([
-        "self",
-        "cert-manager",
-      ]),
-    )
+    .addOption(tls.choices(["self", "cert-manager"]))
     .option("--no-admission", "leave out the admission server and its webhooks")
     .option("--no-node-events", "let a function that can leave changes to Nodes to the sweep sleep through them")
     .option("--monitoring", "add a kube-state-metrics configuration, alerts and a Grafana dashboard", false)
@@ -52,15 +48,8 @@ export function manifestsCommand(): Command {
     });
 }
 
-function optionsFrom({
-  functions,
-  set,
-  minScale,
-  pullSecret = [],
-  broker,
-  tls,
-  ...flags
-}: Omit<Flags, "crds">): InstallOptions {
+function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
+  const { functions, set, minScale, pullSecret = [], broker, tls, ...flags } = given;
   const existing = /^existing:(.+)$/.exec(broker)?.[1];
   const kind = existing ? "existing" : (["memory", "kafka"] as const).find((each) => each === broker);
   if (!kind) throw new Error(`--broker: ${quote(broker)} is not memory, kafka or existing:NAME`);

@@ -8,7 +8,7 @@ import { FUNCTIONS, functionNamed } from "../registry.ts";
 import { type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show, table } from "./cluster/print.ts";
 import { directOption, Invoker, type InvokerFlags } from "./proxy/invoker.ts";
-import { askForSweep, rootKeysOf, type Swept, seeThrough } from "./sweep/run.ts";
+import { askForSweep, type Swept, seeThrough } from "./sweep/run.ts";
 
 interface Flags extends InvokerFlags {
   wait?: boolean;
@@ -52,13 +52,7 @@ async function sweepOne(fn: FunctionDef, connection: Connection, flags: Flags): 
   const swept = await askForSweep(invoker);
   const left = swept.deferred + swept.failed;
   console.error(`${fn.name}: swept ${swept.roots - left} of ${swept.roots} roots`);
-  if (!flags.wait || left === 0) return swept;
-
-  const keys = await rootKeysOf(fn, connection.read);
-  const tenth = Math.ceil(keys.length / 10);
-  return seeThrough(swept, invoker, keys, (done) => {
-    if (done % tenth === 0 || done === keys.length) console.error(`${fn.name}: waited for ${done} of ${keys.length}`);
-  });
+  return flags.wait && left > 0 ? seeThrough(swept, invoker, fn, connection.read) : swept;
 }
 
 function describe(outcomes: Outcome[]): string {

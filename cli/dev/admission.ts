@@ -26,11 +26,8 @@ export async function forgetAdmission({ applier: { read }, plane, options }: Dev
   }
   for (const api of options.install.admission ? [] : convertedApis(options.install.functions)) {
     const crd = await read.get(CustomResourceDefinition, { name: crdNameOf(api) });
-    if (crd)
-      await writeOwn(
-        plane.admin,
-        patch(CustomResourceDefinition, crd, { spec: { conversion: { strategy: "None", webhook: null } } }),
-      );
+    const spec = { conversion: { strategy: "None", webhook: null } };
+    if (crd) await writeOwn(plane.admin, patch(CustomResourceDefinition, crd, { spec }));
   }
 }
 

@@ -25,7 +25,8 @@ import { lockFolder } from "./lock.ts";
 import { freePort, until } from "./loopback.ts";
 import { controlPlanePrograms } from "./programs.ts";
 import { devPaths, type Replica } from "./replica.ts";
-import { SIMULATORS } from "./simulate/index.ts";
+import { simulateKubelet } from "./simulate/kubelet.ts";
+import { simulateProvider } from "./simulate/provider.ts";
 
 export interface DevOptions {
   dir: string;
@@ -48,11 +49,7 @@ export interface DevContext {
   signal: AbortSignal;
 }
 
-interface Parts extends DevContext {
-  serving: Serving;
-  broker: LocalBroker;
-  sources: Sources;
-}
+type Parts = Pick<DevContext, "plane" | "applier">;
 
 /** A control plane with lull installed, and the stand-in for Knative that those same manifests drive. */
 export class DevCluster implements DevContext {
@@ -60,6 +57,9 @@ export class DevCluster implements DevContext {
   readonly signal: AbortSignal;
   /** Resolves when `end` is called, or a program of the control plane dies. */
   readonly ended: Promise<unknown>;
+  readonly serving: Serving;
+  readonly broker: LocalBroker;
+  readonly sources: Sources;
   failure: Error | undefined;
   admission: Replica | undefined;
   readonly #abort = new AbortController();
@@ -71,6 +71,9 @@ export class DevCluster implements DevContext {
     this.signal = this.#abort.signal;
     setMaxListeners(0, this.signal);
     this.ended = once(this.signal, "abort");
+    this.serving = new Serving(this);
+    this.broker = new LocalBroker(this, this.serving);
+    this.sources = new Sources(this, this.broker);
   }
 
   get plane(): ControlPlane {
@@ -81,21 +84,9 @@ export class DevCluster implements DevContext {
     return this.#started().applier;
   }
 
-  get serving(): Serving {
-    return this.#started().serving;
-  }
-
-  get broker(): LocalBroker {
-    return this.#started().broker;
-  }
-
-  get sources(): Sources {
-    return this.#started().sources;
-  }
-
   /** `beforeKnative` runs once the API server has the install, while nothing watches yet. */
   async start(beforeKnative?: () => Promise<void> | undefined): Promise<void> {
-    const { options, signal } = this;
+    const { options, signal, serving, broker, sources } = this;
     const { dir, install, environment, progress } = options;
     new Settings(environment, [...ADMISSION_SETTINGS, ...install.functions.flatMap(settingsOf)]);
     mkdirSync(join(dir, "logs"), { recursive: true, mode: 0o700 });
@@ -104,11 +95,7 @@ export class DevCluster implements DevContext {
     const programs = await controlPlanePrograms({ progress, signal });
     progress?.(`starting etcd, kube-apiserver and kube-controller-manager; logs are in ${join(dir, "logs")}`);
     const plane = await ControlPlane.prepare({ dir, programs, signal, onFailure: (error) => this.end(error) });
-    const context = { options, plane, applier: new Applier(plane.admin, signal), signal };
-    const serving = new Serving(context);
-    const broker = new LocalBroker(context, serving);
-    const sources = new Sources(context, broker);
-    this.#parts = { ...context, serving, broker, sources };
+    this.#parts = { plane, applier: new Applier(plane.admin, signal) };
 
     plane.startEtcd();
     await plane.startApiServer();
@@ -120,9 +107,9 @@ export class DevCluster implements DevContext {
     await sources.start();
     await serving.start();
     await broker.start();
-    await runPingSources(context, broker);
-    await publishReady(context, serving);
-    if (options.simulate) for (const simulate of SIMULATORS) await simulate(context);
+    await runPingSources(this, broker);
+    await publishReady(this, serving);
+    if (options.simulate) for (const simulate of [simulateKubelet, simulateProvider]) await simulate(this);
     const hasAccount = (): Promise<unknown> =>
       this.applier.read.get(ServiceAccount, { namespace: "default", name: "default" });
     await until("kube-controller-manager", hasAccount, signal);
@@ -142,7 +129,7 @@ export class DevCluster implements DevContext {
 
   async stop(): Promise<void> {
     this.end();
-    await Promise.all([this.#parts?.serving.stop(), this.admission?.child.stop(0)]);
+    await Promise.all([this.serving.stop(), this.admission?.child.stop(0)]);
     await this.#parts?.plane.stop();
     this.#unlock?.();
   }

@@ -1,9 +1,25 @@
 import { randomInt } from "node:crypto";
 import { once } from "node:events";
+import type { ClientRequest, IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { type AddressInfo, createServer, type Server } from "node:net";
+import { buffer } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const LOOPBACK = "127.0.0.1";
+
+export interface Answer {
+  status: number;
+  headers: IncomingHttpHeaders;
+  body: Buffer;
+}
+
+/** Ends a request with this body, and reads the whole answer. */
+export async function answerTo(request: ClientRequest, body: string | Buffer | undefined): Promise<Answer> {
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    request.on("response", resolve).on("error", reject).end(body);
+  });
+  return { status: response.statusCode ?? 0, headers: response.headers, body: await buffer(response) };
+}
 
 /** Resolves with the port. */
 export async function listenOnLoopback(server: Server, port = 0): Promise<number> {

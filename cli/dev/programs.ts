@@ -67,17 +67,8 @@ export async function cachedProgram(
     5000,
   );
   try {
-    const args = [
-      "create",
-      "--yes",
-      "--quiet",
-      "--prefix",
-      join(scratch, "env"),
-      "--override-channels",
-      "--channel",
-      "conda-forge",
-      spec,
-    ];
+    const channel = ["--override-channels", "--channel", "conda-forge"];
+    const args = ["create", "--yes", "--quiet", "--prefix", join(scratch, "env"), ...channel, spec];
     await promisify(execFile)(installer, args, { signal });
     renameSync(join(scratch, "env"), prefix);
   } catch (error) {

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { connect } from "node:net";
 import { delimiter, dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -52,13 +53,9 @@ export function devPaths({ install, environment }: DevOptions): Record<string, s
 }
 
 async function awaitPort(child: Child, name: string, port: number): Promise<void> {
-  const isOpen = (): Promise<boolean> =>
-    new Promise((resolve) => {
-      const socket = connect(port, LOOPBACK, () => resolve(socket.destroy().destroyed)).on("error", () =>
-        resolve(false),
-      );
-    });
-  while (!(await isOpen())) {
+  for (;;) {
+    const socket = connect(port, LOOPBACK);
+    if (await once(socket, "connect").catch(() => false)) return void socket.destroy();
     if (!child.alive) throw new Error(`${name} did not start: ${child.lastLine}`);
     await sleep(10);
   }

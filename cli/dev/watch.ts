@@ -36,15 +36,10 @@ export async function watchFrom<T extends Obj>(
   version: string,
   onChange: OnChange<T>,
 ): Promise<never> {
+  const path = collectionPath(kind, namespace);
   for (let resourceVersion = version; ; ) {
     const query = { watch: "true", allowWatchBookmarks: "true", resourceVersion };
-    const input = await rest.stream({
-      method: "GET",
-      path: collectionPath(kind, namespace),
-      query,
-      accept: acceptFor(kind),
-      signal,
-    });
+    const input = await rest.stream({ method: "GET", path, query, accept: acceptFor(kind), signal });
     const lines = createInterface({ input });
     try {
       for await (const line of lines) {

@@ -1,11 +1,12 @@
 import { identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { BROKER, LOG_LEVEL, PORT } from "../../shared/api/settings.ts";
-import { Deployment, NetworkPolicy, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
+import { Deployment, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { caBundleTargets } from "../../shared/server/admission/ca-bundles.ts";
 import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS, TLS_SECRET } from "../../shared/server/admission/names.ts";
 import { webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { manifest, PART_OF } from "./manifest.ts";
+import { ingressPolicy } from "./namespace.ts";
 import { API_SERVER_CIDRS, type InstallOptions, settingIn } from "./options.ts";
 import { accountWith, admissionRbac, brokerRule, type ScopedRule } from "./rbac.ts";
 import { containerFor, podSpecFor } from "./serving.ts";
@@ -13,7 +14,7 @@ import { certificateSource, issuesItself } from "./tls.ts";
 
 const ADMISSION_LABELS = { "app.kubernetes.io/name": identityOf(ADMISSION) };
 const ADMISSION_POD_PORT = 8443;
-const PodDisruptionBudget = namespacedKind("policy/v1", "PodDisruptionBudget", "poddisruptionbudgets");
+const PodDisruptionBudget = namespacedKind("policy/v1", "PodDisruptionBudget");
 
 /** Whether the install has an admission server: it was asked for, and some function has a use for it. */
 export function hasAdmission({ admission, functions }: InstallOptions): boolean {
@@ -25,61 +26,34 @@ export function admissionServer(options: InstallOptions): Manifest[] {
   const selector = { matchLabels: ADMISSION_LABELS };
   // No label selects the API server. Unless its addresses are given, this one port is open to all.
   const from = settingIn(options, API_SERVER_CIDRS).map((cidr) => ({ ipBlock: { cidr } }));
-  const ingress = [
-    { from: from.length > 0 ? from : undefined, ports: [{ protocol: "TCP", port: ADMISSION_POD_PORT }] },
-  ];
+  const ingress = { from: from.length > 0 ? from : undefined, ports: [{ protocol: "TCP", port: ADMISSION_POD_PORT }] };
+  const ports = [{ name: "https", port: 443, targetPort: ADMISSION_POD_PORT }];
+  const spread = { maxSkew: 1, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "ScheduleAnyway" };
+  const template = {
+    metadata: { labels: { ...PART_OF, ...ADMISSION_LABELS } },
+    spec: {
+      ...podSpecFor(ADMISSION, container(options), options),
+      topologySpreadConstraints: [{ ...spread, labelSelector: selector }],
+    },
+  };
   return [
     ...accountWith(identityOf(ADMISSION), serverRbac(options)),
     ...certificateSource(options),
-    manifest(
-      Service,
-      { name: ADMISSION, labels: ADMISSION_LABELS },
-      { spec: { selector: ADMISSION_LABELS, ports: [{ name: "https", port: 443, targetPort: ADMISSION_POD_PORT }] } },
-    ),
-    manifest(
-      Deployment,
-      { name: ADMISSION },
-      {
-        spec: {
-          replicas: 2,
-          selector,
-          template: {
-            metadata: { labels: { ...PART_OF, ...ADMISSION_LABELS } },
-            spec: {
-              ...podSpecFor(ADMISSION, container(options), options),
-              topologySpreadConstraints: [
-                {
-                  maxSkew: 1,
-                  topologyKey: "kubernetes.io/hostname",
-                  whenUnsatisfiable: "ScheduleAnyway",
-                  labelSelector: selector,
-                },
-              ],
-            },
-          },
-        },
-      },
-    ),
+    manifest(Service, { name: ADMISSION, labels: ADMISSION_LABELS }, { spec: { selector: ADMISSION_LABELS, ports } }),
+    manifest(Deployment, { name: ADMISSION }, { spec: { replicas: 2, selector, template } }),
     manifest(PodDisruptionBudget, { name: ADMISSION }, { spec: { maxUnavailable: 1, selector } }),
-    manifest(
-      NetworkPolicy,
-      { name: "api-server" },
-      { spec: { podSelector: selector, policyTypes: ["Ingress"], ingress } },
-    ),
+    ingressPolicy("api-server", selector, ingress),
   ];
 }
 
 function serverRbac(options: InstallOptions): ScopedRule[] {
   const { functions } = options;
   const own = issuesItself(options);
+  const verbs = own ? ["get", "patch"] : ["get"];
   return [
     ...functions.flatMap(admissionRbac),
-    ...(own ? caBundleTargets(functions) : []).map(({ kind, name }) => ({
-      kind,
-      verbs: ["get", "patch"],
-      names: [name],
-    })),
-    { kind: Secret, verbs: own ? ["get", "patch"] : ["get"], namespace: SYSTEM_NAMESPACE, names: [TLS_SECRET] },
+    ...(own ? caBundleTargets(functions).map(({ kind, name }) => ({ kind, verbs, names: [name] })) : []),
+    { kind: Secret, verbs, namespace: SYSTEM_NAMESPACE, names: [TLS_SECRET] },
     ...(webhooksOf(functions).some(({ wakes }) => wakes) ? [brokerRule(options)] : []),
   ];
 }

@@ -46,10 +46,6 @@ function watchable(kinds: Kind<unknown>[]): Kind<unknown>[] {
     .filter((kind) => !isSingleton(kind) && isWatchable(kind));
 }
 
-function watchedKinds({ functions }: InstallOptions): Kind<unknown>[] {
-  return watchable(functions.flatMap(declaredKinds));
-}
-
 const BROKER_CLASSES = {
   memory: {
     config: "config-br-default-channel",
@@ -72,23 +68,15 @@ export function broker(options: InstallOptions): Manifest[] {
 }
 
 export function sources(options: InstallOptions): Manifest[] {
-  const kinds = watchedKinds(options);
+  const kinds = watchable(options.functions.flatMap(declaredKinds));
+  const sink = destination(Broker, settingIn(options, BROKER));
   // Without this, each new namespace costs three access reviews for every kind in every namespace.
   const annotations = { "features.knative.dev/apiserversource-skip-permissions-check": "true" };
-  const source = (name: string, watched: Kind<unknown>[], namespaceSelector?: object): Manifest =>
-    manifest(
-      ApiServerSource,
-      { name, annotations },
-      {
-        spec: {
-          mode: "Reference",
-          serviceAccountName: SOURCE_ACCOUNT,
-          namespaceSelector,
-          resources: watched.map(({ apiVersion, kind }) => ({ apiVersion, kind })),
-          sink: destination(Broker, settingIn(options, BROKER)),
-        },
-      },
-    );
+  const source = (name: string, watched: Kind<unknown>[], namespaceSelector?: object): Manifest => {
+    const resources = watched.map(({ apiVersion, kind }) => ({ apiVersion, kind }));
+    const spec = { mode: "Reference", serviceAccountName: SOURCE_ACCOUNT, namespaceSelector, resources, sink };
+    return manifest(ApiServerSource, { name, annotations }, { spec });
+  };
   const namespaced = kinds.filter((kind) => kind.namespaced);
   return [
     ...accountWith(
@@ -114,15 +102,12 @@ export function wiringOf(fn: FunctionDef, options: InstallOptions): Manifest[] {
     { all: [{ exact: { kind: "Pod", namespace: SYSTEM_NAMESPACE } }, { prefix: { name: SOURCE_POD_PREFIX } }] },
   ];
   const { schedule, seconds } = settingIn(options, SWEEP);
+  const sweep = pingSpec(fn.name, brokerName, schedule, { sweep: true });
   return [
     trigger(fn.name, { filters: [{ any: passes }] }),
     // This matches nothing. The function owns `filters`, which overrides it, and which no later apply resets.
     trigger(interestTriggerOf(fn.name), { filter: { attributes: { type: "dev.lull.none" } } }),
-    manifest(
-      PingSource,
-      { name: sweepSourceOf(fn.name) },
-      { spec: pingSpec(fn.name, brokerName, schedule, { sweep: true }) },
-    ),
+    manifest(PingSource, { name: sweepSourceOf(fn.name) }, { spec: sweep }),
     manifest(Lease, { name: identityOf(fn.name) }, { spec: { leaseDurationSeconds: seconds } }),
   ];
 }

@@ -1,5 +1,5 @@
 import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import type { Kind, Manifest, Metadata } from "../../shared/kube/objects.ts";
+import { groupOf, type Kind, type Manifest, type Metadata, versionOf } from "../../shared/kube/objects.ts";
 
 export const PART_OF = { "app.kubernetes.io/part-of": "lull" };
 
@@ -19,4 +19,10 @@ export function ofFunction(name: string, objects: Manifest[]): Manifest[] {
     ...object,
     metadata: { ...object.metadata, labels: { ...PART_OF, ...object.metadata.labels, [FUNCTION_LABEL]: name } },
   }));
+}
+
+/** The rule by which a webhook or an admission policy matches these operations on a kind. */
+export function resourceRule(kind: Kind<unknown>, operations: string[]): object {
+  const scope = kind.namespaced ? "Namespaced" : "Cluster";
+  return { apiGroups: [groupOf(kind)], apiVersions: [versionOf(kind)], resources: [kind.plural], operations, scope };
 }

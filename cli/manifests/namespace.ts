@@ -17,10 +17,11 @@ export function systemNamespace(options: InstallOptions): Manifest[] {
   return [
     manifest(Namespace, { name: SYSTEM_NAMESPACE, labels: { "pod-security.kubernetes.io/enforce": "restricted" } }),
     manifest(LimitRange, { name: "defaults" }, { spec: { limits } }),
-    manifest(
-      NetworkPolicy,
-      { name: "knative-and-monitoring" },
-      { spec: { podSelector: {}, policyTypes: ["Ingress"], ingress: [{ from }] } },
-    ),
+    ingressPolicy("knative-and-monitoring", {}, { from }),
   ];
+}
+
+/** A NetworkPolicy that admits to the selected pods what `rule` allows. */
+export function ingressPolicy(name: string, podSelector: object, rule: object): Manifest {
+  return manifest(NetworkPolicy, { name }, { spec: { podSelector, policyTypes: ["Ingress"], ingress: [rule] } });
 }

@@ -2,13 +2,13 @@ import { FUNCTION_EXTENSION, identityOf, SYSTEM_NAMESPACE } from "../../shared/a
 import { BROKER } from "../../shared/api/settings.ts";
 import { Broker, PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { clusterKind } from "../../shared/kube/kinds.ts";
-import { groupOf, type Kind, type Manifest, versionOf } from "../../shared/kube/objects.ts";
-import { manifest } from "./manifest.ts";
+import type { Kind, Manifest } from "../../shared/kube/objects.ts";
+import { manifest, resourceRule } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 
 const API_VERSION = "admissionregistration.k8s.io/v1";
-const Policy = clusterKind(API_VERSION, "ValidatingAdmissionPolicy", "validatingadmissionpolicies");
-const Binding = clusterKind(API_VERSION, "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings");
+const Policy = clusterKind(API_VERSION, "ValidatingAdmissionPolicy");
+const Binding = clusterKind(API_VERSION, "ValidatingAdmissionPolicyBinding");
 const ACCOUNT_PREFIX = `system:serviceaccount:${SYSTEM_NAMESPACE}:${identityOf("")}`;
 
 /** RBAC lets a function patch its Trigger and write PingSources. These keep it from aiming either anywhere else. */
@@ -46,15 +46,7 @@ function policy(name: string, kind: Kind<unknown>, operations: string[], rules: 
       matchPolicy: "Equivalent",
       objectSelector: {},
       namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": SYSTEM_NAMESPACE } },
-      resourceRules: [
-        {
-          apiGroups: [groupOf(kind)],
-          apiVersions: [versionOf(kind)],
-          resources: [kind.plural],
-          operations,
-          scope: "Namespaced",
-        },
-      ],
+      resourceRules: [resourceRule(kind, operations)],
     },
     matchConditions: [
       { name: "from-a-function", expression: `request.userInfo.username.startsWith('${ACCOUNT_PREFIX}')` },

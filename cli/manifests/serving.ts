@@ -58,16 +58,9 @@ export function serviceOf(fn: FunctionDef, options: InstallOptions): Manifest {
     readinessProbe: { httpGet: { path: "/health/readiness" } },
     livenessProbe: { httpGet: { path: "/health/liveness" }, timeoutSeconds: 5 },
   };
-  return manifest(
-    KnativeService,
-    { name: fn.name, labels },
-    {
-      spec: {
-        template: {
-          metadata: { labels: { ...PART_OF, [FUNCTION_LABEL]: fn.name }, annotations },
-          spec: { ...podSpecFor(fn.name, container, options), timeoutSeconds: DELIVERY_MS / 1000 },
-        },
-      },
-    },
-  );
+  const template = {
+    metadata: { labels: { ...PART_OF, [FUNCTION_LABEL]: fn.name }, annotations },
+    spec: { ...podSpecFor(fn.name, container, options), timeoutSeconds: DELIVERY_MS / 1000 },
+  };
+  return manifest(KnativeService, { name: fn.name, labels }, { spec: { template } });
 }

@@ -5,8 +5,8 @@ import { ADMISSION, ADMISSION_HOST, TLS, TLS_SECRET } from "../../shared/server/
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 
-const Issuer = namespacedKind("cert-manager.io/v1", "Issuer", "issuers");
-const Certificate = namespacedKind("cert-manager.io/v1", "Certificate", "certificates");
+const Issuer = namespacedKind("cert-manager.io/v1", "Issuer");
+const Certificate = namespacedKind("cert-manager.io/v1", "Certificate");
 const NAME = identityOf(ADMISSION);
 
 export function issuesItself(options: InstallOptions): boolean {
@@ -20,19 +20,15 @@ export function certificateSource(options: InstallOptions): Manifest[] {
   // The CA is long-lived, so that renewing the server's certificate changes no `caBundle`.
   const ca = `${NAME}-ca`;
   return [
-    manifest(Issuer, { name: ca }, { spec: { selfSigned: {} } }),
-    manifest(
-      Certificate,
-      { name: ca },
-      { spec: { isCA: true, commonName: ca, duration: "87600h", secretName: ca, issuerRef: { name: ca } } },
-    ),
-    manifest(Issuer, { name: NAME }, { spec: { ca: { secretName: ca } } }),
-    manifest(
-      Certificate,
-      { name: NAME },
-      { spec: { dnsNames: [ADMISSION_HOST], secretName: TLS_SECRET, issuerRef: { name: NAME } } },
-    ),
+    ...issued(ca, { selfSigned: {} }, { isCA: true, commonName: ca, duration: "87600h", secretName: ca }),
+    ...issued(NAME, { ca: { secretName: ca } }, { dnsNames: [ADMISSION_HOST], secretName: TLS_SECRET }),
   ];
+}
+
+/** An Issuer and the one Certificate that it issues. */
+function issued(name: string, issuer: object, certificate: object): Manifest[] {
+  const spec = { ...certificate, issuerRef: { name } };
+  return [manifest(Issuer, { name }, { spec: issuer }), manifest(Certificate, { name }, { spec })];
 }
 
 /** The annotations of an object that has a `caBundle`. */

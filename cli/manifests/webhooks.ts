@@ -1,12 +1,12 @@
 import { isApi } from "../../shared/api/crd.ts";
 import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import { groupOf, type Manifest, versionOf } from "../../shared/kube/objects.ts";
+import type { Manifest } from "../../shared/kube/objects.ts";
 import { CONFIGURATION_KINDS } from "../../shared/server/admission/ca-bundles.ts";
 import { ADMISSION, WEBHOOKS } from "../../shared/server/admission/names.ts";
 import { WEBHOOK_TIMEOUT_SECONDS } from "../../shared/server/admission/routes.ts";
 import { type Webhook, webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { groupBy } from "../../shared/util/values.ts";
-import { manifest } from "./manifest.ts";
+import { manifest, resourceRule } from "./manifest.ts";
 import type { InstallOptions } from "./options.ts";
 import { caInjection } from "./tls.ts";
 
@@ -23,12 +23,9 @@ export function clientConfig(path: string, { admissionPort }: InstallOptions): o
 }
 
 export function webhookConfigurations(options: InstallOptions): Manifest[] {
+  const metadata = { name: WEBHOOKS, annotations: caInjection(options) };
   return [...groupBy(webhooksOf(options.functions), ({ phase }) => phase)].map(([phase, hooks]) =>
-    manifest(
-      CONFIGURATION_KINDS[phase],
-      { name: WEBHOOKS, annotations: caInjection(options) },
-      { webhooks: hooks.map((hook) => webhook(hook, options)) },
-    ),
+    manifest(CONFIGURATION_KINDS[phase], metadata, { webhooks: hooks.map((hook) => webhook(hook, options)) }),
   );
 }
 
@@ -37,15 +34,7 @@ function webhook({ name, phase, kind, on, rules, wakes }: Webhook, options: Inst
     name,
     admissionReviewVersions: ["v1"],
     clientConfig: clientConfig(`/admission/${phase}/${name}`, options),
-    rules: [
-      {
-        apiGroups: [groupOf(kind)],
-        apiVersions: [versionOf(kind)],
-        resources: [kind.plural],
-        operations: on,
-        scope: kind.namespaced ? "Namespaced" : "Cluster",
-      },
-    ],
+    rules: [resourceRule(kind, on)],
     // lull must be able to start while its own admission is down.
     namespaceSelector: {
       matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values: [SYSTEM_NAMESPACE] }],

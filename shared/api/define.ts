@@ -1,3 +1,4 @@
+import { guessedPlural } from "../kube/kinds.ts";
 import { isDnsLabel, validateText } from "../kube/names.ts";
 import { type Key, type Kind, type Manifest, sameKind, uniqueKinds } from "../kube/objects.ts";
 import { groupBy } from "../util/values.ts";
@@ -6,7 +7,7 @@ import { type Api, isApi, isSingleton } from "./crd.ts";
 import type { ReconcileHooks } from "./hooks.ts";
 import type { Root } from "./root.ts";
 import type { Setting } from "./settings.ts";
-import { allWatches, guessedPlural, isWatchable, kindsOf } from "./watches.ts";
+import { allWatches, isWatchable, kindsOf } from "./watches.ts";
 /** A function. Its CRDs, RBAC, watches, Triggers and webhooks are derived from this declaration. */
 export interface FunctionDef {
   name: string;

@@ -1,4 +1,4 @@
-import { metadataOf } from "../kube/kinds.ts";
+import { guessedPlural, metadataOf } from "../kube/kinds.ts";
 import { getAll } from "../kube/lookup.ts";
 import {
   includesKind,
@@ -58,13 +58,6 @@ export interface WatchGroup {
 
 export function kindsOf({ kind }: Pick<Watch, "kind">): Kind<unknown>[] {
   return [kind].flat();
-}
-
-/** Guesses a kind's plural as Knative's ApiServerSource does, which never asks the API server. */
-export function guessedPlural(kind: string): string {
-  const name = kind.toLowerCase();
-  if (name.endsWith("s")) return `${name}es`;
-  return name.endsWith("y") ? `${name.slice(0, -1)}ies` : `${name}s`;
 }
 
 export function isWatchable(kind: Kind<unknown>): boolean {

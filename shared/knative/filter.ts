@@ -52,15 +52,10 @@ export function toCesql(coverage: Coverage): string {
 /** Joins the rows that differ only in one column. `*` is never joined with a name. */
 function fold(rows: string[][], column: number): string[][] {
   const groups = groupBy(rows, (row) => row.with(column, row[column] === EVERYWHERE ? EVERYWHERE : "").join(" "));
-  return [...groups.values()].map((group) =>
-    (group[0] ?? []).with(
-      column,
-      group
-        .map((row) => row[column])
-        .sort()
-        .join(","),
-    ),
-  );
+  return [...groups.values()].map((group) => {
+    const cells = group.map((row) => row[column]);
+    return (group[0] ?? []).with(column, cells.sort().join(","));
+  });
 }
 
 function list(values: string[]): string {

@@ -78,16 +78,15 @@ export interface Revision extends Obj {
 /** On a Revision: the name of its Service. */
 export const SERVICE_LABEL = "serving.knative.dev/service";
 
-export const Revision: Kind<Revision> = namespacedKind("serving.knative.dev/v1", "Revision", "revisions");
-export const Broker: Kind<Broker> = namespacedKind("eventing.knative.dev/v1", "Broker", "brokers");
-export const Trigger: Kind<Trigger> = namespacedKind("eventing.knative.dev/v1", "Trigger", "triggers");
-export const PingSource: Kind<PingSource> = namespacedKind("sources.knative.dev/v1", "PingSource", "pingsources");
-export const ApiServerSource: Kind<ApiServerSource> = namespacedKind(
-  "sources.knative.dev/v1",
-  "ApiServerSource",
-  "apiserversources",
-);
-export const KnativeService: Kind<KnativeService> = namespacedKind("serving.knative.dev/v1", "Service", "services");
+export const Revision = namespacedKind<Revision>("serving.knative.dev/v1", "Revision");
+export const Broker = namespacedKind<Broker>("eventing.knative.dev/v1", "Broker");
+export const Trigger = namespacedKind<Trigger>("eventing.knative.dev/v1", "Trigger");
+export const PingSource = namespacedKind<PingSource>("sources.knative.dev/v1", "PingSource");
+export const ApiServerSource = namespacedKind<ApiServerSource>("sources.knative.dev/v1", "ApiServerSource");
+export const KnativeService = namespacedKind<KnativeService>("serving.knative.dev/v1", "Service");
+
+/** The kinds that an install has objects of. */
+export const WIRING_KINDS: Kind[] = [KnativeService, Broker, Trigger, PingSource, ApiServerSource];
 
 export function destination({ apiVersion, kind }: Kind<unknown>, name: string): Destination {
   return { ref: { apiVersion, kind, name } };

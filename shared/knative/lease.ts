@@ -7,6 +7,8 @@ import { writeOwn } from "../reconcile/send-write.ts";
 import { sortedUnique } from "../util/values.ts";
 
 export const LEASE_ANNOTATIONS = { version: "lull.dev/version", roots: "lull.dev/roots", failing: "lull.dev/failing" };
+/** A function is overdue only after it has missed two sweeps, since events can be lost. */
+export const OVERDUE_SWEEPS = 2.5;
 const MAX_FAILING = 20;
 
 function revisionOf({ settings }: FunctionClient): string {

@@ -1,11 +1,11 @@
 import { isSingleton } from "../api/crd.ts";
 import { rootKinds } from "../api/define.ts";
 import type { Root } from "../api/root.ts";
-import { interestsOf } from "../api/watches.ts";
+import { type Interest, interestsOf } from "../api/watches.ts";
 import { conditionOf } from "../kube/conditions.ts";
 import { type Key, keyId, keyOf, keyText, type Obj } from "../kube/objects.ts";
 import { forFindingRoots } from "../kube/reader.ts";
-import { contextOf, type FunctionClient } from "../reconcile/client.ts";
+import { type Client, contextOf, type FunctionClient } from "../reconcile/client.ts";
 import type { Dispatcher, Tally } from "../reconcile/dispatcher.ts";
 import type { WorkItem } from "../reconcile/loop.ts";
 import { isObserved, singletonRoot, stageOf } from "../reconcile/stage.ts";
@@ -79,19 +79,22 @@ async function eachRoot<R>({ fn, read }: FunctionClient, pick: (def: Root, root:
   return lists.flat();
 }
 
-/** Finds the events that all roots need. A paused root needs none, since its next pass widens the filter again. */
+/** Lists the events that a root needs now. A paused root needs none, since its next pass widens the filter again. */
+export async function interestsNow(def: Root, root: Obj, client: Client): Promise<Interest[]> {
+  return isObserved(def, await stageOf(def, root, client.settings)) ? interestsOf(def, root, contextOf(client)) : [];
+}
+
+/** Finds the events that all roots need. */
 async function surveyInterest(client: FunctionClient): Promise<Coverage> {
   const failures: unknown[] = [];
-  const ask = async (def: Root, root: Obj): Promise<Coverage> =>
-    coverageOf(
-      isObserved(def, await stageOf(def, root, client.settings)) ? await interestsOf(def, root, contextOf(client)) : [],
-    );
   // Each root is asked on arrival, so that none is kept in memory.
   const asked = await eachRoot(client, (def, root) =>
-    ask(def, root).catch((error): Coverage => {
-      failures.push(error);
-      return new Set();
-    }),
+    interestsNow(def, root, client)
+      .then(coverageOf)
+      .catch((error): Coverage => {
+        failures.push(error);
+        return new Set();
+      }),
   );
   const wanted = union(await Promise.all(asked));
   if (failures.length > 0) throw failures[0];

@@ -93,6 +93,11 @@ export function sameKind(a: GroupKind, b: GroupKind): boolean {
   return a.kind === b.kind && groupOf(a) === groupOf(b);
 }
 
+/** As `sameKind`, and the versions must be the same too. */
+export function sameType(a: Pick<Obj, "apiVersion" | "kind">, b: Pick<Obj, "apiVersion" | "kind">): boolean {
+  return a.apiVersion === b.apiVersion && a.kind === b.kind;
+}
+
 export function includesKind(kinds: GroupKind[], kind: GroupKind): boolean {
   return kinds.some((each) => sameKind(each, kind));
 }

@@ -61,27 +61,17 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
     }
   }
 
-  async function getIfThere<T>(call: Pick<Call, "path" | "accept">): Promise<T | undefined> {
-    try {
-      return await send<T>(call);
-    } catch (error) {
-      if (hasCode(error, 404)) return undefined;
-      throw error;
-    }
-  }
-
   return {
     async get<T>(kind: Kind<T>, at: NamespacedName, query: Pick<Query, "shared"> = {}): Promise<T | undefined> {
       if (!isPathSegment(at.name) || (kind.namespaced && !isPathSegment(at.namespace ?? ""))) return undefined;
       if (query.shared) {
         const alone = (): Promise<T | undefined> => createReader(rest, { as: options.as }).get(kind, at);
-        return shared.join(
-          `${objectPath(kind, at)} ${JSON.stringify([query.shared, options.as])}`,
-          alone,
-          options.signal,
-        );
+        const id = `${objectPath(kind, at)} ${JSON.stringify([query.shared, options.as])}`;
+        return shared.join(id, alone, options.signal);
       }
-      const object = await getIfThere<T>({ path: objectPath(kind, at), accept: acceptFor(kind) });
+      const object = await send<T>({ path: objectPath(kind, at), accept: acceptFor(kind) }).catch(
+        onCode(404, undefined),
+      );
       return object && typed(kind, object);
     },
 
@@ -116,7 +106,7 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
     async discover(apiVersion: string, kind: string): Promise<Kind | undefined> {
       const parts = apiVersion.split("/");
       if (parts.length > 2 || !parts.every(isPathSegment)) return undefined;
-      const served = await getIfThere<Discovery>({ path: groupVersionPath(apiVersion) });
+      const served = await send<Discovery>({ path: groupVersionPath(apiVersion) }).catch(onCode(404, undefined));
       const resource = served?.resources.find((each) => each.kind === kind && !each.name.includes("/"));
       return resource && { apiVersion, kind, plural: resource.name, namespaced: resource.namespaced };
     },
@@ -128,12 +118,10 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
 
 /** Lists a kind whose CRD has been deleted as empty. For finding roots only: no plan may rest on such a list. */
 export function forFindingRoots(read: Reader): Reader {
-  return {
-    ...read,
-    list: (kind, query, pick) =>
-      read.list(kind, query, pick).catch((error) => {
-        if (hasCode(error, 404)) return [];
-        throw error;
-      }),
-  };
+  return { ...read, list: (kind, query, pick) => read.list(kind, query, pick).catch(onCode(404, [])) };
+}
+
+/** A handler for `catch` that gives `fallback` if the API server answered with this code, and rethrows otherwise. */
+export function onCode<V>(code: number, fallback: V): (error: unknown) => Promise<V> {
+  return async (error) => (hasCode(error, code) ? fallback : Promise.reject(error));
 }

@@ -33,13 +33,9 @@ export function mountEventRoutes(app: Express, runtime: Runtime): void {
       const traceparent = request.get("traceparent") ?? event.attributes.traceparent?.toString();
       const receive = (): Promise<Tally> => handle(runtime, asked, event.id);
       const { failed, ...counts } = await tracer.span(`event ${asked.type}`, attributes, receive, traceparent);
+      const outcome = failed.length + counts.deferred > 0 ? "continued" : "done";
       if (fromBroker) response.status(204).end();
-      else
-        response.json({
-          outcome: failed.length + counts.deferred > 0 ? "continued" : "done",
-          ...counts,
-          failed: failed.length,
-        });
+      else response.json({ outcome, ...counts, failed: failed.length });
     } catch (error) {
       // A filter can outlive the revision that wrote it. To a broker that is nothing to do; to a person, a mistake.
       if (!(error instanceof NotMine && fromBroker)) throw error;

@@ -38,11 +38,18 @@ export function mergePatch(target: unknown, patch: unknown): unknown {
   return Object.fromEntries(merged);
 }
 
-/** Parses a request's body. The error leaves out the parser's own message, which would quote the text. */
-export function parseJson(body: unknown, what: string): unknown {
+/** Gives undefined for text that is not JSON. The parser's error is dropped, because it quotes the text. */
+export function jsonIn(text: string): unknown {
   try {
-    return JSON.parse(new TextDecoder().decode(Buffer.isBuffer(body) ? body : undefined));
+    return JSON.parse(text);
   } catch {
-    throw new BadRequest(`${what} is not valid JSON`);
+    return undefined;
   }
+}
+
+/** Parses a request's body. */
+export function parseJson(body: unknown, what: string): unknown {
+  const value = jsonIn(new TextDecoder().decode(Buffer.isBuffer(body) ? body : undefined));
+  if (value === undefined) throw new BadRequest(`${what} is not valid JSON`);
+  return value;
 }

@@ -1,14 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
-import {
-  type CustomResourceDefinition,
-  Deployment,
-  Secret,
-  Service,
-  type ValidatingWebhookConfiguration,
-} from "../../../shared/kube/kinds.ts";
-import type { Obj } from "../../../shared/kube/objects.ts";
-import { caBundleTargets } from "../../../shared/server/admission/ca-bundles.ts";
+import { Deployment, Secret, Service } from "../../../shared/kube/kinds.ts";
+import { caBundleTargets, webhooksIn } from "../../../shared/server/admission/ca-bundles.ts";
 import { ADMISSION, ADMISSION_HOST, TLS_SECRET } from "../../../shared/server/admission/names.ts";
 import { hasAdmission } from "../../manifests/admission.ts";
 import { issuesItself } from "../../manifests/tls.ts";
@@ -50,19 +43,11 @@ export async function checkCertificate({ read, install }: Installation): Promise
   const trusts = (bundle?: string): boolean => certificatesIn(bundle).some((ca) => certificate.verify(ca.publicKey));
   for (const { kind, name } of caBundleTargets(install.functions)) {
     const truster = await read.get(kind, { name });
-    if (truster && !bundlesOf(truster).every(trusts))
+    if (truster && !webhooksIn(truster).every(({ clientConfig }) => trusts(clientConfig?.caBundle)))
       faults.push(`the caBundle of ${kind.kind} ${name} does not trust the certificate`);
   }
-  return {
-    summary: `trusted, and valid until ${until.toISOString()}`,
-    faults: faults.map((fault) => ({ fault, cure })),
-  };
-}
-
-function bundlesOf(truster: Obj): (string | undefined)[] {
-  const conversion = (truster as CustomResourceDefinition).spec?.conversion?.webhook;
-  const webhooks = conversion ? [conversion] : ((truster as ValidatingWebhookConfiguration).webhooks ?? []);
-  return webhooks.map(({ clientConfig }) => clientConfig?.caBundle);
+  const summary = `trusted, and valid until ${until.toISOString()}`;
+  return { summary, faults: faults.map((fault) => ({ fault, cure })) };
 }
 
 /** Parses the certificates in base64-encoded PEM, and skips those that cannot be read. */

@@ -1,21 +1,19 @@
 import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { BROKER } from "../../../shared/api/settings.ts";
-import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { Broker, KnativeService, WIRING_KINDS } from "../../../shared/knative/kinds.ts";
 import { conditionOf } from "../../../shared/kube/conditions.ts";
 import { Deployment } from "../../../shared/kube/kinds.ts";
-import { crdNameOf, type Kind } from "../../../shared/kube/objects.ts";
+import { crdNameOf, type Kind, sameType } from "../../../shared/kube/objects.ts";
 import type { Reader } from "../../../shared/kube/reader.ts";
 import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import { objectsOf } from "../../manifests/install.ts";
 import { settingIn } from "../../manifests/options.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
 
-const KINDS: Kind[] = [KnativeService, Broker, Trigger, PingSource, ApiServerSource];
-
 /** Checks that Knative's kinds are served and its programs run. */
 export async function checkKnative({ read }: Installation): Promise<Finding> {
   const faults: Fault[] = [];
-  for (const kind of KINDS) {
+  for (const kind of WIRING_KINDS) {
     if (await read.discover(kind.apiVersion, kind.kind)) continue;
     const cure = `install Knative ${kind === KnativeService ? "Serving" : "Eventing"}, and then lull`;
     faults.push({ fault: `the cluster does not serve ${crdNameOf(kind)}`, cure });
@@ -36,10 +34,8 @@ export async function checkKnative({ read }: Installation): Promise<Finding> {
 /** Checks lull's own objects of Knative's kinds. */
 export async function checkWiring({ read, install }: Installation): Promise<Finding> {
   const expected = objectsOf(install);
-  const parts = KINDS.flatMap((kind) =>
-    expected
-      .filter((object) => object.apiVersion === kind.apiVersion && object.kind === kind.kind)
-      .map(({ metadata }) => faultsOfPart(read, kind, metadata.name)),
+  const parts = WIRING_KINDS.flatMap((kind) =>
+    expected.filter((object) => sameType(kind, object)).map(({ metadata }) => faultsOfPart(read, kind, metadata.name)),
   );
   return {
     summary: `${parts.length} Services, Triggers, sources and the Broker are Ready`,
@@ -53,12 +49,8 @@ async function faultsOfPart(read: Reader, kind: Kind, name: string): Promise<Fau
   const ready = conditionOf(object, "Ready");
   if (ready?.status === "True") return [];
   const why = [ready?.reason, ready?.message].filter(Boolean).join(": ") || "Knative has given no reason";
-  return [
-    {
-      fault: `${kind.kind} ${name} is not Ready: ${why}`,
-      cure: `mend what this names: kubectl describe -n ${SYSTEM_NAMESPACE} ${crdNameOf(kind)} ${name}`,
-    },
-  ];
+  const cure = `mend what this names: kubectl describe -n ${SYSTEM_NAMESPACE} ${crdNameOf(kind)} ${name}`;
+  return [{ fault: `${kind.kind} ${name} is not Ready: ${why}`, cure }];
 }
 
 export async function checkBroker({ read, install }: Installation): Promise<Finding> {

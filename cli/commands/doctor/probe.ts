@@ -6,6 +6,7 @@ import { isTrue, PAUSED_KEY } from "../../../shared/kube/conditions.ts";
 import { metadataOf } from "../../../shared/kube/kinds.ts";
 import { type Kind, type Obj, placeOf } from "../../../shared/kube/objects.ts";
 import { withLabelKeys } from "../../../shared/kube/selectors.ts";
+import type { Client } from "../../../shared/reconcile/client.ts";
 import { writeOwn } from "../../../shared/reconcile/send-write.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
 import { manifest } from "../../manifests/manifest.ts";
@@ -42,18 +43,13 @@ export async function probe(installation: Installation, name: string, root: Root
     const cure = `run lull sweep ${name}: it shows the function's error, and if there is none, the source or the broker is at fault`;
     return { summary: "", faults: [{ fault, cure }] };
   } finally {
-    await clearAway(installation, kind, object);
+    await clearAway(installation, kind, object.metadata);
     for (const signal of SIGNALS) process.off(signal, interrupt);
     if (interrupted) process.exit(130);
   }
 }
 
-async function answered(
-  { read, rest }: Installation,
-  kind: Kind,
-  canary: Obj,
-  givesUp: () => boolean,
-): Promise<boolean> {
+async function answered({ read, rest }: Client, kind: Kind, canary: Obj, givesUp: () => boolean): Promise<boolean> {
   for (let sentAt = Date.now(); !givesUp(); await sleep(POLL_MS)) {
     const stored = await read.get(kind, placeOf(canary));
     if (!stored) throw new Error(`the canary ${canary.metadata.name} was deleted`);
@@ -66,11 +62,7 @@ async function answered(
 }
 
 /** Deletes this canary, and any that a killed probe left. */
-async function clearAway(
-  { read, rest }: Installation,
-  kind: Kind,
-  { metadata: { namespace, name } }: Obj,
-): Promise<void> {
+async function clearAway({ read, rest }: Client, kind: Kind, { namespace, name }: Obj["metadata"]): Promise<void> {
   try {
     for (const each of await read.list(metadataOf(kind), { namespace, labels: withLabelKeys(CANARY_LABEL) })) {
       const abandoned = Date.now() - Date.parse(each.metadata.creationTimestamp ?? "") > ABANDONED_MS;

@@ -2,8 +2,8 @@ import type { V1ResourceAttributes } from "@kubernetes/client-node";
 import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { type Role, ServiceAccount, SubjectAccessReview } from "../../../shared/kube/kinds.ts";
 import type { Manifest, NamespacedName } from "../../../shared/kube/objects.ts";
-import { collectionPath } from "../../../shared/kube/paths.ts";
 import type { Rest } from "../../../shared/kube/rest.ts";
+import { review } from "../../../shared/server/auth.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { summarize } from "../../../shared/util/text.ts";
 import { objectsOf } from "../../manifests/install.ts";
@@ -38,15 +38,9 @@ export async function isAllowed(
   { namespace, name }: NamespacedName,
   resourceAttributes: V1ResourceAttributes,
 ): Promise<boolean> {
-  const { apiVersion, kind } = SubjectAccessReview;
   const user = `system:serviceaccount:${namespace}:${name}`;
   const groups = ["system:authenticated", "system:serviceaccounts", `system:serviceaccounts:${namespace}`];
-  const { status } = await rest.call<SubjectAccessReview>({
-    method: "POST",
-    path: collectionPath(SubjectAccessReview),
-    body: { apiVersion, kind, spec: { user, groups, resourceAttributes } },
-  });
-  return status?.allowed === true;
+  return (await review(rest, SubjectAccessReview, { user, groups, resourceAttributes })).status?.allowed === true;
 }
 
 function grantedBy(object: Manifest): V1ResourceAttributes[] {

@@ -1,12 +1,9 @@
 import { identityOf, inSystem } from "../../../shared/api/install.ts";
-import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
+import { LEASE_ANNOTATIONS, OVERDUE_SWEEPS } from "../../../shared/knative/lease.ts";
 import { Lease } from "../../../shared/kube/kinds.ts";
 import { summarize } from "../../../shared/util/text.ts";
 import { span } from "../cluster/print.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
-
-/** A function is overdue only after it has missed two sweeps, since events can be lost. */
-const OVERDUE_SWEEPS = 2.5;
 
 export async function checkSweeps({ read, install }: Installation): Promise<Finding> {
   const faults = await Promise.all(
@@ -20,19 +17,12 @@ function faultsOf(name: string, lease: Lease | undefined): Fault[] {
   const { renewTime, leaseDurationSeconds = 0 } = lease.spec ?? {};
   const everyMs = leaseDurationSeconds * 1000;
   const ageMs = Date.now() - Date.parse(renewTime ?? lease.metadata.creationTimestamp ?? "");
-  if (ageMs > OVERDUE_SWEEPS * everyMs)
-    return [
-      {
-        fault: `${name} has finished no sweep for ${span(ageMs)}, though one is due every ${span(everyMs)}`,
-        cure: `run lull sweep ${name}: it shows the function's error, and if there is none, the pings or the broker are at fault`,
-      },
-    ];
+  if (ageMs > OVERDUE_SWEEPS * everyMs) {
+    const fault = `${name} has finished no sweep for ${span(ageMs)}, though one is due every ${span(everyMs)}`;
+    const cure = `run lull sweep ${name}: it shows the function's error, and if there is none, the pings or the broker are at fault`;
+    return [{ fault, cure }];
+  }
   const failing: string[] = JSON.parse(lease.metadata.annotations?.[LEASE_ANNOTATIONS.failing] ?? "[]");
-  if (failing.length === 0) return [];
-  return [
-    {
-      fault: `${name}'s last sweep failed for ${summarize(failing, ", ")}`,
-      cure: `see why with: lull sweep ${name} --wait`,
-    },
-  ];
+  const fault = `${name}'s last sweep failed for ${summarize(failing, ", ")}`;
+  return failing.length > 0 ? [{ fault, cure: `see why with: lull sweep ${name} --wait` }] : [];
 }

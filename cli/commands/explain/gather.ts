@@ -1,19 +1,19 @@
 import { isSingleton } from "../../../shared/api/crd.ts";
 import { rootFor } from "../../../shared/api/define.ts";
 import { identityOf, inSystem, interestTriggerOf } from "../../../shared/api/install.ts";
-import { interestsOf } from "../../../shared/api/watches.ts";
+import type { Interest } from "../../../shared/api/watches.ts";
 import { alarmNameOf, WAKE_AT_ANNOTATION } from "../../../shared/knative/alarms.ts";
 import { coverageOf, covers } from "../../../shared/knative/filter.ts";
 import { coverageIn } from "../../../shared/knative/interest.ts";
 import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { interestsNow } from "../../../shared/knative/sweep.ts";
 import { type Condition, conditionsOf } from "../../../shared/kube/conditions.ts";
-import { hasCode } from "../../../shared/kube/errors.ts";
 import { Event, Lease } from "../../../shared/kube/kinds.ts";
 import { keyText, type Obj, uidOf } from "../../../shared/kube/objects.ts";
-import type { Reader } from "../../../shared/kube/reader.ts";
+import { onCode, type Reader } from "../../../shared/kube/reader.ts";
 import { fieldSelector } from "../../../shared/kube/selectors.ts";
-import { type Client, contextOf } from "../../../shared/reconcile/client.ts";
-import { getRoot, isObserved, stageOf } from "../../../shared/reconcile/stage.ts";
+import type { Client } from "../../../shared/reconcile/client.ts";
+import { getRoot } from "../../../shared/reconcile/stage.ts";
 import { compareText } from "../../../shared/util/text.ts";
 import { sortedUnique } from "../../../shared/util/values.ts";
 import type { Connection } from "../cluster/connect.ts";
@@ -60,11 +60,15 @@ export async function explanationOf(target: Target, connection: Connection): Pro
   const delegate = target.def.delegate?.(root);
   const acting = delegate ? { fn, def: rootFor(fn, delegate), key: delegate } : target;
 
+  const forbidden = onCode(403, "forbidden" as const);
   const [events, alarm, filter, sweep, plan] = await Promise.all([
-    ifAllowed(eventsOf(target, root, read)),
-    ifAllowed(alarmOf(acting, read)),
-    ifAllowed(planner.clientOf(fn).then((own) => filterOf(acting, own))),
-    ifAllowed(sweepOf(target, read)),
+    eventsOf(target, root, read).catch(forbidden),
+    alarmOf(acting, read).catch(forbidden),
+    planner
+      .clientOf(fn)
+      .then((own) => filterOf(acting, own))
+      .catch(forbidden),
+    sweepOf(target, read).catch(forbidden),
     planner.plan(acting),
   ]);
   const { generation, finalizers = [], deletionTimestamp } = root.metadata;
@@ -82,10 +86,6 @@ export async function explanationOf(target: Target, connection: Connection): Pro
     sweep,
     plan: { ...plan, warnings: [...planner.warnings, ...plan.warnings] },
   };
-}
-
-function ifAllowed<T>(part: Promise<T>): Promise<T | "forbidden"> {
-  return part.catch((error) => (hasCode(error, 403) ? "forbidden" : Promise.reject(error)));
 }
 
 async function eventsOf({ def, key }: Target, root: Obj, read: Reader): Promise<ShownEvent[]> {
@@ -110,21 +110,19 @@ async function sweepOf({ fn }: Target, read: Reader): Promise<{ last?: string; e
 }
 
 async function filterOf({ fn, def, key }: Target, client: Client): Promise<Filtered> {
-  const { read, settings } = client;
+  const { read } = client;
   const root = await getRoot(def, key, read);
-  const active = root && isObserved(def, await stageOf(def, root, settings));
-  const interests = active ? await interestsOf(def, root, contextOf(client)) : [];
+  const interests = root ? await interestsNow(def, root, client) : [];
   const trigger = await read.get(Trigger, inSystem(interestTriggerOf(fn.name)));
   const passed = trigger ? coverageIn(trigger) : new Set<string>();
-  const named = (wanted: boolean): string[] =>
+  const isCovered = (interest: Interest): boolean => {
+    // No filter passes the members of lull's and Knative's own namespaces.
+    const needed = coverageOf([interest]);
+    return needed.size > 0 && covers(passed, needed);
+  };
+  const named = (some: Interest[]): string[] =>
     sortedUnique(
-      interests
-        .filter((interest) => {
-          // No filter passes the members of lull's and Knative's own namespaces.
-          const needed = coverageOf([interest]);
-          return (needed.size > 0 && covers(passed, needed)) === wanted;
-        })
-        .map(({ kind, namespace }) => (kind.namespaced && namespace ? `${kind.kind} in ${namespace}` : kind.kind)),
+      some.map(({ kind, namespace }) => (kind.namespaced && namespace ? `${kind.kind} in ${namespace}` : kind.kind)),
     );
-  return { covered: named(true), missing: named(false) };
+  return { covered: named(interests.filter(isCovered)), missing: named(interests.filter((each) => !isCovered(each))) };
 }

@@ -9,7 +9,7 @@ import { objectPath } from "../../../shared/kube/paths.ts";
 import type { Call } from "../../../shared/kube/rest.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
-import { mergePatch } from "../../../shared/util/json.ts";
+import { jsonIn, mergePatch } from "../../../shared/util/json.ts";
 import { quote } from "../../../shared/util/text.ts";
 import { sameJson, sha256, timestamp } from "../../../shared/util/values.ts";
 import { FUNCTIONS } from "../../registry.ts";
@@ -66,7 +66,7 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
     const reason = sameKind(kind, Secret) ? `the API server answered ${error.code}` : plain(error.message);
     // The dry run fails if the namespace, the CRD or a parent does not exist yet, or if the user may only read.
     if (!call || !hasCode(error, 403, 404))
-      throw isRefusal(error, false) ? new Error(`${name} is not valid: ${reason}`) : new Error(`${name}: ${reason}`);
+      throw new Error(isRefusal(error, false) ? `${name} is not valid: ${reason}` : `${name}: ${reason}`);
     const object = guessApplied(call.body, live);
     const [fault] = isApi(kind) ? await validateSchema(kind, object) : [];
     if (fault) throw new Error(`${name} is not valid: ${plain(fault)}`);
@@ -77,10 +77,8 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
 /** Keeps the fields that a user can set. The output of `kubectl get` also has the server's own. */
 function wishOf({ metadata, status: _status, ...rest }: Obj, namespace: string | undefined): Obj {
   const { name, labels, annotations, finalizers, ownerReferences } = metadata;
-  const marks = mergePatch(
-    {},
-    { labels, annotations: annotations && mergePatch(annotations, { [LAST_APPLIED]: null }) },
-  );
+  const own = annotations && mergePatch(annotations, { [LAST_APPLIED]: null });
+  const marks = mergePatch({}, { labels, annotations: own });
   return { ...rest, metadata: { name, namespace, finalizers, ownerReferences, ...(marks as object) } };
 }
 
@@ -88,8 +86,8 @@ function wishOf({ metadata, status: _status, ...rest }: Obj, namespace: string |
 function dryApply(kind: Kind<unknown>, wanted: Obj, live: Obj | undefined): Call {
   const call = { method: "PATCH", path: objectPath(kind, placeOf(wanted)) } as const;
   const query = { dryRun: "All", fieldValidation: "Strict" };
-  const last = lastApplied(live);
-  if (last) {
+  const last = jsonIn(live?.metadata.annotations?.[LAST_APPLIED] ?? "") as Obj | null | undefined;
+  if (last?.metadata) {
     const body = withRemovals(wanted, wishOf(last, wanted.metadata.namespace));
     return { ...call, query, contentType: "application/merge-patch+json", body };
   }
@@ -102,15 +100,6 @@ function dryApply(kind: Kind<unknown>, wanted: Obj, live: Obj | undefined): Call
     contentType: "application/apply-patch+yaml",
     body: wanted,
   };
-}
-
-function lastApplied(live: Obj | undefined): Obj | undefined {
-  try {
-    const last = JSON.parse(live?.metadata.annotations?.[LAST_APPLIED] ?? "");
-    return last.metadata ? last : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 /** Computes the applied object locally, for when the API server refuses a dry run. */

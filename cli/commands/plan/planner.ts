@@ -7,7 +7,17 @@ import { watchGroupsOf } from "../../../shared/api/watches.ts";
 import { type EventSpec, setStatus } from "../../../shared/api/writes.ts";
 import { type Condition, conditionOf } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
-import { type Key, type Kind, keyFor, keyOf, keyText, type Obj, uniqueKeys } from "../../../shared/kube/objects.ts";
+import {
+  type Key,
+  type Kind,
+  keyFor,
+  keyOf,
+  keyText,
+  type Obj,
+  sameType,
+  uniqueKeys,
+} from "../../../shared/kube/objects.ts";
+import { onCode } from "../../../shared/kube/reader.ts";
 import { type Client, contextOf, roundContextOf } from "../../../shared/reconcile/client.ts";
 import { planFirstRound, type Round } from "../../../shared/reconcile/round.ts";
 import { getRoot, type Stage } from "../../../shared/reconcile/stage.ts";
@@ -73,7 +83,7 @@ export class Planner {
   /** The roots that changes to these objects would wake. */
   rootsOf(objects: Obj[]): Promise<Target[]> {
     const keysOf = (kinds: Kind<unknown>[]): Key[] =>
-      objects.filter((object) => kinds.some((kind) => isOf(kind, object))).map(keyOf);
+      objects.filter((object) => kinds.some((kind) => sameType(kind, object))).map(keyOf);
     return this.#eachFunction(async (fn) => {
       const keys = keysOf(rootKinds(fn));
       for (const group of watchGroupsOf(fn.roots))
@@ -105,10 +115,8 @@ export class Planner {
     const lists = await mapLimit(FUNCTIONS, 1, async (fn) => {
       const apis = rootKinds(fn).filter(isApi);
       const used = await mapLimit(apis, apis.length, async (api) => {
-        if (this.#applied.some((object) => isOf(api, object)) || (await this.#isServed(api))) return true;
-        await noneUnlessDefined(api, this.#connection.read).catch((error) => {
-          if (!hasCode(error, 403)) throw error;
-        });
+        if (this.#applied.some((object) => sameType(api, object)) || (await this.#isServed(api))) return true;
+        await noneUnlessDefined(api, this.#connection.read).catch(onCode(403, []));
         return false;
       });
       const keys = used.includes(true) ? uniqueKeys(await keysOf(fn)) : [];
@@ -139,10 +147,6 @@ export class Planner {
     const client = createClient(fn.name, new Settings(environment, fn.settings), this.#connection.choice);
     return { ...client, read: viewOf(client.read, this.#applied) };
   }
-}
-
-function isOf({ apiVersion, kind }: Kind<unknown>, object: Obj): boolean {
-  return object.apiVersion === apiVersion && object.kind === kind;
 }
 
 async function describeRound(def: Root, root: Obj, round: Round, client: Client): Promise<Partial<RootPlan>> {

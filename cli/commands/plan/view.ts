@@ -8,6 +8,7 @@ import {
   keyText,
   type NamespacedName,
   type Obj,
+  sameType,
   versionOf,
 } from "../../../shared/kube/objects.ts";
 import type { Query, Reader } from "../../../shared/kube/reader.ts";
@@ -20,12 +21,8 @@ import { meetsFields } from "./selectors.ts";
  * lack some of lull's kinds, defaults and selectable fields, so those are made up for here.
  */
 export function viewOf(read: Reader, applied: Obj[]): Reader {
-  const appliedOf = ({ apiVersion, kind }: Kind<unknown>): Map<string, Obj> =>
-    new Map(
-      applied
-        .filter((object) => object.apiVersion === apiVersion && object.kind === kind)
-        .map((object) => [keyText(keyOf(object)), object]),
-    );
+  const appliedOf = (kind: Kind<unknown>): Map<string, Obj> =>
+    new Map(applied.filter((object) => sameType(kind, object)).map((object) => [keyText(keyOf(object)), object]));
   const asRead = <T>(kind: Kind<T>, object: unknown): T =>
     (isApi(kind) && object ? withDefaults({ properties: kind.crd.schema.properties }, object) : object) as T;
 

@@ -1,6 +1,5 @@
-import http, { type IncomingHttpHeaders, type IncomingMessage, type RequestOptions } from "node:http";
+import http, { type IncomingHttpHeaders, type RequestOptions } from "node:http";
 import https from "node:https";
-import { buffer } from "node:stream/consumers";
 import { urlToHttpOptions } from "node:url";
 import { Option } from "commander";
 import { inSystem, PROXY_ACCOUNT, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
@@ -9,8 +8,7 @@ import { ServiceAccount } from "../../../shared/kube/kinds.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
 import { clip } from "../../../shared/util/text.ts";
-import type { Answer } from "../../dev/knative/serving.ts";
-import { LOOPBACK } from "../../dev/loopback.ts";
+import { type Answer, answerTo, LOOPBACK } from "../../dev/loopback.ts";
 import type { ClusterFlags, Connection } from "../cluster/connect.ts";
 import { plain } from "../cluster/print.ts";
 import { tunnelToActivator } from "./tunnel.ts";
@@ -60,10 +58,7 @@ export class Invoker {
       signal: AbortSignal.timeout(TIMEOUT_MS),
     };
     try {
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        (route.protocol === "https:" ? https : http).request(options, resolve).on("error", reject).end(body);
-      });
-      return { status: response.statusCode ?? 0, headers: response.headers, body: await buffer(response) };
+      return await answerTo((route.protocol === "https:" ? https : http).request(options), body);
     } catch (error) {
       throw new Error(`no answer from ${this.#name}: ${messageOf(error)}`);
     }

@@ -2,7 +2,7 @@ import { isApi } from "../../../shared/api/crd.ts";
 import { FUNCTION_LABEL, identityOf, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { withoutGroup } from "../../../shared/knative/keys.ts";
 import { KnativeService, Revision, SERVICE_LABEL } from "../../../shared/knative/kinds.ts";
-import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
+import { LEASE_ANNOTATIONS, OVERDUE_SWEEPS } from "../../../shared/knative/lease.ts";
 import { conditionOf, isPaused } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
 import { Lease } from "../../../shared/kube/kinds.ts";
@@ -39,8 +39,6 @@ export interface Survey {
   /** What the user may not list. */
   forbidden: string[];
 }
-
-const OVERDUE_SWEEPS = 2.5;
 
 export async function survey(read: Reader, namespace: string | undefined): Promise<Survey> {
   const forbidden: string[] = [];

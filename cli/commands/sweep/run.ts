@@ -36,12 +36,9 @@ export async function askForSweep(invoker: Invoker): Promise<Swept> {
 }
 
 /** Asks for each deferred root's pass directly, since nothing reports when the broker has delivered them. */
-export async function seeThrough(
-  swept: Swept,
-  invoker: Invoker,
-  keys: Key[],
-  onProgress: (done: number) => void,
-): Promise<Swept> {
+export async function seeThrough(swept: Swept, invoker: Invoker, fn: FunctionDef, read: Reader): Promise<Swept> {
+  const keys = await rootKeysOf(fn, read);
+  const tenth = Math.ceil(keys.length / 10);
   const errors: NonNullable<Swept["errors"]> = [];
   let [changes, done] = [swept.changes, 0];
   await mapLimit(keys, ROOTS_AT_ONCE, async (key) => {
@@ -54,12 +51,12 @@ export async function seeThrough(
     } catch (error) {
       errors.push({ root: keyText(key), error: messageOf(error) });
     }
-    onProgress(++done);
+    if (++done % tenth === 0 || done === keys.length) console.error(`${fn.name}: waited for ${done} of ${keys.length}`);
   });
   return { roots: keys.length, changes, deferred: 0, failed: errors.length, errors };
 }
 
-export async function rootKeysOf(fn: FunctionDef, read: Reader): Promise<Key[]> {
+async function rootKeysOf(fn: FunctionDef, read: Reader): Promise<Key[]> {
   const lists = await mapLimit(fn.roots, 1, async (def) =>
     isSingleton(def.kind) ? [keyOf(singletonRoot(def))] : forFindingRoots(read).list(metadataOf(def.kind), {}, keyOf),
   );

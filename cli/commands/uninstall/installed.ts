@@ -1,7 +1,7 @@
 import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { remove } from "../../../shared/api/writes.ts";
 import { CustomResourceDefinition, metadataOf, Namespace } from "../../../shared/kube/kinds.ts";
-import { isTerminating, type Kind, type Obj } from "../../../shared/kube/objects.ts";
+import { isTerminating, type Kind, type Obj, sameType } from "../../../shared/kube/objects.ts";
 import type { Reader } from "../../../shared/kube/reader.ts";
 import { TLS } from "../../../shared/server/admission/names.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
@@ -12,13 +12,10 @@ import { installOptions } from "../../manifests/options.ts";
 import { FUNCTIONS } from "../../registry.ts";
 import type { Removal, Step } from "./steps.ts";
 
-type Typed = Pick<Obj, "apiVersion" | "kind">;
-
 /** The objects that functions install for their children to use. */
 export const LEFT_FOR_WORKLOADS: Obj[] = FUNCTIONS.flatMap(({ manifests = [] }) => manifests);
 
-const typeOf = ({ apiVersion, kind }: Typed): string => `${apiVersion} ${kind}`;
-const isAmong = (types: Typed[], object: Typed): boolean => types.some((each) => typeOf(each) === typeOf(object));
+const isAmong = (kinds: Kind<unknown>[], object: Obj): boolean => kinds.some((kind) => sameType(kind, object));
 
 /** The objects that an install may have, whatever its flags, and whose deletion harms nothing else. */
 function removable(): Obj[] {
@@ -33,7 +30,8 @@ function removable(): Obj[] {
 export function installed({ only, but = [] }: { only?: Kind<unknown>[]; but?: Kind<unknown>[] }): Step {
   return async (read) => {
     const chosen = removable().filter((object) => (!only || isAmong(only, object)) && !isAmong(but, object));
-    return (await mapLimit([...groupBy(chosen, typeOf).values()], 4, (alike) => findAll(alike, read))).flat();
+    const byType = groupBy(chosen, ({ apiVersion, kind }) => `${apiVersion} ${kind}`);
+    return (await mapLimit([...byType.values()], 4, (alike) => findAll(alike, read))).flat();
   };
 }
 
@@ -48,8 +46,11 @@ async function findAll(alike: Obj[], read: Reader): Promise<Removal[]> {
     const { namespace, name, ownerReferences = [] } = object.metadata;
     // What Knative makes of a Service has its labels, and goes with it.
     const isOurs = (namespace === SYSTEM_NAMESPACE || names.has(name)) && ownerReferences.length === 0;
-    return isOurs && !isTerminating(object)
-      ? { action: "delete", write: remove(kind, object, "lull is being uninstalled") }
-      : undefined;
+    return isOurs ? deletionOf(kind, object) : undefined;
   });
+}
+
+export function deletionOf(kind: Kind<unknown>, object: Obj): Removal | undefined {
+  if (isTerminating(object)) return undefined;
+  return { action: "delete", write: remove(kind, object, "lull is being uninstalled") };
 }

@@ -1,6 +1,6 @@
 import { isApi } from "../../../shared/api/crd.ts";
 import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
-import { remove, type Write } from "../../../shared/api/writes.ts";
+import type { Write } from "../../../shared/api/writes.ts";
 import { ApiServerSource, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { CustomResourceDefinition, metadataOf } from "../../../shared/kube/kinds.ts";
 import { crdNameOf, isTerminating, keyOf, keyText, type Obj } from "../../../shared/kube/objects.ts";
@@ -12,7 +12,7 @@ import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { PART_OF } from "../../manifests/manifest.ts";
 import { ROOTS } from "../cluster/target.ts";
 import { conversions } from "./conversion.ts";
-import { installed, LEFT_FOR_WORKLOADS } from "./installed.ts";
+import { deletionOf, installed, LEFT_FOR_WORKLOADS } from "./installed.ts";
 
 export interface Removal {
   action: string;
@@ -47,13 +47,8 @@ export const KEPT: string[] = [
 
 /** Sweeps and alarms. */
 async function pings(read: Reader): Promise<Removal[]> {
-  const found = await forFindingRoots(read).list(PingSource, {
-    namespace: SYSTEM_NAMESPACE,
-    labels: withLabelKeys(FUNCTION_LABEL),
-  });
-  return found
-    .filter((ping) => !isTerminating(ping))
-    .map((ping) => ({ action: "delete", write: remove(PingSource, ping, "lull is being uninstalled") }));
+  const query = { namespace: SYSTEM_NAMESPACE, labels: withLabelKeys(FUNCTION_LABEL) };
+  return forFindingRoots(read).list(PingSource, query, (ping) => deletionOf(PingSource, ping));
 }
 
 async function finalizers(read: Reader): Promise<Removal[]> {

@@ -4,11 +4,11 @@ import type { KnativeService } from "../../../shared/knative/kinds.ts";
 import { sendProblem } from "../../../shared/server/problem.ts";
 import { messageOf, Unavailable } from "../../../shared/util/errors.ts";
 import type { DevContext } from "../cluster.ts";
-import { LOOPBACK, listenOnLoopback } from "../loopback.ts";
+import { type Answer, answerTo, LOOPBACK, listenOnLoopback } from "../loopback.ts";
 import { type Replica, startReplica } from "../replica.ts";
 import type { Envelope } from "./broker.ts";
 import { publishRevision, revisionNameOf } from "./revision.ts";
-import type { Answer, Serving } from "./serving.ts";
+import type { Serving } from "./serving.ts";
 
 export interface Request {
   method?: string;
@@ -64,17 +64,9 @@ export class Activator {
     this.#inFlight++;
     try {
       const { port } = await this.#replica(this.firstReplica + (this.#turn++ % this.replicas), cause);
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        const request = http.request(
-          { ...options, host: LOOPBACK, port, agent: this.#agent, timeout: timeoutMs },
-          resolve,
-        );
-        request
-          .on("error", reject)
-          .on("timeout", () => request.destroy(new Error("timed out")))
-          .end(body);
-      });
-      return { status: response.statusCode ?? 0, headers: response.headers, body: await buffer(response) };
+      const request = http.request({ ...options, host: LOOPBACK, port, agent: this.#agent, timeout: timeoutMs });
+      request.on("timeout", () => request.destroy(new Error("timed out")));
+      return await answerTo(request, body);
     } finally {
       if (--this.#inFlight === 0)
         this.#idleTimer = setTimeout(() => this.scaleToZero(), this.#context.options.idleMs).unref();
@@ -99,11 +91,8 @@ export class Activator {
 
   async #forward(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
-      const {
-        method,
-        url: path,
-        headers: { connection: _connection, expect: _expect, ...headers },
-      } = request;
+      const { method, url: path } = request;
+      const { connection: _connection, expect: _expect, ...headers } = request.headers;
       const answer = await this.request({ method, path, headers, body: await buffer(request), timeoutMs: TIMEOUT_MS });
       response.writeHead(answer.status, answer.headers).end(answer.body);
     } catch (error) {
@@ -126,17 +115,11 @@ export class Activator {
   async #spawn(number: number, onEnd: () => void): Promise<Replica> {
     const { plane, options } = this.#context;
     const name = this.#name;
-    const {
-      serviceAccountName,
-      containers: [container],
-    } = this.#service.spec.template.spec;
+    const { serviceAccountName: account, containers } = this.#service.spec.template.spec;
+    const [container] = containers;
     const kubeconfig =
       this.#kubeconfigs.get(number) ??
-      (await plane.kubeconfigFor(
-        serviceAccountName,
-        `${name}-${number}.kubeconfig`,
-        options.serverFor?.(name, number),
-      ));
+      (await plane.kubeconfigFor(account, `${name}-${number}.kubeconfig`, options.serverFor?.(name, number)));
     this.#kubeconfigs.set(number, kubeconfig);
     const environment = {
       ...Object.fromEntries((container?.env ?? []).map((each) => [each.name, each.value.replaceAll("$$", "$")])),

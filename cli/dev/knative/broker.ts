@@ -8,10 +8,10 @@ import { Broker, type Delivery, type Destination, Trigger } from "../../../share
 import { sendWrite } from "../../../shared/reconcile/send-write.ts";
 import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import type { DevContext } from "../cluster.ts";
-import { LOOPBACK, listenOnLoopback } from "../loopback.ts";
+import { type Answer, LOOPBACK, listenOnLoopback } from "../loopback.ts";
 import { watch } from "../watch.ts";
 import { type Attributes, compileTrigger, type Test } from "./filter.ts";
-import type { Answer, Serving } from "./serving.ts";
+import type { Serving } from "./serving.ts";
 
 /** A CloudEvent with JSON data. */
 export interface Envelope {

@@ -1,17 +1,10 @@
 import { EventEmitter } from "node:events";
-import type { IncomingHttpHeaders } from "node:http";
 import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
 import type { DevContext } from "../cluster.ts";
 import type { LogLine } from "../replica.ts";
 import { Activator } from "./activator.ts";
 import type { Envelope } from "./broker.ts";
-
-export interface Answer {
-  status: number;
-  headers: IncomingHttpHeaders;
-  body: Buffer;
-}
 
 export interface ServingEvents {
   wake: [name: string, cause: Envelope | undefined];

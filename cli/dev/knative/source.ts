@@ -2,10 +2,10 @@ import { randomBytes } from "node:crypto";
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { SOURCE_POD_PREFIX, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
-import { type Change, guessedPlural } from "../../../shared/api/watches.ts";
+import type { Change } from "../../../shared/api/watches.ts";
 import { ApiServerSource } from "../../../shared/knative/kinds.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
-import { metadataOf, Namespace, Pod } from "../../../shared/kube/kinds.ts";
+import { guessedPlural, metadataOf, Namespace, Pod } from "../../../shared/kube/kinds.ts";
 import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import type { Kind, Obj } from "../../../shared/kube/objects.ts";
 import { collectionPath } from "../../../shared/kube/paths.ts";
@@ -46,26 +46,19 @@ export class Sources {
       for (const adapter of this.#adapters) if (adapter.source.spec.namespaceSelector) adapter.restart();
     });
     for (const source of await applier.read.list(ApiServerSource, { namespace: SYSTEM_NAMESPACE })) {
-      const kubeconfig = await plane.kubeconfigFor(
-        source.spec.serviceAccountName,
-        `source-${source.metadata.name}.kubeconfig`,
-      );
-      const adapter = new Adapter(
-        this.#context,
-        source,
-        new Rest(() => loadKubeConfig({ kubeconfig }), "apiserversource"),
-        this.#broker,
-      );
+      const { name } = source.metadata;
+      const kubeconfig = await plane.kubeconfigFor(source.spec.serviceAccountName, `source-${name}.kubeconfig`);
+      const rest = new Rest(() => loadKubeConfig({ kubeconfig }), "apiserversource");
+      const adapter = new Adapter(this.#context, source, rest, this.#broker);
       this.#adapters.push(adapter);
       void adapter.run();
-      await until(
-        `the source ${source.metadata.name}`,
-        () => adapter.listening || (adapter.fault && Promise.reject(adapter.fault)),
-        signal,
-      );
+      const isListening = (): unknown => adapter.listening || (adapter.fault && Promise.reject(adapter.fault));
+      await until(`the source ${name}`, isListening, signal);
     }
   }
 }
+
+type Start = { watched: Watched<Obj>; version: string };
 
 class Adapter {
   readonly source: ApiServerSource;
@@ -118,31 +111,20 @@ class Adapter {
     const starts = await Promise.all(this.source.spec.resources.map((resource) => this.#open(resource, signal)));
     signal.throwIfAborted();
     this.listening = true;
-    await Promise.all(
-      starts.map(
-        (start) =>
-          start &&
-          watchFrom(start.watched, start.version, (change, object) =>
-            this.#broker.accept(this.#eventFor(change, object, start.watched.kind)),
-          ),
-      ),
-    );
+    const follow = ({ watched, version }: Start): Promise<never> =>
+      watchFrom(watched, version, (change, object) =>
+        this.#broker.accept(this.#eventFor(change, object, watched.kind)),
+      );
+    await Promise.all(starts.map((start) => start && follow(start)));
   }
 
   /** A kind that is not served under its guessed plural is skipped. */
-  async #open(
-    { apiVersion, kind }: Pick<Obj, "apiVersion" | "kind">,
-    signal: AbortSignal,
-  ): Promise<{ watched: Watched<Obj>; version: string } | undefined> {
+  async #open({ apiVersion, kind }: Pick<Obj, "apiVersion" | "kind">, signal: AbortSignal): Promise<Start | undefined> {
     const served = await this.#context.applier.read.discover(apiVersion, kind);
     if (!served) return undefined;
     const namespace = this.source.spec.namespaceSelector ? undefined : this.source.metadata.namespace;
-    const watched = {
-      rest: this.#rest,
-      kind: metadataOf({ ...served, plural: guessedPlural(kind) }),
-      namespace,
-      signal,
-    };
+    const guessed = metadataOf({ ...served, plural: guessedPlural(kind) });
+    const watched = { rest: this.#rest, kind: guessed, namespace, signal };
     try {
       return { watched, version: (await snapshot(watched, "1")).version };
     } catch (error) {

@@ -1,7 +1,6 @@
 import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { ALARM_LABEL } from "../../../shared/knative/alarms.ts";
-import { ApiServerSource, Broker, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
-import type { Kind } from "../../../shared/kube/objects.ts";
+import { KnativeService, WIRING_KINDS } from "../../../shared/knative/kinds.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
 import { timestamp } from "../../../shared/util/values.ts";
 import type { DevContext } from "../cluster.ts";
@@ -15,7 +14,7 @@ export async function publishReady({ plane, applier }: DevContext, serving: Serv
     namespace: SYSTEM_NAMESPACE,
     labels: { matchExpressions: [{ key: ALARM_LABEL, operator: "DoesNotExist" }] },
   };
-  for (const kind of [KnativeService, Broker, Trigger, PingSource, ApiServerSource] as Kind[]) {
+  for (const kind of WIRING_KINDS) {
     for (const object of await applier.read.list(kind, query)) {
       const address = kind === KnativeService && {
         url: serving.get(object.metadata.name).url,

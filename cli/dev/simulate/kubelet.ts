@@ -25,24 +25,17 @@ export async function simulateKubelet(context: DevContext): Promise<void> {
     const { name, namespace, uid } = pod.metadata;
     const path = objectPath(Pod, placeOf(pod));
     if (isTerminating(pod)) {
-      return (
-        pod.spec?.nodeName &&
-        rest.call({ method: "DELETE", path, body: { gracePeriodSeconds: 0, preconditions: { uid } } })
-      );
+      const body = { gracePeriodSeconds: 0, preconditions: { uid } };
+      return pod.spec?.nodeName && rest.call({ method: "DELETE", path, body });
     }
     if (namespace === SYSTEM_NAMESPACE || pod.status?.phase !== "Pending") return;
     if (pod.spec?.nodeName || !asksForNodes(pod))
       return sendWrite(rest, setStatus(Pod, pod, startedStatus(pod, ++serial)));
     const fitting = [...nodes.values()].filter((node) => fits(pod, node));
     const node = fitting[serial++ % fitting.length];
-    return (
-      node &&
-      rest.call({
-        method: "POST",
-        path: `${path}/binding`,
-        body: { metadata: { name, uid }, target: { kind: "Node", name: node.metadata.name } },
-      })
-    );
+    if (!node) return;
+    const target = { kind: "Node", name: node.metadata.name };
+    return rest.call({ method: "POST", path: `${path}/binding`, body: { metadata: { name, uid }, target } });
   });
 }
 

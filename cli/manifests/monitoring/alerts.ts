@@ -1,4 +1,5 @@
 import { identityOf, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { OVERDUE_SWEEPS } from "../../../shared/knative/lease.ts";
 import { ADMISSION } from "../../../shared/server/admission/names.ts";
 import { hasAdmission } from "../admission.ts";
 import { type InstallOptions, SWEEP, settingIn } from "../options.ts";
@@ -15,67 +16,42 @@ export function leaseAge({ functions }: InstallOptions): string {
 
 /** A Prometheus rule file. No rule needs a function to be awake. */
 export function alertRules(options: InstallOptions): object {
-  const overdue = Math.ceil(2.5 * settingIn(options, SWEEP).seconds);
-  const alert = (name: string, severity: string, expr: string, lasts: string, summary: string): object => ({
-    alert: name,
-    expr,
-    for: lasts,
-    labels: { severity },
-    annotations: { summary },
-  });
+  const overdue = Math.ceil(OVERDUE_SWEEPS * settingIn(options, SWEEP).seconds);
   // The reason label is dropped, so that a root that goes from one bad reason to another keeps its alert.
   const isFalse = (type: string): string => `${BY_ROOT} (lull_root_condition{type="${type}"}) == 0`;
   const unlessPaused = `unless ${BY_ROOT} (lull_root_condition{type="Paused"}) == 1`;
   const unswept = options.functions.map(({ name }) => `absent(kube_lease_renew_time{lease="${identityOf(name)}"})`);
-  const admissionDown = `max(kube_deployment_status_replicas_available{namespace="${SYSTEM_NAMESPACE}", deployment="${ADMISSION}"}) == 0`;
+  const admissionDown = alert("LullAdmissionDown", "critical", "2m", {
+    expr: `max(kube_deployment_status_replicas_available{namespace="${SYSTEM_NAMESPACE}", deployment="${ADMISSION}"}) == 0`,
+    summary: "No admission pod is ready, so changes to lull's kinds are refused",
+  });
 
   const rules = [
-    alert(
-      "LullSweepOverdue",
-      "critical",
-      `${leaseAge(options)} > ${overdue}`,
-      "1m",
-      "{{ $labels.lease }} has missed two sweeps; run lull doctor",
-    ),
-    alert(
-      "LullNeverSwept",
-      "critical",
-      unswept.join(" or "),
-      `${overdue}s`,
-      "{{ $labels.lease }} has never finished a sweep; run lull doctor",
-    ),
-    ...(hasAdmission(options)
-      ? [
-          alert(
-            "LullAdmissionDown",
-            "critical",
-            admissionDown,
-            "2m",
-            "No admission pod is ready, so changes to lull's kinds are refused",
-          ),
-        ]
-      : []),
-    alert(
-      "LullPassesFailing",
-      "warning",
-      `${isFalse("Reconciled")} ${unlessPaused}`,
-      "10m",
-      `Passes keep failing; run lull explain ${ROOT}`,
-    ),
-    alert(
-      "LullGenerationLag",
-      "warning",
-      `${GENERATION_LAG} > 0 ${unlessPaused}`,
-      `${overdue}s`,
-      `A new spec has not been reconciled; run lull explain ${ROOT}`,
-    ),
-    alert(
-      "LullRootNotReady",
-      "info",
-      `${isFalse("Ready")} ${unlessPaused}`,
-      "1h",
-      `Not Ready for an hour; run lull explain ${ROOT}`,
-    ),
+    alert("LullSweepOverdue", "critical", "1m", {
+      expr: `${leaseAge(options)} > ${overdue}`,
+      summary: "{{ $labels.lease }} has missed two sweeps; run lull doctor",
+    }),
+    alert("LullNeverSwept", "critical", `${overdue}s`, {
+      expr: unswept.join(" or "),
+      summary: "{{ $labels.lease }} has never finished a sweep; run lull doctor",
+    }),
+    ...(hasAdmission(options) ? [admissionDown] : []),
+    alert("LullPassesFailing", "warning", "10m", {
+      expr: `${isFalse("Reconciled")} ${unlessPaused}`,
+      summary: `Passes keep failing; run lull explain ${ROOT}`,
+    }),
+    alert("LullGenerationLag", "warning", `${overdue}s`, {
+      expr: `${GENERATION_LAG} > 0 ${unlessPaused}`,
+      summary: `A new spec has not been reconciled; run lull explain ${ROOT}`,
+    }),
+    alert("LullRootNotReady", "info", "1h", {
+      expr: `${isFalse("Ready")} ${unlessPaused}`,
+      summary: `Not Ready for an hour; run lull explain ${ROOT}`,
+    }),
   ];
   return { groups: [{ name: "lull", rules }] };
+}
+
+function alert(name: string, severity: string, lasts: string, rule: { expr: string; summary: string }): object {
+  return { alert: name, expr: rule.expr, for: lasts, labels: { severity }, annotations: { summary: rule.summary } };
 }

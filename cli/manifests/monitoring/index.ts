@@ -8,29 +8,20 @@ import { alertRules } from "./alerts.ts";
 import { dashboard } from "./dashboard.ts";
 import { stateMetricsConfig, storedRoots } from "./state.ts";
 
-const PrometheusRule = namespacedKind("monitoring.coreos.com/v1", "PrometheusRule", "prometheusrules");
+const PrometheusRule = namespacedKind("monitoring.coreos.com/v1", "PrometheusRule");
 
 /** What the cluster's own kube-state-metrics, Prometheus and Grafana need to know, in their namespace. */
 export function monitoring(options: InstallOptions): Manifest[] {
   const { functions } = options;
   const namespace = settingIn(options, MONITORING_NAMESPACE);
   const kinds = [CustomResourceDefinition, ...storedRoots(functions).map(({ kind }) => kind)];
+  const rules = rulesOf(kinds.map((kind) => ({ kind, verbs: ["list", "watch"] })));
+  const config = { "config.yaml": toYaml([stateMetricsConfig(functions)]) };
+  const panels = { "lull.json": JSON.stringify(dashboard(options), undefined, 2) };
   return [
-    manifest(
-      ClusterRole,
-      { name: "lull-state-metrics" },
-      { rules: rulesOf(kinds.map((kind) => ({ kind, verbs: ["list", "watch"] }))) },
-    ),
-    manifest(
-      ConfigMap,
-      { namespace, name: "lull-state-metrics" },
-      { data: { "config.yaml": toYaml([stateMetricsConfig(functions)]) } },
-    ),
-    manifest(
-      ConfigMap,
-      { namespace, name: "lull-dashboard", labels: { grafana_dashboard: "1" } },
-      { data: { "lull.json": JSON.stringify(dashboard(options), undefined, 2) } },
-    ),
+    manifest(ClusterRole, { name: "lull-state-metrics" }, { rules }),
+    manifest(ConfigMap, { namespace, name: "lull-state-metrics" }, { data: config }),
+    manifest(ConfigMap, { namespace, name: "lull-dashboard", labels: { grafana_dashboard: "1" } }, { data: panels }),
     manifest(PrometheusRule, { namespace, name: "lull" }, { spec: alertRules(options) }),
   ];
 }

@@ -23,15 +23,13 @@ export function accessOf({ files, context, cluster, user }: Target): ClusterAcce
   if (!user.as && !files.some((file) => file.includes(delimiter)))
     return { kubeconfig: files.join(delimiter), context };
   const own = Object.fromEntries(Object.entries(user).filter(([field]) => !(field in impersonationOf(user))));
-  const name = context;
-  const copy = {
-    apiVersion: "v1",
-    kind: "Config",
-    clusters: [{ name, cluster }],
-    users: [{ name, user: own }],
-    contexts: [{ name, context: { cluster: name, user: name } }],
-  };
-  return { kubeconfig: privateFile(JSON.stringify(copy)), context };
+  return { kubeconfig: privateFile(JSON.stringify(kubeconfigOf(context, cluster, own))), context };
+}
+
+/** The content of a kubeconfig file whose one cluster, user and context all have this name. */
+export function kubeconfigOf(name: string, cluster: object, user: object): object {
+  const contexts = [{ name, context: { cluster: name, user: name } }];
+  return { apiVersion: "v1", kind: "Config", clusters: [{ name, cluster }], users: [{ name, user }], contexts };
 }
 
 /** Only this user can read the file, and it goes when the process exits. */

@@ -6,9 +6,6 @@ import type { UserEntry } from "./file.ts";
 import { proxyFor } from "./proxy.ts";
 import { type ClusterChoice, chooseTarget, type Target } from "./target.ts";
 
-export type { ClusterAccess } from "./access.ts";
-export type { ClusterChoice };
-
 /** Loads the named file, or else `KUBECONFIG`, the user's own file or the pod's ServiceAccount, as kubectl does. */
 export function loadKubeConfig(choice: ClusterChoice = {}): ClusterConfig {
   return new ClusterConfig(chooseTarget(choice), choice);

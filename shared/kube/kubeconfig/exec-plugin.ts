@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { isatty } from "node:tty";
 import { messageOf } from "../../util/errors.ts";
+import { jsonIn } from "../../util/json.ts";
 import { isRecord } from "../../util/values.ts";
 import type { ClusterEntry, ExecEntry } from "./file.ts";
 
@@ -100,13 +101,4 @@ function credentialIn(output: string, apiVersion: string): PluginCredential {
   );
   if (!token && !(cert && key)) throw new Error("it printed neither a token nor a certificate with its key");
   return { token, cert, key, expiresAt: expiry ? Date.parse(expiry) : Number.POSITIVE_INFINITY };
-}
-
-/** The parser's error is dropped, because it quotes the text. */
-function jsonIn(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

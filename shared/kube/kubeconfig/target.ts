@@ -112,11 +112,8 @@ function contradictionIn(cluster: ClusterEntry, user: UserEntry): string | undef
   const all = { ...cluster, ...user };
   const both = EXCLUSIVE.find((pair) => pair.every((field) => all[field]));
   if (both) return `both ${both.join(" and ")}`;
-  if (
-    (user["client-certificate"] || user["client-certificate-data"]) &&
-    !user["client-key"] &&
-    !user["client-key-data"]
-  )
+  const hasKey = user["client-key"] || user["client-key-data"];
+  if ((user["client-certificate"] || user["client-certificate-data"]) && !hasKey)
     return "a client-certificate without a client-key";
   if (!user.as && (user["as-uid"] || user["as-groups"]?.length || Object.keys(user["as-user-extra"] ?? {}).length))
     return "as-groups, as-uid or as-user-extra without as";

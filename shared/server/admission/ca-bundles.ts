@@ -28,14 +28,17 @@ export function caBundleTargets(functions: FunctionDef[]): CaBundleTarget[] {
   ];
 }
 
+/** Lists the webhooks of a CRD or a webhook configuration, each with its JSON Pointer. */
+export function webhooksIn(object: Obj): { at: string; clientConfig?: { caBundle?: string } }[] {
+  const conversion = (object as CustomResourceDefinition).spec?.conversion?.webhook;
+  if (conversion) return [{ at: "/spec/conversion/webhook", ...conversion }];
+  const { webhooks = [] } = object as ValidatingWebhookConfiguration;
+  return webhooks.map((webhook, i) => ({ at: `/webhooks/${i}`, ...webhook }));
+}
+
 /** The write that gives each of an object's webhooks this `caBundle`, if any lacks it. */
 export function bundleWrite(kind: Kind, object: Obj, caBundle: string): Write | undefined {
-  const conversion = (object as CustomResourceDefinition).spec?.conversion?.webhook;
-  const webhooks = (object as ValidatingWebhookConfiguration).webhooks ?? [];
-  const places = conversion
-    ? [{ at: "/spec/conversion/webhook", ...conversion }]
-    : webhooks.map((webhook, i) => ({ at: `/webhooks/${i}`, ...webhook }));
-  const steps = places
+  const steps = webhooksIn(object)
     .filter(({ clientConfig }) => clientConfig?.caBundle !== caBundle)
     .map(({ at }) => ({ op: "add", path: `${at}/clientConfig/caBundle`, value: caBundle }));
   return steps.length > 0 ? patch(kind, object, steps) : undefined;

@@ -51,7 +51,8 @@ export class CertRotator {
   async #look(): Promise<Keys> {
     const { read, rest, settings } = this.#client;
     // These are read before the Secret, so that a replica that stalls cannot publish an older bundle over a newer one.
-    const ours = settings.get(TLS) === "self" ? this.#targets : [];
+    const issuesItself = settings.get(TLS) === "self";
+    const ours = issuesItself ? this.#targets : [];
     const found = await Promise.all(
       ours.map(async ({ kind, name }) => ({ kind, object: await read.get(kind, { name }) })),
     );
@@ -63,10 +64,7 @@ export class CertRotator {
 
     // A bundle that the last look found in place has had time to reach the API server's cache.
     const trusted = this.#published === stored["ca.crt"] && this.#published !== undefined;
-    const next =
-      settings.get(TLS) === "self"
-        ? await renewed(stored, trusted, new Date(), settings.get(CERT_LIFETIME))
-        : undefined;
+    const next = issuesItself ? await renewed(stored, trusted, new Date(), settings.get(CERT_LIFETIME)) : undefined;
     this.#published = undefined;
     if (next) {
       const data = Object.fromEntries(Object.entries(next).map(([name, text]) => [name, btoa(text)]));

@@ -12,11 +12,8 @@ export function convertAll(apis: Api<unknown>[], review: unknown): object {
   }
   const { uid, desiredAPIVersion, objects } = request;
   try {
-    return {
-      uid,
-      result: { status: "Success" },
-      convertedObjects: objects.map((object) => convert(apis, object, desiredAPIVersion)),
-    };
+    const convertedObjects = objects.map((object) => convert(apis, object, desiredAPIVersion));
+    return { uid, result: { status: "Success" }, convertedObjects };
   } catch (error) {
     return { uid, result: { status: "Failure", message: messageOf(error) } };
   }

@@ -78,23 +78,17 @@ export async function review(hooks: Webhook[], request: AdmissionRequest, ctx: C
   }
 
   const answer = { uid, warnings: warnings.length > 0 ? warnings : undefined };
-  if (errors.length > 0)
-    return {
-      ...answer,
-      allowed: false,
-      status: { code: 403, reason: "Forbidden", message: clip(errors.join("; "), 4096) },
-    };
+  if (errors.length > 0) {
+    const message = clip(errors.join("; "), 4096);
+    return { ...answer, allowed: false, status: { code: 403, reason: "Forbidden", message } };
+  }
   const changes =
     object && request.object && object !== request.object
       ? jsonPatch.compare(request.object, JSON.parse(JSON.stringify(object)))
       : [];
   if (changes.length === 0) return { ...answer, allowed: true };
-  return {
-    ...answer,
-    allowed: true,
-    patchType: "JSONPatch",
-    patch: Buffer.from(JSON.stringify(changes)).toString("base64"),
-  };
+  const patch = Buffer.from(JSON.stringify(changes)).toString("base64");
+  return { ...answer, allowed: true, patchType: "JSONPatch", patch };
 }
 
 function applies({ on, selector = {} }: AdmissionRule, { operation, object, oldObject }: AdmissionRequest): boolean {
