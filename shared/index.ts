@@ -13,7 +13,16 @@ export * from "./api/protected.ts";
 export * from "./api/restore.ts";
 export { defineRoot, type Root } from "./api/root.ts";
 export * from "./api/schema.ts";
-export { defineSetting, listOf, NODE_EVENTS, namespaceList, type Setting, Settings, textThat } from "./api/settings.ts";
+export {
+  defineSetting,
+  listOf,
+  NODE_EVENTS,
+  namespaceList,
+  RESTORE_WAIT,
+  type Setting,
+  Settings,
+  textThat,
+} from "./api/settings.ts";
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
 export { firstLack } from "./kube/compare.ts";

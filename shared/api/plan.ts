@@ -18,6 +18,11 @@ export interface Plan<T extends Obj = Obj> {
   wakeAt?: Date;
   /** Says that the root waits for something that gives no event. The runtime looks again, with a backoff. */
   polls?: boolean;
+  /**
+   * Says that the root's children follow from other objects, which a restore may bring back later. Being Ready then does
+   * not end a restored root's wait.
+   */
+  openEnded?: boolean;
   /** Describes the root's rollout. The runtime keeps the condition `RolledOut` from it, and records each change. */
   rollout?: Rollout;
   /** Gives the writes that store how far the round got. They are sent if time runs out before the next round. */

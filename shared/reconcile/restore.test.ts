@@ -26,14 +26,15 @@ it.each([
   { name: "a restored root deletes nothing", mark: "hello/old", writes: [deleting], held: true },
   { name: "a restored root takes its children back", mark: "hello/old", writes: [mending] },
   { name: "a restored root is its own once it is Ready", mark: "hello/old", writes: [], marks: true },
+  { name: "an open-ended root goes on waiting once it is Ready", mark: "hello/old", writes: [], openEnded: true },
   { name: "a restored root waits only so long", mark: "hello/old", minute: 10, writes: [making], marks: true },
-])("$name", async ({ mark, writes, minute = 1, held = false, marks = false }) => {
+])("$name", async ({ mark, writes, openEnded, minute = 1, held = false, marks = false }) => {
   const conditions = [writes.length > 0 ? notReady("Progressing", "") : ready("")];
   const def = {
     kind: Banner,
     owns: [ConfigMap],
     observe: async () => ({}),
-    plan: () => ({ writes, status: { conditions } }),
+    plan: () => ({ writes, openEnded, status: { conditions } }),
   };
   const metadata = { name: "hello", uid: "new", resourceVersion: "1", creationTimestamp: "2030-01-01T00:00:00Z" };
   const root = { metadata: { ...metadata, annotations: { "lull.dev/identity": mark } } };

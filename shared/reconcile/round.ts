@@ -10,7 +10,7 @@ import { heldForRestore, markWrite, restoreWaitOf } from "./restore.ts";
 import { isWellFormed, type Stage, stageOf } from "./stage.ts";
 import { completeStatus } from "./status.ts";
 /** What one round of a pass does. It is the root's plan, with all that the runtime adds to it. */
-export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized" | "polls" | "rollout"> {
+export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized" | "polls" | "rollout" | "openEnded"> {
   stage: Stage;
   /** Adds the root's finalizer. A round that has this does nothing else. */
   addFinalizer?: Write;
@@ -40,8 +40,8 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
     const restoreWait = stage.is === "live" ? restoreWaitOf(root, ctx.settings, now) : undefined;
     const allowed = restoreWait ? heldForRestore(root, planned, restoreWait) : planned;
     const { status, retryAt } = completeStatus(def, root, allowed, { now, results: ctx.results });
-    const { statusFirst, finalized, polls: _polls, rollout: _rollout, ...plan } = allowed;
-    const isRestoring = restoreWait && conditionOf({ status }, "Ready")?.status !== "True";
+    const { statusFirst, finalized, openEnded, polls: _polls, rollout: _rollout, ...plan } = allowed;
+    const isRestoring = restoreWait && (openEnded || conditionOf({ status }, "Ready")?.status !== "True");
     return {
       ...plan,
       stage,
