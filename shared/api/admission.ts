@@ -70,7 +70,12 @@ function rootRule(kind: Kind, admission: RootAdmission<Obj>): AdmissionRule {
       const stored = new Set(old && allowsStoredErrors ? validate?.(old, ctx.settings) : []);
       const errors = validate?.(object, ctx.settings).filter((error) => !stored.has(error)) ?? [];
       if (errors.length > 0) return { errors };
-      const [found = [], advice] = await Promise.all([check?.(object, old, ctx), warnings?.(object, ctx)]);
+      // An update that mends an invalid root step by step gets no warnings, since they may read by its selectors.
+      const isValid = stored.size === 0 || validate?.(object, ctx.settings).length === 0;
+      const [found = [], advice] = await Promise.all([
+        check?.(object, old, ctx),
+        isValid ? warnings?.(object, ctx) : undefined,
+      ]);
       return { errors: found, warnings: advice };
     },
   };

@@ -27,12 +27,13 @@ const Tray = defineApi(namespacedKind("example.com/v2", "Tray", "trays"), {
     },
   ],
 });
-const hooksFor = (admission) => {
+const hooksFor = (admission, admissionRules = []) => {
   const root = defineRoot({
     kind: Tray,
     validate: ({ spec }) =>
       Object.entries(spec).flatMap(([field, n]) => (n > 0 ? [] : `spec.${field}: must be positive`)),
     admission,
+    admissionRules,
     observe: async () => ({}),
     plan: () => ({ writes: [] }),
   });
@@ -103,6 +104,22 @@ describe("a review", () => {
     ["constructor", "request.operation must be"],
   ])("names what a request for %s lacks", (operation, cause) => {
     expect(() => ask(operation, tray({}))).toThrow(cause);
+  });
+
+  it.each([
+    { size: 0, warnings: undefined },
+    { size: 1, warnings: ["mind the gap"] },
+  ])("warns only of a valid spec: $size", async ({ size, warnings }) => {
+    const by = hooksFor({ allowsStoredErrors: true, warnings: () => ["mind the gap"] });
+    expect((await ask("UPDATE", tray({ size, depth: 1 }), tray({ size: 0 }), by)).warnings).toEqual(warnings);
+  });
+
+  it("gives a rule that fails open a webhook of its own, beside one that does not", () => {
+    const advice = { kind: Tray, on: ["DELETE"], failOpen: true, validate: async () => ({ errors: [] }) };
+    expect(hooksFor({}, [advice])).toMatchObject([
+      { name: "trays.trays.lull.dev", rules: [{ failOpen: undefined }] },
+      { name: "optional.trays.trays.lull.dev", on: ["DELETE"], rules: [advice], wakes: false },
+    ]);
   });
 
   it("hears of every change to a root kind that Knative cannot watch", () => {

@@ -29,12 +29,19 @@ export function webhooksOf(functions: FunctionDef[]): Webhook[] {
 function webhooksIn(fn: FunctionDef, phase: Phase): Webhook[] {
   const rules = admissionRulesOf(fn).filter((rule) => rule[phase]);
   const unwatched = phase === "validate" ? rootKinds(fn).filter((kind) => isApi(kind) && !isWatchable(kind)) : [];
-  return uniqueKinds([...unwatched, ...rules.map(({ kind }) => kind)]).map((kind) => {
-    const own = rules.filter((rule) => sameKind(rule.kind, kind));
+  return uniqueKinds([...unwatched, ...rules.map(({ kind }) => kind)]).flatMap((kind) => {
+    const hook = (prefix: string, own: AdmissionRule[], wakes: boolean): Webhook => {
+      const asked = OPERATIONS.filter((operation) => wakes || own.some(({ on }) => on.includes(operation)));
+      const on = asked.filter((operation) => phase === "validate" || operation !== "DELETE");
+      const name = `${prefix}${kind.plural}.${fn.name}.lull.dev`;
+      return { name, phase, functionName: fn.name, kind, on, rules: own, wakes };
+    };
+    const all = rules.filter((rule) => sameKind(rule.kind, kind));
+    const [open, closed] = [all.filter(({ failOpen }) => failOpen), all.filter(({ failOpen }) => !failOpen)];
     const wakes = includesKind(unwatched, kind);
-    const asked = OPERATIONS.filter((operation) => wakes || own.some(({ on }) => on.includes(operation)));
-    const on = asked.filter((operation) => phase === "validate" || operation !== "DELETE");
-    return { name: `${kind.plural}.${fn.name}.lull.dev`, phase, functionName: fn.name, kind, on, rules: own, wakes };
+    // A webhook has one failure policy, so a kind with rules of both sorts gets two.
+    const isMixed = open.length > 0 && closed.length > 0;
+    return isMixed ? [hook("", closed, wakes), hook("optional.", open, false)] : [hook("", all, wakes)];
   });
 }
 
