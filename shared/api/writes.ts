@@ -31,6 +31,8 @@ export type Write = {
   guard?: Guard;
   /** Marks a patch that is sent for its precondition, and so may change nothing. */
   fence?: boolean;
+  /** Marks a write that rests on having seen every child. A restored root holds it back, as it does a create. */
+  waitsForRestore?: boolean;
   /** Recorded once the write is done. */
   event?: EventSpec;
 } & (

@@ -3,7 +3,7 @@ import { create, patch } from "../api/writes.ts";
 import { ConfigMap } from "../kube/kinds.ts";
 import { lackIn } from "./answers.ts";
 import { contestOf } from "./contested.ts";
-import { Fights } from "./fights.ts";
+import { Fights, nextCreateAt } from "./fights.ts";
 
 const page = (name = "page", text = "theirs", resourceVersion = "5") => ({
   apiVersion: "v1",
@@ -21,7 +21,7 @@ const repair = (text = "ours") => patch(ConfigMap, page(), { data: { text } });
 /** One root, whose passes each want some writes. `answer` gives the object that a write leaves. */
 function aRoot(answer = (write) => page(write.at.name, write.body.data.text, "6")) {
   const world = {
-    root: { kind: "Banner", metadata: { uid: "u", generation: 1 }, status: {} },
+    root: { kind: "Banner", metadata: { namespace: "a", uid: "u", generation: 1 }, status: {} },
     streaks: new Map(),
     sent: 0,
     async pass(second: number, ...writes) {
@@ -89,6 +89,15 @@ it("reports the first answer that lacks a field, and stops further creates", asy
   expect(world.sent).toBe(1);
   await world.pass(60, ...creates.slice(1));
   expect(world.sent).toBe(2);
+});
+
+it("frees all creates once one comes back unchanged", async () => {
+  const world = aRoot(({ at: { name } }) => page(name, name === "one" ? "capped" : "ours", "6"));
+  const creates = ["one", "two", "three"].map((name) => create(ConfigMap, page(name, "ours")));
+  await world.pass(0, ...creates);
+  expect(nextCreateAt(world.root, ConfigMap, [])).toEqual(new Date("2030-01-01T00:01:00Z"));
+  expect(await world.pass(60, ...creates.slice(1))).toBeUndefined();
+  expect([world.sent, nextCreateAt(world.root, ConfigMap, [])]).toEqual([3, undefined]);
 });
 
 it.each([

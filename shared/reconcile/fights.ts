@@ -65,7 +65,9 @@ export class Fights {
 
     const result = await this.#io.send(write);
     if (result.outcome !== "done") return result;
-    const found = this.#judge(root, result, id) ?? (fight && this.#onTrial(fight));
+    const judged = this.#judge(root, result, id);
+    if (!judged && fight && fight.write !== id) return { ...result, fight: this.#end(fight) };
+    const found = judged ?? (fight && this.#onTrial(fight));
     if (found) this.#fights.set(found.write, found);
     return found ? { ...result, fight: found } : result;
   }
@@ -142,9 +144,29 @@ export class Fights {
     return { ...fight, retryAt: this.#after(retryMs), reportUntil: this.#after(retryMs / 6) };
   }
 
+  /** A create that comes back unchanged frees the creates after it. The result tells the status that the fight is over. */
+  #end(fight: Fight): Fight {
+    this.#fights?.delete(fight.write);
+    const now = timestamp(this.#io.now());
+    return { ...fight, retryAt: now, reportUntil: now };
+  }
+
   #after(ms: number): string {
     return timestamp(new Date(this.#io.now().getTime() + ms + 999));
   }
+}
+
+/**
+ * If a root's last create of a kind in its namespace came back changed, gives the time of the next try, which may have passed. It is
+ * for a plan that stores something before each create.
+ */
+export function nextCreateAt(root: Obj, kind: Write["kind"], results: Result[]): Date | undefined {
+  const series = seriesOf(root, { kind, at: root.metadata });
+  const last = results.findLast((result) => result.outcome !== "stale" && result.fight?.write === series);
+  if (last?.outcome === "done" && !last.lacks) return undefined;
+  const fights = last && last.outcome !== "stale" ? [last.fight] : storedFights(root);
+  const times = fights.flatMap((fight) => (fight?.write === series ? Date.parse(fight.retryAt) : []));
+  return times.length > 0 ? new Date(Math.max(...times)) : undefined;
 }
 
 /** A new spec starts afresh, so its generation is part of a write's id. */
@@ -153,7 +175,7 @@ function idOf(root: Obj, write: Write): string {
 }
 
 /** Identifies all creates of one kind in one namespace. If one comes back changed, so will the next. */
-function seriesOf(root: Obj, { kind, at }: Write): string {
+function seriesOf(root: Obj, { kind, at }: Pick<Write, "kind" | "at">): string {
   return digest(root.metadata.generation, kindId(kind), at.namespace);
 }
 

@@ -24,6 +24,12 @@ it.each([
   { name: "a root that has its own mark needs no other", mark: "hello/new", writes: [making] },
   { name: "a restored root creates nothing", mark: "hello/old", writes: [mending, making], held: true },
   { name: "a restored root deletes nothing", mark: "hello/old", writes: [deleting], held: true },
+  {
+    name: "a restored root holds a patch that asks for that",
+    mark: "hello/old",
+    writes: [{ ...mending, waitsForRestore: true }],
+    held: true,
+  },
   { name: "a restored root takes its children back", mark: "hello/old", writes: [mending] },
   { name: "a restored root is its own once it is Ready", mark: "hello/old", writes: [], marks: true },
   { name: "an open-ended root goes on waiting once it is Ready", mark: "hello/old", writes: [], openEnded: true },

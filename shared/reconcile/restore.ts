@@ -36,9 +36,9 @@ export function restoreWaitOf(root: Obj, settings: Settings, now: Date): Date | 
   return until > now ? until : undefined;
 }
 
-/** Replaces a plan that creates or deletes something with one that waits. */
+/** Replaces a plan that creates or deletes something, or has a write that `waitsForRestore`, with one that waits. */
 export function heldForRestore(root: Obj, plan: Plan, until: Date): Plan {
-  const held = plan.writes.filter((write) => isCreate(write) || write.op === "delete");
+  const held = plan.writes.filter((write) => isCreate(write) || write.op === "delete" || write.waitsForRestore);
   if (held.length === 0) return plan;
   const kinds = [...new Set(held.map(({ kind }) => kind.kind))];
   const [only] = held;
