@@ -211,6 +211,11 @@ export function minReadySecondsOf({ spec }: Owner): number {
   return spec.minReadySeconds ?? DEFAULTS.minReadySeconds;
 }
 
+/** Gives the start of the names of a MachineDeployment's sets. */
+export function setPrefixOf({ metadata }: MachineDeployment): string {
+  return `${metadata.name.slice(0, 242).replace(/\.$/, "")}-`;
+}
+
 /** Gives the start of the names of a set's Machines. It is cut so that each whole name can be a host name. */
 export function machinePrefixOf({ metadata }: MachineSet): string {
   return `${metadata.name.slice(0, 57).replace(/\.$/, "")}-`;

@@ -8,7 +8,7 @@ import { validateDeployment, validateSet } from "./validate.ts";
 import { deploymentOf, setWatch, watchesOf } from "./watches.ts";
 
 // Every pass validates again, so no request needs to wait while admission is down.
-const common = { admission: { failOpen: true }, conditions: [REPLICA_FAILURE], refused };
+const common = { admission: { failOpen: true }, conditions: [REPLICA_FAILURE], waits: ["NotComplete"], refused };
 
 const deployment = defineRoot({
   ...common,

@@ -5,6 +5,7 @@ import {
   getAll,
   isOwnedBy,
   Node,
+  RESTORE_WAIT,
   type Reader,
   validateSchema,
 } from "../../shared/index.ts";
@@ -18,6 +19,8 @@ export interface Observed<T extends Owner = Owner> {
   machines: Machine[];
   /** Maps the name of each Ready Node of the root's Machines to the time at which it became Ready. */
   readySince: ReadonlyMap<string, string>;
+  /** How long a restore may take. */
+  restoreWaitMs: number;
 }
 
 export interface ObservedDeployment extends Observed<MachineDeployment> {
@@ -27,12 +30,20 @@ export interface ObservedDeployment extends Observed<MachineDeployment> {
   malformed: ReadonlyMap<string, string[]>;
 }
 
-export async function observeSet(root: MachineSet, { read }: Context): Promise<Observed<MachineSet>> {
+export async function observeSet(root: MachineSet, { read, settings }: Context): Promise<Observed<MachineSet>> {
   const machines = await listMachines(read, root.metadata.namespace);
-  return { root, machines, readySince: await readNodes([root], machines, read) };
+  return {
+    root,
+    machines,
+    readySince: await readNodes([root], machines, read),
+    restoreWaitMs: settings.get(RESTORE_WAIT),
+  };
 }
 
-export async function observeDeployment(root: MachineDeployment, { read }: Context): Promise<ObservedDeployment> {
+export async function observeDeployment(
+  root: MachineDeployment,
+  { read, settings }: Context,
+): Promise<ObservedDeployment> {
   const [sets, machines] = await listSetsAndMachines(root, read);
   const ownSets = sets.filter((set) => isOwnedBy(set, root));
   const malformed = new Map<string, string[]>();
@@ -40,7 +51,8 @@ export async function observeDeployment(root: MachineDeployment, { read }: Conte
     const errors = await validateSchema(MachineSet, set);
     if (errors.length > 0) malformed.set(set.metadata.name, errors);
   }
-  return { root, sets, malformed, machines, readySince: await readNodes(ownSets, machines, read) };
+  const readySince = await readNodes(ownSets, machines, read);
+  return { root, sets, malformed, machines, readySince, restoreWaitMs: settings.get(RESTORE_WAIT) };
 }
 
 async function listSetsAndMachines(root: MachineDeployment, read: Reader): Promise<[MachineSet[], Machine[]]> {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { metadataOf } from "../../../shared/index.ts";
+import { identityMark, metadataOf } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { CHILD_NAME, DELETE_ANNOTATION, Machine, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
 import {
@@ -171,7 +171,11 @@ describe("a claim that it finds", () => {
     const root = claimed(creating("md-1-x"));
     expect(plan(root, [set], full)).toMatchObject({ status: root.status, wakeAt: new Date(ago(-55)) });
     const { status } = await round(claimed(creating("md-1-x"), { spec: { selector: {} } }), [set], full);
-    expect(status).toMatchObject({ ...root.status, awaitingNodes: false, conditions: [{ reason: "InvalidSpec" }] });
+    expect(status).toMatchObject({
+      ...root.status,
+      awaitingNodes: false,
+      conditions: [{ reason: "InvalidSpec" }, { type: "Stalled", status: "True" }],
+    });
   });
 });
 
@@ -212,12 +216,16 @@ it("copies only a template's labels, annotations and spec to a Machine", () => {
 
 it("gives a new set the next revision, a free name, and the annotations that are the user's", () => {
   const annotations = { team: "a", "lull.dev/note": "b", "kubectl.kubernetes.io/last-applied-configuration": "c" };
-  const root = aDeployment({ template: aTemplate(2) }, { annotations });
+  const root = aDeployment(
+    { template: aTemplate(2) },
+    { annotations: { ...annotations, ...identityMark("md", "uid-md") } },
+  );
   const { body } = plan(root, [set], full).writes[0];
   expect(body.spec.replicas).toBe(1);
   expect(body.metadata.annotations).toEqual({
     team: "a",
     [CHILD_NAME]: body.metadata.name,
+    ...identityMark(body.metadata.name, "uid-md"),
     [REVISION]: "2",
     "machinedeployment.clusters.k8s.io/desired-replicas": "3",
     "machinedeployment.clusters.k8s.io/max-replicas": "4",
@@ -285,7 +293,7 @@ it("gives an invalid set the same status, whether it is alone or reconciled thro
   expect(status).toMatchObject({
     replicas: 2,
     errorReason: "InvalidConfiguration",
-    conditions: [{ reason: "InvalidSpec" }],
+    conditions: [{ reason: "InvalidSpec" }, { type: "Stalled", status: "True" }],
   });
   const { writes } = plan(aDeployment(), [set, invalid({})], full);
   expect(writes.find(({ at }) => at.name === "md-0").body).toEqual(status);

@@ -1,16 +1,26 @@
-import { earliest, isPaused, type Plan, type PlanContext, refusalsIn, sumOf } from "../../../shared/index.ts";
+import {
+  earliest,
+  isPaused,
+  type Plan,
+  type PlanContext,
+  refusalsIn,
+  sameJson,
+  sumOf,
+  type Write,
+} from "../../../shared/index.ts";
 import type { MachineDeployment, MachineSet } from "../api.ts";
 import { claimFor, openUntil, type Work } from "../machines/claim.ts";
 import { originalOfSet } from "../machines/copies.ts";
 import { type Moves, movesFor } from "../machines/moves.ts";
-import { machineOwnershipWrites, mayAdopt } from "../machines/ownership.ts";
+import { machineOwnershipWrites } from "../machines/ownership.ts";
 import { completePlan, isIdle, prepare } from "../machines/plan.ts";
 import { fillReplicas } from "../machines/replicas.ts";
 import { countOf, type SetState } from "../machines/state.ts";
 import { NAMES_TAKEN } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { historyWrites, rollbackWrites, stampWrites } from "./revisions.ts";
-import { createSet, freeHash, setOwnershipWrites, setStatusWrites, updateSet } from "./sets.ts";
+import { rolloutOf } from "./rollout.ts";
+import { createSet, freeHash, isAdoptable, setOwnershipWrites, setStatusWrites, updateSet } from "./sets.ts";
 import { NEW_SET, nextSizes, presentSizeOf, setCountsOf } from "./sizes.ts";
 import { type DeploymentState, deploymentStateOf } from "./state.ts";
 import { isComplete, statusOf } from "./status.ts";
@@ -19,10 +29,10 @@ export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): 
   const { root } = observed;
   const deployment = deploymentStateOf(observed, ctx.now);
   const work =
-    waitForSets(observed, ctx.now) ??
+    waitForSets(deployment, ctx.now) ??
     prepare(deployment, ctx.now, [
-      setOwnershipWrites(observed),
-      machineOwnershipWrites(deployment),
+      setOwnershipWrites(deployment, ctx.now),
+      machineOwnershipWrites(deployment, ctx.now),
       root.spec.replicas === undefined ? [fillReplicas(root, presentSizeOf(deployment))] : [],
       rollbackWrites(deployment),
     ]) ??
@@ -31,14 +41,16 @@ export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): 
   const plan = completePlan<MachineDeployment>(deployment, work, status, ctx);
   // The sets' statuses wait until the work is done or stuck, since the next round would only overwrite them.
   const statuses = isIdle(work) || refusalsIn(ctx.results).length > 0 ? setStatusWrites(deployment, ctx.now) : [];
-  return { ...plan, writes: [...plan.writes, ...statuses], wakeAt: earliest([plan.wakeAt, deadline]) };
+  const rollout = rolloutOf(deployment, plan.status?.conditions ?? [], ctx.results);
+  return { ...plan, writes: [...plan.writes, ...statuses], rollout, wakeAt: earliest([plan.wakeAt, deadline]) };
 }
 
 /** Waits for the sets that are too busy to adopt, or paused. Going on without one would build its Machines twice. */
-function waitForSets({ root, sets }: ObservedDeployment, now: Date): Work | undefined {
+function waitForSets(deployment: DeploymentState, now: Date): Work | undefined {
+  const { root, sets } = deployment;
   const busyUntil = ({ status }: MachineSet): Date | undefined => openUntil(status?.claim, now);
   const awaited = sets.filter(
-    (set) => mayAdopt(root, set) && !originalOfSet(set, root, sets) && (isPaused(set) || busyUntil(set)),
+    (set) => isAdoptable(deployment, set, now) && !originalOfSet(set, root, sets) && (isPaused(set) || busyUntil(set)),
   );
   if (awaited.length === 0) return undefined;
   return { writes: [], claim: root.status?.claim, wakeAt: earliest(awaited.map(busyUntil)) };
@@ -57,14 +69,24 @@ function roll(deployment: DeploymentState, ctx: PlanContext): Work {
 
   // These writes share a sequence, so no old set shrinks if the new one is refused.
   const created = hash ? createSet(deployment, hash, sizes.at(-1) ?? 0) : [];
-  const updates = states.flatMap((state) => updateSet(deployment, state));
-  const stamps = stampWrites(deployment);
+  const updates = withoutHeld(
+    states.flatMap((state) => updateSet(deployment, state)),
+    ctx,
+  );
+  const stamps = withoutHeld(stampWrites(deployment), ctx);
   // Machines wait for the next round, since each needs its set's uid, and a claim needs the root's next version.
   if (needsSet || stamps.length > 0) return { writes: [...created, ...updates, ...stamps], claim };
 
   const work = claimFor(deployment, movesWithinBounds(deployment, states), ctx);
   const atRest = updates.length === 0 && !work.claim && isComplete(deployment);
   return { ...work, writes: [...(atRest ? historyWrites(deployment) : updates), ...work.writes] };
+}
+
+/** Leaves out the patches that this pass has already held back in a fight, so that no Machine waits behind them. */
+function withoutHeld(writes: Write[], { results }: PlanContext): Write[] {
+  const held = refusalsIn(results).filter(({ fight }) => fight);
+  const contentOf = (write: Write): unknown => [write.at, write.op === "patch" && write.body];
+  return writes.filter((write) => !held.some((each) => sameJson(contentOf(each.write), contentOf(write))));
 }
 
 /** Chooses the Machines to create and delete. It enforces the bounds, whatever the sizes of the `resized` sets say. */

@@ -61,12 +61,12 @@ export function rollbackWrites(deployment: DeploymentState): Write[] {
   if (!target) {
     const message = `No MachineSet has the revision ${quote(asked)}`;
     const event = { type: "Warning", reason: "RollbackRevisionNotFound", message } as const;
-    return [{ ...patch(MachineDeployment, root, [drop]), event }];
+    return [{ ...patch(MachineDeployment, root, [drop]), event, waitsForRestore: true }];
   }
   const restore = { op: "replace", path: "/spec/template", value: withoutHash(target.set.spec.template) };
   const message = `Rolled back to revision ${revisionOf(target)}`;
   const event = { type: "Normal", reason: "RollbackDone", message } as const;
-  return [{ ...patch(MachineDeployment, root, [restore, drop]), event }];
+  return [{ ...patch(MachineDeployment, root, [restore, drop]), event, waitsForRestore: true }];
 }
 
 /** Deletes the empty old sets beyond the history limit. */

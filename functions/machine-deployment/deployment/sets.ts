@@ -1,15 +1,16 @@
 import {
-  controllerOf,
   ensure,
   finishStatus,
   getOwn,
+  identityMark,
   isOwnedBy,
   keptStatus,
-  notReady,
   patch,
   sameJson,
   setStatus,
   sha256,
+  stalled,
+  uidOf,
   type Write,
 } from "../../../shared/index.ts";
 import {
@@ -21,14 +22,17 @@ import {
   MAX_REPLICAS,
   MachineSet,
   minReadySecondsOf,
+  setPrefixOf,
 } from "../api.ts";
 import { originalOfSet } from "../machines/copies.ts";
-import { finalizersWithoutUpstream, ownershipChange, whileAlive } from "../machines/ownership.ts";
+import { isNamedAfterOtherDeployment } from "../machines/names.ts";
+import { finalizersWithoutUpstream, mayAdopt, ownershipChange, whileAlive } from "../machines/ownership.ts";
+import { leavesToOther } from "../machines/restore.ts";
 import type { SetState } from "../machines/state.ts";
 import { invalidSetFields, REPLICA_FAILURE, statusOfSet } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { revisionAnnotations } from "./revisions.ts";
-import { type DeploymentState, setPrefixOf } from "./state.ts";
+import type { DeploymentState } from "./state.ts";
 import { normalForm, withLabels } from "./template.ts";
 
 const NAME_TRIES = 5;
@@ -40,12 +44,24 @@ interface SetFields {
   spec: Partial<Pick<MachineSet["spec"], "replicas" | "minReadySeconds" | "deletePolicy">>;
 }
 
-export function setOwnershipWrites({ root, sets }: ObservedDeployment): Write[] {
+/** Says whether a set is an orphan that the MachineDeployment is to adopt, unless it is a copy. */
+export function isAdoptable(deployment: DeploymentState, set: MachineSet, now: Date): boolean {
+  const { root, current } = deployment;
+  if (!mayAdopt(root, set)) return false;
+  return !(isNamedAfterOtherDeployment(set, root) && leavesToOther(deployment, set, current !== undefined, now));
+}
+
+export function setOwnershipWrites(deployment: DeploymentState, now: Date): Write[] {
+  const { root, sets } = deployment;
   return sets.flatMap((set) => {
-    if (controllerOf(set) && !isOwnedBy(set, root)) return [];
-    const change = ownershipChange(set, root, originalOfSet(set, root, sets));
+    if (!isOwnedBy(set, root) && !isAdoptable(deployment, set, now)) return [];
+    const original = originalOfSet(set, root, sets);
+    const change = ownershipChange(set, root, original);
     if (!change) return [];
-    const metadata = { ...change, finalizers: finalizersWithoutUpstream(set) };
+    // A set that is released is a root from then on, and must not look like a restored one.
+    const mark = identityMark(set.metadata.name, uidOf(isOwnedBy(set, root) ? set : root));
+    const annotations = { ...change.annotations, ...(!original && mark) };
+    const metadata = { ...change, annotations, finalizers: finalizersWithoutUpstream(set) };
     return [whileAlive(root, patch(MachineSet, set, { metadata }))];
   });
 }
@@ -66,7 +82,7 @@ export function createSet(deployment: DeploymentState, hash: string, size: numbe
   const name = setPrefixOf(root) + hash;
   const labels = { ...labelsOf(root.spec.template), [HASH_LABEL]: hash };
   const selector = { ...root.spec.selector, matchLabels: { ...root.spec.selector.matchLabels, [HASH_LABEL]: hash } };
-  const fields = fieldsOf(deployment, size, true);
+  const fields = fieldsOf(deployment, name, size, true);
   const metadata = { name, labels, annotations: { ...fields.annotations, [CHILD_NAME]: name } };
   const spec = { ...fields.spec, selector, template: withLabels(root.spec.template, labels) };
   return ensure(root, MachineSet, { metadata, spec }, undefined).writes;
@@ -74,13 +90,13 @@ export function createSet(deployment: DeploymentState, hash: string, size: numbe
 
 /** Patches a set's size and the other fields that its MachineDeployment decides, if any differs. */
 export function updateSet(deployment: DeploymentState, { set, size }: SetState): Write[] {
-  const wanted = fieldsOf(deployment, size, set === deployment.current?.set);
+  const wanted = fieldsOf(deployment, set.metadata.name, size, set === deployment.current?.set);
   const annotations = differing(wanted.annotations, set.metadata.annotations);
   const spec = differing(wanted.spec, set.spec);
   const finalizers = finalizersWithoutUpstream(set);
-  return annotations || spec || finalizers
-    ? [patch(MachineSet, set, { metadata: { annotations, finalizers }, spec })]
-    : [];
+  if (!annotations && !spec && !finalizers) return [];
+  const write = patch(MachineSet, set, { metadata: { annotations, finalizers }, spec });
+  return [{ ...write, waitsForRestore: size !== set.spec.replicas }];
 }
 
 /** Stores the status of each set for which it has changed. */
@@ -88,7 +104,7 @@ export function setStatusWrites({ states, invalid }: DeploymentState, now: Date)
   return [
     ...states.map((state) => ({ set: state.set, planned: statusOfSet(state, now) })),
     ...invalid.map(({ set, errors }) => {
-      const conditions = [notReady("InvalidSpec", errors.join("; "))];
+      const conditions = [stalled("InvalidSpec", errors.join("; "))];
       return { set, planned: { ...keptStatus(set), ...invalidSetFields(errors), conditions } };
     }),
   ].flatMap(({ set, planned }) => {
@@ -97,16 +113,18 @@ export function setStatusWrites({ states, invalid }: DeploymentState, now: Date)
   });
 }
 
-function fieldsOf(deployment: DeploymentState, size: number, isCurrent: boolean): SetFields {
+function fieldsOf(deployment: DeploymentState, name: string, size: number, isCurrent: boolean): SetFields {
   const { root, strategy } = deployment;
   const sizedFor = size > 0 && { [DESIRED_REPLICAS]: `${strategy.replicas}`, [MAX_REPLICAS]: `${strategy.ceiling}` };
   const spec = { replicas: size, deletePolicy: strategy.deletePolicy };
-  if (!isCurrent) return { annotations: { ...sizedFor }, spec };
+  // A set that is restored before its MachineDeployment is a root for a while. The mark makes it wait for its Machines.
+  const own = { ...sizedFor, ...identityMark(name, uidOf(root)) };
+  if (!isCurrent) return { annotations: own, spec };
   const copied = Object.entries(root.metadata.annotations ?? {}).filter(
     ([key]) => !NOT_COPIED.some((prefix) => key.startsWith(prefix)),
   );
   return {
-    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(deployment), ...sizedFor },
+    annotations: { ...Object.fromEntries(copied), ...revisionAnnotations(deployment), ...own },
     spec: { ...spec, minReadySeconds: minReadySecondsOf(root) },
   };
 }

@@ -128,7 +128,8 @@ function whilePaused(sets: SetCounts[], { replicas }: Sizing): number[] {
 
 function rolling(sets: SetCounts[], { replicas, ceiling, floor, strays }: Sizing): number[] {
   const occupied = ({ size, live }: SetCounts): number => Math.max(size, live);
-  const room = Math.max(0, ceiling - strays - sumOf(sets, (set) => occupied(set) + set.terminating));
+  const free = ceiling - strays - sumOf(sets, (set) => occupied(set) + set.terminating);
+  const room = Math.max(0, free);
   const slack = sumOf(sets, ({ available }) => available) - floor;
   const oldUnavailable = (set: SetCounts): number => (set.isNew ? 0 : occupied(set) - set.available);
   const oldAvailable = (set: SetCounts): number => (set.isNew ? 0 : set.available);
@@ -140,7 +141,9 @@ function rolling(sets: SetCounts[], { replicas, ceiling, floor, strays }: Sizing
     // Outside a rollout, a set that was shrunk by hand grows back and loses no Machine.
     if (sets.every((each) => each.isNew || occupied(each) === 0)) return Math.min(replicas, occupied(set) + room);
     // The set does not grow until its marked surplus has gone, since growing would keep those Machines.
-    return Math.min(replicas, set.size + (markedSurplusOf(set) > 0 ? 0 : room));
+    if (markedSurplusOf(set) > 0) return Math.min(replicas, set.size);
+    // It keeps the Machines that fit under the ceiling. If another writer shrank it, they would only be made again.
+    return Math.min(replicas, Math.max(set.size + room, occupied(set) + free));
   });
 }
 

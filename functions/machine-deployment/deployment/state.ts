@@ -1,5 +1,5 @@
 import { byAge, controllerOf, isOwnedBy, isTerminating, matches, sameKind, sumOf } from "../../../shared/index.ts";
-import { type Machine, type MachineDeployment, MachineSet } from "../api.ts";
+import { type Machine, MachineSet, setPrefixOf } from "../api.ts";
 import { countOf, type SetState, setStateOf } from "../machines/state.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { validateSet } from "../validate.ts";
@@ -35,11 +35,6 @@ export function deploymentStateOf(observed: ObservedDeployment, now: Date): Depl
   const strays = straysOf(observed, states);
   const oldCount = strays.length + sumOf(states, (state) => (state === current ? 0 : countOf(state)));
   return { ...observed, strategy: strategyOf(root), states, current, invalid, strays, oldCount };
-}
-
-/** Gives the start of the names of a MachineDeployment's sets. */
-export function setPrefixOf({ metadata }: MachineDeployment): string {
-  return `${metadata.name.slice(0, 242).replace(/\.$/, "")}-`;
 }
 
 function straysOf({ root, sets, machines }: ObservedDeployment, states: SetState[]): Machine[] {

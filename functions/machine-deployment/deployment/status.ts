@@ -1,7 +1,6 @@
 import {
   condition,
   conditionOf,
-  notReady,
   type PlannedCondition,
   ready,
   type StatusOf,
@@ -9,11 +8,11 @@ import {
   timestamp,
 } from "../../../shared/index.ts";
 import type { MachineDeployment } from "../api.ts";
-import { countsOf } from "../machines/status.ts";
+import { countsOf, notComplete } from "../machines/status.ts";
 import type { DeploymentState } from "./state.ts";
 
-const PROGRESSING = "Progressing";
-const ROLLED_OUT = "NewMachineSetAvailable";
+export const PROGRESSING = "Progressing";
+export const ROLLED_OUT = "NewMachineSetAvailable";
 
 type RolloutCounts = Record<"replicas" | "updatedReplicas" | "availableReplicas", number>;
 
@@ -36,7 +35,7 @@ export function statusOf(deployment: DeploymentState, now: Date): [StatusOf<Mach
   const counts = { ...countsOf(root, states, now, strays), updatedReplicas: current?.live.length ?? 0 };
   const { progressing, since, deadline } = progressOf(deployment, counts, now);
   const message = `${counts.updatedReplicas} of ${strategy.replicas} Machines are updated, ${counts.availableReplicas} are available and ${oldCount} old ones exist`;
-  const readiness = isComplete(deployment) ? ready(message) : notReady("NotComplete", message);
+  const readiness = isComplete(deployment) ? ready(message) : notComplete(message, states);
   const status = {
     ...counts,
     unavailableReplicas: Math.max(0, sumOf(states, ({ size }) => size) - counts.availableReplicas),

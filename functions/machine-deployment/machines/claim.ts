@@ -2,6 +2,7 @@ import {
   DECISION_MS,
   ensure,
   IN_FLIGHT_MS,
+  nextCreateAt,
   type Plan,
   type PlanContext,
   type PlannedCondition,
@@ -26,6 +27,9 @@ import type { OwnerState, SetState } from "./state.ts";
  * An entry that another pass may have in flight stays in the claim until its write can no longer land:
  * - A create has no precondition. It stays until the name exists or the claim expires, and no other is added meanwhile.
  * - A delete carries the Machine's resourceVersion. It stays until the Machine terminates, or is annotated as spared.
+ *
+ * After a create that came back changed, the runtime lets one through in each interval. Only that one is claimed, and
+ * only when it is due.
  */
 
 const MAX_ENTRIES = 50;
@@ -65,12 +69,17 @@ export function claimFor({ root, machines, states }: OwnerState, moves: Moves, {
   }
 
   const id = root.metadata.resourceVersion ?? "";
-  const fresh = pendingCreates.length > 0 ? [] : newEntries(moves, MAX_ENTRIES - remove.length, id, names);
-  const isNew = fresh.length > 0 || remove.some((machine) => !pendingDeletes.includes(machine));
+  const nextTry = nextCreateAt(root, Machine, results);
+  const most = Math.min(MAX_ENTRIES - remove.length, nextTry ? Number(nextTry <= now) : MAX_ENTRIES);
+  const fresh = pendingCreates.length > 0 ? [] : newEntries(moves, most, id, names);
+  // A try that falls due late in a claim's life needs a new date. The names stay, so no Machine can be made twice.
+  const isSpent = Date.parse(stored?.at ?? "") + DECISION_MS <= now.getTime();
+  const renews = nextTry !== undefined && nextTry <= now && isSpent && createsOf(pendingCreates, moves).length > 0;
+  const isNew = renews || fresh.length > 0 || remove.some((machine) => !pendingDeletes.includes(machine));
   const claim: Claim | undefined = isNew
     ? {
         id,
-        at: stored && pendingCreates.length > 0 ? stored.at : timestamp(now),
+        at: stored && pendingCreates.length > 0 && !renews ? stored.at : timestamp(now),
         create: [...pendingCreates, ...fresh],
         delete: remove.map((machine) => ({ name: machine.metadata.name, uid: uidOf(machine) })),
       }

@@ -7,17 +7,13 @@ import {
   type MachineSet,
   machinePrefixOf,
 } from "../api.ts";
+import { GENERATED, suffixesOf } from "./names.ts";
 
 /*
  * A copy of a child has the child's labels and owner reference, so neither tells the two apart. Each child that lull
  * creates or adopts is annotated with its own name, which a copy then contradicts. A child without the annotation is
  * a copy only while its original can be found.
  */
-
-/** Kubernetes generates names from these characters. */
-const ALPHABET = "bcdfghjklmnpqrstvwxz2456789";
-/** Matches the end of a Machine's name, as lull or the API server generates it. */
-const GENERATED = new RegExp(`^([0-9a-f]{5}|[${ALPHABET}]{5})$`);
 
 /** If a Machine is a copy, gives its original's name. A copy's status names the original's Node. */
 export function originalOfMachine(machine: Machine, set: MachineSet, machines: Machine[]): string | undefined {
@@ -39,7 +35,7 @@ export function originalOfSet(set: MachineSet, root: MachineDeployment, sets: Ma
     (isOwnedBy(other, root) || !controllerOf(other));
   return originalOf(
     set,
-    ({ metadata }) => [hash, upstreamSuffixOf(hash)].some((suffix) => metadata.name.endsWith(`-${suffix}`)),
+    ({ metadata }) => suffixesOf(hash).some((suffix) => metadata.name.endsWith(`-${suffix}`)),
     () => (hash ? sets.filter(isAlike) : []),
   );
 }
@@ -48,11 +44,6 @@ export function originalOfSet(set: MachineSet, root: MachineDeployment, sets: Ma
 export function otherNameOf({ metadata }: Obj): string | undefined {
   const name = metadata.annotations?.[CHILD_NAME];
   return name && name !== metadata.name ? name : undefined;
-}
-
-/** Gives the suffix that upstream's controller puts on the name of a set with this hash. */
-function upstreamSuffixOf(hash: string): string {
-  return [...hash].map((character) => ALPHABET[character.charCodeAt(0) % ALPHABET.length]).join("");
 }
 
 function originalOf(child: Obj, hasGeneratedName: (each: Obj) => boolean, findAlike: () => Obj[]): string | undefined {

@@ -12,7 +12,9 @@ import {
 } from "../../../shared/index.ts";
 import { CHILD_NAME, FOREGROUND, Machine, type MachineSet, type Owner } from "../api.ts";
 import { originalOfMachine } from "./copies.ts";
-import type { OwnerState } from "./state.ts";
+import { isNamedAfterOtherSet } from "./names.ts";
+import { leavesToOther } from "./restore.ts";
+import type { OwnerState, SetState } from "./state.ts";
 
 type OwnershipChange = Pick<Metadata, "ownerReferences" | "annotations">;
 
@@ -42,10 +44,17 @@ export function whileAlive(root: Owner, write: Write): Write {
   return { ...write, sequence: write.at.name, guard: { path: "/metadata/uid", equals: uidOf(root) } };
 }
 
-export function machineOwnershipWrites({ root, states, machines }: OwnerState): Write[] {
+export function machineOwnershipWrites(owner: OwnerState, now: Date): Write[] {
+  const { root, states, machines } = owner;
+  const adopts = ({ set, live }: SetState, machine: Machine): boolean => {
+    const isFull = live.length >= (set.spec.replicas ?? Number.POSITIVE_INFINITY);
+    return (
+      mayAdopt(set, machine) && !(isNamedAfterOtherSet(machine, set) && leavesToOther(owner, machine, isFull, now))
+    );
+  };
   const held = new Set(states.flatMap((state) => state.held));
   return machines.flatMap((machine) => {
-    const set = states.find(({ set }) => isOwnedBy(machine, set) || mayAdopt(set, machine))?.set;
+    const set = states.find((state) => isOwnedBy(machine, state.set) || adopts(state, machine))?.set;
     if (!set || held.has(machine)) return [];
     const metadata = ownershipChange(machine, set, originalOfMachine(machine, set, machines));
     return metadata ? [whileAlive(root, patch(Machine, machine, { metadata }))] : [];

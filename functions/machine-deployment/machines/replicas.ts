@@ -39,7 +39,7 @@ export function fillReplicas(root: Owner, counted: number | undefined): Write {
     reason: "ReplicasDefaulted",
     message: [`spec.replicas was absent, and is set to ${replicas}, ${source}`, ...warnings].join("; "),
   };
-  return { ...patch(kindOf(root), root, { spec: { replicas } }), event };
+  return { ...patch(kindOf(root), root, { spec: { replicas } }), event, waitsForRestore: true };
 }
 
 /**

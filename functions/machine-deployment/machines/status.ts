@@ -1,4 +1,6 @@
 import {
+  clip,
+  compareText,
   condition,
   conditionOf,
   isTerminating,
@@ -15,7 +17,7 @@ import {
   sumOf,
 } from "../../../shared/index.ts";
 import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
-import type { OwnerState, SetState } from "./state.ts";
+import type { LiveMachine, OwnerState, SetState } from "./state.ts";
 
 export const REPLICA_FAILURE = "ReplicaFailure";
 export const NAMES_TAKEN = condition(
@@ -27,6 +29,7 @@ export const NAMES_TAKEN = condition(
 
 /** Changes to Nodes wake the function for an unready Machine only until it is this old. */
 const BOOTING_MS = 600_000;
+const MAX_ERROR_BYTES = 300;
 
 type MachineCounts = Required<Pick<StatusOf<Owner>, "replicas" | "availableReplicas">> & Partial<StatusOf<Owner>>;
 
@@ -56,8 +59,22 @@ export function statusOfSet(state: SetState, now: Date): StatusOf<MachineSet> {
   return {
     ...countsOf(set, [state], now),
     fullyLabeledReplicas: live.filter(({ machine }) => matches({ matchLabels }, machine.metadata.labels)).length,
-    conditions: [isReady ? ready(message) : notReady("NotComplete", message)],
+    conditions: [isReady ? ready(message) : notComplete(message, [state])],
   };
+}
+
+/** Gives `Ready=False`, and names the unready Machines after the counts. Those that report an error come first. */
+export function notComplete(counts: string, states: SetState[]): PlannedCondition {
+  const unready = states
+    .flatMap(({ live }) => live.filter((each) => !each.ready))
+    .map((each) => ({ name: each.machine.metadata.name, error: errorOf(each) }))
+    .sort((a, b) => Number(!a.error) - Number(!b.error) || compareText(a.name, b.name))
+    .map(({ name, error }) => (error ? `${name} (${error})` : name));
+  return notReady("NotComplete", unready.length > 0 ? `${counts}. Not ready: ${summarize(unready, ", ")}` : counts);
+}
+
+function errorOf({ machine: { status } }: LiveMachine): string {
+  return clip([status?.errorReason, status?.errorMessage].filter(Boolean).join(": "), MAX_ERROR_BYTES);
 }
 
 /** Gives the status fields of an invalid set. All others stay, since another pass may still be working on the claim. */

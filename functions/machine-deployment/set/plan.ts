@@ -20,7 +20,7 @@ export function planSet(observed: Observed<MachineSet>, ctx: PlanContext): Plan<
   const work =
     prepare(owner, ctx.now, [
       finalizers ? [patch(MachineSet, root, { metadata: { finalizers } })] : [],
-      machineOwnershipWrites(owner),
+      machineOwnershipWrites(owner, ctx.now),
       root.spec.replicas === undefined ? [fillReplicas(root, state.live.length || undefined)] : [],
     ]) ?? claimFor(owner, moves, ctx);
   return completePlan(owner, work, statusOfSet(state, ctx.now), ctx);

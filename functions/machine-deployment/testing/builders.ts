@@ -1,5 +1,13 @@
 import { rootFor } from "../../../shared/api/define.ts";
-import { controllerReference, keyOf, type Obj, type Result, timestamp } from "../../../shared/index.ts";
+import {
+  controllerReference,
+  identityMark,
+  keyOf,
+  type Obj,
+  type Result,
+  Settings,
+  timestamp,
+} from "../../../shared/index.ts";
 import { planRound } from "../../../shared/reconcile/round.ts";
 import {
   API_VERSION,
@@ -48,7 +56,12 @@ export function aSet(revision: number, replicas: number, metadata: object = {}, 
   return {
     ...stored("MachineSet", `md-${revision}`, {
       labels,
-      annotations: { [REVISION]: `${revision}`, [DESIRED_REPLICAS]: "3", [MAX_REPLICAS]: "4" },
+      annotations: {
+        [REVISION]: `${revision}`,
+        [DESIRED_REPLICAS]: "3",
+        [MAX_REPLICAS]: "4",
+        ...identityMark(`md-${revision}`, "uid-md"),
+      },
       ownerReferences: [controllerReference(aDeployment())],
       creationTimestamp: ago(3600 - revision),
       ...metadata,
@@ -75,7 +88,7 @@ export function machinesOf(set: MachineSet, live: number, { available = live, te
 
 export function observed<T extends Obj>(root: T, sets: MachineSet[], machines: Machine[]) {
   const readySince = new Map(machines.map(({ metadata: { name } }) => [name, ago(10)]));
-  return { root, sets, machines, readySince, malformed: new Map() } as ObservedDeployment & {
+  return { root, sets, machines, readySince, malformed: new Map(), restoreWaitMs: 600_000 } as ObservedDeployment & {
     root: T;
   };
 }
@@ -83,5 +96,5 @@ export function observed<T extends Obj>(root: T, sets: MachineSet[], machines: M
 /** Plans a round for this observation, with all that the runtime adds: validation, the claim's write and refusals. */
 export function roundOf(seen: { root: Obj }, results: Result[] = []) {
   const def = { ...rootFor(machineDeployment, keyOf(seen.root)), observe: async () => seen };
-  return planRound(def, seen.root, { now: () => now, results });
+  return planRound(def, seen.root, { now: () => now, results, settings: new Settings({}) });
 }

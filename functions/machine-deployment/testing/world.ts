@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers/promises";
 import jsonPatch from "fast-json-patch";
 import { rootFor } from "../../../shared/api/define.ts";
 import {
+  type EventSpec,
   isTerminating,
   type Kind,
   keyOf,
@@ -9,11 +10,13 @@ import {
   Node,
   type Obj,
   type Result,
+  Settings,
   sameJson,
   sameKind,
   timestamp,
   type Write,
 } from "../../../shared/index.ts";
+import { lackIn } from "../../../shared/reconcile/answers.ts";
 import { contextOf } from "../../../shared/reconcile/client.ts";
 import { Pass } from "../../../shared/reconcile/loop.ts";
 import { Unavailable } from "../../../shared/util/errors.ts";
@@ -41,9 +44,12 @@ export class World {
   readonly deleted: Obj[] = [];
   /** Alters each Machine that lull creates, as a webhook would. */
   admit = (machine: Obj) => machine;
+  readonly events: EventSpec[] = [];
+  settings = {};
   created = 0;
   version = 1;
   readonly #objects = new Map<string, Obj>();
+  readonly #streaks = new Map();
 
   constructor(spec: object) {
     const { status: _status, ...root } = aDeployment(spec);
@@ -145,9 +151,11 @@ export class World {
     };
     const item = { key: keyOf(this.root), causes: [] };
     return new Pass(rootFor(machineDeployment, item.key), item, {
-      ctx: { ...contextOf({ read }), results: [], now: () => this.now },
+      ctx: { ...contextOf({ read, settings: new Settings(this.settings) }), results: [], now: () => this.now },
       send: (write) => call(write, () => this.#send(write)),
-      record: async () => {},
+      manager: "lull",
+      streaks: this.#streaks,
+      record: async (_root, event) => void this.events.push(event),
       setAlarm: async () => false,
       widenFilter: async () => 0,
       sleep: async () => {},
@@ -169,7 +177,8 @@ export class World {
     else if (write.op === "status") this.#store({ ...old, status: write.body });
     else if (Array.isArray(write.body)) this.#store(jsonPatch.applyPatch(old, write.body, true, false).newDocument);
     else this.edit(old, write.body);
-    return { write, outcome: "done", object: this.#objects.get(write.at.name) };
+    const object = this.#objects.get(write.at.name);
+    return { write, outcome: "done", object, lacks: object && lackIn(write, object) };
   }
 
   #create(body: Obj) {

@@ -9,7 +9,16 @@ import {
   REVISION_HISTORY,
   ROLLBACK_TO,
 } from "../../../functions/machine-deployment/api.ts";
-import { conditionOf, controllerOf, Event, isOwnedBy, keyOf, keyText, placeOf } from "../../../shared/index.ts";
+import {
+  conditionOf,
+  controllerOf,
+  Event,
+  identityMark,
+  isOwnedBy,
+  keyOf,
+  keyText,
+  placeOf,
+} from "../../../shared/index.ts";
 import { dataPath, hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEVER_READY, NEW, NEWER, OLD, rolling } from "./objects.ts";
@@ -90,7 +99,7 @@ describe.concurrent("machine-deployment", () => {
     const { generation, annotations } = (await pool.root()).metadata;
     expect({ generation, annotations }).toEqual({
       generation: restored.metadata.generation,
-      annotations: { [REVISION]: "3" },
+      annotations: { [REVISION]: "3", ...identityMark("roll", fresh.metadata.uid) },
     });
 
     await pool.change(kubelet(NEWER));
