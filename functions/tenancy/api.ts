@@ -66,6 +66,7 @@ const chartMessage = Type.Object({
   chartName: text,
   settingMap: textMap(),
   errorMessage: Type.Optional(text),
+  warnings: Type.Optional(Type.Array(text, { description: "What may not be as intended, but stops nothing." })),
   revision: Type.Optional(int32()),
   state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES])),
   deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),

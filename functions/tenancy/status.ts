@@ -52,7 +52,11 @@ function fit(whole: TenancyStatus, share: number): TenancyStatus {
   const replicationControllerStatus = shed(whole.replicationControllerStatus, () => []);
   const bare = shed(whole.chartMessages, (each) => [{ ...each, settingMap: {} }]);
   const chartMessages = shed(bare, (each) => [
-    { ...each, errorMessage: each.errorMessage && clip(each.errorMessage, SHORT_ERROR_BYTES) },
+    {
+      ...each,
+      errorMessage: each.errorMessage && clip(each.errorMessage, SHORT_ERROR_BYTES),
+      warnings: each.warnings && [clip(each.warnings.join("; "), SHORT_ERROR_BYTES)],
+    },
   ]);
   return { ...whole, truncated: true, chartMessages, replicationControllerStatus, podStatus };
 }

@@ -16,6 +16,10 @@ export interface Rendered extends Ref {
 export interface Render {
   objects: Rendered[];
   hooks: Rendered[];
+  /** The version in the chart's Chart.yaml. Older records lack it. */
+  chartVersion?: string;
+  /** Where the release differs from what `helm install` would make. */
+  warnings?: string[];
 }
 
 export const HOOK = "helm.sh/hook";

@@ -5,6 +5,7 @@ import type { ObservedRelease } from "../release/observe.ts";
 import type { ReleasePlan } from "../release/plan.ts";
 import { isOrphaned } from "../release/removal.ts";
 import { changedIn } from "../release/replacements.ts";
+import { warningsOf } from "../release/warnings.ts";
 import { settingsOf } from "../spec.ts";
 import { readyText, workloadsOf } from "../workloads.ts";
 import { holdsOrphans, namespaceStateOf, ownsNamespace } from "./namespace.ts";
@@ -40,10 +41,12 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
 function chartMessageOf({ state, message, release }: PlannedRelease): ChartMessage {
   const { root, id, wanted, storedStatus, stored, unreadable } = release;
   const known = stored?.record ?? (unreadable && storedStatus);
+  const warnings = warningsOf(release);
   return {
     chartName: id.label,
     settingMap: wanted ? settingsOf(wanted) : (storedStatus?.settingMap ?? {}),
     errorMessage: message,
+    warnings: warnings.length > 0 ? warnings : undefined,
     revision: known?.revision,
     state,
     deletionPolicy: !wanted && isOrphaned(release) ? "Orphan" : known?.deletionPolicy,

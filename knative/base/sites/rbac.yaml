@@ -70,6 +70,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - apps.superedge.io
     resources:

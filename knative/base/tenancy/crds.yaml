@@ -179,6 +179,11 @@ spec:
                                 type: string
                             errorMessage:
                               type: string
+                            warnings:
+                              description: What may not be as intended, but stops nothing.
+                              type: array
+                              items:
+                                type: string
                             revision:
                               format: int32
                               type: integer
@@ -268,3 +273,25 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
