@@ -118,8 +118,6 @@ export const EDeployment = defineApi(namespacedKind("apps.superedge.io/v1", "EDe
   selectableFields: [".status.mode"],
 });
 
-export const RESOLVED_REFS = "ResolvedRefs";
-
 export type Mode = "Site" | "Node";
 
 export function modeOf({ spec }: EDeployment): Mode | undefined {

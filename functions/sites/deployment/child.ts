@@ -15,6 +15,8 @@ export const OWNER_LABEL = "lull.dev/edeployment";
 export const TARGET_LABEL = "lull.dev/target";
 export const HASH_ANNOTATION = "lull.dev/hash";
 
+export type DeploymentSpec = NonNullable<Deployment["spec"]>;
+
 export function childNameOf(owner: string, target: string): string {
   const plain = `${owner}-${target}`;
   if (isDnsLabel(plain)) return plain;
@@ -22,7 +24,7 @@ export function childNameOf(owner: string, target: string): string {
 }
 
 /** Builds the spec of the Deployment for one unit or Node. It throws if an override fails. */
-export function specFor(root: EDeployment, target: string): NonNullable<Deployment["spec"]> {
+export function specFor(root: EDeployment, target: string): DeploymentSpec {
   const { placement, overrides = [], ...common } = root.spec;
   const spec = structuredClone(common);
   applyOverrides(spec, overrides, target);
@@ -47,14 +49,18 @@ export function childFor(root: EDeployment, target: string, spec = specFor(root,
       name: childNameOf(nameOf(root), target),
       namespace: root.metadata.namespace,
       labels: labelsFor(root, target),
-      annotations: { [HASH_ANNOTATION]: sha256(canonicalJson(spec)).slice(0, 32) },
+      annotations: { [HASH_ANNOTATION]: hashOf(spec) },
       ownerReferences: [controllerReference(root)],
     },
     spec,
   };
 }
 
-function labelsFor(root: EDeployment, target: string): Record<string, string> {
+export function hashOf(spec: DeploymentSpec): string {
+  return sha256(canonicalJson(spec)).slice(0, 32);
+}
+
+export function labelsFor(root: EDeployment, target: string): Record<string, string> {
   return { [OWNER_LABEL]: nameOf(root), [TARGET_LABEL]: target.length > MAX_NAME ? sha1(target) : target };
 }
 

@@ -10,6 +10,7 @@ import {
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf } from "./child.ts";
 import type { Observed } from "./observe.ts";
+import { takeBackFormer } from "./restored.ts";
 import type { DeploymentView } from "./view.ts";
 
 /** The Deployments whose controller is an EDeployment: its present and former children, and copies of them. */
@@ -21,7 +22,7 @@ export interface Family {
   kept: boolean;
   /** Whether the spec has no placement although some former children run at sites. */
   placementDropped: boolean;
-  /** Deletes former children, and takes the owner reference off copies. */
+  /** Deletes former children or takes them back, and takes the owner reference off copies. */
   writes: Write[];
 }
 
@@ -45,7 +46,12 @@ export function familyOf({ root, targets, missing, doubts, pendingGroups, deploy
   const placementDropped = modeOf(root) !== "Site" && former.some(({ atSite }) => atSite);
   const unsure = targets.length === 0 || placementDropped || [...missing, ...doubts, ...pendingGroups].length > 0;
   const removals = unsure ? [] : former.map((child) => removeUnchanged(Deployment, child, reasonFor(root, child)));
-  const writes = [...removals, ...copies.map((copy) => disown(root, copy))];
+  const orphans = unsure ? deployments.filter((each) => !current.has(nameOf(each))) : [];
+  const writes = [
+    ...removals,
+    ...orphans.flatMap((each) => takeBackFormer(root, each)),
+    ...copies.map((copy) => disown(root, copy)),
+  ];
   return { children, former, kept: unsure && former.length > 0, placementDropped, writes };
 }
 

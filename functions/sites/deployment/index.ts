@@ -1,8 +1,11 @@
 import { Deployment, defineRoot } from "../../../shared/index.ts";
-import { EDeployment, RESOLVED_REFS } from "./api.ts";
+import { RESOLVED_REFS } from "../references.ts";
+import { admission } from "./admission.ts";
+import { EDeployment } from "./api.ts";
+import { AVAILABLE } from "./conditions.ts";
 import { observe } from "./observe.ts";
-import { AVAILABLE, plan } from "./plan.ts";
-import { validate, validateImages } from "./validate.ts";
+import { plan } from "./plan.ts";
+import { validate } from "./validate.ts";
 import { watches } from "./watches.ts";
 
 export const deploymentRoot = defineRoot({
@@ -10,7 +13,7 @@ export const deploymentRoot = defineRoot({
   owns: [Deployment],
   watches,
   validate,
-  admission: { allowsStoredErrors: true, validate: (root) => [...validate(root), ...validateImages(root)] },
+  admission,
   observe,
   plan,
   refused: () => undefined,

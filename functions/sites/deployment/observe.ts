@@ -1,29 +1,26 @@
 import {
+  byName,
   Deployment,
+  explainRollout,
   getAll,
-  isDnsSubdomain,
-  metadataOf,
-  Node,
+  mapLimit,
   nameOf,
   type ObserveContext,
   type Reader,
-  sortedUnique,
 } from "../../../shared/index.ts";
-import { NodeGroup } from "../group/api.ts";
-import { AMONG_MANY, bare, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
-import { NodeUnit } from "../unit/api.ts";
-import { type EDeployment, modeOf } from "./api.ts";
+import { AMONG_MANY, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
+import type { EDeployment } from "./api.ts";
 import { childNameOf, OWNER_LABEL } from "./child.ts";
 import { recordedIn } from "./former.ts";
 import { excessOf } from "./limits.ts";
-import { resizedTargets } from "./replicas.ts";
-import { NO_TARGETS, type Resolution, resolveNodes, resolveSites } from "./targets.ts";
+import { type References, readTargets } from "./references.ts";
 import { type DeploymentView, viewOf } from "./view.ts";
 
-export interface Observed extends Resolution {
+/** Each explanation costs a list of Pods, and a message names only a few children. */
+const MAX_EXPLAINED = 5;
+
+export interface Observed extends References {
   root: EDeployment;
-  /** The targets of overrides with `replicas` that match no unit or Node. */
-  unknownTargets: string[];
   /** The children, their copies, and any other Deployment that has a child's name. */
   deployments: DeploymentView[];
 }
@@ -45,28 +42,24 @@ export async function observe(
   const known = new Set([...recordedIn(root), ...changedNames(causes, Deployment)]);
   const children = await withNamed(labelled, [...known]);
 
-  const resolution = await resolve(root, read);
-  const { targets } = resolution;
+  const references = await readTargets(root, read);
+  const { targets } = references;
   const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(name, target));
   const unknown = wanted.filter((child) => !known.has(child));
-  const deployments = await withNamed(children, unknown);
-  return { root, ...resolution, unknownTargets: await findUnknownTargets(root, targets, read), deployments };
+  return { root, ...references, deployments: await explained(await withNamed(children, unknown), wanted, read) };
 }
 
-async function findUnknownTargets(root: EDeployment, targets: string[], read: Reader): Promise<string[]> {
-  const current = new Set(targets);
-  const others = sortedUnique(resizedTargets(root)).filter((name) => !current.has(name));
-  const kind = modeOf(root) === "Site" ? metadataOf(NodeUnit) : metadataOf(Node);
-  const existing = new Set(await getAll(read, kind, { names: others.filter(isDnsSubdomain) }, nameOf));
-  return others.filter((name) => !existing.has(name));
-}
-
-async function resolve(root: EDeployment, read: Reader): Promise<Resolution> {
-  const { placement, template } = root.spec;
-  if (placement) {
-    const groups = await getAll(read, NodeGroup, { names: placement.nodeGroups ?? [] }, (group) => group);
-    return resolveSites(placement, groups, await read.list(metadataOf(NodeUnit), {}, bare));
-  }
-  const labels = { matchLabels: template.spec?.nodeSelector };
-  return modeOf(root) === "Node" ? resolveNodes(await read.list(metadataOf(Node), { labels }, nameOf)) : NO_TARGETS;
+/** Gives the first few children that have not rolled out the reasons of their Pods. */
+async function explained(all: DeploymentView[], children: string[], read: Reader): Promise<DeploymentView[]> {
+  const names = new Set(children);
+  const chosen = all
+    .filter((each) => names.has(nameOf(each)) && each.unready && each.unready.reason !== "NotObserved")
+    .sort(byName)
+    .slice(0, MAX_EXPLAINED);
+  const causes = await mapLimit(
+    chosen,
+    MAX_EXPLAINED,
+    async ({ workload }) => workload && explainRollout(read, workload),
+  );
+  return all.map((each) => (chosen.includes(each) ? { ...each, unready: causes[chosen.indexOf(each)] } : each));
 }

@@ -19,11 +19,6 @@ export function sizeOf({ root, unknownTargets }: Observed, given?: number, prese
   return mayBeMistyped ? Math.max(given, present) : given;
 }
 
-/** Lists the units or Nodes whose size an override sets. */
-export function resizedTargets({ spec }: EDeployment): string[] {
-  return (spec.overrides ?? []).flatMap(({ targets = [], replicas }) => (replicas === undefined ? [] : targets));
-}
-
 /** Clamps a size to the autoscaler's bounds. It ignores a bound that is no count, and a minimum above the maximum. */
 function withinBounds({ metadata }: EDeployment, size: number): number {
   const [min = 0, max = MAX_INT32] = [MIN_SIZE, MAX_SIZE].map((key) => {

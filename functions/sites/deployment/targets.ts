@@ -68,7 +68,7 @@ export function resolveSites(placement: Placement, groups: NodeGroup[], units: O
 
 function doubtOf(group: NodeGroup, units: Obj[]): string | undefined {
   if (validate(group).length > 0) return "has an invalid spec";
-  if (readyReason(group) === "UnitError") return "could not write all its units";
+  if (["UnitError", "Contested"].includes(readyReason(group) ?? "")) return "could not write all its units";
   const findsNone = (spec: NodeGroup["spec"]): boolean => !units.some(memberTest({ ...group, spec }));
   const { selector, autoFindNodeKeys } = group.spec ?? {};
   if (findsNone(group.spec)) return "has no members";
@@ -80,8 +80,8 @@ function doubtOf(group: NodeGroup, units: Obj[]): string | undefined {
 /** Whether a group's status lags behind its spec and its units, as it does just after a name is corrected. */
 function isPending(group: NodeGroup, units: Obj[]): boolean {
   const listed = group.status?.nodeUnits;
-  // A group that is still writing may be about to create an auto unit again.
-  if (!listed || readyReason(group) === "Progressing") return true;
+  // A group that is still writing, or that waits for a backup, may be about to get an auto unit again.
+  if (!listed || ["Progressing", "Restoring"].includes(readyReason(group) ?? "")) return true;
   return (
     validate(group).length === 0 && !sameJson(listed.toSorted(), units.filter(memberTest(group)).map(nameOf).sort())
   );

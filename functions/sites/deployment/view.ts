@@ -4,7 +4,9 @@ import {
   identityOf,
   isRecord,
   isTrue,
+  type ManagedFields,
   type Obj,
+  type Unready,
   whyNotRolledOut,
 } from "../../../shared/index.ts";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
@@ -20,6 +22,12 @@ export interface DeploymentView extends Obj {
   hash?: string;
   /** Whether lull manages its selector, which proves that lull made it. A copy's selector has another manager. */
   applied: boolean;
+  /**
+   * Its `managedFields` without the writer that created it, if that was not lull's apply. While that writer shares
+   * lull's fields, an apply can remove none of them.
+   */
+  managersWithoutMaker?: ManagedFields[];
+  replicas: number;
   /** `spec.replicas`, while lull is among the managers of that field. */
   appliedReplicas?: number;
   /** The target label in its selector. */
@@ -28,26 +36,42 @@ export interface DeploymentView extends Obj {
   atSite: boolean;
   counts: Counts;
   available: boolean;
-  rolledOut: boolean;
+  /** Why it has not rolled out. */
+  unready?: Unready;
+  /** As much of the Deployment as `explainRollout` reads, while it has not rolled out. */
+  workload?: Obj;
 }
 
 export function viewOf(deployment: Deployment): DeploymentView {
   const { metadata, spec, status = {} } = deployment;
-  const entry = metadata.managedFields?.find(({ manager, operation }) => manager === MANAGER && operation === "Apply");
-  const specFields = isRecord(entry?.fieldsV1) ? entry.fieldsV1["f:spec"] : undefined;
+  const { managedFields = [] } = metadata;
+  const entry = managedFields.find(({ manager, operation }) => manager === MANAGER && operation === "Apply");
+  const applied = manages(entry, "selector");
+  // A selector is immutable, so only the write that created it can have come to manage it by an update.
+  const others = managedFields.filter((each) => each.operation !== "Update" || !manages(each, "selector"));
+  const { replicas = 1, paused, selector } = spec ?? {};
+  const unready = whyNotRolledOut(deployment);
   // The target comes from the selector, because nobody can edit that.
-  const target = getOwn(spec?.selector.matchLabels, TARGET_LABEL) ?? "";
+  const target = getOwn(selector?.matchLabels, TARGET_LABEL) ?? "";
   return {
     ...bare(deployment),
     hash: getOwn(metadata.annotations, HASH_ANNOTATION),
-    applied: isRecord(specFields) && "f:selector" in specFields,
-    appliedReplicas: isRecord(specFields) && "f:replicas" in specFields ? (spec?.replicas ?? 1) : undefined,
+    applied,
+    managersWithoutMaker: applied && others.length < managedFields.length ? others : undefined,
+    replicas,
+    appliedReplicas: manages(entry, "replicas") ? replicas : undefined,
     target,
     atSite: getOwn(spec?.template.spec?.nodeSelector, target) === UNIT_LABEL_VALUE,
     counts: countsOf((field) => status[field] ?? 0),
     available: isTrue(deployment, "Available"),
-    rolledOut: !whyNotRolledOut(deployment),
+    unready,
+    workload: unready && { ...bare(deployment), spec: { replicas, paused, selector }, status },
   };
+}
+
+function manages(entry: ManagedFields | undefined, field: string): boolean {
+  const specFields = isRecord(entry?.fieldsV1) ? entry.fieldsV1["f:spec"] : undefined;
+  return isRecord(specFields) && `f:${field}` in specFields;
 }
 
 export function countsOf(count: (field: keyof Counts) => number): Counts {

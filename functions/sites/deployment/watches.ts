@@ -5,6 +5,7 @@ import {
   Deployment,
   fieldSelector,
   getAll,
+  getOwn,
   isPaused,
   isTerminating,
   isTrue,
@@ -19,8 +20,11 @@ import {
 import { type NodeChanges, type UnitChanges, watchNodes, watchUnits } from "../changes.ts";
 import { NodeGroup } from "../group/api.ts";
 import { AMONG_MANY, readyReason } from "../read.ts";
-import { EDeployment, type Mode, modeOf, RESOLVED_REFS } from "./api.ts";
+import { RESOLVED_REFS } from "../references.ts";
+import { EDeployment, type Mode, modeOf } from "./api.ts";
+import { OWNER_LABEL } from "./child.ts";
 import { recordedIn } from "./former.ts";
+import { overriddenTargets } from "./references.ts";
 import { unitsNamed } from "./targets.ts";
 
 export const watches: Watch<EDeployment>[] = [
@@ -33,13 +37,22 @@ export const watches: Watch<EDeployment>[] = [
   { kind: NodeGroup, toRoots: ({ names }, ctx) => findRoots(ctx, "Site", (root) => namesGroup(root, names)) },
 ];
 
-/** Finds each Deployment's owner, and any EDeployment that wants its name. */
+/** Finds each Deployment's owner, the one that an orphan's label names, and any EDeployment that wants its name. */
 async function fromDeployments({ namespace, names }: Changed, { read }: Context): Promise<Key[]> {
-  const controllers = await getAll(read, metadataOf(Deployment), { namespace, names, ...AMONG_MANY }, controllerOf);
-  const owners = new Set(controllers.map(({ uid }) => uid));
+  const lookup = { namespace, names, ...AMONG_MANY };
+  const owners = new Set(
+    await getAll(
+      read,
+      metadataOf(Deployment),
+      lookup,
+      (each) => controllerOf(each)?.uid ?? getOwn(each.metadata.labels, OWNER_LABEL),
+    ),
+  );
   const changed = new Set(names);
   return read.list(EDeployment, { namespace }, (root) =>
-    owners.has(uidOf(root)) || recordedIn(root).some((name) => changed.has(name)) ? keyOf(root) : undefined,
+    owners.has(uidOf(root)) || owners.has(nameOf(root)) || recordedIn(root).some((name) => changed.has(name))
+      ? keyOf(root)
+      : undefined,
   );
 }
 
@@ -63,8 +76,10 @@ function isAffectedByNodes(root: EDeployment, { nodes, gone }: NodeChanges): boo
   if (readyReason(root) === "TooManyTargets") return gone.length > 0;
   const targets = targetsOf(root);
   const selector = { matchLabels: root.spec.template.spec?.nodeSelector };
+  const overridden = new Set(overriddenTargets(root).filter((name) => !targets.has(name)));
   return (
-    gone.some((name) => targets.has(name)) ||
+    gone.some((name) => targets.has(name) || overridden.has(name)) ||
+    (!isTrue(root, RESOLVED_REFS) && nodes.some((node) => overridden.has(nameOf(node)))) ||
     nodes.some((node) => matches(selector, node.metadata.labels) !== targets.has(nameOf(node)))
   );
 }
@@ -74,8 +89,9 @@ function isAffectedByUnits(root: EDeployment, { units, gone, groups }: UnitChang
   if (!isTrue(root, RESOLVED_REFS)) return true;
   const targets = targetsOf(root);
   const named = new Set(unitsNamed(root.spec.placement, groups));
+  const overridden = new Set(overriddenTargets(root));
   return (
-    gone.some((name) => targets.has(name) || named.has(name)) ||
+    gone.some((name) => targets.has(name) || named.has(name) || overridden.has(name)) ||
     units.some((unit) => (named.has(nameOf(unit)) && !isTerminating(unit)) !== targets.has(nameOf(unit)))
   );
 }

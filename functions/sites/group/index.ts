@@ -1,5 +1,7 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { SUPPORTED, supportedCondition, warningsOf } from "../supported.ts";
+import { RESOLVED_REFS } from "../references.ts";
+import { SUPPORTED, supportedCondition } from "../supported.ts";
+import { admission, deleteWarning } from "./admission.ts";
 import { NodeGroup } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
@@ -11,11 +13,12 @@ export const groupRoot = defineRoot({
   watches,
   validate,
   invalid: { status: (root) => ({ conditions: [supportedCondition(root)] }) },
-  admission: { allowsStoredErrors: true, warnings: warningsOf },
+  admission,
+  admissionRules: [deleteWarning],
   observe,
   plan,
   // A terminating group has no members, so the same plan takes its label off the units.
   finalizer: { name: "site.superedge.io/finalizer", plan, afterGone: true },
   refused: () => undefined,
-  conditions: [SUPPORTED],
+  conditions: [SUPPORTED, RESOLVED_REFS],
 });

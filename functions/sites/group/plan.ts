@@ -15,6 +15,7 @@ import {
   patch,
   progressOf,
   ready,
+  resolvedRefs,
   sameJson,
   sortedUnique,
   stableMessage,
@@ -22,7 +23,8 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { GROUP_LABEL_VALUE } from "../labels.ts";
-import { slipIn } from "../slips.ts";
+import { unresolvedIn } from "../references.ts";
+import { membersKept, type Slip, slipIn } from "../slips.ts";
 import { supportedCondition } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
@@ -55,17 +57,20 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGro
   ];
 
   const nodeUnits = [...members].map(nameOf).sort();
+  const unresolved = unresolvedIn("spec.nodeUnits", NodeUnit, root.spec?.nodeUnits, new Set(units.map(nameOf)));
   const conditions = [
-    kept.length > 0 && batch.open === 0
-      ? notReady("MembersKept", `The label stays on ${summarize(kept.sort(), ", ")}, because ${slip}`)
+    slip && kept.length > 0 && batch.open === 0
+      ? membersKept(`The label stays on ${summarize(kept.sort(), ", ")}`, slip)
       : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, members.size),
     supportedCondition(root),
+    ...(isTerminating(root) ? [] : [resolvedRefs(unresolved)]),
   ];
   const status = { nodeUnits, unitNumber: nodeUnits.length, conditions };
-  return { writes: batch.writes, resume: batch.resume, status, finalized: needed.length === 0 };
+  const openEnded = keysHashOf(root) !== undefined;
+  return { writes: batch.writes, resume: batch.resume, status, finalized: needed.length === 0, openEnded };
 }
 
-function slipOf({ root, units }: Observed): string | undefined {
+function slipOf({ root, units }: Observed): Slip | undefined {
   if (isTerminating(root)) return undefined;
   const selects = root.spec?.selector !== undefined || keysHashOf(root) !== undefined;
   return slipIn("spec.nodeUnits", root.spec?.nodeUnits, selects, new Set(units.map(nameOf)));

@@ -20,6 +20,9 @@ export const CLUSTER_DOMAIN = defineSetting(
   textThat(isDnsSubdomain, "a domain name"),
 );
 
+/** These labels tell a restored ConfigMap, which has no owner, from a stranger's. */
+export const HOSTS_MARK = { "lull.dev/hosts-file": "true" };
+
 export function configMapNameOf(unit: string): string {
   return `hosts-${unit}`;
 }

@@ -23,7 +23,8 @@ const LISTS_AT_ONCE = 4;
 export interface Observed {
   namespace: string;
   domain: string;
-  units: (Obj & { nodes: string[] })[];
+  /** The units. One whose status does not list its Nodes yet is `unseen`. */
+  units: (Obj & { nodes: string[]; unseen: boolean })[];
   endpoints: Endpoint[];
   /** The warnings about Services that are left out. */
   warnings: EventSpec[];
@@ -40,7 +41,9 @@ export async function observe(_: Obj, { read, settings }: Context): Promise<Obse
     return { ...bare(map), digest: file === undefined ? file : sha256(file) };
   });
   const units = await read.list(NodeUnit, {}, (unit) =>
-    isPaused(unit) || isTerminating(unit) ? undefined : { ...bare(unit), nodes: nodesOf(unit) },
+    isPaused(unit) || isTerminating(unit)
+      ? undefined
+      : { ...bare(unit), nodes: nodesOf(unit), unseen: unit.status?.readyRate === undefined },
   );
   if (units.length === 0) return { ...given, units, endpoints: [], stored: [], warnings: [] };
 

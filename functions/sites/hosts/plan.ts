@@ -6,17 +6,20 @@ import {
   controllerReference,
   type EventSpec,
   groupBy,
+  isOrphanWith,
   isOwnedBy,
+  matches,
   nameOf,
   type Plan,
   type PlanContext,
   progressOf,
+  refusalsIn,
   sameKind,
   sha256,
   summarize,
   type Write,
 } from "../../../shared/index.ts";
-import { configMapNameOf } from "./api.ts";
+import { configMapNameOf, HOSTS_MARK } from "./api.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import type { Observed } from "./observe.ts";
 
@@ -24,6 +27,7 @@ const COLLECTOR_MS = 5000;
 
 export function plan({ namespace, domain, units, endpoints, warnings, stored }: Observed, ctx: PlanContext): Plan {
   const progress = progressOf(ctx.results, ConfigMap);
+  const contested = new Set(refusalsIn(ctx.results).flatMap(({ write, fight }) => (fight ? write.at.name : [])));
   const onNode = groupBy(endpoints, ({ node }) => node);
   const maps = new Map(stored.map((map) => [nameOf(map), map]));
   const needed: Write[] = [];
@@ -35,7 +39,10 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored }: 
     const seen = maps.get(name);
     const warn = (reason: string, message: string): unknown =>
       events.push({ type: "Warning", reason, message, on: unit });
-    if (seen && !isOwnedBy(seen, unit)) {
+    const isOrphan = seen !== undefined && isOrphanWith(seen, HOSTS_MARK);
+    // A restored file would be emptied for a moment.
+    if (isOrphan && unit.unseen) continue;
+    if (seen && !isOrphan && !isOwnedBy(seen, unit)) {
       const owner = controllerOf(seen);
       // The garbage collector is about to delete an earlier unit's ConfigMap, and no event will report that.
       if (owner && sameKind(owner, unit)) wakeAt = new Date(ctx.now.getTime() + COLLECTOR_MS);
@@ -50,11 +57,12 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored }: 
         "HostsTooLarge",
         `To fit in ${MAX_FILE_BYTES / 1024} KiB, the hosts file leaves out ${summarize(dropped, ", ")}`,
       );
-    if (seen?.digest === sha256(text)) continue;
+    if (!isOrphan && seen?.digest === sha256(text) && matches({ matchLabels: HOSTS_MARK }, seen.metadata.labels))
+      continue;
     const refusal = progress.refused.get(name);
-    if (refusal !== undefined)
+    if (refusal !== undefined && !contested.has(name))
       warn("HostsRefused", `The API server refused ConfigMap ${namespace}/${name}: ${refusal}`);
-    const metadata = { namespace, name, ownerReferences: [controllerReference(unit)] };
+    const metadata = { namespace, name, labels: HOSTS_MARK, ownerReferences: [controllerReference(unit)] };
     needed.push(apply(ConfigMap, { apiVersion: "v1", kind: ConfigMap.kind, metadata, data: { hosts: text } }, seen));
   }
   const { writes, resume } = batchOf(needed, progress);

@@ -2,10 +2,12 @@ import {
   type Context,
   identityOf,
   isCrdTerminating,
+  isRestored,
   metadataOf,
   Node,
   nameOf,
   type Obj,
+  RESTORE_WAIT,
 } from "../../../shared/index.ts";
 import { goneUnitsIn } from "../node/record.ts";
 import { type NodeView, viewOf } from "../node/view.ts";
@@ -17,18 +19,37 @@ export interface Observed {
   /** The Nodes whose record names a unit that is gone, and when lull last patched each. */
   nodes: (NodeView & { patchedAt?: string })[];
   units: ReadonlySet<string>;
+  /** A restore may bring units back until this time. */
+  restoreEndsAt?: Date;
 }
 
-export async function observe(_: Obj, { read }: Context): Promise<Observed> {
-  const listUnits = async (): Promise<Set<string>> => new Set(await read.list(metadataOf(NodeUnit), {}, nameOf));
+export async function observe(_: Obj, { read, settings }: Context): Promise<Observed> {
+  /** When the objects that seem to come from a backup were created. */
+  const restoredAt: number[] = [];
+  const listUnits = async (): Promise<Set<string>> => {
+    const names = await read.list(metadataOf(NodeUnit), {}, (unit) => {
+      if (isRestored(unit)) restoredAt.push(createdAt(unit));
+      return nameOf(unit);
+    });
+    return new Set(names);
+  };
   const known = await listUnits();
   const nodes = await read.list(metadataOf(Node), {}, (node) => {
     const view = viewOf(node);
     if (goneUnitsIn(view.record, known).length === 0) return undefined;
-    return { ...view, patchedAt: node.metadata.managedFields?.find(({ manager }) => manager === MANAGER)?.time };
+    const patchedAt = node.metadata.managedFields?.find(({ manager }) => manager === MANAGER)?.time;
+    // A Node that lull has not patched was created with its record.
+    if (!patchedAt || Date.parse(patchedAt) < createdAt(node)) restoredAt.push(createdAt(node));
+    return { ...view, patchedAt };
   });
   if (nodes.length === 0) return { nodes, units: known };
   // The units are listed again. Otherwise one that was created and reached a Node meanwhile would count as gone.
   const units = await listUnits();
-  return { nodes: (await isCrdTerminating(read, NodeUnit)) ? [] : nodes, units };
+  const restoreEndsAt =
+    restoredAt.length > 0 ? new Date(Math.max(...restoredAt) + settings.get(RESTORE_WAIT)) : undefined;
+  return { nodes: (await isCrdTerminating(read, NodeUnit)) ? [] : nodes, units, restoreEndsAt };
+}
+
+function createdAt({ metadata }: Obj): number {
+  return Date.parse(metadata.creationTimestamp ?? "");
 }

@@ -21,7 +21,8 @@ import type { Observed } from "./observe.ts";
 /** How long a patched Node is left alone. A pass whose unit went during the patch needs the record to undo it. */
 const UNDO_MS = 5000;
 
-export function plan({ nodes, units }: Observed, { now, results }: PlanContext): Plan {
+export function plan({ nodes, units, restoreEndsAt }: Observed, { now, results }: PlanContext): Plan {
+  if (nodes.length > 0 && restoreEndsAt && restoreEndsAt > now) return { writes: [], wakeAt: restoreEndsAt };
   const needed = nodes.flatMap((node) =>
     forget(node, units).map((write) => {
       const isRecent = Math.abs(now.getTime() - Date.parse(node.patchedAt ?? "")) < UNDO_MS;

@@ -104,6 +104,8 @@ export class World {
         if (sent++ >= limit) throw new Died();
         return this.#write(write);
       },
+      manager: identityOf("sites"),
+      streaks: new Map(),
       record: async () => {},
       setAlarm: async () => false,
       widenFilter: async () => 0,

@@ -1,5 +1,7 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { SUPPORTED, supportedCondition, warningsOf } from "../supported.ts";
+import { RESOLVED_REFS } from "../references.ts";
+import { SUPPORTED, supportedCondition } from "../supported.ts";
+import { admission } from "./admission.ts";
 import { NodeUnit } from "./api.ts";
 import { type Observed, observe } from "./observe.ts";
 import { plan } from "./plan.ts";
@@ -11,11 +13,11 @@ export const unitRoot = defineRoot<NodeUnit, Observed>({
   watches,
   validate,
   invalid: { status: (root) => ({ conditions: [supportedCondition(root)] }) },
-  admission: { allowsStoredErrors: true, warnings: warningsOf },
+  admission,
   observe,
   plan,
   // A terminating unit has no members, so the same plan takes its items off.
   finalizer: { name: "site.superedge.io/nodeunit", plan, afterGone: true },
   refused: () => undefined,
-  conditions: [SUPPORTED],
+  conditions: [SUPPORTED, RESOLVED_REFS],
 });

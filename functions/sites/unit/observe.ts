@@ -12,11 +12,12 @@ import {
   progressOf,
   type Reader,
   sortedUnique,
+  withoutFields,
 } from "../../../shared/index.ts";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import type { ItemId } from "../node/items.ts";
 import { holdersOf, type NodeView, viewOf } from "../node/view.ts";
-import { AMONG_MANY, bare, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
+import { AMONG_MANY, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "./api.ts";
 import { keysOf, positiveTerms } from "./site.ts";
 
@@ -49,7 +50,7 @@ export async function observe(root: NodeUnit, ctx: ObserveContext<Observed, unkn
   const keys = keysOf(spec.selector ?? {});
   const holders = nodes.flatMap((node) => keys.flatMap((key) => holdersOf(node, key)));
   const names = holders.filter((name) => name !== nameOf(root));
-  return { root, nodes, others: await getAll(read, metadataOf(NodeUnit), { names }, bare), applied, progress };
+  return { root, nodes, others: await getAll(read, metadataOf(NodeUnit), { names }, withoutFields), applied, progress };
 }
 
 async function readNodes(root: NodeUnit, changed: string[], read: Reader): Promise<NodeView[]> {

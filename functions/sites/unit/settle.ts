@@ -27,12 +27,15 @@ export function settle(site: Site, node: NodeView): Settlement {
   const labelled = getOwn(node.metadata.labels, site.name) === UNIT_LABEL_VALUE;
   const recorded = idsHeldBy(node.record, site.name);
   if (!member && !labelled && recorded.length === 0) return { node, listed: false, ids: [], conflicts: [] };
-  if (!member && site.kept.has(nameOf(node)))
-    return { node, listed: true, ids: recorded.filter((id) => site.applied.has(id)), conflicts: [], kept: true };
+  // Only ids in the unit's status count, since a kubelet can forge its record to have lull lift a taint. A restore
+  // loses that status, so an entry also counts if it is just what the unit would set.
+  const isTrusted = (id: ItemId): boolean =>
+    site.applied.has(id) || ((member || site.restored) && site.items.get(id) === node.record.get(id)?.value);
+  const isKept = site.kept.has(nameOf(node)) || (site.restored && site.slip !== undefined && labelled);
+  if (!member && isKept) return { node, listed: true, ids: recorded.filter(isTrusted), conflicts: [], kept: true };
 
   const draft = new Draft(node);
-  // Only ids in the unit's status count, since a kubelet can forge its record to have lull lift a taint.
-  for (const id of recorded) if (!site.applied.has(id)) draft.leave(id, site.name);
+  for (const id of recorded) if (!isTrusted(id)) draft.leave(id, site.name);
   if (labelled && !draft.record.has(labelId(site.name))) adopt(site, node, draft);
 
   const held = idsHeldBy(draft.record, site.name);

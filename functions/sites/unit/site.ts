@@ -1,7 +1,7 @@
 import {
-  byAge,
   getOwn,
   isEmptySelector,
+  isRestored,
   isTerminating,
   matches,
   nameOf,
@@ -11,7 +11,8 @@ import {
 import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import { annotationId, type ItemId, type Items, labelId, taintId, UNSCHEDULABLE } from "../node/items.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
-import { slipIn } from "../slips.ts";
+import { type Slip, slipIn } from "../slips.ts";
+import { byFirstCreation } from "./age.ts";
 import { type NodeUnit, nodesOf } from "./api.ts";
 import { validate } from "./validate.ts";
 
@@ -22,11 +23,13 @@ export interface Site {
   items: Items;
   /** The ids whose entries in a Node's record are trusted. */
   applied: ReadonlySet<ItemId>;
+  /** Whether the unit comes from a backup, and so has lost its status. */
+  restored: boolean;
   /** The label keys that the selector reads. */
   selectorKeys: string[];
   isMember(node: NodeView): boolean;
   /** Describes a slip in the spec's members, if there is one. */
-  slip?: string;
+  slip?: Slip;
   /** The Nodes that keep their items because of that slip, even if they are no longer members. */
   kept: ReadonlySet<string>;
 }
@@ -51,7 +54,7 @@ export function siteOf(
 
   const isOlder = (name: string): boolean => {
     const other = others.get(name);
-    return name !== nameOf(unit) && (!other || byAge(other, unit) < 0);
+    return name !== nameOf(unit) && (!other || byFirstCreation(other, unit) < 0);
   };
   // A label that lull set counts only if an older unit holds it, so two units cannot undo each other for ever.
   const counts = (node: NodeView, key: string): boolean => {
@@ -67,6 +70,7 @@ export function siteOf(
     name: nameOf(unit),
     items: itemsOf({ ...unit, spec }),
     applied: new Set(applied),
+    restored: isRestored(unit),
     selectorKeys,
     isMember: (node) => !isTerminating(unit) && (named.has(nameOf(node)) || isSelected(node)),
     slip,

@@ -1,0 +1,16 @@
+import { Node, type RootAdmission } from "../../../shared/index.ts";
+import { NodeGroup } from "../group/api.ts";
+import { NodeUnit } from "../unit/api.ts";
+import type { EDeployment } from "./api.ts";
+import { readTargets, unresolvedOverrides } from "./references.ts";
+import { validate, validateImages } from "./validate.ts";
+
+export const admission: RootAdmission<EDeployment> = {
+  allowsStoredErrors: true,
+  rbac: [Node, NodeUnit, NodeGroup].map((kind) => ({ kind, verbs: ["get", "list"] })),
+  validate: (root) => [...validate(root), ...validateImages(root)],
+  async warnings(root, { read }) {
+    const { missing, unknownTargets } = await readTargets(root, read);
+    return [...missing, ...unresolvedOverrides(root, unknownTargets)];
+  },
+};

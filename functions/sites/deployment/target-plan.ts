@@ -1,0 +1,96 @@
+import {
+  apply,
+  clip,
+  Deployment,
+  getOwn,
+  isOwnedBy,
+  isTerminating,
+  matches,
+  messageOf,
+  nameOf,
+  patch,
+  type Result,
+  refusalsIn,
+  type Write,
+} from "../../../shared/index.ts";
+import type { TargetStatus } from "./api.ts";
+import { childFor, childNameOf, type DeploymentSpec, HASH_ANNOTATION, specFor } from "./child.ts";
+import type { Observed } from "./observe.ts";
+import { sizeOf } from "./replicas.ts";
+import { isOrphanOf, sizeSetByLull } from "./restored.ts";
+import type { DeploymentView } from "./view.ts";
+
+const REFUSED = "the API server refused the Deployment: ";
+const MAX_ERROR_BYTES = 400;
+
+export interface TargetPlan {
+  status: TargetStatus;
+  child?: DeploymentView;
+  write?: Write;
+  /** Whether the child lacks the root's revision, or was brought to it in this pass. */
+  isUpdating?: boolean;
+  /** Whether the child keeps a size above the spec's. */
+  held?: boolean;
+  /** Whether the spec gives no Deployment for this target, as when an override fails. */
+  stalled?: boolean;
+}
+
+/** Plans one target's child. `sent` has the results of this pass's writes to it. */
+export function planTarget(
+  observed: Observed,
+  target: string,
+  seen: DeploymentView | undefined,
+  before: TargetStatus | undefined,
+  sent: Result[],
+): TargetPlan {
+  const { root } = observed;
+  const deployment = childNameOf(nameOf(root), target);
+  const orphan = seen && isOrphanOf(root, target, seen) ? seen : undefined;
+  const child = seen && isOwnedBy(seen, root) ? seen : orphan;
+  const done = sent.filter((each) => each.outcome === "done");
+  const applied = done.filter(({ write }) => write.op === "apply").at(-1);
+  // An apply that has not worked leaves no generation, so that it is wanted again.
+  const generation =
+    !child || applied?.lacks ? undefined : (applied?.object?.metadata.generation ?? before?.generation);
+  const { replicas = 0, readyReplicas = 0 } = child?.counts ?? {};
+  const status = { name: target, deployment, generation, replicas, readyReplicas };
+  const failed = (error: string): TargetPlan => ({
+    status: { ...status, error: clip(error, MAX_ERROR_BYTES) },
+    child,
+    isUpdating: true,
+  });
+  if (seen && !child)
+    return failed(`Deployment ${deployment} belongs to someone else; delete it or rename this EDeployment`);
+
+  let spec: DeploymentSpec;
+  try {
+    spec = specFor(root, target);
+  } catch (error) {
+    return { ...failed(messageOf(error)), stalled: true };
+  }
+  const size = sizeOf(observed, spec.replicas, child?.appliedReplicas ?? (orphan && sizeSetByLull(orphan, spec)));
+  const held = spec.replicas !== undefined && size !== spec.replicas;
+  const wanted = childFor(root, target, { ...spec, replicas: size });
+  const hasHash = child?.hash === getOwn(wanted.metadata.annotations, HASH_ANNOTATION);
+  const isNewSpec = root.status?.observedGeneration !== root.metadata.generation;
+  const isUpdating = !hasHash || (applied !== undefined && (isNewSpec || !before));
+  if (child && isTerminating(child)) return { status, child, held, isUpdating };
+
+  // Any edit of the child's spec moves its generation.
+  const upToDate =
+    !orphan &&
+    hasHash &&
+    child?.metadata.generation === generation &&
+    matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
+  const dropsMaker = child?.managersWithoutMaker && !done.some(({ write }) => write.op === "patch");
+  if (upToDate && !dropsMaker) return { status, child, held, isUpdating };
+  const write = dropsMaker
+    ? patch(Deployment, child, { metadata: { managedFields: child.managersWithoutMaker } })
+    : apply(Deployment, wanted, child);
+
+  const refusal = refusalsIn(sent).at(-1);
+  if (!refusal || refusal.fight) return { status, child, held, isUpdating, write };
+  // The stored error is kept. The server's wording can vary between tries, and each change would cause an event.
+  const known = !isNewSpec && before?.error?.startsWith(REFUSED);
+  return { ...failed((known && before?.error) || `${REFUSED}${refusal.message}`), isUpdating };
+}
