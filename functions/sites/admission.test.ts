@@ -1,13 +1,22 @@
 import { expect, it } from "vitest";
 import { admissionRulesOf } from "../../shared/api/admission.ts";
-import { Settings, sameKind } from "../../shared/index.ts";
+import { sameKind } from "../../shared/index.ts";
+import { deleteWarning } from "./group/admission.ts";
 import { sites } from "./index.ts";
-import { aGroup, anEDeployment, aUnit } from "./testing/objects.ts";
+import { aGroup, aNode, anEDeployment, aUnit } from "./testing/objects.ts";
+import { contextOver } from "./testing/world.ts";
 
+const world = [
+  aNode("east"),
+  aNode("n"),
+  aUnit("east"),
+  anEDeployment("web", { placement: { nodeGroups: ["shops"] } }),
+];
+const ctx = contextOver(() => world);
 const validate = (object, old?) =>
   admissionRulesOf(sites)
     .find(({ kind }) => sameKind(kind, object))
-    .validate({ object, old }, { settings: new Settings({}) });
+    .validate({ object, old }, ctx);
 const setting = (setNode: object) => aUnit("east", { setNode });
 const taint = { key: "site", effect: "NoSchedule" };
 const long = "a".repeat(64);
@@ -68,4 +77,28 @@ it("lets a stored error pass, and no new one", async () => {
   const old = aUnit("east", { autonomyLevel: "L6" });
   expect((await validate({ ...old, spec: { ...old.spec, nodes: ["n"] } }, old)).errors).toEqual([]);
   expect((await validate(aUnit("east", { autonomyLevel: "L7" }), old)).errors).toHaveLength(1);
+});
+
+it.each([
+  [
+    aUnit("a", { nodes: ["n", "m", "no/name"] }),
+    ["spec.nodes: Node m does not exist", "spec.nodes: Node no/name does not exist"],
+  ],
+  [aGroup("a", { nodeUnits: ["east", "wset"] }), ["spec.nodeUnits: NodeUnit wset does not exist"]],
+  [
+    anEDeployment("a", {
+      placement: { nodeUnits: ["wset"], nodeGroups: ["shops"] },
+      overrides: [{ targets: ["east", "est"] }],
+    }),
+    ["NodeUnit wset does not exist", "NodeGroup shops does not exist", "spec.overrides: NodeUnit est does not exist"],
+  ],
+])("warns of $1", async (object, warnings) => {
+  expect(await validate(object)).toEqual({ errors: [], warnings });
+});
+
+it.each([
+  ["shops", [expect.stringContaining("EDeployment/default/web")]],
+  ["unused", []],
+])("allows the delete of the group %s", async (name, warnings) => {
+  expect(await deleteWarning.validate({ old: aGroup(name) }, ctx)).toEqual({ errors: [], warnings });
 });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Deployment } from "../../../shared/index.ts";
+import { Deployment, identityMark } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { anEDeployment } from "../testing/objects.ts";
 import { appliedByLull, now, roundOf, stored } from "../testing/world.ts";
@@ -19,6 +19,10 @@ const rolledOut = { observedGeneration: 1, replicas: 2, updatedReplicas: 2, read
 const child = (target: string, metadata: object = {}, status: object = {}) =>
   viewOf({ ...stored(appliedByLull(childFor(root, target)), metadata), status: { ...rolledOut, ...status } });
 const edited = child("east", { generation: 2 }, { observedGeneration: 2 });
+const liveEast = stored(appliedByLull(childFor(root, "east")));
+const velero = { manager: "velero", operation: "Update", fieldsV1: { "f:spec": { "f:selector": {} } } };
+const orphaned = { ownerReferences: [], managedFields: [velero] };
+const restored = { ...stored(root, { annotations: identityMark("web", "earlier") }), status: undefined };
 const applying = (name: string) => ({ op: "apply", kind: Deployment, at: { name } });
 const refusing = (name: string, message = "over quota") => ({
   results: [{ write: applying(name), outcome: "refused", message }],
@@ -127,9 +131,52 @@ it.each([
   },
   {
     name: "writes no stranger with a child's name",
-    deployments: [child("east", { ownerReferences: [] })],
+    deployments: [child("east", { ownerReferences: [], labels: {} })],
     reason: "TargetError",
   },
+  {
+    name: "writes no other controller's Deployment with a child's marks",
+    deployments: [child("east", { ownerReferences: [{ controller: true, uid: "other" }] })],
+    reason: "TargetError",
+  },
+  { name: "takes back a restored child", deployments: [child("east", orphaned)], writes: ["apply web-east"] },
+  {
+    name: "then drops the manager that restored it",
+    deployments: [child("east", { managedFields: [...liveEast.metadata.managedFields, velero] })],
+    writes: ["patch web-east"],
+  },
+  {
+    name: "takes back a child that a restored root was keeping",
+    root: restored,
+    targets: [],
+    deployments: [child("west", orphaned)],
+    writes: ["apply web-west"],
+    reason: "NoTargets",
+  },
+  {
+    name: "takes back no copy, whose hash is another child's",
+    root: restored,
+    targets: [],
+    deployments: [child("west", { ...orphaned, annotations: liveEast.metadata.annotations })],
+    reason: "NoTargets",
+  },
+  {
+    name: "takes back no former child without a restore",
+    targets: [],
+    deployments: [child("west", orphaned)],
+    reason: "NoTargets",
+  },
+  {
+    name: "wants an apply again whose answer lacked something",
+    results: [{ write: applying("web-east"), outcome: "done", object: liveEast, lacks: ["spec"] }],
+    writes: ["apply web-east"],
+  },
+  {
+    name: "leaves it to the runtime to report a write that it holds back",
+    deployments: [edited],
+    results: [{ write: applying("web-east"), outcome: "refused", message: "held", fight: {} }],
+  },
+  { name: "is Ready with an override for a unit that is still to come", unknownTargets: ["north"], reason: "Ready" },
   { name: "reports a refused write", deployments: [], ...refusing("web-east"), reason: "TargetError" },
   {
     name: "reports a refused delete",
@@ -160,7 +207,7 @@ it("changes no child for an invalid spec", async () => {
   const { writes, status } = await roundOf(deploymentRoot, { ...root, spec: { ...root.spec, replicas: -1 } });
 
   expect(writes).toEqual([]);
-  expect(status).toMatchObject({ targets, conditions: [{ reason: "InvalidSpec" }] });
+  expect(status).toMatchObject({ targets, conditions: [{ reason: "InvalidSpec" }, { type: "Stalled" }] });
 });
 
 const bounds = (min: string, max: string) => ({ [MIN_SIZE]: min, [MAX_SIZE]: max });
@@ -177,7 +224,13 @@ it.each([
   { name: "ignores bounds that are no counts", annotations: bounds("3x", ""), sent: [] },
   { name: "ignores bounds that contradict each other", annotations: bounds("9", "1"), sent: [] },
   { name: "shrinks nothing for a mistyped override", replicas: 1, ...mistyped, sent: [], resolved: "False" },
-  { name: "grows in spite of a mistyped override", replicas: 3, ...mistyped, sent: [3] },
+  { name: "grows in spite of a mistyped override", replicas: 3, ...mistyped, sent: [3], resolved: "False" },
+  { name: "keeps the size that lull had set on a restored child", seen: child("east", orphaned), sent: [2] },
+  {
+    name: "leaves out an autoscaler's size on a restored child",
+    seen: { ...child("east", orphaned), replicas: 7 },
+    sent: [undefined],
+  },
   { name: "shrinks beside another unit's override", replicas: 1, ...mistyped, unknownTargets: [], sent: [1] },
 ])(
   "$name",
@@ -227,4 +280,31 @@ it("counts the children that it keeps as available", () => {
   const { status } = planFor({ targets: [], deployments: [kept] });
 
   expect(status.conditions[1]).toMatchObject({ status: "True", message: "1 of 1 Deployments are available" });
+});
+
+const overQuota = { conditions: [{ type: "ReplicaFailure", status: "True", message: "exceeded quota: pods" }] };
+
+it.each([
+  { name: "nothing once settled", rollout: { isUpdating: false } },
+  { name: "a missing child", deployments: [], rollout: { isUpdating: true } },
+  { name: "nothing for an edit that it undoes", deployments: [edited], rollout: { isUpdating: false } },
+  {
+    name: "a child's own failure",
+    deployments: [child("east", {}, overQuota)],
+    rollout: { isUpdating: false, failure: "web-east (ReplicaFailure: exceeded quota: pods)" },
+    polls: true,
+  },
+])("reports as a rollout $name", ({ name: _name, rollout, polls = false, ...rest }) => {
+  const planned = planFor(rest);
+  expect([planned.rollout, planned.polls]).toEqual([rollout, polls]);
+});
+
+it.each([
+  { spec: { placement: undefined }, targets: [], stalls: true },
+  { spec: { placement: { nodeUnits: [] } }, targets: [], stalls: true },
+  { spec: { placement: { nodeUnits: ["north"] } }, targets: [], stalls: false },
+  { spec: { overrides: [{ targets: ["east"], images: { other: "x" } }] }, targets: ["east"], stalls: true },
+])("is stalled with $spec: $stalls", ({ spec, targets, stalls }) => {
+  const { status } = planFor({ root: { ...root, spec: { ...root.spec, ...spec } }, targets });
+  expect([status.conditions[0].status, status.conditions[0].stalled ?? false]).toEqual(["False", stalls]);
 });

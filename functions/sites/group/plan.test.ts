@@ -146,3 +146,11 @@ describe.skipIf(!hasUpstream)("auto-find.json", () => {
     expect(keysHashOf(group)).toBe(keysHash);
   });
 });
+
+it("names a unit that does not exist in ResolvedRefs", () => {
+  const { status } = plan(observed({ nodeUnits: ["east", "wset"] }, [aUnit("east", {}, inShops)]), firstRound);
+  expect(status.conditions[2]).toMatchObject({
+    status: "False",
+    message: "spec.nodeUnits: NodeUnit wset does not exist",
+  });
+});

@@ -3,6 +3,7 @@ import { controllerReference, sha256 } from "../../../shared/index.ts";
 import { hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { aUnit } from "../testing/objects.ts";
 import { firstRound, stored } from "../testing/world.ts";
+import { HOSTS_MARK } from "./api.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import { endpointOf } from "./observe.ts";
 import { plan } from "./plan.ts";
@@ -62,7 +63,7 @@ it("merges files by name, the first one winning", () => {
 const east = { ...stored(aUnit("east")), nodes: ["n"] };
 const small = endpointOf(aService(), aPod());
 const mapOf = (text: string, owner = east) => ({
-  ...stored({ metadata: { name: "hosts-east", ownerReferences: [controllerReference(owner)] } }),
+  ...stored({ metadata: { name: "hosts-east", labels: HOSTS_MARK, ownerReferences: [controllerReference(owner)] } }),
   digest: sha256(text),
 });
 const planFor = (rest: object) =>
@@ -85,6 +86,16 @@ it("writes a file only when it differs, and only with the unit's own Pods", () =
     { body: { data: { hosts: `10.0.0.1 ${db}\n` } } },
   ]);
   expect(planFor({ endpoints, stored: [mapOf(`10.0.0.1 ${db}\n`)] }).writes).toEqual([]);
+});
+
+it.each([
+  { name: "takes back a restored file", labels: HOSTS_MARK, writes: 1 },
+  { name: "waits with that until the unit lists its Nodes", labels: HOSTS_MARK, unseen: true, writes: 0 },
+  { name: "leaves an ownerless file without the mark", labels: {}, writes: 0, events: ["HostsNameTaken"] },
+])("$name", ({ labels, unseen, writes, events = [] }) => {
+  const map = stored(mapOf(`10.0.0.1 ${db}\n`), { labels, ownerReferences: [] });
+  const planned = planFor({ units: [{ ...east, unseen }], stored: [map] });
+  expect([planned.writes.length, planned.events.map(({ reason }) => reason)]).toEqual([writes, events]);
 });
 
 it("comes back for a file that an earlier unit of the name still owns", () => {

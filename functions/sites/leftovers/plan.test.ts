@@ -1,9 +1,11 @@
 import { expect, it } from "vitest";
+import { identityMark, identityOf } from "../../../shared/index.ts";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";
-import { aNode } from "../testing/objects.ts";
-import { stored } from "../testing/world.ts";
+import { aNode, aUnit } from "../testing/objects.ts";
+import { contextOver, stored } from "../testing/world.ts";
+import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 
 const now = new Date("2030-01-01T00:01:00Z");
@@ -40,4 +42,33 @@ it.each([
 
 it("writes nothing for a unit that exists", () => {
   expect(writesFor(tier("west"))).toEqual([]);
+});
+
+const [long, lately] = ["2029-01-01T00:00:00Z", "2030-01-01T00:00:00Z"];
+
+it.each([
+  { name: "a young Node that came with its record", created: lately, waits: true },
+  { name: "a young Node that came with lull's managedFields too", created: lately, patched: long, waits: true },
+  { name: "a unit that was just restored", created: long, restored: lately, waits: true },
+  { name: "a young Node that lull patched", created: lately, patched: lately, waits: false },
+  { name: "a restore that is long over", created: long, restored: long, waits: false },
+])("with $name, waits for the unit to come back: $waits", async ({ created, patched, restored, waits }) => {
+  const node = stored(aNode("n"), {
+    creationTimestamp: created,
+    annotations: { [RECORD_ANNOTATION]: JSON.stringify(tier("gone")) },
+    managedFields: patched && [{ manager: identityOf("sites"), time: patched }],
+  });
+  const unit = stored(aUnit("west"), {
+    creationTimestamp: restored,
+    annotations: restored && identityMark("west", "earlier"),
+  });
+  const { writes, wakeAt } = plan(
+    await observe(
+      {},
+      contextOver(() => [node, unit]),
+    ),
+    { now, results: [] },
+  );
+
+  expect([writes.length, wakeAt]).toEqual(waits ? [0, new Date("2030-01-01T00:10:00Z")] : [1, undefined]);
 });

@@ -60,7 +60,7 @@ export function observed(root: NodeUnit, nodes: Node[], rest: Partial<Observed> 
 const log = pino({ enabled: false });
 
 /** Makes a round's context, whose reader serves the objects that `all` gives. */
-function contextOver(all: () => Obj[]) {
+export function contextOver(all: () => Obj[]) {
   const list = async (kind: Kind, { labels = {} }: Query = {}, pick = (object: Obj): unknown => object) =>
     all()
       .filter((object) => sameKind(object, kind) && matches(labels, object.metadata.labels))

@@ -1,11 +1,12 @@
 import { describe, expect, it } from "vitest";
-import { mergePatch } from "../../../shared/index.ts";
+import { identityMark, mergePatch } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode, aUnit } from "../testing/objects.ts";
 import { observed, roundOf, stored, World } from "../testing/world.ts";
+import { CREATED_ANNOTATION } from "./age.ts";
 import { unitRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 import { isAffectedByNodes } from "./watches.ts";
@@ -137,11 +138,21 @@ describe("status.applied", () => {
     expect(planned).toMatchObject({ statusFirst: true, status: { applied }, writes: [] });
   });
 
+  it.each([
+    { name: "a member", nodes: ["n"], reason: "Ready" },
+    { name: "a former member that is kept", nodes: ["m"], reason: "MembersKept" },
+  ])("is rebuilt after a restore from the record of $name", ({ nodes, reason }) => {
+    const spec = { nodes, setNode: { labels: { tier: "shop" } } };
+    const root = stored(east(spec, {}), { annotations: identityMark("east", "earlier") });
+    const planned = plan(observed(root, [member("shop", entry("shop", "east"))]));
+    expect([planned.writes, planned.status.applied, readyOf(planned).reason]).toEqual([[], applied, reason]);
+  });
+
   it("outlasts an invalid spec", async () => {
     const planned = await roundOf(unitRoot, east({ autonomyLevel: "L9" }), [aNode("n")]);
     expect(planned).toMatchObject({ writes: [], status: { applied } });
     expect(readyOf(planned).reason).toBe("InvalidSpec");
-    expect(planned.status.conditions.map(({ type }) => type)).toEqual(["Ready", "Supported"]);
+    expect(planned.status.conditions.map(({ type }) => type)).toEqual(["Ready", "Stalled", "Supported"]);
   });
 });
 
@@ -163,6 +174,30 @@ describe("members", () => {
     const chooser = aUnit("m", { selector: { matchLabels: { x: "1" } } });
     expect(labelsIn(await settled([aNode("n")], setter("a"), chooser))).toHaveProperty("m");
     expect(labelsIn(await settled([aNode("n")], setter("z"), chooser))).not.toHaveProperty("m");
+  });
+
+  it("go by the units' first ages, which are kept for a restore", async () => {
+    const born = (unit, creationTimestamp: string, annotations?: object) =>
+      stored(unit, { creationTimestamp, annotations });
+    const setter = aUnit("z", { nodes: ["n"], setNode: { labels: { x: "1" } } });
+    const chooser = aUnit("m", { selector: { matchLabels: { x: "1" } } });
+    const world = await settled(
+      [aNode("n")],
+      born(setter, "2032", { [CREATED_ANNOTATION]: "2030" }),
+      born(chooser, "2031"),
+    );
+
+    expect(labelsIn(world)).toHaveProperty("m");
+    expect(world.units.get("m").metadata.annotations[CREATED_ANNOTATION]).toBe("2031");
+  });
+
+  it("that do not exist are named in ResolvedRefs", () => {
+    const planned = plan(observed(east({ nodes: ["n", "m"] }), [member()]));
+    expect(readyOf(planned).status).toBe("True");
+    expect(planned.status.conditions[2]).toMatchObject({
+      status: "False",
+      message: "spec.nodes: Node m does not exist",
+    });
   });
 
   it("get the membership label before a group's, and a group's before setNode's", async () => {

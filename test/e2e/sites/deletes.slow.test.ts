@@ -203,7 +203,7 @@ describe.concurrent("an EDeployment", () => {
 
     expect(await change("o-east", "Progressing")).toBe(2);
     expect(await change("o-est", "UnresolvedRefs")).toBe(2);
-    expect(await missingIn("o")).toContain("(o-est)");
+    expect(await missingIn("o")).toContain("NodeUnit o-est does not exist");
     expect(await change("o-west")).toBe(0);
   });
 });

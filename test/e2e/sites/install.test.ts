@@ -51,7 +51,7 @@ it("an L4 unit survives a write as v1alpha1, and is unsupported, Ready and delet
   const unit = await cluster.waitFor(NodeUnit, at("autonomous"));
 
   expect(unit.spec).toEqual({ ...spec, type: "cloud", unschedulable: false });
-  expect(unit.metadata.annotations).toBeUndefined();
+  expect(Object.keys(unit.metadata.annotations)).toEqual(["lull.dev/identity"]);
   expect(conditionOf(unit, "Supported")).toMatchObject({ status: "False", reason: "AutonomyLevel" });
   await deleteRoot(cluster, NodeUnit, "autonomous");
 });
