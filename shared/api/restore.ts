@@ -15,3 +15,8 @@ export function isRestored({ metadata: { name, uid, annotations } }: Obj): boole
   const mark = annotations?.[IDENTITY_ANNOTATION] ?? "";
   return mark.startsWith(`${name}/`) && mark !== `${name}/${uid}`;
 }
+
+/** Gives the uid that a restored root had in the backup. */
+export function formerUidOf(root: Obj): string | undefined {
+  return isRestored(root) ? root.metadata.annotations?.[IDENTITY_ANNOTATION]?.split("/")[1] : undefined;
+}

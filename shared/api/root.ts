@@ -15,6 +15,8 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
    * owner. An entry in `watches` for the same kind replaces that mapping.
    */
   owns?: Kind<unknown>[];
+  /** Set this if the root has children, but neither `owns` nor a finalizer. It then waits for them in a restore. */
+  hasChildren?: boolean;
   /** Other objects whose changes reconcile the root. */
   watches?: Watch<T>[];
   /**

@@ -4,7 +4,7 @@ import { statusSchema } from "../api/schema.ts";
 import { Settings } from "../api/settings.ts";
 import { create, patch, remove } from "../api/writes.ts";
 import { Type } from "../index.ts";
-import { conditionOf, notReady, ready } from "../kube/conditions.ts";
+import { conditionOf, notReady, ready, resolvedRefs } from "../kube/conditions.ts";
 import { ConfigMap, namespacedKind } from "../kube/kinds.ts";
 import { planRound } from "./round.ts";
 
@@ -32,15 +32,17 @@ it.each([
   },
   { name: "a restored root takes its children back", mark: "hello/old", writes: [mending] },
   { name: "a restored root is its own once it is Ready", mark: "hello/old", writes: [], marks: true },
+  { name: "so is one that has children and no `owns`", mark: "hello/old", writes: [], marks: true, hasChildren: true },
   { name: "an open-ended root goes on waiting once it is Ready", mark: "hello/old", writes: [], openEnded: true },
   { name: "a restored root waits only so long", mark: "hello/old", minute: 10, writes: [making], marks: true },
-])("$name", async ({ mark, writes, openEnded, minute = 1, held = false, marks = false }) => {
+])("$name", async ({ mark, writes, openEnded, hasChildren, minute = 1, held = false, marks = false }) => {
   const conditions = [writes.length > 0 ? notReady("Progressing", "") : ready("")];
   const def = {
     kind: Banner,
-    owns: [ConfigMap],
+    owns: hasChildren ? [] : [ConfigMap],
+    hasChildren,
     observe: async () => ({}),
-    plan: () => ({ writes, openEnded, status: { conditions } }),
+    plan: () => ({ writes, openEnded, status: { conditions: [...conditions, resolvedRefs([])] } }),
   };
   const metadata = { name: "hello", uid: "new", resourceVersion: "1", creationTimestamp: "2030-01-01T00:00:00Z" };
   const root = { metadata: { ...metadata, annotations: { "lull.dev/identity": mark } } };
@@ -48,9 +50,11 @@ it.each([
 
   const round = await planRound(def, root, { now, results: [], settings: new Settings({}) });
 
+  expect(conditionOf(round, "ResolvedRefs").status).toBe("True");
   expect(round.writes).toEqual(held ? [] : writes);
   expect(conditionOf(round, "Ready").reason === "Restoring").toBe(held);
-  expect(round.wakeAt !== undefined).toBe(held);
+  // A root that still waits needs a pass at the end of its wait, which replaces its mark.
+  expect(round.wakeAt !== undefined).toBe(mark === "hello/old" && !marks);
   expect(round.mark?.body).toEqual(
     marks ? { metadata: { annotations: { "lull.dev/identity": "hello/new" } } } : undefined,
   );

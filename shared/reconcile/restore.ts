@@ -14,8 +14,8 @@ import { timestamp } from "../util/values.ts";
  */
 
 /** Whether the runtime annotates the roots of this kind. */
-export function isMarkable({ owns = [], finalizer }: Root): boolean {
-  return owns.length > 0 || finalizer?.name !== undefined;
+export function isMarkable({ owns = [], finalizer, hasChildren = false }: Root): boolean {
+  return hasChildren || owns.length > 0 || finalizer?.name !== undefined;
 }
 
 /** Gives the annotations that a root lacks. */
@@ -46,6 +46,7 @@ export function heldForRestore(root: Obj, plan: Plan, until: Date): Plan {
   const message =
     `This object comes from a backup, so lull waits until ${timestamp(until)} before it creates or deletes anything ` +
     `(${what}). Remove the annotation ${IDENTITY_ANNOTATION} to go on now`;
-  const conditions = [notReady("Restoring", message)];
+  const references = plan.status?.conditions.filter(({ type }) => type === "ResolvedRefs") ?? [];
+  const conditions = [notReady("Restoring", message), ...references];
   return { writes: [], status: { ...keptStatus(root as { status?: object }), conditions }, wakeAt: until, polls: true };
 }

@@ -49,7 +49,7 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
       status,
       statusFirst: statusFirst && status ? setStatus(def.kind, root, status) : undefined,
       removeFinalizer: finalized && stage.is === "terminating" ? removeFinalizer(def, root) : undefined,
-      wakeAt: earliest([plan.wakeAt, retryAt]),
+      wakeAt: earliest([plan.wakeAt, retryAt, isRestoring ? restoreWait : undefined]),
     };
   };
   const observeAndPlan = async (planner: Root["plan"]): Promise<Round> => {
