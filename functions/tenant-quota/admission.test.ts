@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { admissionRulesOf } from "../../shared/api/admission.ts";
 import { tenantQuota } from "./index.ts";
-import { anEnvironment, settings } from "./testing/builders.ts";
+import { anEnvironment, restored, settings } from "./testing/builders.ts";
 
 const rule = admissionRulesOf(tenantQuota).find(({ kind }) => kind.kind === "Environment");
 const status = { resourceQuotaName: "q" };
@@ -20,4 +20,9 @@ it.each([
 ])("for an invalid Environment, %s", async (_, name, errors) => {
   const named = (resourceQuotaName) => ({ ...anEnvironment("dev", 1, { project: "a b", resourceQuotaName }), status });
   expect(await rule.validate({ object: named(name), old: named("q") }, { settings })).toMatchObject({ errors });
+});
+
+it("stores no name on a restore, which finds the one in use", async () => {
+  const object = restored(anEnvironment("dev", 1, {}, { resourceVersion: undefined }));
+  expect((await rule.mutate(object, { settings })).spec.resourceQuotaName).toBeUndefined();
 });

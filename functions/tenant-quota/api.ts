@@ -4,6 +4,8 @@ import {
   type Crd,
   clusterKind,
   defineApi,
+  isRestored,
+  type Obj,
   type ObjectOf,
   readyColumn,
   reasonColumn,
@@ -25,9 +27,10 @@ export function defineKubeGemsApi<S extends Crd["schema"]>(
 }
 
 /**
- * Gives the spec for admission to store. An update leaves each `sticky` field as its author wrote it: such a field
+ * Gives the spec for admission to store. An update or a restore leaves each `sticky` field as it was written: such a field
  * keeps its present value when it is dropped, and a stored default would look like a change.
  */
-export function specToStore<S>(written: S | undefined, defaulted: S, sticky: (keyof S)[], isUpdate: boolean): S {
-  return { ...defaulted, ...(isUpdate && Object.fromEntries(sticky.map((field) => [field, written?.[field]]))) };
+export function specToStore<S>(root: Obj & { spec?: S }, defaulted: S, sticky: (keyof S)[], isUpdate: boolean): S {
+  const written = Object.fromEntries(sticky.map((field) => [field, root.spec?.[field]]));
+  return { ...defaulted, ...((isUpdate || isRestored(root)) && written) };
 }

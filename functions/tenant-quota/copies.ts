@@ -1,4 +1,15 @@
-import { controllerOf, type Kind, keyOf, keyText, type Obj, patch, sameKind, type Write } from "../../shared/index.ts";
+import {
+  controllerOf,
+  isOrphanWith,
+  isOwnedBy,
+  type Kind,
+  keyOf,
+  keyText,
+  type Obj,
+  patch,
+  sameKind,
+  type Write,
+} from "../../shared/index.ts";
 import { MADE_AS_ANNOTATION } from "./labels.ts";
 import { Tenant } from "./tenant/api.ts";
 
@@ -16,6 +27,17 @@ export function madeAs({ namespace, name }: Obj["metadata"]): Record<string, str
 export function isOriginal({ metadata }: Obj): boolean | undefined {
   const recorded = metadata.annotations?.[MADE_AS_ANNOTATION];
   return recorded === undefined ? undefined : recorded === madeAs(metadata)[MADE_AS_ANNOTATION];
+}
+
+/** Says whether an object is ownerless, has a child's labels and is no copy, as a child that a backup tool restored. */
+export function isOrphanedChild(object: Obj, labels: Record<string, string>): boolean {
+  return isOrphanWith(object, labels) && isOriginal(object) !== false;
+}
+
+/** Gives the name of the only object that lull made for a root. A restore loses the status, which recorded that name. */
+export function soleChildName(root: Obj, objects: Obj[], labels: Record<string, string>): string | undefined {
+  const made = objects.filter((each) => isOriginal(each) && (isOwnedBy(each, root) || isOrphanWith(each, labels)));
+  return made.length === 1 ? made[0]?.metadata.name : undefined;
 }
 
 /** Annotates a child that KubeGems or an earlier lull made, so that it is not taken for a copy once it has a successor. */

@@ -1,13 +1,15 @@
 import {
-  condition,
   isTerminating,
+  type Kind,
   notReady,
   type Obj,
   type PlannedCondition,
   type Refusal,
+  stalled,
 } from "../../shared/index.ts";
 
 export const TENANT_NOT_FOUND = "TenantNotFound";
+export const RESTORING = "Restoring";
 
 /** Says why nothing may be made for a tenant. It gives undefined if the Tenant exists and is not terminating. */
 export function tenantAbsence(name: string, tenant: Obj | undefined): string | undefined {
@@ -15,16 +17,14 @@ export function tenantAbsence(name: string, tenant: Obj | undefined): string | u
   return isTerminating(tenant) ? `Tenant ${name} is being deleted` : undefined;
 }
 
-/** Gives the ResolvedRefs condition. `others` has a line for each further name in the spec that matches nothing. */
-export function resolvedRefs(missingTenant: string | undefined, others: string[] = []): PlannedCondition {
-  const unresolved =
-    missingTenant === undefined ? others : [`spec.tenant: Tenant ${missingTenant} does not exist`, ...others];
-  return unresolved.length > 0
-    ? condition("ResolvedRefs", false, "NotFound", unresolved.join("; "))
-    : condition("ResolvedRefs", true, "ResolvedRefs", "Every name matches an object");
+/** Gives the line for `resolvedRefs` if the object that a field names was not `found`. */
+export function missing(path: string, { kind }: Kind<unknown>, name: string, found: Obj | undefined): string[] {
+  return found ? [] : [`${path}: ${kind} ${name} does not exist`];
 }
 
 /** Reports a refused write. A 422 counts as an invalid spec, since the child's content comes from the spec. */
 export function refused([{ code, message }]: [Refusal, ...Refusal[]]): PlannedCondition {
-  return notReady(code === 422 ? "InvalidSpec" : "WriteRefused", message);
+  if (code !== 422) return notReady("WriteRefused", message);
+  // An admission policy answers 422 too, in other words, and its denial may end without a new spec.
+  return (message.includes(" is invalid: ") ? stalled : notReady)("InvalidSpec", message);
 }

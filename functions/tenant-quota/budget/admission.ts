@@ -1,8 +1,11 @@
 import { formatQuantity, Node, type RootAdmission } from "../../../shared/index.ts";
+import { getTenant } from "../reads.ts";
 import { amount, exceeds, keysAbove, leftOf, resourcesOf, sum } from "../resources.ts";
+import { missing } from "../status.ts";
 import { checkDelete } from "../tenant/admission.ts";
 import { Tenant } from "../tenant/api.ts";
 import { hardOf, TenantResourceQuota } from "./api.ts";
+import { unknownKeysOf, validateBudget } from "./validate.ts";
 
 export const admission: RootAdmission<TenantResourceQuota> = {
   rbac: [
@@ -10,6 +13,10 @@ export const admission: RootAdmission<TenantResourceQuota> = {
     { kind: TenantResourceQuota, verbs: ["list"] },
     { kind: Node, verbs: ["list"] },
   ],
+  validate: (budget) => [...validateBudget(budget), ...unknownKeysOf(budget)],
+  allowsStoredErrors: true,
+  warnings: async ({ metadata: { name } }, { read }) =>
+    missing("metadata.name", Tenant, name, await getTenant(read, name)),
   defaults: (budget) => ({ ...budget.spec, hard: hardOf(budget) }),
   checkDelete,
   /** Refuses a rise beyond the Nodes' capacity. Keys match literally: `cpu` is limited, and `limits.cpu` is not. */

@@ -1,11 +1,10 @@
 import { defineRoot } from "../../../shared/index.ts";
-import { detachFromOtherTenant } from "../copies.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { refused } from "../status.ts";
 import { admission } from "./admission.ts";
 import { TenantResourceQuota } from "./api.ts";
 import { observe } from "./observe.ts";
-import { plan } from "./plan.ts";
+import { plan, planInvalid } from "./plan.ts";
 import { validateBudget } from "./validate.ts";
 import { watches } from "./watches.ts";
 
@@ -18,7 +17,7 @@ export const budgetRoot = defineRoot({
   admission,
   observe,
   plan,
-  invalid: { plan: ({ root }) => ({ writes: detachFromOtherTenant(TenantResourceQuota, root) }) },
+  invalid: { plan: planInvalid },
   finalizer: { inherited: UPSTREAM_FINALIZERS },
   refused,
   lastUpdateField: "lastUpdateTime",

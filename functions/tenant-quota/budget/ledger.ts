@@ -1,14 +1,12 @@
 import { formatQuantity, isPaused, isTerminating, subtractQuantities } from "../../../shared/index.ts";
 import { type Environment, specOf } from "../environment/api.ts";
+import { isQuotaKey } from "../quota-keys.ts";
 import { amount, exceeds, forKeys, keysAbove, leftOf, type Resources, resourcesOf, sum } from "../resources.ts";
 import { hardOf, type TenantResourceQuota } from "./api.ts";
 import { validateBudget } from "./validate.ts";
 
-/** KubeGems shows this key, but a ResourceQuota cannot have it. */
-export const LIMITS_STORAGE = "limits.storage";
-
 function enforceable(resources: Resources): Resources {
-  return new Map([...resources].filter(([key]) => key !== LIMITS_STORAGE));
+  return new Map([...resources].filter(([key]) => isQuotaKey(key)));
 }
 
 /** Gives all that an Environment asks for, including the keys that the budget does not count. */
@@ -61,8 +59,12 @@ export class Ledger {
   }
 
   hold(environment: Environment, resources: Resources): void {
-    this.#total = sum([this.#withoutHolder(environment.metadata.uid), resources]);
-    this.#holdings.set(environment.metadata.uid, resources);
+    this.holdFor(environment.metadata.uid, resources);
+  }
+
+  holdFor(uid: string | undefined, resources: Resources): void {
+    this.#total = sum([this.#withoutHolder(uid), resources]);
+    this.#holdings.set(uid, resources);
   }
 
   /** Frees what any other Environment holds. */

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { completeStatus } from "../../../shared/reconcile/status.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
+import { resourcesOf } from "../resources.ts";
 import {
   aBudget,
   aGrant,
@@ -14,12 +15,15 @@ import {
   now,
   paused,
   readyOf,
+  refsOf,
+  restored,
   roundOf,
 } from "../testing/builders.ts";
 import { budgetRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 
-const planned = (root, holders, tenant = aTenant()) => plan(deepFreeze({ root, tenant, holders }));
+const planned = (root, holders, tenant = aTenant(), reservations = []) =>
+  plan(deepFreeze({ root, tenant, holders, reservations }), ctx);
 const sizesIn = ({ status }) => status.grants.map(({ resources }) => Number(resources[CPU]));
 
 interface Row {
@@ -96,16 +100,54 @@ it("keeps the grants while its own spec is invalid", async () => {
   expect([result.status.grants, readyOf(result).reason]).toEqual([status.grants, "InvalidSpec"]);
 });
 
-it("counts keys with the names of built-in properties, and never limits.storage", () => {
-  const hard = JSON.parse('{"__proto__": "1", "constructor": "1", "limits.storage": "1"}');
-  const environment = anEnvironment("dev", 0, { resourceQuota: { ...hard, "limits.storage": "9" } });
-  const root = { ...aBudget(0), spec: { hard } };
+it.each(["limit.cpus", "__proto__", "constructor"])("reports the key %s, and grants as if it were not there", (key) => {
+  const [budget, holders] = world(10, [fresh(4)]);
+  const result = planned({ ...budget, spec: { hard: { [CPU]: 10, [key]: 1 } } }, holders);
 
-  const [{ resources }] = planned(root, [{ environment, quotas: [aQuota(environment, 0)] }]).status.grants;
-  expect(Object.entries(resources).filter(([, value]) => value !== "0")).toEqual([
-    ["__proto__", "1"],
-    ["constructor", "1"],
+  const message = `spec.hard: "${key}" is not a quota key that Kubernetes knows`;
+  expect(result.status.grants).toEqual([aGrant(holders[0].environment, 4)]);
+  expect([readyOf(result), refsOf(result)]).toMatchObject([
+    { reason: "InvalidSpec", stalled: true, message },
+    { message },
   ]);
+});
+
+it("never counts limits.storage", () => {
+  const environment = anEnvironment("dev", 0, { resourceQuota: { [CPU]: 1, "limits.storage": "9" } });
+  const root = { ...aBudget(0), spec: { hard: { [CPU]: 1, "limits.storage": "1" } } };
+
+  const result = planned(root, [{ environment, quotas: [aQuota(environment, 0)] }]);
+  expect([result.status.grants, readyOf(result).reason]).toEqual([[aGrant(environment, 1)], "Ready"]);
+});
+
+it("names a missing Tenant", () => {
+  expect(refsOf(planned(aBudget(1), [], null)).message).toBe("metadata.name: Tenant acme does not exist");
+});
+
+it.each([
+  ["keeps a reserved share from a newcomer", 6, 1, [0, 6]],
+  ["grants what a reservation leaves", 4, 1, [6, 4]],
+  ["is not overcommitted by a reservation", 11, 1, [0, 11]],
+  ["frees a reservation when time is up", 6, 0, [6]],
+])("%s", (_, size, msLeft, sizes) => {
+  const until = new Date(now.getTime() + msLeft);
+  const reservation = { environment: "late", uid: "former", resources: resourcesOf({ [CPU]: size }), until };
+  const result = planned(...world(10, [fresh(6)]), aTenant(), [reservation]);
+
+  expect([sizesIn(result), readyOf(result).reason, result.wakeAt]).toEqual([
+    sizes,
+    "Ready",
+    msLeft ? until : undefined,
+  ]);
+});
+
+it.each([
+  ["grants a restored Environment what it had, and not what it was waiting for", 1, 2],
+  ["grants it what a new spec asks for", 2, 6],
+])("%s", (_, generation, size) => {
+  const { metadata, ...fields } = restored(anEnvironment("dev", 6));
+  const environment = { ...fields, metadata: { ...metadata, generation } };
+  expect(sizesIn(planned(aBudget(10), [{ environment, quotas: [aQuota(environment, 2, 5)] }]))).toEqual([size]);
 });
 
 const size = fc.nat(8);
@@ -130,11 +172,11 @@ it("never raises the total above the budget, nor lowers a grant below what is en
 it("changes nothing in a second pass, not even lastUpdateTime", () => {
   const steady = fc.property(fc.nat(20), rows, (hard, rows) => {
     const [root, holders] = world(hard, rows);
-    const once = { ...root, status: completeStatus(budgetRoot, root, planned(root, holders).status, ctx).status };
+    const once = { ...root, status: completeStatus(budgetRoot, root, planned(root, holders), ctx).status };
     const later = { ...ctx, now: new Date(now.getTime() + 60_000) };
 
     expect(once.status.lastUpdateTime).toBe("2030-01-01T12:00:00Z");
-    expect(completeStatus(budgetRoot, once, planned(once, holders).status, later).status).toEqual(once.status);
+    expect(completeStatus(budgetRoot, once, planned(once, holders), later).status).toEqual(once.status);
   });
   fc.assert(steady, { seed: 4, numRuns: 100 });
 });

@@ -1,17 +1,23 @@
 import {
   byAge,
+  earliest,
   formatQuantity,
   isPaused,
   isTerminating,
   notReady,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
   ready,
+  resolvedRefs,
+  stalled,
+  summarize,
   uidOf,
 } from "../../../shared/index.ts";
 import { detachFromOtherTenant } from "../copies.ts";
 import { validateEnvironment } from "../environment/validate.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
+import { LIMITS_STORAGE } from "../quota-keys.ts";
 import {
   amount,
   exceeds,
@@ -24,10 +30,13 @@ import {
   sum,
   toList,
 } from "../resources.ts";
-import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { missing, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { Tenant } from "../tenant/api.ts";
 import { type Grant, hardOf, TenantResourceQuota } from "./api.ts";
-import { Ledger, LIMITS_STORAGE, requestOf } from "./ledger.ts";
+import { Ledger, requestOf } from "./ledger.ts";
 import type { Holder, Observed } from "./observe.ts";
+import { asksAsInBackup, type Reservation } from "./restore.ts";
+import { unknownKeysOf } from "./validate.ts";
 
 /*
  * This plan is the only writer of grants. It decides all of a tenant's grants in one compare-and-swap of the status, so
@@ -38,12 +47,16 @@ import type { Holder, Observed } from "./observe.ts";
  * - A ResourceQuota rises only under a grant of the present generation (environment/quota.ts). Writing that grant made
  *   the write of every older pass of this plan stale.
  */
-export function plan({ root, tenant, holders }: Observed): Plan<TenantResourceQuota> {
+export function plan(observed: Observed, { now }: PlanContext): Plan<TenantResourceQuota> {
+  const { root, tenant, holders } = observed;
   const ledger = new Ledger(root);
   const absence = tenantAbsence(root.metadata.name, tenant);
   const admitted = holders.filter(({ environment, quotas }) => quotas.length > 0 || ledger.has(environment));
   ledger.keepOnly(admitted.map(({ environment }) => environment));
   for (const holder of admitted) ledger.hold(holder.environment, afterDecreases(holder, ledger));
+  const balance = balanceOf(ledger);
+  const reservations = observed.reservations.filter(({ until }) => until > now);
+  const reserved = reservations.map((reservation) => reserve(reservation, ledger));
   const oldestFirst = admitted.toSorted((a, b) => byAge(a.environment, b.environment));
   if (!absence) for (const holder of oldestFirst) grantRises(holder, ledger);
 
@@ -52,10 +65,31 @@ export function plan({ root, tenant, holders }: Observed): Plan<TenantResourceQu
     hard: hardOf(root),
     allocated: totalOf(ledger, sum(quotas.map(({ spec }) => resourcesOf(spec?.hard)))),
     used: totalOf(ledger, sum(quotas.map(({ status }) => resourcesOf(status?.used)))),
-    grants: admitted.map((holder) => grantOf(holder, ledger)),
-    conditions: [absence ? notReady(TENANT_NOT_FOUND, absence) : balanceOf(ledger)],
+    grants: [...admitted.map((holder) => grantOf(holder, ledger)), ...reserved],
+    conditions: conditionsOf(observed, absence ? notReady(TENANT_NOT_FOUND, absence) : balance),
   };
-  return { writes: detachFromOtherTenant(TenantResourceQuota, root), status };
+  const wakeAt = earliest(reservations.map(({ until }) => until));
+  return { writes: detachFromOtherTenant(TenantResourceQuota, root), status, wakeAt };
+}
+
+export function planInvalid(observed: Observed): Plan<TenantResourceQuota> {
+  const writes = detachFromOtherTenant(TenantResourceQuota, observed.root);
+  return { writes, status: { conditions: [referencesOf(observed)] } };
+}
+
+function conditionsOf(observed: Observed, readiness: PlannedCondition): PlannedCondition[] {
+  const unknown = unknownKeysOf(observed.root);
+  return [unknown.length > 0 ? stalled("InvalidSpec", summarize(unknown)) : readiness, referencesOf(observed)];
+}
+
+function referencesOf({ root, tenant }: Observed): PlannedCondition {
+  return resolvedRefs([...missing("metadata.name", Tenant, root.metadata.name, tenant), ...unknownKeysOf(root)]);
+}
+
+function reserve({ environment, uid, resources }: Reservation, ledger: Ledger): Grant {
+  const counted = ledger.counted(resources);
+  ledger.holdFor(uid, counted);
+  return { environment, uid, generation: 0, resources: toList(counted) };
 }
 
 function afterDecreases({ environment, quotas }: Holder, ledger: Ledger): Resources {
@@ -76,7 +110,7 @@ function grantRises({ environment, quotas }: Holder, ledger: Ledger): void {
   const request = ledger.counted(requestOf(environment));
   if (keysAbove(request, held).length === 0 || isPaused(environment) || isTerminating(environment)) return;
   const hasMovedIn = quotas.some(({ metadata }) => metadata.namespace === environment.spec.namespace);
-  if (!hasMovedIn || validateEnvironment(environment).length > 0) return;
+  if (!hasMovedIn || asksAsInBackup(environment) || validateEnvironment(environment).length > 0) return;
   if (ledger.shortfalls(environment, held).length === 0) ledger.hold(environment, raisedTo(held, request));
 }
 

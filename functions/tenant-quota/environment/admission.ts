@@ -1,8 +1,11 @@
 import {
   type Context,
   defineRule,
+  isRestored,
   isTerminating,
+  metadataOf,
   Namespace,
+  type Obj,
   PROTECTED_NAMESPACES,
   type RootAdmission,
   withLabelKeys,
@@ -11,21 +14,28 @@ import { specToStore } from "../api.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { ENVIRONMENT_LABEL } from "../labels.ts";
-import { environmentsOf, getNamespace, getTenant } from "../reads.ts";
+import { environmentsOf, getNamespace } from "../reads.ts";
 import { keysAbove, type Resources, raisedTo } from "../resources.ts";
 import { tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
+import { getOnce } from "../watches.ts";
 import { Environment, specOf } from "./api.ts";
 import { claimantOf, isClaimedBy } from "./claim.ts";
 import { namespaceObstacle } from "./plan.ts";
+import { unresolvedIn } from "./references.ts";
 
 export const admission: RootAdmission<Environment> = {
   rbac: [
     ...[Tenant, TenantResourceQuota, Namespace].map((kind) => ({ kind, verbs: ["get"] })),
     { kind: Environment, verbs: ["get", "list"] },
   ],
-  defaults: (root, isUpdate) => specToStore(root.spec, specOf(root), ["resourceQuotaName", "limitRangeName"], isUpdate),
-  check: async (root, old, ctx) => (await Promise.all([checkNamespace(root, ctx), checkBudget(root, old, ctx)])).flat(),
+  defaults: (root, isUpdate) => specToStore(root, specOf(root), ["resourceQuotaName", "limitRangeName"], isUpdate),
+  async check(root, old, ctx) {
+    // A backup comes back in any order, and as it was. The pass reports what is missing or does not fit.
+    if (!old && isRestored(root)) return [];
+    return (await Promise.all([checkNamespace(root, ctx), checkBudget(root, old, ctx)])).flat();
+  },
+  warnings: async (root, ctx) => unresolvedIn(root, ...(await tenantAndBudget(root, ctx))),
 };
 
 export const namespaceRule = defineRule({
@@ -51,13 +61,16 @@ async function checkNamespace(root: Environment, { read, settings }: Context): P
   return obstacle && obstacle.reason !== "NamespaceTerminating" ? [`spec.namespace: ${obstacle.message}`] : [];
 }
 
-async function checkBudget(
-  environment: Environment,
-  old: Environment | undefined,
-  { read }: Context,
-): Promise<string[]> {
+function tenantAndBudget(
+  { spec }: Environment,
+  ctx: Context,
+): Promise<[Obj | undefined, TenantResourceQuota | undefined]> {
+  return Promise.all([getOnce(ctx, metadataOf(Tenant), spec.tenant), getOnce(ctx, TenantResourceQuota, spec.tenant)]);
+}
+
+async function checkBudget(environment: Environment, old: Environment | undefined, ctx: Context): Promise<string[]> {
   const name = environment.spec.tenant;
-  const [tenant, budget] = await Promise.all([getTenant(read, name), read.get(TenantResourceQuota, { name })]);
+  const [tenant, budget] = await tenantAndBudget(environment, ctx);
   const absence = tenantAbsence(name, tenant);
   if (absence || !budget) return [`spec.tenant: ${absence ?? `TenantResourceQuota ${name} does not exist`}`];
 
@@ -67,7 +80,7 @@ async function checkBudget(
   const before = old ? heldOrAsked(old) : new Map();
   if (keysAbove(ledger.counted(requestOf(environment)), before).length === 0) return [];
 
-  const environments = await environmentsOf(read, name);
+  const environments = await environmentsOf(ctx.read, name);
   ledger.keepOnly(environments);
   for (const each of environments) {
     if (each.metadata.name !== environment.metadata.name) ledger.hold(each, heldOrAsked(each));

@@ -1,5 +1,5 @@
 import { isOwnedBy, LimitRange, type Obj, ResourceQuota, type Write } from "../../../shared/index.ts";
-import { detach, isOriginal, madeAs } from "../copies.ts";
+import { detach, isOriginal, isOrphanedChild, madeAs, soleChildName } from "../copies.ts";
 import { type Environment, labelsOf, namespacesOf, specOf } from "./api.ts";
 import { unmarkCopy } from "./claim.ts";
 import type { Observed } from "./observe.ts";
@@ -12,15 +12,25 @@ export function childMetadata(root: Environment, field: NameField, annotations =
   return { name, namespace, labels: labelsOf(root), annotations: { ...annotations, ...madeAs({ namespace, name }) } };
 }
 
+/** Puts the name of the child in use into the status, if neither that nor the spec has one, as after a restore. */
+export function withNameInUse(root: Environment, objects: Obj[], field: NameField): Environment {
+  if (root.spec[field] || root.status?.[field]) return root;
+  const here = objects.filter(({ metadata }) => metadata.namespace === root.spec.namespace);
+  const name = soleChildName(root, here, labelsOf(root));
+  return name ? { ...root, status: { ...root.status, [field]: name } } : root;
+}
+
 /** Picks the Environment's present child, and its former ones under another name or namespace. Copies are left out. */
 export function childrenAmong<T extends Obj>(root: Environment, objects: T[], field: NameField): T[] {
   const spec = specOf(root);
   const owned = objects.filter((each) => isOwnedBy(each, root));
   // KubeGems and an earlier lull recorded no name. If that has changed since, a sole owned object is the former child.
   const mayHaveAnyName = !root.status?.[field] && root.metadata.generation !== 1 && owned.length === 1;
-  return owned.filter((each) => {
+  return objects.filter((each) => {
     const { namespace = "", name } = each.metadata;
-    if (namespace === spec.namespace && name === spec[field]) return true;
+    const isPresent = namespace === spec.namespace && name === spec[field];
+    if (!owned.includes(each)) return isPresent && isOrphanedChild(each, labelsOf(root));
+    if (isPresent) return true;
     const isNamed = name === spec[field] || name === root.status?.[field] || mayHaveAnyName;
     return isOriginal(each) ?? (isNamed && namespacesOf(root).includes(namespace));
   });

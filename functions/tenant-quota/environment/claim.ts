@@ -1,5 +1,6 @@
 import {
   create,
+  formerUidOf,
   inSequence,
   isProtectedNamespace,
   isTerminating,
@@ -25,14 +26,14 @@ import { Environment, labelsOf, namespacesOf } from "./api.ts";
 /* An Environment claims a Namespace with an annotation, which it writes by compare-and-swap. It never owns one. */
 
 /** Gives the uid in a namespace's claim. KubeGems made its claim with an owner reference. */
-function claimOn({ metadata: { annotations, ownerReferences } }: Obj): string | undefined {
+export function claimOn({ metadata: { annotations, ownerReferences } }: Obj): string | undefined {
   return annotations?.[CLAIM_ANNOTATION] ?? ownerReferences?.find((each) => sameKind(each, Environment))?.uid;
 }
 
-/** Says whether a namespace's claim has this Environment's uid. A copy of the claimed namespace has it too. */
+/** Says whether a namespace's claim has this Environment's uid, or the one in its backup. A copy of it has that too. */
 export function isMarkedBy(namespace: Obj, environment: Obj): boolean {
   const uid = claimOn(namespace);
-  return uid !== undefined && uid === environment.metadata.uid;
+  return uid !== undefined && (uid === environment.metadata.uid || uid === formerUidOf(environment));
 }
 
 /** Says whether an Environment has moved into this namespace and is staying, by its own spec and status. */
@@ -98,9 +99,16 @@ export function claim(environment: Environment, seen: Obj | undefined): Write[] 
   // An earlier Environment's permission to delete the namespace does not pass to this one.
   const annotations = {
     [CLAIM_ANNOTATION]: uid,
-    ...(previous && previous !== uid && { [DELETABLE_ANNOTATION]: null }),
+    ...(previous && !isMarkedBy(seen, environment) && { [DELETABLE_ANNOTATION]: null }),
   };
   return [{ ...patch(Namespace, seen, { metadata: { labels, annotations } }), guard }];
+}
+
+/** Moves a claim to the uid that its Environment got in a restore. All else on the namespace stays as it is. */
+export function reclaim(environment: Environment, seen: Obj): Write[] {
+  const former = formerUidOf(environment);
+  const annotations = { [CLAIM_ANNOTATION]: uidOf(environment) };
+  return former && claimOn(seen) === former ? [patch(Namespace, seen, { metadata: { annotations } })] : [];
 }
 
 export function unclaim(seen: Obj): Write {

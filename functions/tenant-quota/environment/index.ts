@@ -5,6 +5,7 @@ import { admission, namespaceRule } from "./admission.ts";
 import { Environment } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan, planInvalid } from "./plan.ts";
+import { AWAITING_GRANT } from "./quota.ts";
 import { finalize } from "./release.ts";
 import { validateEnvironment } from "./validate.ts";
 import { watches } from "./watches.ts";
@@ -20,5 +21,6 @@ export const environmentRoot = defineRoot({
   plan,
   finalizer: { name: "finalizer.gems.kubegems.io/namespace", inherited: UPSTREAM_FINALIZERS, plan: finalize },
   refused,
+  waits: [AWAITING_GRANT, "Claiming", "NamespaceTerminating"],
   lastUpdateField: "lastUpdateTime",
 });

@@ -3,6 +3,7 @@ import {
   getEach,
   isCrdTerminating,
   isLabelValue,
+  isRestored,
   isTerminating,
   LimitRange,
   metadataOf,
@@ -14,12 +15,12 @@ import {
   ServiceAccount,
 } from "../../../shared/index.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
-import { POLICY_NAME } from "../isolation/api.ts";
+import { POLICY_NAME, TenantNetworkPolicy } from "../isolation/api.ts";
 import { ENVIRONMENT_LABEL, GENERATION_ANNOTATION } from "../labels.ts";
 import { getNamespaces, getTenant, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
-import { childrenAmong } from "./children.ts";
+import { childrenAmong, withNameInUse } from "./children.ts";
 import { claimantOf, isClaimedBy, isMarkedBy } from "./claim.ts";
 import { pullSecretsOf } from "./pull-secrets.ts";
 
@@ -40,8 +41,10 @@ export interface Observed {
   /** The ResourceQuotas and LimitRanges come from all of those namespaces, whoever owns them. */
   quotas: ResourceQuota[];
   limitRanges: LimitRange[];
-  /** The NetworkPolicies come from the namespaces that it is leaving. */
+  /** The NetworkPolicies come from the namespaces that it is leaving and, during a restore, from its own. */
   policies: Obj[];
+  /** This is read only during a restore. */
+  isolation?: TenantNetworkPolicy;
   /** Its annotations give pull secrets to these ServiceAccounts. */
   accounts: ServiceAccount[];
   protectedNames: string[];
@@ -56,21 +59,24 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
   const namespaces = await namespacesAround(root, ctx);
   const namespace = namespaces.find(({ metadata }) => metadata.name === spec.namespace);
   const marked = namespaces.filter((each) => isMarkedBy(each, root) || isClaimedBy(each, root));
-  const leaving = marked.filter((each) => terminating || each !== namespace);
+  const withPolicy = marked.filter((each) => terminating || isRestored(root) || each !== namespace);
   const names = namespaces.map(({ metadata }) => metadata.name);
   const accountNames = namespace && !terminating ? [...pullSecretsOf(root).keys()] : [];
 
-  const [quotas, limitRanges, policies, accounts, rival, tenant, isTenantCrdTerminating] = await Promise.all([
-    listIn(read, ResourceQuota, names),
-    listIn(read, LimitRange, names),
-    getEach(leaving, ({ metadata }) =>
-      read.get(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
-    ),
-    getEach(accountNames, (name) => read.get(ServiceAccount, { namespace: spec.namespace, name })),
-    namespace && !marked.includes(namespace) ? claimantOf(namespace, read) : undefined,
-    terminating ? undefined : getTenant(read, spec.tenant),
-    terminating && isCrdTerminating(read, Tenant),
-  ]);
+  const [quotas, limitRanges, policies, accounts, rival, tenant, isolation, isTenantCrdTerminating] = await Promise.all(
+    [
+      listIn(read, ResourceQuota, names),
+      listIn(read, LimitRange, names),
+      getEach(withPolicy, ({ metadata }) =>
+        read.get(metadataOf(NetworkPolicy), { namespace: metadata.name, name: POLICY_NAME }),
+      ),
+      getEach(accountNames, (name) => read.get(ServiceAccount, { namespace: spec.namespace, name })),
+      namespace && !marked.includes(namespace) ? claimantOf(namespace, read) : undefined,
+      terminating ? undefined : getTenant(read, spec.tenant),
+      isRestored(root) && !terminating ? read.get(TenantNetworkPolicy, { name: spec.tenant }) : undefined,
+      terminating && isCrdTerminating(read, Tenant),
+    ],
+  );
   // The root and the budget are read after the ResourceQuotas, so that a write to one rests on no older spec or grant.
   // The root need not be read again if each quota has its generation, since no later pass has written them then.
   const isStamped = ({ metadata }: Obj): boolean =>
@@ -80,16 +86,17 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
     // The read is shared, since the budget is large and each of the tenant's Environments needs it.
     terminating ? undefined : read.get(TenantResourceQuota, { name: spec.tenant }, { shared: "budget" }),
   ]);
+  const named = withNameInUse(withNameInUse(root, quotas, "resourceQuotaName"), limitRanges, "limitRangeName");
   // A pass may have died before it recorded a claim in the status. A child in that namespace then proves the claim.
   const children = [
-    ...childrenAmong(root, quotas, "resourceQuotaName"),
-    ...childrenAmong(root, limitRanges, "limitRangeName"),
+    ...childrenAmong(named, quotas, "resourceQuotaName"),
+    ...childrenAmong(named, limitRanges, "limitRangeName"),
   ];
   const claimed = marked.filter(
     (each) => isClaimedBy(each, root) || children.some(({ metadata }) => metadata.namespace === each.metadata.name),
   );
   return {
-    root,
+    root: named,
     outdated: fresh?.metadata.uid !== root.metadata.uid || fresh?.metadata.generation !== root.metadata.generation,
     tenant,
     budget,
@@ -100,6 +107,7 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
     quotas,
     limitRanges,
     policies,
+    isolation,
     accounts,
     protectedNames: settings.get(PROTECTED_NAMESPACES),
     isTenantCrdTerminating,

@@ -13,14 +13,18 @@ import {
   CPU,
   ctx,
   deleted,
+  orphaned,
   outline,
   ownedBy,
   paused,
   readyOf,
+  refsOf,
+  restored,
   roundOf,
   stored,
 } from "../testing/builders.ts";
 import { labelsOf, specOf } from "./api.ts";
+import { withNameInUse } from "./children.ts";
 import { isClaimedBy } from "./claim.ts";
 import { environmentRoot } from "./index.ts";
 import { plan } from "./plan.ts";
@@ -179,6 +183,77 @@ it("does not inherit permission to delete from an Environment that is gone", () 
   expect(body.metadata.annotations).toEqual({ [CLAIM_ANNOTATION]: root.metadata.uid, [DELETABLE_ANNOTATION]: null });
 });
 
+it("names a missing Tenant and budget", () => {
+  expect(refsOf(plan(observed({ tenant: undefined, budget: undefined }), ctx)).message).toBe(
+    "spec.tenant: Tenant acme does not exist; spec.tenant: TenantResourceQuota acme does not exist",
+  );
+});
+
+it("repairs its Namespace, ResourceQuota and LimitRange in a sequence each", () => {
+  const namespace = aNamespaceOf(root, {}, { labels: {} });
+  const { writes } = plan(observed({ namespace, quotas: [quotaOf(9)], limitRanges: [{ ...limits, spec: {} }] }), ctx);
+  expect(new Set(writes.map(({ sequence }) => sequence)).size).toBe(3);
+});
+
+it("shows what is in force while a write to its ResourceQuota is held, and goes on wanting that write", () => {
+  const capped = observed({ quotas: [quotaOf("500m")] });
+  const { writes } = plan(capped, ctx);
+  const result = plan(capped, { ...ctx, results: [{ outcome: "refused", write: writes[0], fight: {} }] });
+  expect([result.writes, result.status.granted[CPU]]).toEqual([writes, "500m"]);
+});
+
+describe("a restored Environment", () => {
+  const back = restored(root);
+  const former = aNamespaceOf(root, { [CLAIM_ANNOTATION]: "former", [DELETABLE_ANNOTATION]: "true" });
+  const isolationOf = (spec: object) => stored("TenantNetworkPolicy", "acme", { spec });
+  const isolated = { isolation: isolationOf({ tenantIsolated: true }) };
+  const planned = (changes = {}) => {
+    const world = { root: back, budget: aBudget(10), isolation: isolationOf({}), quotas: [quotaOf(4, 1)] };
+    return roundOf({ ...environmentRoot, finalizer: undefined }, observed({ ...world, ...changes }));
+  };
+  const orphans = { quotas: [orphaned(quotaOf(4, 5))], limitRanges: [orphaned(limits)] };
+  const copy = orphaned({ ...limits, metadata: { ...limits.metadata, annotations: { [MADE_AS_ANNOTATION]: "a/b" } } });
+
+  it.each([
+    ["waits for its namespace", { namespace: undefined, ...empty }, [], "Restoring"],
+    ["waits for its ResourceQuota", { quotas: [] }, [], "Restoring"],
+    ["takes its children back", orphans, ["patch ResourceQuota dev/default", "patch LimitRange dev/default"], "Ready"],
+    ["does not take a copy for its child", { limitRanges: [copy] }, [], "Conflict"],
+    ["waits for its TenantNetworkPolicy", { isolation: undefined }, [], "Restoring"],
+    ["waits for its NetworkPolicy", isolated, [], "Restoring"],
+    ["is Ready once that is back", { ...isolated, policies: [inDev("NetworkPolicy", {})] }, [], "Ready"],
+    ["leaves another's namespace", { namespace: aNamespaceOf(root, { [CLAIM_ANNOTATION]: "x" }) }, [], "Restoring"],
+    ["waits for an increase that it had not got", { quotas: [quotaOf(1, 1)] }, [], "AwaitingGrant"],
+  ])("%s", async (_, changes, writes, reason) => {
+    const result = await planned(changes);
+    expect([outline(result.writes), readyOf(result).reason]).toEqual([writes, reason]);
+  });
+
+  it("changes only the uid in its claim, even before its Tenant is back", async () => {
+    const { writes } = await planned({ namespace: former, claimed: [former], tenant: undefined, ...empty });
+    expect(writes.map(({ body }) => body)).toEqual([
+      { metadata: { annotations: { [CLAIM_ANNOTATION]: root.metadata.uid } } },
+    ]);
+  });
+
+  it("changes no spec of a child", async () => {
+    const { writes } = await planned(orphans);
+    expect(writes.flatMap(({ body }) => body).filter(({ path }) => !path.startsWith("/metadata/"))).toEqual([]);
+  });
+
+  it.each([
+    ["dev/q", "q"],
+    ["dev/other", "default"],
+  ])("with an orphan q that was made as %s, names its ResourceQuota %s", (madeAs, name) => {
+    const quota = inDev(
+      "ResourceQuota",
+      {},
+      { name: "q", labels: labelsOf(root), annotations: { [MADE_AS_ANNOTATION]: madeAs } },
+    );
+    expect(specOf(withNameInUse(back, [quota], "resourceQuotaName")).resourceQuotaName).toBe(name);
+  });
+});
+
 describe("the quota of an Environment that asks for 4", () => {
   it.each([
     ["rises to a present grant", 0, aBudget(10, [aGrant(root, 4)]), "4", "Ready"],
@@ -250,6 +325,7 @@ describe("deletion with delNamespace", () => {
 it.each([
   [{ project: "a b" }, 'spec.project: "a b" is not a label value'],
   [{ namespace: "../x" }, 'spec.namespace: "../x" is not a namespace name'],
+  [{ resourceQuota: { "limit.cpu": 1 } }, 'spec.resourceQuota: "limit.cpu" is not a quota key that Kubernetes knows'],
   [{ limitRange: [{ type: "Pod", max: { cpu: "-1" } }] }, 'spec.limitRange[0].max.cpu: "-1" is negative'],
   [
     { limitRange: [{ type: "Container", default: { cpu: "500m" }, defaultRequest: { cpu: 1, memory: "1Gi" } }] },

@@ -1,7 +1,6 @@
 import {
   conflictWith,
   inSequence,
-  isOwnedBy,
   isTerminating,
   type Kind,
   LimitRange,
@@ -12,23 +11,28 @@ import {
   type PlannedCondition,
   ResourceQuota,
   type Result,
+  refusalsIn,
   removeUnchanged,
+  resolvedRefs,
   sameKind,
+  stalled,
   type Write,
 } from "../../../shared/index.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { markAsOriginal } from "../copies.ts";
 import { ensureLabels } from "../labels.ts";
 import { resourcesOf, toList } from "../resources.ts";
-import { resolvedRefs, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
 import { Environment, labelsOf, specOf } from "./api.ts";
 import { childrenAmong, detachCopies, type NameField } from "./children.ts";
-import { claim, disown, isProtected } from "./claim.ts";
+import { claim, disown, isMarkedBy, isProtected, reclaim } from "./claim.ts";
 import { ensureLimitRange } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
 import { ensureQuota, shareOf } from "./quota.ts";
+import { unresolvedIn } from "./references.ts";
 import { movedTo, release } from "./release.ts";
+import { AWAITS_ISOLATION, awaitClaimant, awaitPolicy } from "./restore.ts";
 
 interface EnvironmentStep {
   writes: Write[];
@@ -47,22 +51,35 @@ export function planInvalid(observed: Observed): Plan<Environment> {
   return planWith(observed, { writes: [] });
 }
 
-/** Adds what every round does, even for an invalid spec: it takes over from KubeGems, and detaches copies. */
+/** Adds what every round does, even for an invalid spec: it takes over a former claim, and detaches copies. */
 function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> {
-  const { root, tenant, namespace, claimed, quotas, limitRanges, outdated } = observed;
+  const { root, tenant, budget, namespace, claimed, quotas, limitRanges, outdated } = observed;
   if (outdated) return { writes: [], more: true };
 
-  // This comes before any other step. Until it is done, deleting the Environment would delete the namespace.
-  const takeover = { writes: claimed.flatMap(disown), condition: notReady("Claiming", "Taking over from KubeGems") };
-  const { writes, condition, granted }: EnvironmentStep = takeover.writes.length > 0 ? takeover : next;
+  const { writes, condition, granted } = takeoverStep(observed) ?? next;
   const status = {
     namespace: (claimed.find((each) => each === namespace) ?? claimed[0])?.metadata.name,
     granted: granted ?? root.status?.granted,
     resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
     limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
-    conditions: [condition ?? [], resolvedRefs(tenant ? undefined : root.spec.tenant)].flat(),
+    conditions: [condition ?? [], resolvedRefs(unresolvedIn(root, tenant, budget))].flat(),
   };
-  return { writes: [...writes, ...detachCopies(observed)], status };
+  return { writes: [...writes, ...detachCopies(observed)], status, polls: condition === AWAITS_ISOLATION };
+}
+
+/**
+ * This comes before any other step. Under KubeGems' claim, deleting the Environment would delete the namespace. A claim
+ * from a backup can be recognised only until the runtime replaces the Environment's former uid.
+ */
+function takeoverStep({ root, claimed }: Observed): EnvironmentStep | undefined {
+  const steps = [
+    { writes: claimed.flatMap(disown), condition: notReady("Claiming", "Taking over from KubeGems") },
+    {
+      writes: claimed.flatMap((each) => reclaim(root, each)),
+      condition: notReady("Claiming", "Taking back its namespace"),
+    },
+  ];
+  return steps.find(({ writes }) => writes.length > 0);
 }
 
 /** Gives the wanted name once a child has it, and until then the one that was recorded. */
@@ -80,7 +97,7 @@ function tenantStep(observed: Observed, results: Result[]): EnvironmentStep {
     const message = absence ?? `TenantResourceQuota ${root.spec.tenant} does not exist`;
     return { writes: [], condition: notReady(TENANT_NOT_FOUND, message) };
   }
-  const obstacle = namespaceObstacle(observed);
+  const obstacle = namespaceObstacle(observed) ?? awaitClaimant(observed);
   return obstacle ? { writes: [], condition: obstacle } : moveIn(observed, new Ledger(budget), results);
 }
 
@@ -90,8 +107,11 @@ export function namespaceObstacle(
 ): PlannedCondition | undefined {
   const { root, namespace, rival, protectedNames } = observed;
   const name = root.spec.namespace;
-  if (isProtected(name, namespace, protectedNames))
-    return notReady("NamespaceProtected", `Namespace ${name} is protected; choose another`);
+  if (isProtected(name, namespace, protectedNames)) {
+    // A label or a setting may protect a namespace only for a time.
+    const report = isProtected(name, undefined, []) ? stalled : notReady;
+    return report("NamespaceProtected", `Namespace ${name} is protected; choose another`);
+  }
   if (rival) return notReady("NamespaceConflict", `Namespace ${name} is claimed by Environment ${rival.metadata.name}`);
   if (namespace && isTerminating(namespace))
     return notReady("NamespaceTerminating", `Namespace ${name} is being deleted, and will be made anew`);
@@ -108,26 +128,35 @@ function moveIn(observed: Observed, ledger: Ledger, results: Result[]): Environm
   // A namespace that is yet to be made holds nothing foreign, so its children can follow in the same round.
   if (!namespace && claimed.length === 0)
     return { writes: [...claiming, ...quota.writes, ...limits.writes], condition: quota.condition };
-  if (claiming.length > 0)
+  // Once the claim stands, a fight over the namespace's labels holds up no child.
+  const hasMovedIn = namespace && isMarkedBy(namespace, root) && claimed.length === 1;
+  if (claiming.length > 0 && !hasMovedIn)
     return { writes: claiming, condition: notReady("Claiming", `Claiming namespace ${root.spec.namespace}`) };
   return {
-    writes: [...quota.writes, ...inSequence("limits", limits.writes), ...pullSecretWrites(root, accounts)],
-    condition: limits.condition ?? quota.condition,
+    writes: [
+      ...inSequence("namespace", claiming),
+      ...quota.writes,
+      ...inSequence("limits", limits.writes),
+      ...pullSecretWrites(root, accounts),
+    ],
+    condition:
+      limits.condition ?? (quota.condition?.status === "True" ? awaitPolicy(observed) : undefined) ?? quota.condition,
     granted: quota.granted,
   };
 }
 
 function quotaStep({ root, quotas }: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
   return childStep(root, ResourceQuota, quotas, "resourceQuotaName", (seen) => {
-    const { allowed, condition } = shareOf(root, ledger, resourcesOf(seen?.spec?.hard));
+    const enforced = resourcesOf(seen?.spec?.hard);
+    const { allowed, condition } = shareOf(root, ledger, enforced);
     // A new ResourceQuota allows nothing of a counted key, since no resourceVersion can stop a stale create.
     const counted = seen ? allowed : ledger.counted(new Map());
+    const refusals = refusalsIn(results).filter(({ write }) => sameKind(write.kind, ResourceQuota));
     // If the API server refuses some key of the request, the namespace still gets a quota with the counted keys.
-    const wasRefused = results.some(
-      ({ outcome, write }) => outcome === "refused" && sameKind(write.kind, ResourceQuota),
-    );
+    const wasRefused = refusals.some(({ fight }) => !fight);
     const hard = !seen && wasRefused ? counted : new Map([...requestOf(root), ...counted]);
-    return { writes: ensureQuota(root, hard, seen), condition, granted: toList(counted) };
+    const inForce = refusals.length > 0 ? ledger.counted(enforced) : counted;
+    return { writes: ensureQuota(root, hard, seen), condition, granted: toList(inForce) };
   });
 }
 
@@ -147,10 +176,11 @@ function childStep<T extends Obj>(
 ): EnvironmentStep {
   const { namespace, [field]: name } = specOf(root);
   const seen = objects.find(({ metadata }) => metadata.namespace === namespace && metadata.name === name);
-  if (seen && !isOwnedBy(seen, root)) return { writes: [], condition: conflictWith([seen]) };
+  const children = childrenAmong(root, objects, field);
+  if (seen && !children.includes(seen)) return { writes: [], condition: conflictWith([seen]) };
 
   // A former child is deleted once the new one exists, and before the new one's quota rises.
-  const first = childrenAmong(root, objects, field).flatMap((child) => {
+  const first = children.flatMap((child) => {
     if (!seen) return markAsOriginal(kind, child);
     const reason = child.metadata.namespace === namespace ? `spec.${field} is now ${name}` : movedTo(root);
     return child === seen ? [] : removeUnchanged(kind, child, reason);

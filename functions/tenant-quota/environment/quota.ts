@@ -1,9 +1,11 @@
 import { ensure, notReady, type PlannedCondition, ResourceQuota, ready, type Write } from "../../../shared/index.ts";
 import { type Ledger, requestOf } from "../budget/ledger.ts";
+import { asksAsInBackup } from "../budget/restore.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
 import { amount, forKeys, hasResources, keysAbove, least, type Resources, toList } from "../resources.ts";
 import type { Environment } from "./api.ts";
 import { childMetadata } from "./children.ts";
+import { GO_ON } from "./restore.ts";
 
 export const QUOTA_EXCEEDED = "QuotaExceeded";
 export const AWAITING_GRANT = "AwaitingGrant";
@@ -25,10 +27,11 @@ export function shareOf(environment: Environment, ledger: Ledger, enforced: Reso
     return { allowed, condition: ready(`Namespace ${environment.spec.namespace} has the quota that was asked for`) };
 
   const shortfalls = ledger.shortfalls(environment, held);
+  const waiting = asksAsInBackup(environment)
+    ? `This object comes from a backup, so its increase waits for the tenant's other Environments. ${GO_ON}`
+    : `Waiting for TenantResourceQuota ${environment.spec.tenant} to record the grant`;
   const condition =
-    shortfalls.length > 0
-      ? notReady(QUOTA_EXCEEDED, shortfalls.join("; "))
-      : notReady(AWAITING_GRANT, `Waiting for TenantResourceQuota ${environment.spec.tenant} to record the grant`);
+    shortfalls.length > 0 ? notReady(QUOTA_EXCEEDED, shortfalls.join("; ")) : notReady(AWAITING_GRANT, waiting);
   return { allowed, condition };
 }
 

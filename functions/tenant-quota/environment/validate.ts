@@ -1,4 +1,5 @@
 import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, validateText } from "../../../shared/index.ts";
+import { unknownKeysIn } from "../quota-keys.ts";
 import { amount, keysAbove, resourcesOf, validateResources } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 
@@ -15,6 +16,7 @@ export function validateEnvironment(environment: Environment): string[] {
     ...check("spec.resourceQuotaName", spec.resourceQuotaName, isDnsSubdomain, "an object name"),
     ...check("spec.limitRangeName", spec.limitRangeName, isDnsSubdomain, "an object name"),
     ...validateResources(spec.resourceQuota, "spec.resourceQuota"),
+    ...unknownKeysIn(spec.resourceQuota, "spec.resourceQuota"),
     ...spec.limitRange.flatMap((limit, i) => validateLimit(limit, `spec.limitRange[${i}]`)),
   ];
 }
@@ -26,8 +28,8 @@ function isDeletePolicy(text: string): boolean {
 function validateLimit(limit: Limit, path: string): string[] {
   const errors = LIMIT_FIELDS.flatMap((field) => validateResources(limit[field], `${path}.${field}`));
   if (errors.length > 0) return errors;
-  const deerrors = resourcesOf(limit.default);
-  return keysAbove(resourcesOf(limit.defaultRequest), deerrors)
-    .filter((key) => deerrors.has(key))
-    .map((key) => `${path}.defaultRequest.${key}: is above the default, ${formatQuantity(amount(deerrors, key))}`);
+  const defaults = resourcesOf(limit.default);
+  return keysAbove(resourcesOf(limit.defaultRequest), defaults)
+    .filter((key) => defaults.has(key))
+    .map((key) => `${path}.defaultRequest.${key}: is above the default, ${formatQuantity(amount(defaults, key))}`);
 }

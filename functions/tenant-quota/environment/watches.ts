@@ -3,6 +3,7 @@ import {
   type Context,
   conditionOf,
   isOwnedBy,
+  isRestored,
   isTerminating,
   type Key,
   keyOf,
@@ -24,6 +25,7 @@ import { environmentsAround, getOnce, NAMESPACE_KINDS, tenantWatch } from "../wa
 import { type Environment, namespacesOf } from "./api.ts";
 import { pullSecretsOf } from "./pull-secrets.ts";
 import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./quota.ts";
+import { AWAITS_ISOLATION } from "./restore.ts";
 
 export const watches: Watch<Environment>[] = [
   { kind: Namespace, toRoots: async ({ names }, ctx) => (await environmentsAround(names, ctx)).map(keyOf) },
@@ -43,10 +45,12 @@ export const watches: Watch<Environment>[] = [
   }),
 ];
 
-/** Finds the Environments of a changed object's namespace. A NetworkPolicy concerns only the TenantNetworkPolicy. */
+/** Finds the Environments of a changed object's namespace. A NetworkPolicy concerns only one that is being restored. */
 async function byNamespace({ namespace = "", keys }: Changed, ctx: Context): Promise<Key[]> {
-  if (keys.every((key) => sameKind(key, NetworkPolicy))) return [];
-  return (await environmentsAround([namespace], ctx)).map(keyOf);
+  const environments = await environmentsAround([namespace], ctx);
+  return (keys.every((key) => sameKind(key, NetworkPolicy)) ? environments.filter(isRestored) : environments).map(
+    keyOf,
+  );
 }
 
 async function byBudget(name: string, { read }: Context): Promise<Key[]> {
@@ -62,7 +66,8 @@ async function byBudget(name: string, { read }: Context): Promise<Key[]> {
 export function wouldChange(environment: Environment, ledger: Ledger): boolean {
   const { reason = "", message } = conditionOf(environment, "Ready") ?? {};
   const granted = environment.status?.granted;
-  if (reason === TENANT_NOT_FOUND) return true;
+  // A restored Tenant adopts its budget once its TenantNetworkPolicy is back too.
+  if (reason === TENANT_NOT_FOUND || message === AWAITS_ISOLATION.message) return true;
   if (!granted) return false;
   const { allowed, condition } = shareOf(environment, ledger, resourcesOf(granted));
   const isAboutQuota = ["Ready", QUOTA_EXCEEDED, AWAITING_GRANT].includes(reason);

@@ -1,27 +1,50 @@
-import { Ingress, keyOf, keyText, type Reader, type RootAdmission } from "../../../shared/index.ts";
+import {
+  type Context,
+  Ingress,
+  isRestored,
+  keyOf,
+  keyText,
+  metadataOf,
+  type Obj,
+  type Reader,
+  type RootAdmission,
+} from "../../../shared/index.ts";
 import { specToStore } from "../api.ts";
-import { getTenant } from "../reads.ts";
 import { tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
+import { getOnce } from "../watches.ts";
 import { NO_TENANT, specOf, type TenantGateway } from "./api.ts";
 import { SNIPPET_SWITCH } from "./children.ts";
 import { classOf, hasHttp2, needsHttp2 } from "./ingress.ts";
+import { unresolvedIn } from "./references.ts";
 
 export const admission: RootAdmission<TenantGateway> = {
   rbac: [
     { kind: Tenant, verbs: ["get"] },
     { kind: Ingress, verbs: ["list"] },
   ],
-  defaults: (root, isUpdate) => specToStore(root.spec, specOf(root), ["type", "ingressClass"], isUpdate),
-  check: async (root, _, { read }) => (await Promise.all([checkTenant(root, read), checkGrpc(root, read)])).flat(),
-  warnings: ({ spec }) =>
-    (spec.configMapData?.[SNIPPET_SWITCH] ?? "false") === "false"
-      ? []
-      : [`spec.configMapData.${SNIPPET_SWITCH} is ignored: it is always "false"`],
+  defaults: (root, isUpdate) => specToStore(root, specOf(root), ["type", "ingressClass"], isUpdate),
+  async check(root, old, ctx) {
+    // A backup comes back in any order, so a restored gateway may be ahead of its Tenant.
+    const isEarly = !old && isRestored(root);
+    return (await Promise.all([isEarly ? [] : checkTenant(root, ctx), checkGrpc(root, ctx.read)])).flat();
+  },
+  async warnings(root, ctx) {
+    const isIgnored = (root.spec.configMapData?.[SNIPPET_SWITCH] ?? "false") !== "false";
+    return [
+      ...unresolvedIn(root, await tenantOf(root, ctx)),
+      ...(isIgnored ? [`spec.configMapData.${SNIPPET_SWITCH} is ignored: it is always "false"`] : []),
+    ];
+  },
 };
 
-async function checkTenant({ spec: { tenant: name } }: TenantGateway, read: Reader): Promise<string[]> {
-  const absence = name !== NO_TENANT && tenantAbsence(name, await getTenant(read, name));
+function tenantOf({ spec }: TenantGateway, ctx: Context): Promise<Obj | undefined> {
+  return getOnce(ctx, metadataOf(Tenant), spec.tenant);
+}
+
+async function checkTenant(gateway: TenantGateway, ctx: Context): Promise<string[]> {
+  const name = gateway.spec.tenant;
+  const absence = name !== NO_TENANT && tenantAbsence(name, await tenantOf(gateway, ctx));
   return absence ? [`spec.tenant: ${absence}`] : [];
 }
 

@@ -11,10 +11,12 @@ import {
   textMap,
 } from "../../../shared/index.ts";
 import { defineKubeGemsApi } from "../api.ts";
+import { APPLICATION_LABEL, TENANT_LABEL } from "../labels.ts";
 import { resourceList } from "../resources.ts";
 
 /** A gateway with this `spec.tenant` needs no Tenant. */
 export const NO_TENANT = "notenant";
+export const TYPES = ["NodePort", "LoadBalancer"];
 const DEFAULT_REPOSITORY = "kubegems/ingress-nginx-controller";
 /** A gateway reads every Secret, so only these repositories may run as one. */
 export const GATEWAY_IMAGES = defineSetting("LULL_GATEWAY_IMAGES", DEFAULT_REPOSITORY, listOf(String));
@@ -70,6 +72,11 @@ export type GatewaySpec = Spec &
   Required<Pick<Spec, "type" | "ingressClass" | "baseDomain">> & {
     image: Required<NonNullable<Spec["image"]>>;
   };
+
+/** Gives the labels that all of a gateway's children have. */
+export function labelsOf({ metadata, spec }: TenantGateway): Record<string, string> {
+  return { [TENANT_LABEL]: spec.tenant, [APPLICATION_LABEL]: metadata.name };
+}
 
 /** Fills in the defaults, and keeps a dropped type or class. A gateway stored under another CRD may lack a spec. */
 export function specOf({ metadata, spec, status }: TenantGateway): GatewaySpec {

@@ -6,14 +6,15 @@ import {
   ensure,
   groupOf,
   IngressClass,
+  isOwnedBy,
   RoleBinding,
   Service,
   ServiceAccount,
   type Write,
 } from "../../../shared/index.ts";
 import { madeAs } from "../copies.ts";
-import { APPLICATION_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
-import { specOf, type TenantGateway } from "./api.ts";
+import { GATEWAY_NAMESPACE } from "../labels.ts";
+import { labelsOf, specOf, type TenantGateway } from "./api.ts";
 import { controllerOfClass, deploymentSpec, isAsWanted } from "./deployment.ts";
 import { bindingNameOf, GATEWAY_ROLE, LEADER_ROLE } from "./install.ts";
 import type { Seen } from "./observe.ts";
@@ -24,7 +25,7 @@ export const SNIPPET_SWITCH = "allow-snippet-annotations";
 export function ensureChildren(gateway: TenantGateway, seen: Seen): Write[] {
   const { name } = gateway.metadata;
   const spec = specOf(gateway);
-  const labels = { [TENANT_LABEL]: spec.tenant, [APPLICATION_LABEL]: name };
+  const labels = labelsOf(gateway);
   const metadata = { name, namespace: GATEWAY_NAMESPACE, labels };
   const bindingTo = (role: string, namespace?: string): Omit<RoleBinding, "apiVersion" | "kind"> => ({
     metadata: { name: bindingNameOf(name), namespace, labels },
@@ -46,7 +47,7 @@ export function ensureChildren(gateway: TenantGateway, seen: Seen): Write[] {
     metadata: { ...metadata, labels: { ...spec.service?.extraLabels, ...labels } },
     spec: serviceSpec(gateway, seen.service),
   };
-  return [
+  const writes = [
     ensure(gateway, IngressClass, ingressClass, seen.ingressClass, { adopt: true }),
     ensure(gateway, ServiceAccount, { metadata }, seen.account, { adopt: true }),
     ensure(gateway, ClusterRoleBinding, bindingTo(GATEWAY_ROLE), seen.clusterBinding, { adopt: true }),
@@ -54,7 +55,10 @@ export function ensureChildren(gateway: TenantGateway, seen: Seen): Write[] {
     ensure(gateway, ConfigMap, configMap, seen.configMap, { adopt: true }),
     ensure(gateway, Deployment, deployment, seen.deployment, { adopt: true, exactLabels: true, intact }),
     ensure(gateway, Service, service, seen.service, { adopt: true, exactLabels: true }),
-  ].flatMap(({ writes }) => writes);
+  ].flatMap((child) => child.writes);
+  // Once the class is won, each repair has a sequence of its own, so that a fight over one child holds up no other.
+  const hasClass = seen.ingressClass && isOwnedBy(seen.ingressClass, gateway);
+  return writes.map((write) => (hasClass && write.op === "patch" ? { ...write, sequence: write.kind.kind } : write));
 }
 
 /** Gives the Service's spec, which keeps the addresses and node ports that were allocated to it. */

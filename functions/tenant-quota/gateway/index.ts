@@ -11,6 +11,7 @@ import { watches } from "./watches.ts";
 
 export const gatewayRoot = defineRoot({
   kind: TenantGateway,
+  hasChildren: true,
   watches,
   validate: validateGateway,
   invalid: { plan: planInvalid },
@@ -20,4 +21,5 @@ export const gatewayRoot = defineRoot({
   plan,
   finalizer: { inherited: UPSTREAM_FINALIZERS },
   refused,
+  waits: ["NamespaceTerminating"],
 });

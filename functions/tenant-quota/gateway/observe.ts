@@ -3,8 +3,10 @@ import {
   ConfigMap,
   type Context,
   Deployment,
+  explainRollout,
   IngressClass,
   isLabelValue,
+  isOrphanWith,
   isOwnedBy,
   isTerminating,
   type Kind,
@@ -14,10 +16,12 @@ import {
   RoleBinding,
   Service,
   ServiceAccount,
+  type Unready,
 } from "../../../shared/index.ts";
+import { soleChildName } from "../copies.ts";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../labels.ts";
 import { getNamespace, getTenant } from "../reads.ts";
-import { specOf, type TenantGateway } from "./api.ts";
+import { labelsOf, specOf, type TenantGateway, TYPES } from "./api.ts";
 import { bindingNameOf } from "./install.ts";
 
 /** Holds the object that has each child's name, whoever owns it. */
@@ -45,21 +49,35 @@ export interface Observed {
   otherClasses: IngressClass[];
   /** These are the copies of its other children. */
   copies: Copy[];
+  /** Says why its own Deployment has not rolled out. */
+  unready?: Unready;
 }
 
-export async function observe(root: TenantGateway, { read }: Context): Promise<Observed> {
+export async function observe(stored: TenantGateway, { read }: Context): Promise<Observed> {
   const [tenant, namespace, classes] = await Promise.all([
-    getTenant(read, root.spec.tenant),
+    getTenant(read, stored.spec.tenant),
     getNamespace(read, GATEWAY_NAMESPACE),
     read.list(IngressClass),
   ]);
-  const ingressClass = classes.find(({ metadata }) => metadata.name === specOf(root).ingressClass);
-  const [children, copies] =
+  const [children, copies]: [Seen, Copy[]] =
     namespace && !isTerminating(namespace)
-      ? await Promise.all([childrenOf(root, read), copiesOf(root, read)])
+      ? await Promise.all([childrenOf(stored, read), copiesOf(stored, read)])
       : [{}, []];
+  const root = withValuesInUse(stored, classes, children.service);
+  const ingressClass = classes.find(({ metadata }) => metadata.name === specOf(root).ingressClass);
   const otherClasses = classes.filter((each) => each !== ingressClass && isOwnedBy(each, root));
-  return { root, tenant, namespace, seen: { ingressClass, ...children }, copies, otherClasses };
+  const { deployment } = children;
+  const unready = deployment && isOwnedBy(deployment, root) ? await explainRollout(read, deployment) : undefined;
+  return { root, tenant, namespace, seen: { ingressClass, ...children }, copies, otherClasses, unready };
+}
+
+/** Puts the class and the type that the children have into a status that lacks them, as after a restore. */
+function withValuesInUse(root: TenantGateway, classes: Obj[], service: Service | undefined): TenantGateway {
+  const labels = labelsOf(root);
+  const isChild = service && (isOwnedBy(service, root) || isOrphanWith(service, labels));
+  const ingressClass = root.status?.ingressClass ?? soleChildName(root, classes, labels);
+  const type = root.status?.type ?? (isChild ? TYPES.find((each) => each === service.spec?.type) : undefined);
+  return { ...root, status: { ...root.status, ingressClass, type } };
 }
 
 async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): Promise<Seen> {

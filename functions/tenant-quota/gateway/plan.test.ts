@@ -1,7 +1,8 @@
 import { describe, expect, it } from "vitest";
+import { whyNotRolledOut } from "../../../shared/index.ts";
 import { deepFreeze, eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
-import { aTenant, outline, readyOf, roundOf, settings, stored } from "../testing/builders.ts";
+import { aTenant, ctx, orphaned, outline, readyOf, restored, roundOf, settings, stored } from "../testing/builders.ts";
 import { specOf } from "./api.ts";
 import { isAsWanted, replicasOf } from "./deployment.ts";
 import { gatewayRoot } from "./index.ts";
@@ -20,9 +21,10 @@ const observed = (changes = {}) =>
     seen: {},
     otherClasses: [],
     copies: [],
+    unready: changes.seen?.deployment && whyNotRolledOut(changes.seen.deployment),
     ...changes,
   });
-const planned = (changes = {}) => plan(observed(changes));
+const planned = (changes = {}) => plan(observed(changes), ctx);
 
 /** The children that a gateway would make, as if stored. */
 function childrenFor(root) {
@@ -38,6 +40,8 @@ function childrenFor(root) {
 const seen = childrenFor(aGateway());
 const withStatus = (status: object) => ({ ...seen, deployment: { ...seen.deployment, status } });
 const available = withStatus({ replicas: 1, updatedReplicas: 1, availableReplicas: 1 });
+const orphans = Object.fromEntries(Object.entries(available).map(([field, child]) => [field, orphaned(child)]));
+const adoptions = planned().writes.map(({ kind, at }) => outline([{ op: "patch", kind, at }])[0]);
 const extras = {
   workload: { extraLabels: { a: "b" } },
   service: { extraLabels: { a: "b" } },
@@ -50,6 +54,15 @@ it.each([
   ["makes nothing for an invalid spec", { root: aGateway({ type: "ClusterIP" }) }, [], "InvalidSpec"],
   ["makes nothing without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
   ["binds no foreign ServiceAccount", { seen: { account: stored("ServiceAccount", "edge") } }, [], "Conflict"],
+  ["binds none that only has its labels", { seen: { account: orphans.account } }, [], "Conflict"],
+  [
+    "waits for the rest of a backup",
+    { root: restored(aGateway()), seen: { account: orphans.account } },
+    [],
+    "Restoring",
+  ],
+  ["takes its children back", { root: restored(aGateway()), seen: orphans }, adoptions, "Progressing"],
+  ["takes them back from a backup that has no identity", { seen: orphans }, adoptions, "Progressing"],
   [
     "leaves another controller's class",
     { seen: { ingressClass: stored("IngressClass", "edge-acme", { spec: { controller: "example.com/other" } }) } },
@@ -68,15 +81,42 @@ it.each([
 });
 
 it.each([
-  ["is under way", [], "1 of 2 Pods are updated"],
+  ["is under way", [], "RollingOut: 1 of 2 Pods are updated"],
   [
     "is stuck",
     [{ type: "Progressing", status: "False", reason: "ProgressDeadlineExceeded", message: "timed out" }],
-    "timed out",
+    "ProgressDeadlineExceeded: timed out",
   ],
-])("is not ready while a rollout %s, although an old Pod is available", (_, conditions, message) => {
+])("is not ready while a rollout %s, although an old Pod is available", (_, conditions, cause) => {
+  const message = `Deployment/${GATEWAY_NAMESPACE}/edge: ${cause}`;
   const result = planned({ seen: withStatus({ replicas: 2, updatedReplicas: 1, availableReplicas: 1, conditions }) });
   expect([result.writes, readyOf(result)]).toMatchObject([[], { status: "False", reason: "Progressing", message }]);
+});
+
+const pulling = { reason: "ImagePullBackOff", message: "0 of 1 Pods are available", failed: true };
+
+it.each([
+  ["is complete", { seen: available }, { isUpdating: false }, false],
+  [
+    "goes on while an old Pod is left",
+    { seen: withStatus({ replicas: 2, updatedReplicas: 1 }) },
+    { isUpdating: true },
+    true,
+  ],
+  [
+    "fails with a Pod's reason",
+    { seen, unready: pulling },
+    { isUpdating: false, failure: `Deployment/${GATEWAY_NAMESPACE}/edge: ImagePullBackOff: 0 of 1 Pods are available` },
+    true,
+  ],
+])("a rollout %s", (_, changes, rollout, polls) => {
+  const result = planned(changes);
+  expect([result.rollout, result.polls]).toEqual([rollout, polls]);
+});
+
+it("repairs each child in a sequence of its own, but creates them in one", () => {
+  const sequences = (seen) => new Set(planned({ seen }).writes.map(({ sequence }) => sequence)).size;
+  expect([childrenFor(aGateway(extras)), {}].map(sequences)).toEqual([3, 1]);
 });
 
 it("lets lull's labels and the snippet switch win", () => {

@@ -4,27 +4,31 @@ import {
   create,
   IngressClass,
   inSequence,
+  isOrphanWith,
   isOwnedBy,
+  isRestored,
   isTerminating,
   Namespace,
   notReady,
   type Obj,
   type Plan,
+  type PlanContext,
   type PlannedCondition,
-  ready,
   removeUnchanged,
+  resolvedRefs,
   type Write,
-  whyNotRolledOut,
 } from "../../../shared/index.ts";
 import { detach, isOriginal } from "../copies.ts";
 import { CLASS_LABEL, ensureLabels, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
-import { resolvedRefs, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { NO_TENANT, specOf, TenantGateway } from "./api.ts";
+import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { labelsOf, NO_TENANT, specOf, TenantGateway } from "./api.ts";
 import { ensureChildren } from "./children.ts";
-import { controllerOfClass, replicasOf } from "./deployment.ts";
+import { controllerOfClass } from "./deployment.ts";
 import type { Observed } from "./observe.ts";
+import { readinessOf, rolloutOf } from "./readiness.ts";
+import { unresolvedIn } from "./references.ts";
 
-export function plan(observed: Observed): Plan<TenantGateway> {
+export function plan(observed: Observed, { results }: PlanContext): Plan<TenantGateway> {
   const { root, tenant, namespace, seen, otherClasses } = observed;
   const spec = specOf(root);
   const labels = { [TENANT_LABEL]: spec.tenant, [CLASS_LABEL]: spec.ingressClass };
@@ -41,7 +45,17 @@ export function plan(observed: Observed): Plan<TenantGateway> {
 
   const reason = `spec.ingressClass is now ${spec.ingressClass}`;
   const removals = otherClasses.filter(wasMadeByLull).map((each) => removeUnchanged(IngressClass, each, reason));
-  return end(readinessOf(observed), [...ensureNamespace(namespace), ...ensureChildren(root, seen), ...removals]);
+  const deployment = ifOwned(seen.deployment, root);
+  return {
+    ...end(readinessOf(observed, deployment), [
+      ...ensureNamespace(namespace),
+      ...ensureChildren(root, seen),
+      ...removals,
+    ]),
+    rollout: rolloutOf(observed, deployment, results),
+    // A Pod that gets stuck changes nothing in its Deployment.
+    polls: observed.unready !== undefined,
+  };
 }
 
 export function planInvalid(observed: Observed): Plan<TenantGateway> {
@@ -65,17 +79,9 @@ function planWith(observed: Observed, conditions: PlannedCondition[], writes: Wr
       // Each is recorded once a child has it, so that dropping a value that never took effect restores the one in use.
       ingressClass: ifOwned(seen.ingressClass, root) ? spec.ingressClass : root.status?.ingressClass,
       type: service?.type === spec.type ? spec.type : root.status?.type,
-      conditions: [...conditions, resolvedRefs(tenant || spec.tenant === NO_TENANT ? undefined : spec.tenant)],
+      conditions: [...conditions, resolvedRefs(unresolvedIn(root, tenant))],
     },
   };
-}
-
-function readinessOf({ root, seen }: Observed): PlannedCondition {
-  const deployment = ifOwned(seen.deployment, root);
-  const [available, replicas] = [deployment?.status?.availableReplicas ?? 0, replicasOf(root, seen.deployment)];
-  const message = `${available} of ${replicas} replicas are available`;
-  const unready = deployment && available >= replicas ? whyNotRolledOut(deployment) : { message };
-  return unready ? notReady("Progressing", unready.message) : ready(message);
 }
 
 function ifOwned<T extends Obj>(child: T | undefined, root: TenantGateway): T | undefined {
@@ -87,17 +93,24 @@ function wasMadeByLull(ingressClass: IngressClass): boolean {
   return isOriginal(ingressClass) ?? ingressClass.spec?.controller === controllerOfClass(ingressClass.metadata.name);
 }
 
-/** Says whether a child is the gateway's own, or was made for it by KubeGems' nginx operator. */
-function isOurs(child: Obj, { root, seen: { ingressClass } }: Observed): boolean {
+/** Says whether a child is the gateway's own, comes from its backup, or was made for it by KubeGems' nginx operator. */
+function isOurs(child: Obj, { root, seen: { ingressClass, clusterBinding } }: Observed): boolean {
   if (child === ingressClass && !controllerOf(child))
     return ingressClass.spec?.controller === controllerOfClass(child.metadata.name);
+  // Labels alone would let a stranger's ServiceAccount be bound, so the gateway or its binding must vouch for them.
+  const isChild = (each: Obj): boolean => isOwnedBy(each, root) || isOrphanWith(each, labelsOf(root));
+  const isVouchedFor = isRestored(root) || (clusterBinding !== undefined && isChild(clusterBinding));
   const owner = controllerOf(child);
-  return isOwnedBy(child, root) || (owner?.kind === "NginxIngressController" && owner.name === root.metadata.name);
+  return (
+    isOwnedBy(child, root) ||
+    (isVouchedFor && isChild(child)) ||
+    (owner?.kind === "NginxIngressController" && owner.name === root.metadata.name)
+  );
 }
 
 function ensureNamespace(seen: Obj | undefined): Write[] {
   const labels = { [PLUGINS_LABEL]: seen?.metadata.labels?.[PLUGINS_LABEL] ?? "gateway" };
-  if (seen) return ensureLabels(Namespace, seen, labels);
+  if (seen) return inSequence(Namespace.kind, ensureLabels(Namespace, seen, labels));
   const { apiVersion, kind } = Namespace;
   return [create(Namespace, { apiVersion, kind, metadata: { name: GATEWAY_NAMESPACE, labels } })];
 }

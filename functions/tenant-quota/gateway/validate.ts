@@ -7,7 +7,7 @@ import {
   validateText,
 } from "../../../shared/index.ts";
 import { validateResources } from "../resources.ts";
-import { GATEWAY_IMAGES, specOf, type TenantGateway } from "./api.ts";
+import { GATEWAY_IMAGES, specOf, type TenantGateway, TYPES } from "./api.ts";
 
 /** A tag may not have a slash, which would turn the repository into a registry's host and port. */
 const TAG = /^\w[\w.-]{0,127}(@sha256:[0-9a-f]{64})?$/;
@@ -22,7 +22,7 @@ export function validateGateway(gateway: TenantGateway, settings: Settings): str
   return [
     ...validateText("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
     ...validateText("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
-    ...validateText("spec.type", type, type === "NodePort" || type === "LoadBalancer", "NodePort or LoadBalancer"),
+    ...validateText("spec.type", type, TYPES.includes(type), TYPES.join(" or ")),
     ...validateText("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
     ...validateText("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
     ...validateText("spec.image.repository", image.repository, isListed, `in the setting ${GATEWAY_IMAGES.name}`),

@@ -13,6 +13,7 @@ import { type Environment, namespacesOf } from "../environment/api.ts";
 import { TENANT_LABEL } from "../labels.ts";
 import { environmentsOf, getNamespaces, getTenant } from "../reads.ts";
 import { isolatesAnything, POD_CIDRS, POLICY_NAME, type TenantNetworkPolicy } from "./api.ts";
+import { isRestoredPolicy } from "./policy.ts";
 
 export interface NodeRanges {
   created?: string;
@@ -37,7 +38,8 @@ export async function observe(root: TenantNetworkPolicy, { read, settings }: Con
   const { name } = root.metadata;
   // The policies are read first. Otherwise a stalled pass could delete that of an Environment which it has not seen.
   const named = await read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, withoutFields);
-  const isInUse = isolatesAnything(root) || named.some((policy) => isOwnedBy(policy, root));
+  const isInUse =
+    isolatesAnything(root) || named.some((policy) => isOwnedBy(policy, root) || isRestoredPolicy(policy, root));
   const environments = isInUse ? await environmentsOf(read, name) : [];
   const names = new Set(environments.flatMap(namespacesOf));
   const labels = { matchLabels: { [TENANT_LABEL]: name } };

@@ -8,9 +8,11 @@ import {
   aTenant,
   ctx,
   deleted,
+  orphaned,
   outline,
   ownedBy,
   readyOf,
+  restored,
   roundOf,
   stored,
 } from "../testing/builders.ts";
@@ -76,6 +78,9 @@ it.each([
     [],
     "Ready",
   ],
+  ["makes none for an Environment that is being restored", { environments: [restored(dev)] }, [], "Restoring"],
+  ["takes a restored one back", { environments: [restored(dev)], policies: ours.map(orphaned) }, PATCH, "Ready"],
+  ["goes on keeping a restored one", { policies: ours.map(orphaned), root: rootWith({}) }, PATCH, "IsolationKept"],
   ["detaches a copy", { policies: copied, root: off }, PATCH, "Ready"],
   ["removes none for an invalid spec", { policies: ours, root: rootWith({ tenant: "x" }) }, [], "InvalidSpec"],
   ["makes none without a Tenant", { tenant: undefined }, [], "TenantNotFound"],
@@ -109,6 +114,13 @@ it("does not widen a policy while a name matches nothing, and names it", () => {
     status: "False",
     message: 'spec.environmentNetworkPolicies[0].name: "dve" is not an Environment of this tenant',
   });
+});
+
+it.each([
+  ["a dropped field", rootWith({}), true],
+  ["a name, which may come to match", mistyped, undefined],
+])("when %s keeps a policy, says whether only the spec can help", (_, root, stalled) => {
+  expect(readyOf(planned({ root, policies: ours })).stalled).toBe(stalled);
 });
 
 it("joins the setting's CIDRs with the Nodes'", () => {

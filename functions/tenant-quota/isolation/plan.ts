@@ -1,9 +1,10 @@
 import {
   conflictWith,
-  controllerOf,
   ensure,
   inSequence,
+  isOrphanWith,
   isOwnedBy,
+  isRestored,
   isTerminating,
   NetworkPolicy,
   notReady,
@@ -13,17 +14,21 @@ import {
   type PlannedCondition,
   ready,
   removeUnchanged,
+  resolvedRefs,
   sortedUnique,
+  stalled,
+  summarize,
   type Write,
 } from "../../../shared/index.ts";
 import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
 import { type Environment, labelsOf, namespacesOf } from "../environment/api.ts";
 import { isClaimedBy, livesIn } from "../environment/claim.ts";
-import { hasLabels, TENANT_LABEL } from "../labels.ts";
-import { resolvedRefs, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { TENANT_LABEL } from "../labels.ts";
+import { missing, RESTORING, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import { Tenant } from "../tenant/api.ts";
 import { POD_CIDRS, POLICY_NAME, TenantNetworkPolicy } from "./api.ts";
 import type { NodeRanges, Observed } from "./observe.ts";
-import { boundaryIn, boundaryOf, isPolicyOf, policySpec } from "./policy.ts";
+import { boundaryIn, boundaryOf, isPolicyOf, isRestoredPolicy, policySpec } from "./policy.ts";
 import { type Hold, holdsOn, unresolvedIn } from "./slips.ts";
 
 /** A pass polls for this long for the CIDR of a new Node, since that comes in an update, which is not watched. */
@@ -52,7 +57,7 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetwo
   const upkeep = isolated
     // A namespace that is being deleted or released keeps the policy that it has, and gets no new one.
     .filter(({ namespace, environment }) => !isTerminating(namespace) && !isTerminating(environment))
-    .filter(({ seen }) => !seen || isOurs(seen, root))
+    .filter((each) => (each.seen ? isOurs(each.seen, root) : !awaitsBackup(each)))
     .flatMap(({ namespace: { metadata }, environment, boundary, seen }) => {
       const at = { name: POLICY_NAME, namespace: metadata.name };
       const wanted = {
@@ -62,7 +67,8 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetwo
       return inSequence(metadata.name, ensure(root, NetworkPolicy, wanted, seen, { adopt: true }).writes);
     });
 
-  const condition = conflictWith(foreign) ?? heldIn(isolated) ?? coverage(isolated.length, podCIDRs);
+  const condition =
+    conflictWith(foreign) ?? heldIn(isolated) ?? restoringIn(isolated) ?? coverage(isolated.length, podCIDRs);
   const awaitsNode = isolated.length > 0 && nodes.some((node) => awaitsCIDR(node, now));
   return {
     ...planWith(observed, [condition], [...upkeep, ...clearAway(observed, isolated)], isolated.length),
@@ -81,7 +87,10 @@ function planWith(
   writes: Write[] = [],
   isolatedNamespaces = root.status?.isolatedNamespaces,
 ): Plan<TenantNetworkPolicy> {
-  const refs = resolvedRefs(tenant ? undefined : root.metadata.name, unresolvedIn(root, environments));
+  const refs = resolvedRefs([
+    ...missing("metadata.name", Tenant, root.metadata.name, tenant),
+    ...unresolvedIn(root, environments),
+  ]);
   return {
     writes: [...detachFromOtherTenant(TenantNetworkPolicy, root), ...writes],
     status: { isolatedNamespaces, conditions: [...conditions, refs] },
@@ -108,7 +117,7 @@ function isolatedIn(observed: Observed): Isolated[] {
   return [...claimsIn(observed)].flatMap(([name, { namespace, environment }]) => {
     const seen = byNamespace.get(name);
     const wanted = boundaryOf(root, environment) ?? [];
-    const isChild = seen && isOwnedBy(seen, root) && isPolicyOf(seen, environment);
+    const isChild = seen && (isOwnedBy(seen, root) ? isPolicyOf(seen, environment) : isRestoredPolicy(seen, root));
     const holds = isChild ? holdsOn(root, boundaryIn(seen), wanted, unresolved) : [];
     const labels = [...wanted, ...holds.map(({ label }) => label)];
     return labels.length > 0 ? [{ namespace, environment, boundary: [TENANT_LABEL, ...labels], holds, seen }] : [];
@@ -141,17 +150,25 @@ function heldIn(isolated: Isolated[]): PlannedCondition | undefined {
   if (held.length === 0) return undefined;
   const cures = sortedUnique(held.flatMap(({ holds }) => holds.map(({ cure }) => cure)));
   const names = sortedUnique(held.map(({ namespace }) => namespace.metadata.name));
-  return notReady(
-    "IsolationKept",
-    `To lift isolation: ${cures.join("; ")}. Until then it stays in: ${names.join(", ")}`,
-  );
+  const report = held.some(({ holds }) => holds.some(({ needsNewSpec }) => needsNewSpec)) ? stalled : notReady;
+  return report("IsolationKept", `To lift isolation: ${cures.join("; ")}. Until then it stays in: ${names.join(", ")}`);
+}
+
+/** Says whether a namespace's NetworkPolicy is yet to be restored. Its Environment waits for it, and times the wait. */
+function awaitsBackup({ environment, seen }: Isolated): boolean {
+  return !seen && isRestored(environment);
+}
+
+function restoringIn(isolated: Isolated[]): PlannedCondition | undefined {
+  const names = sortedUnique(isolated.filter(awaitsBackup).map(({ namespace }) => namespace.metadata.name));
+  return names.length > 0
+    ? notReady(RESTORING, `Waiting for a backup to bring back the NetworkPolicy in: ${summarize(names, ", ")}`)
+    : undefined;
 }
 
 /** Says whether a policy is the root's. KubeGems gave its policies the tenant's label and no owner. */
 function isOurs(policy: NetworkPolicy, root: TenantNetworkPolicy): boolean {
-  return (
-    isOwnedBy(policy, root) || (!controllerOf(policy) && hasLabels(policy, { [TENANT_LABEL]: root.metadata.name }))
-  );
+  return isOwnedBy(policy, root) || isOrphanWith(policy, { [TENANT_LABEL]: root.metadata.name });
 }
 
 function coverage(isolated: number, podCIDRs: string[]): PlannedCondition {

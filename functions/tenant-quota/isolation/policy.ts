@@ -1,4 +1,4 @@
-import { isRecord, type NetworkPolicy, type Obj } from "../../../shared/index.ts";
+import { isOrphanWith, isRecord, type NetworkPolicy, type Obj } from "../../../shared/index.ts";
 import { isOriginal } from "../copies.ts";
 import { type Environment, labelsOf } from "../environment/api.ts";
 import {
@@ -37,6 +37,11 @@ export function isPolicyOf(policy: Obj, environment: Environment | undefined): b
     isOriginal(policy) ??
     (environment !== undefined && hasLabels(policy, { [ENVIRONMENT_LABEL]: environment.metadata.name }))
   );
+}
+
+/** Says whether an ownerless NetworkPolicy is one that lull made for this root. KubeGems' have no annotation. */
+export function isRestoredPolicy(policy: Obj, root: TenantNetworkPolicy): boolean {
+  return isOrphanWith(policy, { [TENANT_LABEL]: root.metadata.name }) && isOriginal(policy) === true;
 }
 
 /** Admits every address that is not a pod's, the platform's namespaces, and the namespaces within the boundary. */

@@ -17,6 +17,8 @@ export interface Hold {
   label: string;
   /** Tells the spec's author how to end the hold. */
   cure: string;
+  /** Is set if nothing else can end it. A name that matches nothing may come to match. */
+  needsNewSpec?: boolean;
 }
 
 /** Gives a message for each entry of the spec's lists that matches none of the tenant's Environments. */
@@ -44,7 +46,8 @@ export function holdsOn(
   const askedFor = stored.length > 1 ? stored.filter((label) => label !== TENANT_LABEL) : stored;
   return FIELDS.filter(({ label }) => askedFor.includes(label) && !wanted.includes(label)).flatMap(
     ({ label, field, off }) => {
-      if (spec?.[field] === undefined) return { label, cure: `set spec.${field}, which is missing, to ${off}` };
+      if (spec?.[field] === undefined)
+        return { label, cure: `set spec.${field}, which is missing, to ${off}`, needsNewSpec: true };
       return unresolved.length > 0 ? { label, cure: "correct or remove the names that ResolvedRefs lists" } : [];
     },
   );

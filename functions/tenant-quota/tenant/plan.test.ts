@@ -40,6 +40,14 @@ it.each([
   expect(readyOf(result)).toMatchObject({ status: "False", reason, message: "denied" });
 });
 
+it.each([
+  ['TenantResourceQuota "acme" is invalid: spec', true],
+  ["is forbidden: ValidatingAdmissionPolicy 'p' denied request", false],
+])("after the 422 %j, is stalled: %s", async (message, isStalled) => {
+  const { status } = await roundOf(tenantRoot, observed({}), [{ outcome: "refused", code: 422, message }]);
+  expect(status.conditions.some(({ type }) => type === "Stalled")).toBe(isStalled);
+});
+
 it("adopts a budget without touching its spec", () => {
   const [{ body }] = plan(observed({ budget: budgetWith({}) })).writes;
   expect(body.map(({ path }) => path)).toEqual(["/metadata/labels", "/metadata/ownerReferences"]);

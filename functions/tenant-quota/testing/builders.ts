@@ -1,4 +1,12 @@
-import { controllerReference, type Obj, type Plan, type Root, Settings, type Write } from "../../../shared/index.ts";
+import {
+  controllerReference,
+  identityMark,
+  type Obj,
+  type Plan,
+  type Root,
+  Settings,
+  type Write,
+} from "../../../shared/index.ts";
 import { planFirstRound } from "../../../shared/reconcile/round.ts";
 import { API_VERSION } from "../api.ts";
 import { madeAs } from "../copies.ts";
@@ -20,6 +28,20 @@ export function stored(kind: string, name: string, fields = {}, metadata = {}) {
 }
 
 export const ownedBy = (owner: Obj) => ({ ownerReferences: [controllerReference(owner)] });
+
+/** A root as a backup tool restores it: its uid was `former`. */
+export function restored<T extends Obj>(root: T): T {
+  const annotations = identityMark(root.metadata.name, "former");
+  return {
+    ...root,
+    metadata: { ...root.metadata, generation: 1, creationTimestamp: "2030-01-01T11:59:00Z", annotations },
+  };
+}
+
+export const orphaned = <T extends Obj>(child: T): T => ({
+  ...child,
+  metadata: { ...child.metadata, ownerReferences: undefined },
+});
 
 export const aTenant = (metadata = {}) => stored("Tenant", "acme", { spec: { admin: [] } }, metadata);
 
@@ -72,6 +94,8 @@ export const aNamespaceOf = (environment, annotations = {}, metadata = {}) =>
 /** Plans a round as the runtime does, which includes validating the root. `observed` stands in for the reads. */
 export const roundOf = (def: Root, observed, results = []) =>
   planFirstRound({ ...def, observe: async () => observed }, observed.root, { settings, results, now: () => now });
+
+export const refsOf = ({ status }: Plan) => status?.conditions.find(({ type }) => type === "ResolvedRefs");
 
 export const readyOf = ({ status }: Plan) => status?.conditions.find(({ type }) => type === "Ready");
 

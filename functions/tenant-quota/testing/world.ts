@@ -81,6 +81,9 @@ export class World {
     const io = {
       ctx: { ...contextOf({ read: this.#read, settings }), results: [], now: () => now },
       send: async (write) => this.#send(write),
+      manager: "lull",
+      // No time passes here, so a slip that is made again would count as a fight.
+      streaks: new Map(),
       record: async () => {},
       setAlarm: async () => false,
       widenFilter: async () => 0,

@@ -267,9 +267,9 @@ describe.concurrent("side by side", () => {
 
   it("still limits a namespace whose request the API server refuses", async ({ expect }) => {
     await addTenant(cluster, "typo");
-    const typo = anEnvironment("typo", "typo", 0, { resourceQuota: { [CPU]: "1", "limit.memory": "1Gi" } });
+    const typo = anEnvironment("typo", "typo", 0, { resourceQuota: { [CPU]: "1", pods: "1.5" } });
 
-    expect(messageOf(await addEnvironment(cluster, typo, "InvalidSpec"))).toContain("limit.memory");
+    expect(messageOf(await addEnvironment(cluster, typo, "InvalidSpec"))).toContain("must be an integer");
     expect(await quotaIn(cluster, "typo")).toBe("0");
     await add("typo", "typo", 1);
   });
