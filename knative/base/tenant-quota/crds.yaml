@@ -109,6 +109,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -263,6 +285,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -453,6 +497,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -564,6 +630,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -757,3 +845,25 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1

@@ -303,6 +303,12 @@ rules:
       - list
       - patch
   - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
+  - apiGroups:
       - apps
     resources:
       - deployments
