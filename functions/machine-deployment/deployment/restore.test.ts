@@ -64,6 +64,14 @@ it.each([
   expect(writes.map(({ body }) => body.metadata.annotations[IDENTITY_ANNOTATION])).toEqual([mark]);
 });
 
+it.each([
+  { name: "a MachineDeployment made", metadata: lone, endsWait: false },
+  { name: "a user made", metadata: { ...lone, labels: {} }, endsWait: true },
+])("a restored set that $name is Ready: that ends its wait is $endsWait", async ({ metadata, endsWait }) => {
+  const { round } = await outcomeOf(restored(aSet(1, 0, metadata)), [], []);
+  expect([conditionOf(round, "Ready").status, round.mark !== undefined]).toEqual(["True", endsWait]);
+});
+
 describe("an orphan that matches the selector", () => {
   const set = aSet(1, 3, lone);
   const orphan = (name: string, metadata: object = young) => aMachine(set, "", { ...metadata, name });

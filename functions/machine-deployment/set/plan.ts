@@ -1,5 +1,5 @@
 import { type Plan, type PlanContext, patch } from "../../../shared/index.ts";
-import { MachineSet } from "../api.ts";
+import { HASH_LABEL, MachineSet } from "../api.ts";
 import { claimFor } from "../machines/claim.ts";
 import { movesFor, NO_LIMITS } from "../machines/moves.ts";
 import { finalizersWithoutUpstream, machineOwnershipWrites } from "../machines/ownership.ts";
@@ -23,5 +23,7 @@ export function planSet(observed: Observed<MachineSet>, ctx: PlanContext): Plan<
       machineOwnershipWrites(owner, ctx.now),
       root.spec.replicas === undefined ? [fillReplicas(root, state.live.length || undefined)] : [],
     ]) ?? claimFor(owner, moves, ctx);
-  return completePlan(owner, work, statusOfSet(state, ctx.now), ctx);
+  // A restored set that a MachineDeployment made may have a surplus on its way, which only that one's floor can judge.
+  const openEnded = root.metadata.labels?.[HASH_LABEL] !== undefined;
+  return { ...completePlan<MachineSet>(owner, work, statusOfSet(state, ctx.now), ctx), openEnded };
 }
