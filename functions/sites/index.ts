@@ -18,7 +18,8 @@ export const sites = defineFunction({
     { kind: NodeUnit, subresource: "finalizers", verbs: ["update"] },
     { kind: Service, verbs: ["list"] },
     { kind: Pod, verbs: ["list"] },
-    { kind: ConfigMap, verbs: ["get", "list", "create", "patch"], namespace: HOSTS_NAMESPACE },
+    // On a strict cluster, giving a restored ConfigMap its owner needs `delete`.
+    { kind: ConfigMap, verbs: ["get", "list", "create", "patch", "delete"], namespace: HOSTS_NAMESPACE },
   ],
   settings: [NODE_EVENTS, HOSTS_NAMESPACE, CLUSTER_DOMAIN],
   replaces: {

@@ -4,13 +4,14 @@ import {
   isTerminating,
   nameOf,
   patch,
+  type Result,
   removeUnchanged,
   type Write,
 } from "../../../shared/index.ts";
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf } from "./child.ts";
 import type { Observed } from "./observe.ts";
-import { takeBackFormer } from "./restored.ts";
+import { dropMaker, takeBackFormer } from "./restored.ts";
 import type { DeploymentView } from "./view.ts";
 
 /** The Deployments whose controller is an EDeployment: its present and former children, and copies of them. */
@@ -31,7 +32,10 @@ export function recordedIn({ status }: EDeployment): string[] {
   return [...(status?.targets ?? []).map(({ deployment }) => deployment), ...(status?.formerDeployments ?? [])];
 }
 
-export function familyOf({ root, targets, missing, doubts, pendingGroups, deployments }: Observed): Family {
+export function familyOf(
+  { root, targets, missing, doubts, pendingGroups, deployments }: Observed,
+  results: Result[],
+): Family {
   const current = new Set(targets.map((target) => childNameOf(nameOf(root), target)));
   const written = root.status?.targets?.filter(({ generation }) => generation !== undefined) ?? [];
   const recorded = new Set([...written.map(({ deployment }) => deployment), ...(root.status?.formerDeployments ?? [])]);
@@ -45,13 +49,12 @@ export function familyOf({ root, targets, missing, doubts, pendingGroups, deploy
 
   const placementDropped = modeOf(root) !== "Site" && former.some(({ atSite }) => atSite);
   const unsure = targets.length === 0 || placementDropped || [...missing, ...doubts, ...pendingGroups].length > 0;
-  const removals = unsure ? [] : former.map((child) => removeUnchanged(Deployment, child, reasonFor(root, child)));
-  const orphans = unsure ? deployments.filter((each) => !current.has(nameOf(each))) : [];
-  const writes = [
-    ...removals,
-    ...orphans.flatMap((each) => takeBackFormer(root, each)),
-    ...copies.map((copy) => disown(root, copy)),
+  const removals = former.map((child) => removeUnchanged(Deployment, child, reasonFor(root, child)));
+  const takeBacks = [
+    ...deployments.flatMap((each) => (current.has(nameOf(each)) ? [] : takeBackFormer(root, each))),
+    ...former.flatMap((child) => dropMaker(child, results) ?? []),
   ];
+  const writes = [...(unsure ? takeBacks : removals), ...copies.map((copy) => disown(root, copy))];
   return { children, former, kept: unsure && former.length > 0, placementDropped, writes };
 }
 

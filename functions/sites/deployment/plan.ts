@@ -23,7 +23,7 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<EDeploy
   const { root, targets, deployments } = observed;
   const mode = modeOf(root);
   const stored = keptStatus(root);
-  const family = familyOf(observed);
+  const family = familyOf(observed, results);
   const { children, former } = family;
   const counts = countsOf((field) => sumOf(children, (child) => child.counts[field]));
   const excess = excessOf(root, targets);

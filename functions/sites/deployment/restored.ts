@@ -5,6 +5,8 @@ import {
   isRestored,
   isTerminating,
   nameOf,
+  patch,
+  type Result,
   type Write,
 } from "../../../shared/index.ts";
 import type { EDeployment } from "./api.ts";
@@ -37,4 +39,12 @@ export function takeBackFormer(root: EDeployment, seen: DeploymentView): Write[]
     // An override fails for this target, so there is no hash to compare.
     return [];
   }
+}
+
+/** Drops the manager that restored a child. It is tried once in a pass, since a webhook could undo it unnoticed. */
+export function dropMaker(child: DeploymentView, results: Result[]): Write | undefined {
+  const managedFields = child.managersWithoutMaker;
+  const isDone = ({ write, outcome }: Result): boolean =>
+    outcome === "done" && write.op === "patch" && write.at.name === nameOf(child);
+  return managedFields && !results.some(isDone) ? patch(Deployment, child, { metadata: { managedFields } }) : undefined;
 }

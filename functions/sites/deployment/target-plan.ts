@@ -8,7 +8,6 @@ import {
   matches,
   messageOf,
   nameOf,
-  patch,
   type Result,
   refusalsIn,
   type Write,
@@ -17,7 +16,7 @@ import type { TargetStatus } from "./api.ts";
 import { childFor, childNameOf, type DeploymentSpec, HASH_ANNOTATION, specFor } from "./child.ts";
 import type { Observed } from "./observe.ts";
 import { sizeOf } from "./replicas.ts";
-import { isOrphanOf, sizeSetByLull } from "./restored.ts";
+import { dropMaker, isOrphanOf, sizeSetByLull } from "./restored.ts";
 import type { DeploymentView } from "./view.ts";
 
 const REFUSED = "the API server refused the Deployment: ";
@@ -82,11 +81,8 @@ export function planTarget(
     hasHash &&
     child?.metadata.generation === generation &&
     matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
-  const dropsMaker = child?.managersWithoutMaker && !done.some(({ write }) => write.op === "patch");
-  if (upToDate && !dropsMaker) return { status, child, held, isUpdating };
-  const write = dropsMaker
-    ? patch(Deployment, child, { metadata: { managedFields: child.managersWithoutMaker } })
-    : apply(Deployment, wanted, child);
+  const write = (child && dropMaker(child, sent)) ?? (upToDate ? undefined : apply(Deployment, wanted, child));
+  if (!write) return { status, child, held, isUpdating };
 
   const refusal = refusalsIn(sent).at(-1);
   if (!refusal || refusal.fight) return { status, child, held, isUpdating, write };

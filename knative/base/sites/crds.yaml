@@ -281,6 +281,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
     - name: v1alpha1
       served: true
       storage: false
@@ -460,6 +482,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
   conversion:
     strategy: Webhook
     webhook:
@@ -665,6 +709,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
     - name: v1alpha1
       served: true
       storage: false
@@ -834,6 +900,28 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
   conversion:
     strategy: Webhook
     webhook:
@@ -1159,3 +1247,25 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1

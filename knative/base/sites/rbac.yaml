@@ -70,6 +70,7 @@ rules:
     verbs:
       - get
       - list
+      - patch
   - apiGroups:
       - apps.superedge.io
     resources:
@@ -156,6 +157,7 @@ rules:
       - configmaps
     verbs:
       - create
+      - delete
       - get
       - list
       - patch

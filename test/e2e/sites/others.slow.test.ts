@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
@@ -68,8 +68,7 @@ async function deploy(name: string, spec: Spec = {}, reason?: string) {
 }
 
 async function addSite() {
-  await addNodes(cluster, [aNode("site1")]);
-  await cluster.apply([aUnit("site", { nodes: ["site1"] })]);
+  await cluster.apply([aNode("site1"), aUnit("site", { nodes: ["site1"] })]);
 }
 
 /** Sends a request as the administrator, and resolves with the API server's warnings. */
@@ -120,6 +119,7 @@ describe("a restore", () => {
     { name: "MODE", value: "mine" },
   ];
   let expected: unknown;
+  afterAll(() => clearSites(cluster));
 
   it("has something of everything to bring back", async () => {
     const taints = [{ key: "site", value: "east", effect: "PreferNoSchedule" }];
@@ -164,8 +164,12 @@ describe("a restore", () => {
     await lose(cluster, KINDS, backup);
     cluster.proxy.calls = [];
 
-    const skipped = await restore(cluster, KINDS, sort(backup));
+    // With the children first, the sweep comes when the Nodes are back and no unit is.
+    const ordered = sort(backup);
+    const midway = backup.length - backup.findIndex((each) => sameKind(each, Node));
+    const skipped = await restore(cluster, KINDS, ordered.slice(0, midway));
     await cluster.sweep("sites");
+    skipped.push(...(await restore(cluster, KINDS, ordered.slice(midway))));
 
     await expect.poll(async () => stateOf(await everything()), { timeout: 20_000 }).toEqual(expected);
     // A hosts file is made at once for a unit that comes first, since a backup need not have it.
@@ -185,12 +189,12 @@ describe("a restore", () => {
 
     await cluster.apply([aUnit("west", { nodes: [] })]);
     await expect.poll(async () => (await cluster.get(Node, at("n2"))).spec.unschedulable).toBeUndefined();
-    await clearSites(cluster);
-    await addSite();
   });
 });
 
 describe("other writers", () => {
+  beforeAll(addSite);
+
   /** Lets another controller patch an object whenever `mend` gives a patch. Resolves with a way to stop it. */
   async function startRival(kind: Kind, { name, namespace }, manager: string, mend: (object) => object | false) {
     const abort = new AbortController();
@@ -233,7 +237,6 @@ describe("other writers", () => {
     await cluster.until("two more tries", () => writes() >= held + 2);
     expect(Date.now() - heldAt).toBeGreaterThan(RETRY_MS);
     await cluster.waitFor(kind, root.metadata, "Contested");
-    console.info(`${says}: ${held - before} writes, then ${writes() - held} in ${Date.now() - heldAt} ms`);
     await stop();
     await cluster.waitFor(kind, root.metadata);
     expect((await eventsOn(root)).filter((each) => each.startsWith("Warning"))).toEqual(["Warning Contested"]);
@@ -241,7 +244,8 @@ describe("other writers", () => {
 
   it("slow lull down to one try in each interval, until they stop", async () => {
     const removesLabel = async () => {
-      await addNodes(cluster, [aNode("a1")]);
+      // The API server tracks managers only on an object that was created with some field.
+      await addNodes(cluster, [aNode("a1", { zone: "a" })]);
       await cluster.apply([aUnit("a", { nodes: ["a1"], setNode: { labels: { tier: "shop" } } })]);
       const unit = await cluster.waitFor(NodeUnit, at("a"));
       const tier = async () => (await cluster.get(Node, at("a1"))).metadata.labels.tier;
@@ -313,6 +317,8 @@ describe("other writers", () => {
 });
 
 describe("a child", () => {
+  beforeAll(addSite);
+
   async function expectSettled(name: string) {
     await cluster.settled();
     const before = writesTo("deployments", `${name}-site`);
@@ -337,13 +343,13 @@ describe("a child", () => {
   });
 
   it("passes its own reason up, and its rollouts are Events", async () => {
+    const place = at("g", await cluster.namespace());
     const failure = async (place, text: string) => {
       const root = await cluster.waitFor(EDeployment, place, "RolloutFailed", "RolledOut");
       for (const type of ["Ready", "RolledOut"]) expect(conditionOf(root, type).message).toContain(text);
       return root;
     };
     const overQuota = async () => {
-      const place = at("g", await cluster.namespace());
       await cluster.apply([
         { apiVersion: "v1", kind: "ResourceQuota", metadata: place, spec: { hard: { pods: "1" } } },
       ]);
@@ -383,6 +389,8 @@ describe("a child", () => {
 });
 
 describe("a name that matches nothing", () => {
+  beforeAll(addSite);
+
   const unresolved = async (kind: Kind, object: Obj) =>
     conditionOf(await cluster.waitFor(kind, object.metadata, "NotFound", "ResolvedRefs"), "ResolvedRefs");
   const placed = (name: string, nodeUnits: string[], overrides?: object[]) =>
@@ -452,6 +460,8 @@ describe("a name that matches nothing", () => {
 });
 
 it("fails a unit's pass, and names the CRD, if that prunes status.applied", async () => {
+  await addSite();
+  await cluster.waitFor(NodeUnit, at("site"));
   const crd = await cluster.get(CustomResourceDefinition, at("nodeunits.site.superedge.io"));
   const version = crd.spec.versions.findIndex(({ storage }) => storage);
   const path = `/spec/versions/${version}/schema/openAPIV3Schema/properties/status/properties/applied`;

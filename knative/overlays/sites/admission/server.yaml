@@ -15,6 +15,13 @@ metadata:
     app.kubernetes.io/part-of: lull
 rules:
   - apiGroups:
+      - ""
+    resources:
+      - nodes
+    verbs:
+      - get
+      - list
+  - apiGroups:
       - admissionregistration.k8s.io
     resources:
       - validatingwebhookconfigurations
@@ -41,6 +48,20 @@ rules:
     verbs:
       - get
       - patch
+  - apiGroups:
+      - apps.superedge.io
+    resources:
+      - edeployments
+    verbs:
+      - list
+  - apiGroups:
+      - site.superedge.io
+    resources:
+      - nodegroups
+      - nodeunits
+    verbs:
+      - get
+      - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
