@@ -2,7 +2,6 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { generate } from "selfsigned";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
 import { LULL_BIN } from "../../../cli/paths.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
@@ -65,7 +64,8 @@ function aDeployment(namespace: string, name: string) {
 }
 
 async function canaries() {
-  return (await Promise.all(FUNCTIONS.map(({ canary }) => cluster.list(canary.kind)))).flat();
+  const probed = FUNCTIONS.flatMap(({ roots }) => roots).filter(({ canary }) => canary);
+  return (await Promise.all(probed.map(({ kind }) => cluster.list(kind)))).flat();
 }
 
 describe("a healthy install", () => {
@@ -246,7 +246,7 @@ describe("a broken install", () => {
     ]);
     await cluster.delete(Trigger, inSystem("sites-interest"));
     await cluster.delete(CustomResourceDefinition, BUNDLES);
-    await cluster.delete(CustomResourceDefinition, KNATIVE_CRDS[0].metadata);
+    await cluster.delete(CustomResourceDefinition, { name: "apiserversources.sources.knative.dev" });
     await expect
       .poll(faults, { timeout: 60_000 })
       .toEqual(

@@ -200,7 +200,7 @@ describe("plan", () => {
   it("counts first what a later round deletes", async () => {
     const shown = await text(["plan", "-f", "-"], toYaml([changed(Controller, (spec) => spec.tenancies.pop())]));
     expect(shown).toMatch(/^Plan: [2-9] to delete, 0 to create/);
-    expect(shown).toMatch(/- delete Deployment\/hello-live\/\S+: .*hello-live/);
+    expect(shown).toMatch(/- delete Deployment\/hello-live\/\S+.*: the release was removed from spec.tenancies/);
   });
 
   it("drops a field that has left a file which kubectl applied", async () => {
