@@ -35,6 +35,7 @@ import {
   sameKind,
   ValidatingWebhookConfiguration,
 } from "../../../shared/index.ts";
+import { objectPath } from "../../../shared/kube/paths.ts";
 import { asRestored, lose, restore } from "../../support/backup.ts";
 import { hasLanded } from "../../support/proxy.ts";
 import { SEED, seeded } from "../../support/seeded.ts";
@@ -130,15 +131,13 @@ describe("fights", () => {
   it("undoes one edit of a ResourceQuota at once, and names a controller that goes on", async () => {
     await settle("pods");
     const tune = () =>
-      cluster.kubectl([
-        "patch",
-        "quota/default",
-        "-n",
-        "pods",
-        "--field-manager=quota-tuner",
-        "-p",
-        '{"spec":{"hard":{"pods":"100"}}}',
-      ]);
+      cluster.dev.plane.admin.call({
+        method: "PATCH",
+        path: objectPath(ResourceQuota, childIn("pods")),
+        query: { fieldManager: "quota-tuner" },
+        contentType: "application/merge-patch+json",
+        body: { spec: { hard: { pods: "100" } } },
+      });
     await tune();
     await expect.poll(() => quotaIn(cluster, "pods", "pods")).toBe("5120");
     expect(await eventsOf(await cluster.waitFor(Environment, { name: "pods" }))).toEqual([]);
