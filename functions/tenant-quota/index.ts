@@ -26,8 +26,8 @@ export const tenantQuota = defineFunction({
     // A Tenant's finalizer deletes its Environments and gateways.
     ...[Environment, TenantGateway].map((kind) => ({ kind, verbs: ["delete"] })),
     { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(TenantGateway)] },
-    // An Environment only lists its children, so it needs less than `owns` would give.
-    ...[ResourceQuota, LimitRange].map((kind) => ({ kind, verbs: ["list", "create", "patch", "delete"] })),
+    // These are an Environment's children, which are not found by their owner.
+    ...[ResourceQuota, LimitRange].map((kind) => ({ kind, verbs: ["get", "list", "create", "patch", "delete"] })),
     { kind: Environment, subresource: "finalizers", verbs: ["update"] },
     { kind: Namespace, verbs: ["get", "list", "create", "patch", "delete"] },
     { kind: ServiceAccount, verbs: ["get", "patch"] },

@@ -1,14 +1,23 @@
 import { ensure, LimitRange, type Obj, type Write } from "../../../shared/index.ts";
-import { hasResources, resourcesOf } from "../resources.ts";
+import { hasResources, resourcesOf, toList } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 import { childMetadata } from "./children.ts";
 
 export function ensureLimitRange(environment: Environment, seen: LimitRange | undefined): Write[] {
-  const limits = specOf(environment).limitRange;
+  const limits = specOf(environment).limitRange.map(asStored);
   const stored = seen?.spec?.limits ?? [];
-  const intact = stored.length === limits.length && limits.every((limit, i) => isStoredAs(completed(limit), stored[i]));
+  const intact = stored.length === limits.length && limits.every((limit, i) => isStoredAs(limit, stored[i]));
   const metadata = childMetadata(environment, "limitRangeName");
   return ensure<Obj>(environment, LimitRange, { metadata, spec: { limits } }, seen, { intact }).writes;
+}
+
+/** Spells a limit as the API server will store it, so that a fight is reported for the field that someone else changed. */
+function asStored(limit: Limit): Limit {
+  const whole = completed(limit);
+  const lists = LIMIT_FIELDS.map((field) => [field, resourcesOf(whole[field])] as const).filter(
+    ([, { size }]) => size > 0,
+  );
+  return { type: limit.type, ...Object.fromEntries(lists.map(([field, resources]) => [field, toList(resources)])) };
 }
 
 /** Adds the values that the API server fills in. */

@@ -109,21 +109,13 @@ rules:
   - apiGroups:
       - ""
     resources:
-      - namespaces
-    verbs:
-      - create
-      - delete
-      - get
-      - list
-      - patch
-  - apiGroups:
-      - ""
-    resources:
       - limitranges
+      - namespaces
       - resourcequotas
     verbs:
       - create
       - delete
+      - get
       - list
       - patch
   - apiGroups:

@@ -90,6 +90,7 @@ describe("fights", () => {
 
   /** Expects a fight that is held, then tried once in each interval, and that ends with `stop`. */
   async function expectFight(name: string, resource: string, message: string, meanwhile, stop) {
+    onTestFinished(stop);
     const writes = () => cluster.proxy.calls.filter((call) => hasLanded(call) && call.resource === resource).length;
     const root = await cluster.waitFor(Environment, { name }, "Contested");
     const [held, since] = [writes(), Date.now()];
@@ -143,7 +144,6 @@ describe("fights", () => {
     expect(await eventsOf(await cluster.waitFor(Environment, { name: "pods" }))).toEqual([]);
 
     const abort = new AbortController();
-    onTestFinished(() => abort.abort());
     await cluster.watch(ResourceQuota, (_, { spec }) => void (spec.hard.pods !== "100" && tune()), {
       namespace: "pods",
       signal: abort.signal,
