@@ -3,6 +3,7 @@ import { PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import type { ApiCall } from "../support/proxy.ts";
 import type { Recording, Run } from "./run.ts";
 import type { Scenario, Step } from "./scenario.ts";
+import { isRoot } from "./state.ts";
 
 /** One run of a scenario under a fault. */
 export interface Replay {
@@ -15,6 +16,8 @@ export interface Fault {
   name: string;
   /** It costs real seconds, so only a scenario that names it gets it. */
   slow?: boolean;
+  /** It takes too long for the sample. */
+  unsampled?: boolean;
   replays(scenario: Scenario, recording: Recording, seed: number): Replay[];
 }
 
@@ -23,6 +26,16 @@ export const isAmong = (kinds: Kind<unknown>[], { resource }: ApiCall) =>
 
 /** Whether a call is about the runtime's own objects, which any pass may write. */
 export const isBookkeeping = (call: ApiCall) => isAmong([Event, Lease, PingSource, Trigger], call);
+
+/** The field manager of the second controller. */
+export const RIVAL = "rival";
+
+/** A root kind counts only if the scenario names it among its `children`. */
+export const childKindsOf = (scenario: Scenario) =>
+  scenario.kinds.filter((kind) => !isRoot(kind, scenario) || scenario.children?.includes(kind));
+
+export const isToChild = (call: ApiCall, scenario: Scenario) =>
+  call.isWrite && !call.subresource && !isBookkeeping(call) && isAmong(childKindsOf(scenario), call);
 
 /** Such as `PATCH machinesets/status`, or `LIST nodes`. */
 export function kindOfCall({ method, resource = "discovery", name, subresource }: ApiCall) {

@@ -57,6 +57,39 @@ const MUTANTS: Mutant[] = [
     test: "units reading stalled",
     caughtAs: /an outdated pass wrote: PATCH \/api\/v1\/nodes\/\w+/,
   },
+  {
+    name: "checkpoint",
+    edits: [["shared/reconcile/loop.ts", "round.checkpoint?.(this.#io.ctx.results) ?? []", "[]"]],
+    function: "tenancy",
+    test: "large release slow",
+    caughtAs: /it repeated its work: \d+ writes to children, not \d+/,
+  },
+  {
+    name: "verdict",
+    edits: [
+      ["shared/reconcile/fights.ts", "if (lacks) return this.#fight(", "if (false) return this.#fight("],
+      ["shared/reconcile/fights.ts", "return field && this.#fight(write, id, field, WEBHOOK)", "return undefined"],
+    ],
+    function: "tenant-quota",
+    test: "gateway webhook",
+    caughtAs: /no root was Contested after \d+ writes to \S+/,
+  },
+  {
+    name: "count",
+    edits: [["shared/reconcile/fights.ts", "streak.count < MAX_REPEATS", "true"]],
+    function: "sites",
+    test: "units undone",
+    caughtAs: /no root was Contested after \d+ writes to \S+/,
+  },
+  {
+    name: "wait",
+    edits: [
+      ["shared/reconcile/round.ts", "restoreWait ? heldForRestore(root, planned, restoreWait) : planned", "planned"],
+    ],
+    function: "machine-deployment",
+    test: "lone set restored",
+    caughtAs: /it created or deleted: POST \S+\/machines/,
+  },
 ];
 
 const SOURCES = ["cli", "functions", "scripts", "shared", "test", "package.json", "tsconfig.json"];

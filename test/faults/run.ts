@@ -11,7 +11,7 @@ import { askForSweep, ringAlarms, type Stage } from "./stage.ts";
 import { departures, idOf, objectsOf, rootsAmong, type State, stateOf, unfinished } from "./state.ts";
 
 /** What each step led to, with no fault. */
-export type Recording = Map<Step, { state: State; calls: ApiCall[] }>;
+export type Recording = Map<Step, { objects: Obj[]; calls: ApiCall[] }>;
 
 /** Idle for this long and not settled, the function is taken to be waiting for an alarm. */
 const RING_AFTER_MS = 400;
@@ -22,6 +22,11 @@ export class Run {
   hits = 0;
   /** What went wrong within a known limit. */
   readonly excused: string[] = [];
+  /** Each tells whether a broken invariant is the fault's own doing. */
+  readonly excuses: ((violation: string) => boolean)[] = [];
+  readonly cleanUps: (() => Promise<unknown>)[] = [];
+  /** Annotations that are not compared, besides the scenario's own. */
+  traces: string[] = [];
   /** These three last until the step ends. */
   interceptor: Interceptor | undefined;
   transit: ((event: Envelope) => number[]) | undefined;
@@ -71,12 +76,14 @@ export class Run {
         });
       }
       for (const violation of (await violations?.()) ?? []) {
+        if (this.excuses.some((excuses) => excuses(violation))) continue;
         const isLate = this.late.creates.some(({ metadata }) => violation.includes(metadata.name));
         (isLate ? this.excused : this.#broken).push(violation);
       }
       if (this.#broken.length > 0) throw new Error(this.#broken.join("; "));
     } finally {
       this.endFaults();
+      for (const cleanUp of this.cleanUps) await cleanUp();
       for (const frozen of [...stage.replicas.frozen.values()]) await this.thaw(frozen);
       watching.abort();
       broker.off("dead-letter", onDeadLetter);
@@ -100,7 +107,7 @@ export class Run {
       const state = stateOf(objects, this.scenario);
       const writes = await this.#writesOfAPass(objects);
       if (writes.length === 0 && sameJson(state, stateOf(await this.settle(step), this.scenario)))
-        return void this.recording.set(step, { state, calls });
+        return void this.recording.set(step, { objects, calls });
     }
   }
 
@@ -127,7 +134,9 @@ export class Run {
   /** Waits until nothing is under way and the state is the recorded one, or else until `early` holds. */
   async settle(step: Step, early = () => false): Promise<Obj[]> {
     const { cluster, scenario, stage } = this;
-    const expected = this.recording.get(step)?.state;
+    const compared = { ...scenario, traces: [...(scenario.traces ?? []), ...this.traces] };
+    const recorded = this.recording.get(step)?.objects;
+    const expected = recorded && stateOf(recorded, compared);
     const deadline = Date.now() + 4 * this.patienceMs;
     let last: State | undefined;
     let [changedAt, rungAt] = [Date.now(), Date.now()];
@@ -135,7 +144,7 @@ export class Run {
       if (Date.now() > deadline) throw new Error(`it never fell quiet: ${this.#lastCalls()}`);
       if (!this.#isIdle()) continue;
       const objects = await objectsOf(cluster, scenario);
-      const state = stateOf(objects, scenario);
+      const state = stateOf(objects, compared);
       const lacks = unfinished(stage.madeAmong(objects), step, scenario);
       if (!this.#isIdle()) continue;
       if (lacks.length === 0 && sameJson(state, expected ?? state)) return objects;

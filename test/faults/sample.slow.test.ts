@@ -32,7 +32,7 @@ for (const [index, scenario] of SCENARIOS.filter(({ slow }) => !slow).entries())
   it(`${scenario.name} ends as it does with no fault, with seed ${SEED}`, { timeout: 300_000 }, async () => {
     const { recording, replay } = await record(cluster, scenario, PATIENCE_MS);
     const byFault = faultsFor(scenario)
-      .filter(({ slow }) => !slow)
+      .filter(({ slow, unsampled }) => !slow && !unsampled)
       .map((fault) => fault.replays(scenario, recording, SEED))
       .filter((replays) => replays.length > 0);
     // A replay whose write did not come this time has shown nothing, and does not count.

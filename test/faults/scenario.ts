@@ -19,6 +19,9 @@ export interface Step {
   overtakable?: boolean;
 }
 
+/** The faults that other parties cause. A scenario that narrows its faults still names these. */
+export const BY_OTHERS = ["slow", "webhook", "undone", "restored"];
+
 export interface Scenario {
   name: string;
   function: string;
@@ -40,6 +43,14 @@ export interface Scenario {
   generated?: RegExp[];
   /** Annotations that tell which way a run went, and are not compared. */
   traces?: string[];
+  /** Annotations that hold a generation, which a restore starts afresh. */
+  generations?: string[];
+  /** The children of a root that has no identity annotation. During a restore, lull may create or delete them. */
+  remade?: Kind<unknown>[];
+  /** No event tells of a change to its children, so a fight or a restore needs sweeps. */
+  unwatched?: boolean;
+  /** How long calls take while the fault `slow` is at its slowest. */
+  delaysMs?: { write: number; read: number };
   /** What is compared of an object. */
   view?(object: Obj): Obj;
   /** The kinds of which a create that lands late can leave an object behind: a limit that docs/reliability.md states. */

@@ -24,7 +24,7 @@ export function clusterFor(functions: string[]): ClusterOptions {
   return {
     functions: functions.join(","),
     simulate: true,
-    settings: { LULL_POD_CIDRS: "10.244.0.0/16" },
+    settings: { LULL_POD_CIDRS: "10.244.0.0/16", LULL_FIGHT_RETRY: "3s" },
     controllerManagerArgs: ["--controllers=-ttl-controller", "--kube-api-qps=500", "--kube-api-burst=500"],
   };
 }

@@ -25,6 +25,9 @@ const UID = /[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}/g;
 const TIME = /\d{4}-\d\d-\d\dT[\d:.]+Z/g;
 const COUNTERS = ["resourceVersion", "generation", "managedFields", "deployment.kubernetes.io/revision"];
 
+/** The annotation that the harness's webhook adds. */
+export const STAMP = "example.com/written-at";
+
 export const idOf = (object: Obj) => keyText(keyOf(object));
 
 export async function objectsOf(cluster: TestCluster, { kinds }: Scenario) {
@@ -43,10 +46,13 @@ export function stateOf(objects: Obj[], { generated = [], traces = [], view = (o
   const names = new Map(objects.map((object) => [object.metadata.uid, idOf(object)]));
   const textOf = (object: Obj) => {
     const status = object.apiVersion === "apps/v1" ? undefined : object.status;
-    const kept = Object.entries(object.metadata.annotations ?? {}).filter(([key]) => !traces.includes(key));
+    const kept = Object.entries(object.metadata.annotations ?? {}).filter(
+      ([key]) => key !== STAMP && !traces.includes(key),
+    );
     const metadata = { ...object.metadata, annotations: Object.fromEntries(kept) };
     const text = JSON.stringify(view({ ...object, metadata, status }), (key, value) => {
       if (key === "observedGeneration") return value === object.metadata.generation ? "current" : "old";
+      if (value?.type === "RolledOut") return { ...value, message: value.message.replace(/generation \d+/, "*") };
       return COUNTERS.includes(key) ? undefined : value;
     });
     const named = text.replace(UID, (uid) => `uid of ${names.get(uid) ?? "nothing"}`).replace(TIME, "time");
@@ -68,7 +74,7 @@ export function departures(state: State, recorded: State): string[] {
 const rootKindsOf = (scenario: Scenario) =>
   FUNCTIONS.filter(({ name }) => name === scenario.function).flatMap(({ roots }) => roots.map(({ kind }) => kind));
 
-export const isRoot = (object: Obj, scenario: Scenario) =>
+export const isRoot = (object: Pick<Obj, "kind">, scenario: Scenario) =>
   rootKindsOf(scenario).some(({ kind }) => kind === object.kind);
 
 export function rootsAmong(objects: Obj[], scenario: Scenario): Key[] {

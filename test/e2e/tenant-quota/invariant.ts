@@ -8,7 +8,12 @@ import { CPU } from "./builders.ts";
  * moment at which they sum above the budget. Sizes must be whole numbers below 1000, so that it needs none of lull's
  * arithmetic.
  */
-export async function watchBudget(cluster: TestCluster, tenant: string, budget: number) {
+export async function watchBudget(
+  cluster: TestCluster,
+  tenant: string,
+  budget: number,
+  ignores = (_: ResourceQuota): unknown => false,
+) {
   const sizes = new Map<string, number>();
   const abort = new AbortController();
   const watcher = {
@@ -24,7 +29,7 @@ export async function watchBudget(cluster: TestCluster, tenant: string, budget: 
       const id = keyText(keyOf(quota));
       if (quota.metadata.labels?.[TENANT_LABEL] !== tenant && !sizes.has(id)) return;
       if (change === "delete") sizes.delete(id);
-      else sizes.set(id, Number(quota.spec?.hard?.[CPU]));
+      else if (!ignores(quota)) sizes.set(id, Number(quota.spec?.hard?.[CPU]));
       watcher.total = [...sizes.values()].reduce((sum, size) => sum + size, 0);
       watcher.peak = Math.max(watcher.peak, watcher.total);
       if (!(watcher.total <= budget))

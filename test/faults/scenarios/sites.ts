@@ -6,7 +6,7 @@ import { ConfigMap, Deployment, Node, Pod, Service } from "../../../shared/index
 import { watchInvariants } from "../../e2e/sites/invariants.ts";
 import { aGroup, aNode, anEDeployment, aUnit } from "../../e2e/sites/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import type { Scenario } from "../scenario.ts";
+import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
 const sites = { function: "sites", invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check };
 const nodes = [aNode("edge1"), aNode("edge2", { zone: "north" })];
@@ -46,7 +46,7 @@ export const autoUnit: Scenario = {
   given: nodes,
   kinds: [NodeUnit, NodeGroup, Node, ConfigMap],
   aimAt: [NodeUnit],
-  faults: ["answer lost", "stalled", "reading stalled"],
+  faults: ["answer lost", "stalled", "reading stalled", ...BY_OTHERS],
   steps: [
     { name: "create", apply: [zones], leaves: { NodeGroup: 1, NodeUnit: 1, ConfigMap: 1 } },
     { name: "delete", remove: [zones], leaves: { NodeUnit: 1, ConfigMap: 1 } },

@@ -3,7 +3,7 @@ import { ConfigMap, Namespace, type Obj, Secret } from "../../../shared/index.ts
 import { unimpersonated, watchInvariants } from "../../e2e/tenancy/invariants.ts";
 import { aChartMap, aController, aPage, example, fromConfigMap, HOME } from "../../e2e/tenancy/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import type { Scenario } from "../scenario.ts";
+import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
 const chart = aChartMap("shop", [
   aPage("migration", {}, { "helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": "hook-succeeded" }),
@@ -48,6 +48,26 @@ export const release: Scenario = {
   ],
 };
 
+const PAGES = 40;
+const book = aChartMap(
+  "book",
+  Array.from({ length: PAGES }, (_, n) => aPage(`page-${n}`)),
+);
+const reader = aController("reader", { shop: [fromConfigMap("book")] });
+
+/** At 0.6 s a write, a pass is cut after most of its objects. */
+export const largeRelease: Scenario = {
+  ...tenancies,
+  name: "large release",
+  given: [...tenancies.given, book],
+  faults: ["slow"],
+  delaysMs: { write: 600, read: 10 },
+  steps: [
+    { name: "install", apply: [reader], leaves: { Controller: 1, Secret: 1, ConfigMap: PAGES } },
+    { name: "delete", remove: [reader], leaves: {} },
+  ],
+};
+
 const owner = aController("owner", { owned: [] }, { namespaceDeletionPolicy: "Delete" });
 
 export const tenancyNamespace: Scenario = {
@@ -55,7 +75,7 @@ export const tenancyNamespace: Scenario = {
   name: "tenancy's namespace",
   slow: true,
   aimAt: [Namespace],
-  faults: ["killed", "answer lost", "stalled"],
+  faults: ["killed", "answer lost", "stalled", ...BY_OTHERS],
   leaks: [Namespace],
   steps: [
     { name: "create", apply: [owner], leaves: { Controller: 1, Namespace: 1 } },

@@ -2,6 +2,7 @@ import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { GENERATION_ANNOTATION } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { RECONCILE_EVENT } from "../../../shared/api/install.ts";
 import {
@@ -13,6 +14,7 @@ import {
   LimitRange,
   Namespace,
   NetworkPolicy,
+  type Obj,
   ResourceQuota,
   RoleBinding,
   Service,
@@ -21,11 +23,16 @@ import {
 import { aBudget, aGateway, anEnvironment, aTenant, CPU, NAME } from "../../e2e/tenant-quota/builders.ts";
 import { watchBudget } from "../../e2e/tenant-quota/invariant.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import type { Scenario } from "../scenario.ts";
+import { RIVAL } from "../fault.ts";
+import { BY_OTHERS, type Scenario } from "../scenario.ts";
 import { send } from "../stage.ts";
 
 const BUDGET = 10;
 const acme = aTenant("acme");
+
+/** Such a quota counts at the size that lull last gave it. */
+const isSizedByRival = ({ metadata }: Obj) =>
+  metadata.managedFields?.some(({ manager, fieldsV1 = {} }) => manager === RIVAL && "f:spec" in fieldsV1);
 
 const tenants = {
   function: NAME,
@@ -39,8 +46,9 @@ const tenants = {
     LimitRange,
     NetworkPolicy,
   ],
+  generations: [GENERATION_ANNOTATION],
   async invariants(cluster: TestCluster, signal: AbortSignal) {
-    const { breaches, stop } = await watchBudget(cluster, "acme", BUDGET);
+    const { breaches, stop } = await watchBudget(cluster, "acme", BUDGET, isSizedByRival);
     signal.addEventListener("abort", stop);
     return () => breaches.map((breach) => `over the budget: ${breach}`);
   },
@@ -95,6 +103,7 @@ export const grants: Scenario = {
     "events dropped",
     "events reordered",
     "continue expired",
+    ...BY_OTHERS,
   ],
   steps: [
     { name: "create", apply: [aBudget("acme", BUDGET), acme, ...sized(2, 0)], leaves: withEnvironments(2) },
@@ -116,7 +125,7 @@ export const isolation: Scenario = {
   name: "isolation",
   namespaces: ["a", "b"],
   aimAt: [NetworkPolicy],
-  faults: ["stalled", "reading stalled"],
+  faults: ["stalled", "reading stalled", ...BY_OTHERS],
   steps: [
     {
       name: "create",
@@ -139,7 +148,7 @@ export const environmentNamespace: Scenario = {
   name: "environment's namespace",
   slow: true,
   aimAt: [Namespace],
-  faults: ["killed", "answer lost", "stalled"],
+  faults: ["killed", "answer lost", "stalled", ...BY_OTHERS],
   leaks: [Namespace],
   steps: [
     { name: "create", apply: [acme, ownNamespace], leaves: { ...withEnvironments(1), Namespace: 1 } },
@@ -159,6 +168,7 @@ export const gateway: Scenario = {
   function: NAME,
   kinds: [TenantGateway, ...gatewayChildren],
   children: [ConfigMap],
+  unwatched: true,
   generated: [/10\.96\.\d+\.\d+/g],
   view: (object) => JSON.parse(JSON.stringify(object, (key, value) => (key === "nodePort" ? "*" : value))),
   steps: [

@@ -1,0 +1,75 @@
+import { IDENTITY_ANNOTATION, isRestored } from "../../../shared/api/restore.ts";
+import { Namespace, type Obj, placeOf } from "../../../shared/index.ts";
+import { lose, restore } from "../../support/backup.ts";
+import { hasLanded } from "../../support/proxy.ts";
+import { seeded } from "../../support/seeded.ts";
+import { type Fault, isAmong, isBookkeeping } from "../fault.ts";
+import type { Run } from "../run.ts";
+import type { Step } from "../scenario.ts";
+import { idOf, isRoot, objectsOf } from "../state.ts";
+
+/** After each step but the last, the scenario's objects are lost, and come back from a backup. */
+export const restored: Fault = {
+  name: "restored",
+  replays: (scenario, _recording, seed) =>
+    ["roots first", "shuffled"].map((order) => ({
+      name: `restored ${order}`,
+      start(run) {
+        const random = seeded(seed);
+        const rankOf = (object: Obj) => random() - (order === "roots first" && isRoot(object, scenario) ? 1 : 0);
+        return async (step) => {
+          await run.play(step);
+          if (step === scenario.steps.at(-1)) return;
+          const backup = ordered(run.stage.madeAmong(await objectsOf(run.cluster, scenario)), rankOf);
+          await loseAndRestore(run, step, backup).catch((error) => {
+            error.message = `after a restore of ${backup.map(idOf).join(", ")}: ${error.message}`;
+            throw error;
+          });
+        };
+      },
+    })),
+};
+
+/** Sorts by rank, but a Namespace comes before what is in it. */
+function ordered(objects: Obj[], rankOf: (object: Obj) => number) {
+  const ranks = new Map(objects.map((object) => [object, rankOf(object)]));
+  const namespaceOf = ({ metadata }: Obj) =>
+    objects.filter((each) => each.kind === Namespace.kind && each.metadata.name === metadata.namespace);
+  const sorted = objects.toSorted((a, b) => Number(ranks.get(a)) - Number(ranks.get(b)));
+  return [...new Set(sorted.flatMap((object) => [...namespaceOf(object), object]))];
+}
+
+async function loseAndRestore(run: Run, step: Step, backup: Obj[]) {
+  const { cluster, scenario } = run;
+  run.hits++;
+  run.traces = [IDENTITY_ANNOTATION, ...(scenario.generations ?? [])];
+  await lose(cluster, scenario.kinds, backup);
+  const from = cluster.proxy.calls.length;
+  const checkCalls = () => {
+    const calls = cluster.proxy.calls
+      .slice(from)
+      .filter((call) => hasLanded(call) && (call.status === 201 || call.method === "DELETE"))
+      .filter((call) => !isBookkeeping(call) && !isAmong(scenario.remade ?? [], call));
+    if (calls.length > 0)
+      throw new Error(`it created or deleted: ${calls.map(({ method, path }) => `${method} ${path}`).join(", ")}`);
+  };
+
+  // An object that is skipped since lull has made it first shows among these calls.
+  await restore(cluster, scenario.kinds, backup);
+  checkCalls();
+  run.needsSweeps = scenario.unwatched ?? false;
+  await endWaits(run, backup, await run.settle(step));
+  run.traces = scenario.generations ?? [];
+  await run.finish(step);
+  checkCalls();
+}
+
+/** A root that cannot tell when all is back would wait 10 minutes, so this ends the wait as an operator does. */
+async function endWaits(run: Run, backup: Obj[], objects: Obj[]) {
+  const marked = new Set(backup.filter((object) => !isRestored(object)).map(idOf));
+  for (const root of objects.filter((object) => isRestored(object) && marked.has(idOf(object)))) {
+    run.excused.push(`${idOf(root)} waited until its annotation was removed`);
+    const metadata = { annotations: { [IDENTITY_ANNOTATION]: null } };
+    await run.cluster.patch(run.stage.kindOf(root), placeOf(root), { metadata });
+  }
+}
