@@ -57,11 +57,21 @@ async function loseAndRestore(run: Run, step: Step, backup: Obj[]) {
   // An object that is skipped since lull has made it first shows among these calls.
   await restore(cluster, scenario.kinds, backup);
   checkCalls();
+  await giveFieldsBack(run, backup);
   run.needsSweeps = scenario.unwatched ?? false;
   await endWaits(run, backup, await run.settle(step));
   run.traces = scenario.generations ?? [];
   await run.finish(step);
   checkCalls();
+}
+
+/** Gives the user's objects their field managers back, as Velero does. Otherwise the next apply could drop no field. */
+async function giveFieldsBack({ cluster, stage, scenario }: Run, backup: Obj[]) {
+  const applied = new Set(scenario.steps.flatMap(({ apply = [] }) => (apply as Obj[]).map(idOf)));
+  for (const object of backup.filter((each) => applied.has(idOf(each)))) {
+    const { managedFields } = object.metadata;
+    await cluster.patch(stage.kindOf(object), placeOf(object), { metadata: { managedFields } });
+  }
 }
 
 /** A root that cannot tell when all is back would wait 10 minutes, so this ends the wait as an operator does. */
