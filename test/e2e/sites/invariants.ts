@@ -43,6 +43,8 @@ export async function watchInvariants(cluster: TestCluster) {
     const answer = await forward();
     if (!watched || !answer || answer.status >= 300 || call.method === "DELETE") return answer;
     const stored: Obj = JSON.parse(answer.body.toString());
+    // A write that changed nothing comes back with the version that it named, which may be another writer's.
+    if (call.resource === "nodes" && call.body.includes(`"${stored.metadata.resourceVersion}"`)) return answer;
     if (call.resource === "nodes") written.add(versionOf(stored));
     else if (controllerOf(stored)?.kind !== "EDeployment")
       violations.push(`wrote a foreign ${Deployment.kind} ${call.name}`);

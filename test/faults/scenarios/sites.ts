@@ -8,7 +8,12 @@ import { aGroup, aNode, anEDeployment, aUnit } from "../../e2e/sites/objects.ts"
 import type { TestCluster } from "../../support/cluster.ts";
 import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
-const sites = { function: "sites", invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check };
+const sites = {
+  function: "sites",
+  // The hosts files come from a singleton.
+  remade: [ConfigMap],
+  invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check,
+};
 const nodes = [aNode("edge1"), aNode("edge2", { zone: "north" })];
 
 const taints = [{ key: "site", value: "depot", effect: "PreferNoSchedule" as const }];
