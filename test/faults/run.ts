@@ -25,7 +25,7 @@ export class Run {
   /** Each tells whether a broken invariant is the fault's own doing. */
   readonly excuses: ((violation: string) => boolean)[] = [];
   readonly cleanUps: (() => Promise<unknown>)[] = [];
-  /** Annotations that are not compared, besides the scenario's own. */
+  /** Annotations and conditions that are not compared, besides the scenario's own. */
   traces: string[] = [];
   /** These three last until the step ends. */
   interceptor: Interceptor | undefined;

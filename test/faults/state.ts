@@ -52,6 +52,7 @@ export function stateOf(objects: Obj[], { generated = [], traces = [], view = (o
     const metadata = { ...object.metadata, annotations: Object.fromEntries(kept) };
     const text = JSON.stringify(view({ ...object, metadata, status }), (key, value) => {
       if (key === "observedGeneration") return value === object.metadata.generation ? "current" : "old";
+      if (key === "conditions") return value?.filter(({ type }) => !traces.includes(type));
       if (value?.type === "RolledOut") return { ...value, message: value.message.replace(/generation \d+/, "*") };
       return COUNTERS.includes(key) ? undefined : value;
     });

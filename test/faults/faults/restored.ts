@@ -42,7 +42,9 @@ function ordered(objects: Obj[], rankOf: (object: Obj) => number) {
 async function loseAndRestore(run: Run, step: Step, backup: Obj[]) {
   const { cluster, scenario } = run;
   run.hits++;
-  run.traces = [IDENTITY_ANNOTATION, ...(scenario.generations ?? [])];
+  // Only the status tells how the last rollout ended, unless the root is Ready.
+  const lost = [...(scenario.generations ?? []), ...(step.unready ? ["RolledOut"] : [])];
+  run.traces = [IDENTITY_ANNOTATION, ...lost];
   await lose(cluster, scenario.kinds, backup);
   const from = cluster.proxy.calls.length;
   const checkCalls = () => {
@@ -60,7 +62,7 @@ async function loseAndRestore(run: Run, step: Step, backup: Obj[]) {
   await giveFieldsBack(run, backup);
   run.needsSweeps = scenario.unwatched ?? false;
   await endWaits(run, backup, await run.settle(step));
-  run.traces = scenario.generations ?? [];
+  run.traces = lost;
   await run.finish(step);
   checkCalls();
 }
