@@ -38,6 +38,7 @@ export * from "./kube/quantity.ts";
 export type { Query, Reader } from "./kube/reader.ts";
 export * from "./kube/rollout.ts";
 export * from "./kube/selectors.ts";
+export { lackIn } from "./reconcile/answers.ts";
 export { nextCreateAt } from "./reconcile/fights.ts";
 export { isCrdTerminating } from "./reconcile/finalizer.ts";
 export { DECISION_MS, IN_FLIGHT_MS } from "./reconcile/timing.ts";

@@ -26,6 +26,8 @@ export type Write = {
   at: NamespacedName;
   /** Writes with the same name here run in order, and stop at the first that is not done. Others run beside them. */
   sequence?: string;
+  /** Lets the rest of its sequence go on even if this write is not done. */
+  independent?: boolean;
   /** The user to impersonate. */
   as?: string;
   guard?: Guard;

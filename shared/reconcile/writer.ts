@@ -85,7 +85,18 @@ export class PassWriter {
     const report = { stale: 0, refused: 0, complete: true, cut: false };
     const yieldAt = this.#io.now().getTime() + TURN_MS;
     let othersWait = false;
+    const sendOne = async (write: Write): Promise<boolean> => {
+      if (this.#refused.size > 0 && this.#refused.has(fingerprint(write))) return false;
+      const result = await this.#send(root, write);
+      // A plan learns of a write that has not worked from the next round, in which it is held back.
+      if (result.outcome === "done" && result.fight) report.refused++;
+      if (result.outcome === "done") return true;
+      if (result.outcome === "refused") this.#refused.add(fingerprint(write));
+      report[result.outcome]++;
+      return false;
+    };
     const sendSequence = async (sequence: Write[]): Promise<boolean> => {
+      let isComplete = true;
       for (const [index, write] of sequence.entries()) {
         // A long sequence makes way for the next round of those that have ended. Its first write may be only a fence.
         const yields = othersWait && index > 1 && this.#io.now().getTime() > yieldAt;
@@ -93,17 +104,12 @@ export class PassWriter {
           report.cut = true;
           return false;
         }
-        if (this.#refused.size > 0 && this.#refused.has(fingerprint(write))) return false;
-        const result = await this.#send(root, write);
-        // A plan learns of a write that has not worked from the next round, in which it is held back.
-        if (result.outcome === "done" && result.fight) report.refused++;
-        if (result.outcome === "done") continue;
-        if (result.outcome === "refused") this.#refused.add(fingerprint(write));
-        report[result.outcome]++;
-        return false;
+        if (await sendOne(write)) continue;
+        if (!write.independent) return false;
+        isComplete = false;
       }
       othersWait = true;
-      return true;
+      return isComplete;
     };
     try {
       const complete = (await mapLimit(sequencesOf(writes), MAX_SEQUENCES, sendSequence)).every(Boolean);
