@@ -30,7 +30,7 @@ export const FAILURES = [
 ] as const;
 export type FailureState = (typeof FAILURES)[number];
 /** A release's state as the status shows it. */
-export type ReportedState = FailureState | "Progressing" | "Applied" | "Removing";
+export type ReportedState = FailureState | "Progressing" | "Applied" | "Removing" | "Contested";
 
 const text = Type.String();
 const policy = (description: string) => Type.Optional(enumOf(["Delete", "Orphan"], { description }));
@@ -67,7 +67,8 @@ const chartMessage = Type.Object({
   settingMap: textMap(),
   errorMessage: Type.Optional(text),
   revision: Type.Optional(int32()),
-  state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES])),
+  state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES, "Contested"])),
+  chartMissing: Type.Optional(Type.Boolean({ description: "Its source has no such chart." })),
   deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),
   waitsFor: Type.Optional(Type.Array(text, { description: "The releases whose objects it waits to adopt." })),
   changedIn: Type.Optional(
@@ -79,7 +80,9 @@ const podStatus = Type.Object({ podName: text, phase: text });
 const tenancyStatus = Type.Object({
   namespace: text,
   ready: Type.Optional(Type.Boolean()),
-  state: Type.Optional(enumOf(["NamespaceMissing"])),
+  state: Type.Optional(enumOf(["NamespaceMissing", "Invalid"])),
+  message: Type.Optional(Type.String({ description: "Why a workload is not ready, or the namespace is invalid." })),
+  workloadFailed: Type.Optional(Type.Boolean({ description: "Waiting is unlikely to make that workload ready." })),
   ownsNamespace: Type.Optional(
     Type.Boolean({ description: "Whether this Controller created the namespace, and no Environment claims it." }),
   ),

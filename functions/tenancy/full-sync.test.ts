@@ -31,6 +31,7 @@ it.each([
   ["its chart", synced, configMap("chart"), fromStart],
   ["a sweep", synced, "all", fromStart],
   ["the end of a pause", { ...synced, conditions: [{ type: "Paused" }] }, pod, fromStart],
+  ["a wait for a restore", { ...synced, conditions: [{ type: "Ready", reason: "Restoring" }] }, pod, fromStart],
   ["resume", syncing, "resume", midway],
   ["a sweep during a full sync", syncing, "all", { ...midway, again: true }],
 ])("finds the full sync for %s", (_, status, cause, expected) => {
@@ -83,6 +84,7 @@ it.each([
     ...knownTo(aRoot(spec, syncing, 2)),
     fullSync: midway,
     finished: [],
+    postponed: [],
     tenancies: [],
     pending: [],
     hasTime: true,

@@ -40,7 +40,9 @@ export function fullSyncOf(root: Controller, causes: Cause[]): Cursor | undefine
     // The charts of a tenancy whose namespace has just appeared may not be rendered yet.
     causes.some((cause) => typeof cause === "object" && (isChartOf(root, cause) || sameKind(cause, Namespace))) ||
     // A Controller misses events while it is paused or failing.
-    ["Paused", "Reconciled"].some((type) => conditionOf(root, type));
+    ["Paused", "Reconciled"].some((type) => conditionOf(root, type)) ||
+    // The wait for a restore has replaced the plan, and with it the cursor.
+    conditionOf(root, "Ready")?.reason === "Restoring";
   const generation = generationOf(root);
   const cursor = cursorOf(root);
   if (cursor?.generation === generation)

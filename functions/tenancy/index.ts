@@ -4,6 +4,7 @@ import { CHART_HOME } from "./helm/charts.ts";
 import { observe } from "./observe.ts";
 import { finalize, invalidStatus, plan } from "./plan.ts";
 import { preview } from "./preview/index.ts";
+import { warnings } from "./references.ts";
 import { OLD_MANAGER } from "./release/annotations.ts";
 import { REPOSITORIES } from "./repositories.ts";
 import { validateSize, validateSpec } from "./validate.ts";
@@ -15,7 +16,9 @@ const controller = defineRoot({
   // A pass reports any other error on the release that has it, and goes on with the rest.
   validate: validateSize,
   invalid: { reason: "Invalid", status: invalidStatus },
-  admission: { validate: validateSpec, failOpen: true },
+  admission: { validate: validateSpec, failOpen: true, warnings, rbac: [{ kind: Namespace, verbs: ["get"] }] },
+  conditions: ["ResolvedRefs"],
+  waits: ["WorkloadsNotReady"],
   observe,
   plan,
   finalizer: { name: "lull.dev/tenancy", plan: finalize },

@@ -17,6 +17,8 @@ interface PassWork extends Known {
   finished: TenancyPlan[];
   /** The tenancies that the last round wrote to. */
   unfinished: TenancyTask[];
+  /** The tenancies whose many writes wait until the pending ones have started. */
+  postponed: TenancyPlan[];
   pending: TenancyTask[];
 }
 
@@ -30,24 +32,32 @@ type ControllerContext = ObserveContext<Observed, ControllerPlan>;
 
 export async function observe(root: Controller, ctx: ControllerContext): Promise<Observed> {
   const { unfinished, pending, ...work } = carriedOver(root, ctx) ?? (await findWork(root, ctx));
-  const room = hasTime(ctx.deadline) ? NAMESPACES_AT_ONCE - unfinished.length : 0;
-  const tenancies = await observeTenancies([...unfinished, ...pending.slice(0, room)], work, ctx);
-  return { ...work, tenancies, pending: pending.slice(room), hasTime: hasTime(ctx.deadline) };
+  const room = hasTime(ctx.deadline) ? Math.max(NAMESPACES_AT_ONCE - unfinished.length, 0) : 0;
+  const othersWait = hasTime(ctx.deadline) && pending.length > 0;
+  const resumed = othersWait ? [] : work.postponed.map(({ task }) => task);
+  const tenancies = await observeTenancies([...resumed, ...unfinished, ...pending.slice(0, room)], work, ctx);
+  return {
+    ...work,
+    postponed: othersWait ? work.postponed : [],
+    tenancies,
+    pending: pending.slice(room),
+    hasTime: hasTime(ctx.deadline),
+  };
 }
 
 /** Gives the last round's work, unless the root has changed, or the runtime wants a finished pass to look again. */
 function carriedOver(root: Controller, ctx: ControllerContext): PassWork | undefined {
   if (!ctx.previous) return undefined;
   const { observed, plan } = ctx.previous;
-  const { finished = [], unfinished = [] } = plan;
+  const { finished = [], unfinished = [], postponed = [] } = plan;
   const versionOf = (each: Controller): unknown[] => [each.metadata.uid, generationOf(each), each.status];
   if (!sameJson(versionOf(root), versionOf(observed.root))) return undefined;
-  const isOver = unfinished.length + observed.pending.length === 0;
-  return isOver && hasTime(ctx.deadline) ? undefined : { ...observed, root, finished, unfinished };
+  const isOver = unfinished.length + postponed.length + observed.pending.length === 0;
+  return isOver && hasTime(ctx.deadline) ? undefined : { ...observed, root, finished, unfinished, postponed };
 }
 
 async function findWork(root: Controller, { read, causes, previous }: ControllerContext): Promise<PassWork> {
-  const none = { finished: [], unfinished: [], pending: [] };
+  const none = { finished: [], unfinished: [], postponed: [], pending: [] };
   if (orphansAll(root)) return { ...knownTo(root), ...none };
 
   const getNamespace = (name: string) => read.get(metadataOf(Namespace), { name });

@@ -1,33 +1,46 @@
-import { compareText, notReady, type Plan, type PlanContext } from "../../shared/index.ts";
+import { compareText, type Plan, type PlanContext, resolvedRefs, stalled } from "../../shared/index.ts";
 import { type Controller, entriesOf, generationOf, orphansAll, type TenancyStatus } from "./api.ts";
 import { byPosition, cursorText, positionOf, START, type TenancyTask } from "./full-sync.ts";
 import { droppedSpecErrors } from "./known.ts";
 import type { Observed } from "./observe.ts";
+import { unresolvedIn } from "./references.ts";
 import { unrenderedIn } from "./release/replacements.ts";
-import { fitted, readyCondition } from "./status.ts";
+import { fitted, readyCondition, rolloutFailure } from "./status.ts";
+import { ledgerWrites } from "./tenancies/ledger.ts";
+import { NAMESPACES_AT_ONCE } from "./tenancies/observe.ts";
 import { planTenancy, type TenancyPlan } from "./tenancies/plan.ts";
 
 /** A round's plan, with what it tells the next round. A tenancy is finished once it needs no write. */
 export interface ControllerPlan extends Plan<Controller> {
   finished?: TenancyPlan[];
   unfinished?: TenancyTask[];
+  postponed?: TenancyPlan[];
 }
 
+/** A tenancy with more writes than this in one round lets the pending ones start first. */
+const MANY_WRITES = 50;
+
 /** Plans the whole status and the cursor in every round, since any round may be the last. */
-export function plan(observed: Observed, { now }: PlanContext): ControllerPlan {
+export function plan(observed: Observed, { now, results }: PlanContext): ControllerPlan {
   const { root, wanted, fullSync, pending, hasTime } = observed;
   const [error] = droppedSpecErrors(observed);
-  if (error) return { writes: [], status: { ...invalidStatus(root), conditions: [notReady("Invalid", error)] } };
+  if (error) return { writes: [], status: { ...invalidStatus(root), conditions: [stalled("Invalid", error)] } };
 
-  const plans = [...observed.finished, ...observed.tenancies.map(planTenancy)];
-  const writes = plans.flatMap((each) => each.writes);
-  const more = writes.length > 0 || (hasTime && pending.length > 0);
+  const plans = [...observed.finished, ...observed.postponed, ...observed.tenancies.map(planTenancy)];
+  const entries = mergedEntries(root, plans);
+  const othersWait = hasTime && pending.length > 0;
+  const isLarge = (each: TenancyPlan): boolean => othersWait && each.writes.length > MANY_WRITES;
+  const large = plans.filter((each) => observed.postponed.includes(each) || isLarge(each));
+  const postponed = large.slice(0, NAMESPACES_AT_ONCE);
+  const unfinished = plans.filter((each) => each.writes.length > 0 && !postponed.includes(each));
+  const ledger = othersWait ? [] : ledgerWrites(root, entries, results);
+  const writes = [...unfinished.flatMap((each) => each.writes), ...ledger];
+  const more = writes.length + postponed.length > 0 || othersWait;
   const waits = [fullSync?.wakeIn, ...plans.map(({ wakeIn }) => wakeIn)].filter((each) => each !== undefined);
   const wakeIn = waits.length > 0 ? Math.min(...waits) : undefined;
 
   const generation = generationOf(root);
   const [rest] = [...plans.flatMap(({ resumeAt }) => resumeAt ?? []), ...pending.map(positionOf)].sort(byPosition);
-  const entries = mergedEntries(root, plans);
   const again = fullSync?.again || unblocksRemoval(observed, entries) || undefined;
   const position = rest ? { ...rest, again } : again && START;
   const observedGeneration = rest ? root.status?.observedGeneration : generation;
@@ -39,12 +52,18 @@ export function plan(observed: Observed, { now }: PlanContext): ControllerPlan {
       observedGeneration,
       cursor: position && cursorText({ ...position, generation, wakeIn }),
       updatedTenancies: fitted([...entries.values()], wanted.namespaces.length),
-      conditions: [readyCondition([...entries.values()], wanted.namespaces, observedGeneration === generation)],
+      conditions: [
+        readyCondition([...entries.values()], wanted.namespaces, observedGeneration === generation),
+        resolvedRefs(unresolvedIn(root, entries)),
+      ],
     },
+    rollout: { isUpdating: plans.some(({ isUpdating }) => isUpdating), failure: rolloutFailure([...entries.values()]) },
+    checkpoint: (all) => plans.flatMap(({ checkpoint }) => checkpoint?.(all) ?? []),
     events: plans.flatMap(({ events }) => events),
     wakeAt: wakeIn === undefined ? undefined : new Date(now.getTime() + wakeIn * 1000),
     finished: plans.filter((each) => each.writes.length === 0),
-    unfinished: plans.filter((each) => each.writes.length > 0).map(({ task }) => task),
+    unfinished: unfinished.map(({ task }) => task),
+    postponed,
   };
 }
 
@@ -56,7 +75,11 @@ export function finalize(observed: Observed, ctx: PlanContext): ControllerPlan {
     return { writes: [], finalized: true, events: [{ type: "Warning", reason: "Orphaned", message }] };
   }
   const planned = plan(observed, ctx);
-  return { ...planned, finalized: !planned.status?.cursor && planned.status?.updatedTenancies?.length === 0 };
+  return {
+    ...planned,
+    rollout: undefined,
+    finalized: !planned.status?.cursor && planned.status?.updatedTenancies?.length === 0,
+  };
 }
 
 export function invalidStatus({ status }: Controller): { cursor: undefined; updatedTenancies: TenancyStatus[] } {

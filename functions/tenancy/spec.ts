@@ -28,11 +28,14 @@ export function listedReleases(root: Controller): Release[] {
   const releases = tenanciesIn(root).flatMap(({ namespace, charts }) =>
     (charts ?? []).map((spec) => {
       const { chartName, releaseName } = spec;
-      const label = releaseName ? `${chartName}(${releaseName})` : chartName;
-      return { namespace, chartName, releaseName: releaseName || namespace, label, spec };
+      return { namespace, chartName, releaseName: releaseName || namespace, label: labelOf(spec), spec };
     }),
   );
   return uniqueBy(releases, releaseKey);
+}
+
+export function labelOf({ chartName, releaseName }: ChartSpec): string {
+  return releaseName ? `${chartName}(${releaseName})` : chartName;
 }
 
 /** Lists what should exist. A terminating Controller still lists its tenancies, but wants none. */

@@ -81,6 +81,21 @@ it.each([
   expect(readyCondition(entries, [], isSynced).reason).toBe(reason);
 });
 
+it.each([
+  [[entry("Conflict")], undefined, "see web in conflict"],
+  [[entry("Conflict"), entry("Invalid")], true, "see web in invalid"],
+  [[entry("Applied", false, { state: "Invalid", message: "is protected" })], true, "in applied, is protected"],
+  [
+    [entry("Applied", false, { message: "slow" }), entry("Applied", false, { message: "quota", workloadFailed: true })],
+    undefined,
+    "in applied, quota",
+  ],
+])("says why it is not Ready, and whether only the spec can help (%#)", (entries, stalled, text) => {
+  const condition = readyCondition(entries, [], true);
+
+  expect([condition.stalled, condition.message]).toEqual([stalled, expect.stringContaining(text)]);
+});
+
 it("drops Running pods first, then other pods, workloads and settings, and fits its share", () => {
   const counts = fc.record({
     running: fc.nat(60),

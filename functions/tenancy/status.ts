@@ -1,5 +1,5 @@
-import { clip, notReady, type PlannedCondition, ready } from "../../shared/index.ts";
-import type { TenancyStatus } from "./api.ts";
+import { clip, notReady, type PlannedCondition, ready, stalled } from "../../shared/index.ts";
+import type { ChartMessage, TenancyStatus } from "./api.ts";
 import { isFailure } from "./failure.ts";
 
 /** The status may take 512 KiB, of which the conditions and the cursor need a little. */
@@ -14,16 +14,41 @@ export function readyCondition(entries: TenancyStatus[], listed: string[], isSyn
   if (!isSynced) return notReady("Progressing", tally);
   if (count === total) return ready(tally);
 
-  const releases = entries.flatMap(({ namespace, chartMessages }) =>
-    chartMessages.map((each) => ({ namespace, ...each })),
-  );
+  const releases = releasesIn(entries);
   const failed = releases.find(({ state }) => isFailure(state));
-  if (failed?.state) return notReady(failed.state, `${tally}; see ${failed.chartName} in ${failed.namespace}`);
   const waiting = entries.find(({ state }) => state !== undefined);
-  if (waiting?.state) return notReady(waiting.state, `${tally}; namespace ${waiting.namespace} does not exist`);
+  const invalid = [...releases, ...entries].find(({ state }) => state === "Invalid");
+  const first = failed ?? waiting;
+  if (first?.state) {
+    const message = [tally, ...new Set([first, invalid ?? first].map(failureText))].join("; ");
+    return (invalid ? stalled : notReady)(first.state, message);
+  }
   const isBare = ({ ready, chartMessages }: TenancyStatus): boolean => !ready && chartMessages.length === 0;
   const underWay = entries.length < total || entries.some(isBare) || releases.some(({ state }) => state !== "Applied");
-  return notReady(underWay ? "Progressing" : "WorkloadsNotReady", tally);
+  const unready = entries.find(({ workloadFailed }) => workloadFailed) ?? entries.find(({ message }) => message);
+  return notReady(
+    underWay ? "Progressing" : "WorkloadsNotReady",
+    unready ? `${tally}; ${failureText(unready)}` : tally,
+  );
+}
+
+/** Says why a rollout cannot go on. */
+export function rolloutFailure(entries: TenancyStatus[]): string | undefined {
+  const failed =
+    releasesIn(entries).find(({ state }) => isFailure(state)) ?? entries.find((each) => each.workloadFailed);
+  return failed && failureText(failed);
+}
+
+type ReleaseLine = ChartMessage & { namespace: string };
+
+function releasesIn(entries: TenancyStatus[]): ReleaseLine[] {
+  return entries.flatMap(({ namespace, chartMessages }) => chartMessages.map((each) => ({ namespace, ...each })));
+}
+
+function failureText(failed: ReleaseLine | TenancyStatus): string {
+  const { namespace, state } = failed;
+  if ("chartName" in failed) return `see ${failed.chartName} in ${namespace}: ${failed.errorMessage ?? state}`;
+  return state === "NamespaceMissing" ? `namespace ${namespace} does not exist` : `in ${namespace}, ${failed.message}`;
 }
 
 /** Gives each tenancy an equal share of the status. */
@@ -54,7 +79,8 @@ function fit(whole: TenancyStatus, share: number): TenancyStatus {
   const chartMessages = shed(bare, (each) => [
     { ...each, errorMessage: each.errorMessage && clip(each.errorMessage, SHORT_ERROR_BYTES) },
   ]);
-  return { ...whole, truncated: true, chartMessages, replicationControllerStatus, podStatus };
+  const message = excess > 0 && whole.message ? { message: clip(whole.message, SHORT_ERROR_BYTES) } : {};
+  return { ...whole, ...message, truncated: true, chartMessages, replicationControllerStatus, podStatus };
 }
 
 function bytesOf(value: unknown): number {

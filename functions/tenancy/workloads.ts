@@ -2,6 +2,8 @@ import {
   controllerOf,
   DaemonSet,
   Deployment,
+  explainRollout,
+  getEach,
   includesKind,
   isOwnedBy,
   metadataOf,
@@ -13,8 +15,8 @@ import {
   sameKind,
 } from "../../shared/index.ts";
 import type { PodStatus } from "./api.ts";
-import { isOurs } from "./release/annotations.ts";
 import type { ObservedRelease } from "./release/observe.ts";
+import { isOurs } from "./release/ownership.ts";
 import type { ReleaseRecord } from "./release/record.ts";
 import { liveOf, type Ref } from "./release/render.ts";
 
@@ -29,6 +31,24 @@ export function workloadsOf(release: ObservedRelease, record: ReleaseRecord | un
   return (release.wanted && record ? record.render.objects : []).filter(isWorkload).map((ref) => {
     const live = liveOf(release, ref);
     return { ...ref, live: live && isOurs(live, release) ? live : undefined };
+  });
+}
+
+export interface UnreadyWorkload {
+  /** Names the workload, and gives its own reason or that of a stuck Pod. */
+  message: string;
+  failed?: boolean;
+}
+
+export function explainWorkloads(workloads: Obj[], read: Reader): Promise<UnreadyWorkload[]> {
+  return getEach(workloads, async (workload) => {
+    const why = await explainRollout(read, workload);
+    return (
+      why && {
+        message: `${workload.kind} ${workload.metadata.name}: ${why.reason}: ${why.message}`,
+        failed: why.failed,
+      }
+    );
   });
 }
 

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 import {
@@ -9,7 +10,7 @@ import {
   type Setting,
   sha256,
 } from "../../../shared/index.ts";
-import { ReleaseError } from "../failure.ts";
+import { ChartMissing, ReleaseError } from "../failure.ts";
 import { type Files, runHelm } from "./run.ts";
 
 export const CHART_HOME: Setting<string> = {
@@ -58,7 +59,8 @@ export async function directoryChart(home: string, chartName: string): Promise<L
   try {
     await gather("");
   } catch (error) {
-    throw new ReleaseError("SourceError", `cannot read chart ${chartName} in ${CHART_HOME.name}: ${messageOf(error)}`);
+    const message = `cannot read chart ${chartName} in ${CHART_HOME.name}: ${messageOf(error)}`;
+    throw existsSync(join(home, chartName)) ? new ReleaseError("SourceError", message) : new ChartMissing(message);
   }
   return chartOfFiles(files);
 }

@@ -9,7 +9,7 @@ import {
   sha256,
 } from "../../../shared/index.ts";
 import { applierOf, type Controller } from "../api.ts";
-import { ReleaseError } from "../failure.ts";
+import { ChartMissing, ReleaseError } from "../failure.ts";
 import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
 import { itemOf, type Render, type Rendered, renderOf } from "../release/render.ts";
 import { type Release, settingsOf } from "../spec.ts";
@@ -60,7 +60,7 @@ export class Renderer {
     const { once, settings, deadline } = this.ctx;
     if (repository) {
       const digest = JSON.stringify([repository.url, chartName, repository.version]);
-      const pull = () => pullChart(repository.url, chartName, repository.version, deadline).catch(throwAsSourceError);
+      const pull = () => pullChart(repository.url, chartName, repository.version, deadline).catch(throwAsPullError);
       return { digest, fetch: () => once(`pull ${digest}`, pull) };
     }
     const chart = await (configMap
@@ -73,7 +73,7 @@ export class Renderer {
     const { namespace } = this.root.metadata;
     const applier = this.ctx.read.as(applierOf(this.root));
     const chart = applier.get(ConfigMap, { namespace, name }).then((found) => {
-      if (!found) throw new ReleaseError("SourceError", `there is no ConfigMap ${quote(name)} in ${namespace}`);
+      if (!found) throw new ChartMissing(`there is no ConfigMap ${quote(name)} in ${namespace}`);
       return configMapChart(found);
     });
     this.#configMaps.set(name, chart);
@@ -117,6 +117,11 @@ async function manifestsIn(output: string): Promise<Manifest[]> {
   } catch (error) {
     throw new ReleaseError("RenderFailed", messageOf(error));
   }
+}
+
+function throwAsPullError(error: unknown): never {
+  if (error instanceof HelmError && /\bnot found\b/i.test(error.message)) throw new ChartMissing(error.message);
+  return throwAsSourceError(error);
 }
 
 function throwAsSourceError(error: unknown): never {

@@ -1,11 +1,11 @@
 import { compareText, type ObserveContext, type PreviewedWrite, type Write } from "../../../shared/index.ts";
 import { applierOf, type ReportedState } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
-import { isOurs } from "../release/annotations.ts";
-import { applyWrite, needsApply } from "../release/apply.ts";
+import { applyWrite, conflictOf, needsApply } from "../release/apply.ts";
 import { hookDeletes, hooksOf, isDue, runHooks } from "../release/hooks.ts";
 import { firstConflict, forRemoval, pruneWrites, started } from "../release/lifecycle.ts";
 import type { ObservedRelease } from "../release/observe.ts";
+import { isOurs } from "../release/ownership.ts";
 import { deleteRecord, type ReleaseRecord } from "../release/record.ts";
 import { removalOf } from "../release/removal.ts";
 import { liveOf, type Rendered } from "../release/render.ts";
@@ -53,8 +53,8 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
     hooks: [],
     objects: [],
   });
-  const blocker =
-    release.invalid ?? release.unreadable ?? chartFailure(release) ?? (wanted && base && firstConflict(base, release));
+  const conflict = wanted && base && !base.installed ? firstConflict(base, release) : undefined;
+  const blocker = release.invalid ?? release.unreadable ?? chartFailure(release) ?? conflict;
   const idle = { shown: summary("Removing", blocker), applies: [], deletes: [] };
   if (blocker || !base) return idle;
 
@@ -102,7 +102,8 @@ async function tryApply(
   ctx: ObserveContext,
 ): Promise<Tried> {
   const write = { ...applyWrite(item, record, release), as: applierOf(release.root) };
-  if (!needsApply(item, record, release)) return { ...shownWrite(write), action: "none" };
+  const failure = conflictOf(item, record, release);
+  if (failure || !needsApply(item, record, release)) return { ...shownWrite(write), action: "none", failure };
   const live = liveOf(release, item);
   const tried: Tried = { ...shownWrite(write), action: !live ? "create" : isOurs(live, release) ? "update" : "adopt" };
   if (release.namespaceState !== "active" && item.kind.namespaced) return { ...tried, checked: false };

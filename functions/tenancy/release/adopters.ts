@@ -1,4 +1,5 @@
 import {
+  groupBy,
   isTerminating,
   mapLimit,
   metadataOf,
@@ -9,11 +10,13 @@ import {
   Secret,
 } from "../../../shared/index.ts";
 import { applierOf, Controller, entriesOf, generationOf } from "../api.ts";
+import { asFailure } from "../failure.ts";
 import { idOf, isSameRelease, listedReleases, wantedBy } from "../spec.ts";
-import { asHolder, controllerText, holderOf, isMadeByHook, isOurs } from "./annotations.ts";
+import { asHolder, controllerText, hasHookMark, holderOf } from "./annotations.ts";
 import type { ObservedRelease } from "./observe.ts";
-import { recordNameOf } from "./record.ts";
-import { liveOf } from "./render.ts";
+import { hasHeld, isMadeByHook, isOurs, isRecorded } from "./ownership.ts";
+import { findRecord, type ReleaseRecord, recordNameOf } from "./record.ts";
+import { liveId, liveOf } from "./render.ts";
 
 /* A release passes from one Controller to another in two steps: the first deletes its record, and the second adopts. */
 
@@ -40,7 +43,7 @@ export async function findAdopter(
 ): Promise<Adopter | undefined> {
   const objects = (release.stored?.record.inventory ?? []).flatMap((ref) => {
     const live = liveOf(release, ref);
-    return live && isOurs(live, release) && !isMadeByHook(live) ? [patch(ref.kind, live, {})] : [];
+    return live && isOurs(live, release) && !isMadeByHook(live, release) ? [patch(ref.kind, live, {})] : [];
   });
   const found: Adopter[] = [];
   for (const other of adopting) {
@@ -71,11 +74,35 @@ function intentOf(other: Controller, release: ObservedRelease): Adopter["is"] | 
 /** Lists the other releases that hold some of these objects, but that no Controller has any more. */
 export async function formerHoldersOf(release: ObservedRelease, live: Obj[], read: Reader): Promise<string[]> {
   const mayAdopt = release.root.spec?.adoptExisting;
-  const usable = live.filter((each) => !isOurs(each, release) && (mayAdopt || isMadeByHook(each)));
+  const usable = live.filter((each) => !isOurs(each, release) && (mayAdopt || hasHookMark(each)));
   const formerHolders: string[] = [];
   for (const holder of new Set(usable.flatMap((each) => holderOf(each) ?? [])))
     if (await hasLetGo(holder, release.root, read)) formerHolders.push(holder);
   return formerHolders;
+}
+
+/**
+ * Lists the objects whose names the release has held, and that another release now holds. Anyone can write that one's
+ * marks, so its record must have the uid too.
+ */
+export async function lostObjectsOf(release: ObservedRelease, live: Obj[], read: Reader): Promise<string[]> {
+  const held = live.filter((each) => hasHeld(liveId(each), release.stored?.record));
+  const lost: Obj[] = [];
+  for (const [holder, objects] of groupBy(held, holderOf)) {
+    if (holder === undefined || holder === asHolder(release)) continue;
+    const record = await recordOfHolder(holder, read);
+    lost.push(...objects.filter((each) => isRecorded(each, record)));
+  }
+  return lost.map(liveId);
+}
+
+async function recordOfHolder(holder: string, read: Reader): Promise<ReleaseRecord | undefined> {
+  const [namespace, name = "", record = ""] = holder.split("/");
+  const controller = await read.get(Controller, { namespace, name });
+  if (!controller || !listedReleases(controller).some((id) => recordNameOf(controller, id) === record))
+    return undefined;
+  // A record that cannot be read proves nothing.
+  return (await findRecord(controller, record, read).catch((error) => void asFailure(error)))?.record;
 }
 
 async function hasLetGo(holder: string, root: Controller, read: Reader): Promise<boolean> {

@@ -1,9 +1,16 @@
-import { CustomResourceDefinition, includesKind, type Manifest, Namespace, type Obj } from "../../../shared/index.ts";
-import type { Failure } from "../failure.ts";
+import {
+  CustomResourceDefinition,
+  includesKind,
+  type ManagedFields,
+  type Manifest,
+  Namespace,
+  type Obj,
+} from "../../../shared/index.ts";
+import { FIELD_MANAGER } from "../api.ts";
 import type { ObservedRelease } from "./observe.ts";
-import { HOOK, type Ref, type Rendered, refText } from "./render.ts";
+import { HOOK, type Ref, type Rendered } from "./render.ts";
 
-/* A release knows its objects by these annotations. This file also says what it may do to objects that lack them. */
+/* A release marks its objects with these annotations. Others can change them, so they are only hints: see ownership.ts. */
 
 const CONTROLLER_ANNOTATION = "lull.dev/controller";
 const RELEASE_ANNOTATION = "lull.dev/release";
@@ -32,13 +39,6 @@ export function annotated(
   return { ...body, metadata: { ...body.metadata, annotations } };
 }
 
-export function isOurs(live: Obj, { root, recordName }: ObservedRelease): boolean {
-  return (
-    annotationOf(live, CONTROLLER_ANNOTATION) === controllerText(root) &&
-    annotationOf(live, RELEASE_ANNOTATION) === recordName
-  );
-}
-
 /** Names the release that holds an object, as `namespace/controller/record`. */
 export function holderOf(live: Obj): string | undefined {
   const controller = annotationOf(live, CONTROLLER_ANNOTATION);
@@ -49,38 +49,28 @@ export function asHolder({ root, recordName }: ObservedRelease): string {
   return `${controllerText(root)}/${recordName}`;
 }
 
-/** Says whether a hook made the object. It is then no part of the release, and only `hook-delete-policy` deletes it. */
-export function isMadeByHook(live: Obj): boolean {
-  return annotationOf(live, HOOK) !== undefined || annotationOf(live, RUN_ANNOTATION) !== undefined;
+/** Says whether an object is marked as a hook's. It is then no part of a release, and only its own policy deletes it. */
+export function hasHookMark(object: Obj): boolean {
+  return annotationOf(object, HOOK) !== undefined || annotationOf(object, RUN_ANNOTATION) !== undefined;
+}
+
+export function hasKeepMark(object: Obj): boolean {
+  return annotationOf(object, "helm.sh/resource-policy")?.trim().toLowerCase() === "keep";
 }
 
 export function hasOldManager({ metadata }: Obj): boolean {
   return metadata.managedFields?.some(({ manager }) => manager === OLD_MANAGER) ?? false;
 }
 
-/** Says why a release may not write to an object. */
-export function conflictOver(item: Rendered, live: Obj | undefined, release: ObservedRelease): Failure | undefined {
-  if (!live || isOurs(live, release)) return undefined;
-  const controller = annotationOf(live, CONTROLLER_ANNOTATION);
-  const isLetGo = release.formerHolders.includes(holderOf(live) ?? "");
-  if ((controller === undefined || isLetGo) && release.root.spec?.adoptExisting) return undefined;
-  // A removed release leaves its hooks' objects behind, which must not block the next install.
-  if (isLetGo && isMadeByHook(live) && isMadeByHook(item.body)) return undefined;
-  if (controller === undefined && hasOldManager(live)) return undefined;
-  const message =
-    controller === undefined
-      ? `${refText(item)} exists, and lull did not make it: delete it, or set adoptExisting`
-      : `${refText(item)} belongs to another release, of Controller ${controller}`;
-  return { state: "Conflict", message };
+/** Says whether an entry of `managedFields` is the old operator's, or that of a tool that restored the object. */
+export function isFormerManager({ manager, operation, fieldsV1 }: ManagedFields): boolean {
+  if (manager === FIELD_MANAGER && operation === "Apply") return false;
+  return manager === OLD_MANAGER || JSON.stringify(fieldsV1 ?? {}).includes(`"f:${RELEASE_ANNOTATION}"`);
 }
 
-/** Says whether an object is never pruned: it holds others, a hook made it, or the chart asks to keep it. */
-export function isSpared(ref: Ref, live: Obj): boolean {
-  return (
-    holdsOthers(ref) ||
-    isMadeByHook(live) ||
-    annotationOf(live, "helm.sh/resource-policy")?.trim().toLowerCase() === "keep"
-  );
+/** Says whether the chart's object is never pruned: it holds others, or the chart asks to keep it. */
+export function isSpared(item: Rendered): boolean {
+  return holdsOthers(item) || hasHookMark(item.body) || hasKeepMark(item.body);
 }
 
 /** Says whether deleting the object would delete others with it. */

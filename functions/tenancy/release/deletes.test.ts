@@ -1,7 +1,16 @@
 import { describe, expect, it } from "vitest";
 import { ConfigMap, Job, Pod } from "../../../shared/index.ts";
 import { idOf } from "../spec.ts";
-import { anItem, applied, appliedRecord, aRelease, aRoot, firstRecord, unannotated } from "../testing/builders.ts";
+import {
+  aKnownRelease,
+  anItem,
+  applied,
+  appliedRecord,
+  aRelease,
+  aRoot,
+  firstRecord,
+  unannotated,
+} from "../testing/builders.ts";
 import { planRelease } from "./plan.ts";
 import { nextRevision } from "./record.ts";
 import { refId, renderOf } from "./render.ts";
@@ -53,7 +62,7 @@ describe("a hook", () => {
     },
     {
       name: "that an earlier lull started is not started again",
-      release: aRelease(installing([plain], { runBy: undefined }), [ended(plain, "Suspended", "pre-install/1/1")]),
+      release: aKnownRelease(installing([plain], { runBy: undefined }), [ended(plain, "Suspended", "pre-install/1/1")]),
       state: "Progressing",
       writes: [],
     },
@@ -71,7 +80,7 @@ describe("a hook", () => {
     },
     {
       name: "without before-hook-creation stays if it had failed",
-      release: aRelease(installing([onSuccess]), [ended(onSuccess, "Failed", EARLIER)]),
+      release: aKnownRelease(installing([onSuccess]), [ended(onSuccess, "Failed", EARLIER)]),
       state: "HookFailed",
       writes: [],
     },
@@ -228,7 +237,7 @@ describe("a release", () => {
     },
     {
       name: "adopts nothing that another still has",
-      release: aRelease(firstRecord([a]), [others], adopting),
+      release: aKnownRelease(firstRecord([a]), [others], adopting),
       state: "Conflict",
       writes: [],
     },
@@ -240,7 +249,7 @@ describe("a release", () => {
     },
     {
       name: "adopts that only under adoptExisting",
-      release: aRelease(firstRecord([a]), [others], { formerHolders: ["home/other/theirs"] }),
+      release: aKnownRelease(firstRecord([a]), [others], { formerHolders: ["home/other/theirs"] }),
       state: "Conflict",
       writes: [],
     },

@@ -1,8 +1,16 @@
-import { canonicalJson, isRecord, type Manifest, type Obj, type Result, sha256 } from "../../../shared/index.ts";
+import {
+  ClusterRole,
+  canonicalJson,
+  isRecord,
+  type Manifest,
+  type Obj,
+  sameKind,
+  sha256,
+} from "../../../shared/index.ts";
 import { FIELD_MANAGER } from "../api.ts";
-import { annotationOf, REVISION_ANNOTATION, RUN_ANNOTATION } from "./annotations.ts";
+import { annotationOf, REVISION_ANNOTATION } from "./annotations.ts";
 import type { ReleaseRecord } from "./record.ts";
-import { type Ref, refId } from "./render.ts";
+import { liveId, type Ref, refId } from "./render.ts";
 
 /* An object has drifted if lull's `managedFields` set has changed. Whoever edits or removes a field takes it out. */
 
@@ -10,27 +18,26 @@ export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean 
   return !isAt(live, record) || record.hashes[refId(ref)] !== hashOfFields(live);
 }
 
-/** Lists the id and hash of each apply of this pass. It uses the answers, since a later read may have drifted. */
-export function appliesIn(results: Result[], record: ReleaseRecord): [string, string][] {
-  return results.flatMap((result): [string, string][] => {
-    const object = result.outcome === "done" && result.write.op === "apply" ? result.object : undefined;
-    if (!object || !isAt(object, record) || annotationOf(object, RUN_ANNOTATION)) return [];
-    return [[refId({ kind: result.write.kind as Ref["kind"], name: object.metadata.name }), hashOfFields(object)]];
-  });
-}
-
 /** Drops `replicas` from a repair if someone has scaled the object. Only a new revision takes the field back. */
 export function keepingScale(body: Manifest, live: Obj | undefined, record: ReleaseRecord): Manifest {
-  if (!live || !isAt(live, record) || !isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
+  if (!live || !isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
+  const isRepair = annotationOf(live, REVISION_ANNOTATION) ? isAt(live, record) : liveId(live) in record.hashes;
+  if (!isRepair) return body;
   const { replicas: _, ...spec } = body.spec;
   return { ...body, spec };
+}
+
+/** Drops an aggregated ClusterRole's rules, which Kubernetes fills in. */
+export function keepingAggregation(body: Manifest): Manifest {
+  const { rules: _, ...rest } = body;
+  return sameKind(body, ClusterRole) && body.aggregationRule ? rest : body;
 }
 
 export function isAt(object: Obj, { revision }: ReleaseRecord): boolean {
   return annotationOf(object, REVISION_ANNOTATION) === String(revision);
 }
 
-function hashOfFields(object: Obj): string {
+export function hashOfFields(object: Obj): string {
   const { spec, others } = fieldsOf(object);
   return sha256(canonicalJson([others, { ...spec, "f:replicas": undefined }])).slice(0, 16);
 }

@@ -16,10 +16,11 @@ import {
   sameKind,
   type Write,
 } from "../../../shared/index.ts";
-import { annotated, annotationOf, conflictOver, holdsOthers, isOurs, RUN_ANNOTATION } from "./annotations.ts";
+import { annotated, annotationOf, holdsOthers } from "./annotations.ts";
 import { ttlOf, withTtl } from "./jobs.ts";
 import type { ReleaseStep } from "./lifecycle.ts";
 import type { ObservedRelease } from "./observe.ts";
+import { conflictOver, isOurs, runOfObject } from "./ownership.ts";
 import type { ReleaseRecord } from "./record.ts";
 import { HOOK, liveOf, type Rendered, refId, refText } from "./render.ts";
 
@@ -152,12 +153,12 @@ function hookText(hook: ChartHook): string {
   return `the ${hook.event} hook ${refText(hook)}`;
 }
 
-function runOf({ event }: ChartHook, { revision, generation, runBy }: ReleaseRecord): string {
-  return [event, revision, generation, ...(runBy ? [runBy] : [])].join("/");
+function runOf({ event }: ChartHook, { revision, generation, askedIn = generation, runBy }: ReleaseRecord): string {
+  return [event, revision, askedIn, ...(runBy ? [runBy] : [])].join("/");
 }
 
 function isThisRun(live: Obj, hook: ChartHook, record: ReleaseRecord, release: ObservedRelease): boolean {
-  return isOurs(live, release) && annotationOf(live, RUN_ANNOTATION) === runOf(hook, record);
+  return isOurs(live, release) && runOfObject(live, record) === runOf(hook, record);
 }
 
 function isRunnable(hook: ChartHook): boolean {

@@ -1,14 +1,16 @@
 import { type Delete, isTerminating, removeUnchanged, type Write } from "../../../shared/index.ts";
 import { generationOf } from "../api.ts";
-import type { Failure } from "../failure.ts";
-import { conflictOver, holderOf, isMadeByHook, isOurs, isSpared } from "./annotations.ts";
-import { applyObjects } from "./apply.ts";
+import { type Failure, isFailure } from "../failure.ts";
+import { hasKeepMark, holderOf, holdsOthers, isSpared } from "./annotations.ts";
+import { applyObjects, conflictOf } from "./apply.ts";
+import { firstFailure, type Holds, holdsOf, lackFailure } from "./holds.ts";
 import { hookId, hooksOf, runHooks } from "./hooks.ts";
 import { runsOnce } from "./jobs.ts";
 import type { ObservedRelease } from "./observe.ts";
-import { keptBy, type ReleaseRecord } from "./record.ts";
+import { isMadeByHook, isOurs } from "./ownership.ts";
+import { type ById, keptBy, type ReleaseRecord } from "./record.ts";
 import { whyRemoved } from "./removal.ts";
-import { liveOf, type Ref, refId, without } from "./render.ts";
+import { liveOf, type Ref, refId, without, writeId } from "./render.ts";
 import { withLiveValues } from "./secrets.ts";
 
 /* A release is installed, upgraded or removed in stages. Each stage gives a step, or undefined once it is complete. */
@@ -23,17 +25,31 @@ export interface ReleaseStep {
   done?: boolean;
 }
 
-/** Gives the next step toward a revision. It repeats no apply in `justApplied`, so a fight cannot hold up the pass. */
-export function converge(stored: ReleaseRecord, release: ObservedRelease, justApplied: string[]): ReleaseStep {
-  const failure = firstConflict(stored, release);
-  if (failure) return { record: stored, failure };
+/**
+ * Gives the next step toward a revision. A first install stops at a conflict or a refusal. In an installed release these
+ * hold up only their own object, as a fight always does.
+ */
+export function converge(stored: ReleaseRecord, release: ObservedRelease): ReleaseStep {
+  const holds = holdsOf(release, stored);
+  const failure = firstFailure([firstConflict(stored, release), ...holds.values(), lackFailure(release.results)]);
+  if (!stored.installed && isFailure(failure?.state)) return { record: stored, failure };
+
   const record = started(stored, release);
-  return (
-    runHooks("pre", record, release) ??
-    applyObjects(record, release, justApplied) ??
-    prune(record, release) ??
-    runHooks("post", record, release) ?? { record: finished(record), done: true }
-  );
+  const { writes, polls } = applyObjects(record, release, holds);
+  const mustWait = writes.length > 0 || (polls && !record.installed);
+  const step = unlessHeld(runHooks("pre", record, release), holds) ??
+    (mustWait ? { record, writes } : undefined) ??
+    prune(record, release, holds) ??
+    unlessHeld(runHooks("post", record, release), holds) ?? {
+      record: finished(record, release, holds),
+      done: !failure && !polls,
+    };
+  return { ...step, failure: firstFailure([step.failure, failure]), polls: step.polls || polls };
+}
+
+/** Stops at a hook whose write has failed, since all that follows may depend on it. */
+function unlessHeld(step: ReleaseStep | undefined, holds: Holds): ReleaseStep | undefined {
+  return step?.writes?.some((write) => holds.has(writeId(write))) ? { ...step, writes: [] } : step;
 }
 
 /** Gives the next step of a removal. `record` comes from `forRemoval`. */
@@ -45,8 +61,8 @@ export function uninstall(record: ReleaseRecord, release: ObservedRelease): Rele
   );
 }
 
-export function firstConflict({ render }: ReleaseRecord, release: ObservedRelease): Failure | undefined {
-  return render.objects.map((item) => conflictOver(item, liveOf(release, item), release)).find(Boolean);
+export function firstConflict(record: ReleaseRecord, release: ObservedRelease): Failure | undefined {
+  return record.render.objects.map((item) => conflictOf(item, record, release)).find(Boolean);
 }
 
 /** Starts a first revision. If its objects exist, it takes them over: it runs no hook or Job, and keeps passwords. */
@@ -58,7 +74,7 @@ export function started(record: ReleaseRecord, release: ObservedRelease): Releas
   // What an uninstall leaves behind on purpose does not show that the release runs.
   const running = present.flatMap((item) => {
     const live = liveOf(release, item);
-    return live && !isSpared(item, item.body) && !isMadeByHook(live) ? [live] : [];
+    return live && !isSpared(item) && !isMadeByHook(live, release) ? [live] : [];
   });
   const takeover = running.length > 0 && { operation: undefined, installed: true };
   // An earlier release of lull's has created all its Jobs, so a missing one has run.
@@ -75,6 +91,7 @@ export function forRemoval(record: ReleaseRecord, { root, namespaceState }: Obse
         ...record,
         operation: "delete",
         generation: generationOf(root),
+        askedIn: undefined,
         runBy: root.metadata.uid,
         digest: "",
         started: false,
@@ -98,19 +115,28 @@ export function pruneWrites(record: ReleaseRecord, release: ObservedRelease): De
   const isRemoval = operation === "delete";
   const refs = isRemoval ? [...without(inventory, render.objects), ...render.objects.toReversed()] : leftOver(record);
   const reason = isRemoval ? whyRemoved(release.root) : "no longer rendered since the chart or its values changed";
+  // As in helm, `keep` on a live object counts only once the object has left the chart.
+  const left = new Set(leftOver(record).map(refId));
   return without(refs, keptBy(render)).flatMap((ref) => {
     const live = liveOf(release, ref);
-    const mayGo = live && isOurs(live, release) && !isSpared(ref, live) && !isTerminating(live);
-    return mayGo ? [removeUnchanged(ref.kind, live, reason)] : [];
+    if (!live || !isOurs(live, release) || isTerminating(live)) return [];
+    const stays = holdsOthers(ref) || isMadeByHook(live, release) || (left.has(refId(ref)) && hasKeepMark(live));
+    return stays ? [] : [{ ...removeUnchanged(ref.kind, live, reason), independent: true }];
   });
 }
 
-function prune(record: ReleaseRecord, release: ObservedRelease): ReleaseStep | undefined {
-  const writes = pruneWrites(record, release);
+function prune(record: ReleaseRecord, release: ObservedRelease, holds?: Holds): ReleaseStep | undefined {
+  const writes = pruneWrites(record, release).filter((write) => !holds?.has(writeId(write)));
   return writes.length > 0 ? { record, writes } : undefined;
 }
 
-function finished(record: ReleaseRecord): ReleaseRecord {
-  const inventory = without(record.inventory, leftOver(record));
-  return { ...record, operation: undefined, installed: true, hooksDone: [], inventory };
+/** Ends the operation, and forgets what is gone. An object whose delete has failed stays in the inventory. */
+function finished(record: ReleaseRecord, release: ObservedRelease, holds: Holds): ReleaseRecord {
+  const pruned = leftOver(record).filter((ref) => !holds.has(refId(ref)));
+  const inventory = without(record.inventory, pruned);
+  const deletedHooks = hooksOf(record).filter((hook) => !liveOf(release, hook));
+  const ids = new Set([...inventory, ...without(record.render.hooks, deletedHooks)].map(refId));
+  const remaining = (byId: ById = {}): ById => Object.fromEntries(Object.entries(byId).filter(([id]) => ids.has(id)));
+  const owned = { uids: remaining(record.uids), runs: remaining(record.runs) };
+  return { ...record, operation: undefined, installed: true, hooksDone: [], inventory, ...owned };
 }

@@ -1,12 +1,13 @@
-import { mapLimit, type Obj, type Reader, type Result, refusalsIn } from "../../../shared/index.ts";
+import { mapLimit, type Obj, type Reader, type Result } from "../../../shared/index.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
 import { asFailure, type Failure } from "../failure.ts";
 import type { Renderer } from "../helm/renderer.ts";
 import { OutOfTime } from "../helm/run.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import type { NamespaceState } from "../tenancies/namespace.ts";
-import { podsOf, workloadsOf } from "../workloads.ts";
-import { type Adopter, formerHoldersOf } from "./adopters.ts";
+import { explainWorkloads, podsOf, type UnreadyWorkload, workloadsOf } from "../workloads.ts";
+import { type Adopter, formerHoldersOf, lostObjectsOf } from "./adopters.ts";
+import { recordFailure } from "./holds.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
 import type { ReleaseRecord, StoredRecord } from "./record.ts";
@@ -38,7 +39,11 @@ export interface ObservedRelease {
   live: Map<string, Obj>;
   /** The other releases that these objects' annotations name, and that no Controller has any more. */
   formerHolders: string[];
+  /** The `refId` of each object that it has held, and that another release holds now. */
+  lost?: string[];
   pods: PodStatus[];
+  /** Its workloads that have not rolled out. */
+  unready?: UnreadyWorkload[];
   /** Another Controller that wants the objects of this removed release. */
   adopter?: Adopter;
   /** An unrendered entry that may be this removed release, mistyped. */
@@ -48,8 +53,8 @@ export interface ObservedRelease {
 const READS_AT_ONCE = 4;
 
 export async function checkChart(release: ObservedRelease, renderer: Renderer): Promise<ObservedRelease["chart"]> {
-  const { wanted, invalid, unreadable, stored, results } = release;
-  if (!wanted || invalid || unreadable || isAhead(release) || refusalsIn(results).length > 0) return undefined;
+  const { wanted, invalid, unreadable, stored } = release;
+  if (!wanted || invalid || unreadable || isAhead(release) || recordFailure(release)) return undefined;
   try {
     const next = await renderer.revise(wanted, stored?.record);
     return next ? { is: "rendered", next } : { is: "unchanged" };
@@ -63,7 +68,7 @@ export async function readObjects(
   release: ObservedRelease,
   record: ReleaseRecord,
   read: Reader,
-): Promise<Pick<ObservedRelease, "live" | "formerHolders" | "pods">> {
+): Promise<Pick<ObservedRelease, "live" | "formerHolders" | "lost" | "pods" | "unready">> {
   const applier = read.as(applierOf(release.root));
   const refs = release.wanted
     ? uniqueRefs([...leftOver(record), ...hooksOf(record), ...record.render.objects])
@@ -75,10 +80,16 @@ export async function readObjects(
     const found = await applier.get(ref.kind, { namespace: release.id.namespace, name: ref.name });
     if (found) live.set(refId(ref), found);
   });
-  const formerHolders = await formerHoldersOf(release, [...live.values()], read);
-  const workloads = workloadsOf({ ...release, live }, record).flatMap((workload) => workload.live ?? []);
+  const lost = await lostObjectsOf(release, [...live.values()], read);
+  const formerHolders = await formerHoldersOf({ ...release, lost }, [...live.values()], read);
+  const workloads = workloadsOf({ ...release, live, lost }, record).flatMap((workload) => workload.live ?? []);
   const pods = await mapLimit(workloads, READS_AT_ONCE, (each) => podsOf(each, applier));
-  return { live, formerHolders, pods: pods.flat() };
+  return { live, formerHolders, lost, pods: pods.flat(), unready: await explainWorkloads(workloads, applier) };
+}
+
+/** Gives the release as it is once this record is stored. */
+export function withRecord(release: ObservedRelease, record: ReleaseRecord): ObservedRelease {
+  return { ...release, stored: release.stored && { ...release.stored, record } };
 }
 
 /** Says whether another replica has acted on a later spec than the one that this round has read. */

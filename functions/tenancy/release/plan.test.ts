@@ -1,6 +1,15 @@
 import { describe, expect, it } from "vitest";
 import { ConfigMap, Deployment, Job, Namespace, Secret } from "../../../shared/index.ts";
-import { anItem, applied, appliedRecord, aRelease, aRoot, firstRecord, unannotated } from "../testing/builders.ts";
+import {
+  aKnownRelease,
+  anItem,
+  applied,
+  appliedRecord,
+  aRelease,
+  aRoot,
+  firstRecord,
+  unannotated,
+} from "../testing/builders.ts";
 import { planRelease } from "./plan.ts";
 import { safeError } from "./secrets.ts";
 import { stateOf } from "./state.ts";
@@ -17,7 +26,7 @@ const GONE = { state: "Gone", writes: [] };
 const SAVE = "patch record";
 const resultOn = (outcome: string, more = {}) => ({
   outcome,
-  write: { op: "apply", kind: ConfigMap, at: { name: "a" } },
+  write: { op: "apply", kind: ConfigMap, at: { name: "a" }, body: applied(a) },
   ...more,
 });
 const renderFailed = { chart: { is: "failed", failure: { state: "RenderFailed", message: "no" } } };
@@ -43,7 +52,7 @@ it.each([
   },
   {
     name: "applies nothing while one object is a stranger's",
-    release: aRelease(firstRecord([a, b]), [unannotated(b)]),
+    release: aKnownRelease(firstRecord([a, b]), [unannotated(b)]),
     state: "Conflict",
     writes: [],
   },
@@ -134,7 +143,7 @@ it.each([
   },
   {
     name: "waits for a running hook",
-    release: aRelease(firstRecord([a, install], { started: true }), [ran("Suspended")]),
+    release: aKnownRelease(firstRecord([a, install], { started: true }), [ran("Suspended")]),
     state: "Progressing",
     writes: [],
   },
@@ -158,7 +167,7 @@ it.each([
   },
   {
     name: "does not replace a stranger's Job",
-    release: aRelease(firstRecord([a, install], { started: true }), [unannotated(install)]),
+    release: aKnownRelease(firstRecord([a, install], { started: true }), [unannotated(install)]),
     state: "Conflict",
     writes: [],
   },

@@ -1,7 +1,8 @@
-import type { Write } from "../../../shared/index.ts";
+import { type Result, sameJson, type Write } from "../../../shared/index.ts";
 import { applierOf, type ReportedState } from "../api.ts";
 import { forRemoval, type ReleaseStep, uninstall } from "./lifecycle.ts";
-import type { ObservedRelease } from "./observe.ts";
+import { type ObservedRelease, withRecord } from "./observe.ts";
+import { withApplies } from "./progress.ts";
 import { deleteRecord, isSaved, save } from "./record.ts";
 import { chartFailure, stateOf } from "./state.ts";
 
@@ -11,6 +12,9 @@ export interface ReleasePlan {
   message?: string;
   /** Whether the release waits for something that gives no event. */
   polls?: boolean;
+  chartMissing?: boolean;
+  /** Gives the write that stores the applies among a pass's results. */
+  checkpoint?(results: Result[]): Write[];
 }
 
 /** Plans a release's next writes, and its state in the status. It gives undefined once the release is gone. */
@@ -21,12 +25,12 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
   const report = (reported: ReportedState, step: Partial<ReleaseStep>): ReleasePlan => {
     const { failure, polls } = step;
     const writes = writesOf(step, release);
-    return failure ? { writes, ...failure } : { writes, state: reported, polls };
+    const checkpoint = (results: Result[]): Write[] => checkpointOf(step, writes[0], release, results);
+    return { writes, state: reported, polls, checkpoint, ...failure };
   };
 
   switch (state.is) {
     case "blocked":
-    case "failed":
       return report(state.failure.state, state);
     case "absent":
     case "superseded":
@@ -37,6 +41,7 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
       const hasNewPolicy = state.record.deletionPolicy !== release.stored?.record.deletionPolicy;
       return report("Progressing", { failure: ofChart, record: hasNewPolicy ? state.record : undefined });
     }
+    case "failed":
     case "outOfSync":
       return report("Progressing", { ...state.step, failure: ofChart ?? state.step.failure });
     case "inSync":
@@ -44,7 +49,8 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
     case "removing": {
       const { stored, removal } = state;
       if (removal.is === "wait") return { writes: [], state: "Removing", message: removal.why, polls: removal.polls };
-      const step = removal.is === "prune" && uninstall(forRemoval(stored.record, release), release);
+      const record = withApplies(forRemoval(stored.record, release), release.results);
+      const step = removal.is === "prune" && uninstall(record, withRecord(release, record));
       if (step && !step.done) return report("Removing", step);
       return report("Removing", { writes: [deleteRecord(stored, removal.why)] });
     }
@@ -55,8 +61,28 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
 
 /** Puts the record before other writes even if it is unchanged, so that they stop if another replica has changed it. */
 function writesOf({ record, writes = [] }: Partial<ReleaseStep>, release: ObservedRelease): Write[] {
-  const { root, id, stored, recordName } = release;
+  const { root, id, stored } = release;
   const mustSave = record && (writes.length > 0 || !stored || !isSaved(root, stored, record));
-  const all = mustSave ? [save(root, id, stored, record), ...writes] : writes;
-  return all.map((write) => ({ ...write, sequence: recordName, as: applierOf(root) }));
+  return asApplier(mustSave ? [save(root, id, stored, record), ...writes] : writes, release);
+}
+
+/** Stores the applies that the record lacks. `saving` is the round's save, which time may not have allowed. */
+function checkpointOf(
+  { record }: Partial<ReleaseStep>,
+  saving: Write | undefined,
+  release: ObservedRelease,
+  results: Result[],
+): Write[] {
+  const saved = results.find(({ write }) => write === saving);
+  if (!record || (saved && saved.outcome !== "done")) return [];
+  const stored = saved?.object ? { secret: saved.object, record } : release.stored;
+  if (!stored) return [];
+  const own = results.filter(({ write }) => write.sequence === release.recordName);
+  const next = withApplies(stored.record, own);
+  const isNew = !sameJson(next, withApplies(stored.record, []));
+  return isNew ? asApplier([save(release.root, release.id, stored, next)], release) : [];
+}
+
+function asApplier(writes: Write[], { root, recordName }: ObservedRelease): Write[] {
+  return writes.map((write) => ({ ...write, sequence: recordName, as: applierOf(root) }));
 }

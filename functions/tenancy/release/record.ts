@@ -3,6 +3,7 @@ import {
   controllerReference,
   create,
   Forbidden,
+  isRestored,
   metadataOf,
   type Obj,
   patch,
@@ -13,6 +14,7 @@ import {
   sha256,
   uidOf,
   type Write,
+  withLabelKeys,
 } from "../../../shared/index.ts";
 import { applierOf, type Controller, generationOf } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
@@ -28,6 +30,8 @@ export interface ReleaseRecord {
   revision: number;
   /** The Controller's generation when it asked for this revision or for the removal. */
   generation: number;
+  /** Keeps that generation once another Controller of the name, such as a restored one, has the record. */
+  askedIn?: number;
   /** The Controller's uid at that time. It tells this run's hooks from those that an earlier Controller left behind. */
   runBy?: string;
   /** A copy of the entry's policy, which is needed once the entry is gone. */
@@ -45,7 +49,16 @@ export interface ReleaseRecord {
   inventory: Ref[];
   /** For each object, the hash of lull's fields just after this revision was applied. A Job that has one has run. */
   hashes: Record<string, string>;
+  /** The uid of each object and hook that the release holds. An earlier lull stored none. */
+  uids?: ById;
+  /** For each of those that a hook made, the hook's run. */
+  runs?: ById;
+  /** The uid of each object that was found in the way. Marks that it gets later do not make it the release's. */
+  strangers?: ById;
 }
+
+/** A text for each of some objects, by `refId`. */
+export type ById = Record<string, string | undefined>;
 
 export interface StoredRecord {
   secret: Obj;
@@ -57,6 +70,7 @@ const OWNER_LABEL = "lull.dev/controller-uid";
 const NAMESPACE_ANNOTATION = "lull.dev/tenancy";
 const CHART_ANNOTATION = "lull.dev/chart";
 const MAX_RECORD_KIB = 900;
+const BYTES_FOR_HASH_AND_UID = 224;
 
 export function recordNameOf(root: Controller, { namespace, chartName, releaseName }: ReleaseId): string {
   return `lull-${sha256([root.metadata.name, namespace, chartName, releaseName].join("/")).slice(0, 16)}`;
@@ -70,7 +84,8 @@ export async function findRecord(root: Controller, name: string, read: Reader): 
     const progress = JSON.parse(Buffer.from(data.progress ?? "", "base64").toString());
     const render = JSON.parse(gunzipSync(Buffer.from(data.render ?? "", "base64")).toString());
     // A record that an earlier Controller of this name left behind has that one's generation, which means nothing now.
-    return { secret, record: { ...progress, render, ...(!belongsTo(root, secret) && { generation: 0 }) } };
+    const inherited = !belongsTo(root, secret) && { generation: 0, askedIn: progress.askedIn ?? progress.generation };
+    return { secret, record: { ...progress, render, ...inherited } };
   } catch {
     throw new ReleaseError("RenderFailed", `Secret ${name} is no readable release record: delete it to start afresh`);
   }
@@ -78,7 +93,8 @@ export async function findRecord(root: Controller, name: string, read: Reader): 
 
 /** Lists the releases that have a record. It gives undefined if the applier may not list Secrets. */
 export async function listRecorded(root: Controller, read: Reader): Promise<ReleaseId[] | undefined> {
-  const labels = { matchLabels: { [OWNER_LABEL]: uidOf(root) } };
+  // Restored records have the uid of the Controller that was backed up.
+  const labels = isRestored(root) ? withLabelKeys(OWNER_LABEL) : { matchLabels: { [OWNER_LABEL]: uidOf(root) } };
   const pick = ({ metadata: { name, annotations = {} } }: Obj): ReleaseId | undefined => {
     const id = idOf(annotations[NAMESPACE_ANNOTATION] ?? "", annotations[CHART_ANNOTATION] ?? "");
     return recordNameOf(root, id) === name ? id : undefined;
@@ -98,7 +114,9 @@ export function nextRevision(
   old: ReleaseRecord | undefined,
   draft: Pick<ReleaseRecord, "digest" | "render">,
 ): ReleaseRecord {
-  const { started = false, installed = false, inventory = [] } = old ?? {};
+  const { started = false, installed = false, inventory = [], hashes = {}, uids, runs, strangers } = old ?? {};
+  // An earlier lull's record shows only by its hashes which names the release holds.
+  const held = Object.fromEntries(Object.keys(hashes).map((id) => [id, ""]));
   return {
     ...draft,
     revision: (old?.revision ?? 0) + 1,
@@ -110,12 +128,15 @@ export function nextRevision(
     hooksDone: [],
     inventory: uniqueRefs([...without(inventory, old ? keptBy(old.render) : []), ...draft.render.objects]),
     hashes: {},
+    uids: { ...held, ...uids },
+    runs,
+    strangers,
   };
 }
 
 /** Lists the objects that the chart asks to keep, even if someone has removed the live objects' annotations. */
 export function keptBy({ objects }: Render): Ref[] {
-  return objects.filter((item) => isSpared(item, item.body));
+  return objects.filter(isSpared);
 }
 
 export function withPolicy(record: ReleaseRecord, { spec: { deletionPolicy } }: Release): ReleaseRecord {
@@ -129,8 +150,8 @@ export function checkNotEmptied(old: ReleaseRecord | undefined, { render }: Rele
 }
 
 export function checkSize(record: ReleaseRecord): void {
-  const hashes = record.inventory.length * 128;
-  const kib = Math.ceil((packRender(record).length + packProgress(record).length + hashes) / 1024);
+  const toCome = record.inventory.length * BYTES_FOR_HASH_AND_UID;
+  const kib = Math.ceil((packRender(record).length + packProgress({ ...record, uids: {} }).length + toCome) / 1024);
   if (kib > MAX_RECORD_KIB)
     throw new ReleaseError(
       "RenderFailed",
@@ -153,8 +174,10 @@ export function save(root: Controller, id: ReleaseId, stored: StoredRecord | und
     // To block deletion, the applier would need RBAC on the Controller's finalizers.
     ownerReferences: [{ ...controllerReference(root), blockOwnerDeletion: undefined }],
   };
-  if (stored)
-    return patch(Secret, stored.secret, { data, ...(!belongsTo(root, stored.secret) && { metadata: ownership }) });
+  if (stored) {
+    const body = { data, ...(!belongsTo(root, stored.secret) && { metadata: ownership }) };
+    return { ...patch(Secret, stored.secret, body), fence: true };
+  }
   const annotations = { [NAMESPACE_ANNOTATION]: id.namespace, [CHART_ANNOTATION]: id.label };
   const metadata = { namespace: root.metadata.namespace, name: recordNameOf(root, id), annotations, ...ownership };
   return create(Secret, { apiVersion: Secret.apiVersion, kind: Secret.kind, metadata, type: TYPE, data });

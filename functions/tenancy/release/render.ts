@@ -1,4 +1,4 @@
-import { groupBy, type Kind, kindId, type Manifest, type Obj, uniqueBy } from "../../../shared/index.ts";
+import { groupBy, type Kind, kindId, type Manifest, type Obj, uniqueBy, type Write } from "../../../shared/index.ts";
 import { ReleaseError } from "../failure.ts";
 import { withoutStringData } from "./secrets.ts";
 
@@ -23,6 +23,14 @@ export const HOOK = "helm.sh/hook";
 /** Identifies an object in every API version, so a chart that moves to a new one does not prune its own object. */
 export function refId({ kind, name }: Ref): string {
   return `${kindId(kind)}/${name}`;
+}
+
+export function writeId({ kind, at }: Pick<Write, "kind" | "at">): string {
+  return `${kindId(kind)}/${at.name}`;
+}
+
+export function liveId({ apiVersion, kind, metadata }: Obj): string {
+  return `${kindId({ apiVersion, kind })}/${metadata.name}`;
 }
 
 export function refText({ kind, name }: Ref): string {

@@ -13,7 +13,7 @@ export interface Unrendered extends ReleaseId {
 
 /** Gives the generation of the edit that added or removed an entry: the first that no full sync had finished. */
 export function changedIn({ status }: Controller, storedStatus: ChartMessage | undefined): number {
-  return storedStatus?.changedIn ?? (status?.observedGeneration ?? 0) + 1;
+  return storedStatus?.changedIn ?? Math.max(status?.observedGeneration ?? 0, 0) + 1;
 }
 
 export function unrenderedIn(root: Controller, entries: Map<string, TenancyStatus> = entriesOf(root)): Unrendered[] {

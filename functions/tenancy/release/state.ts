@@ -1,10 +1,10 @@
-import { groupBy, refusalsIn, Secret, sameKind, type Write } from "../../../shared/index.ts";
 import type { FailureState } from "../api.ts";
-import { type Failure, refused } from "../failure.ts";
+import type { Failure } from "../failure.ts";
 import type { Release } from "../spec.ts";
-import { appliesIn } from "./drift.ts";
+import { firstFailure, holdsOf, recordFailure } from "./holds.ts";
 import { converge, type ReleaseStep } from "./lifecycle.ts";
-import { isAhead, type ObservedRelease } from "./observe.ts";
+import { isAhead, type ObservedRelease, withRecord } from "./observe.ts";
+import { withApplies, withOwners } from "./progress.ts";
 import { isSaved, type ReleaseRecord, type StoredRecord, withPolicy } from "./record.ts";
 import { type ReleaseRemoval, removalOf } from "./removal.ts";
 
@@ -20,8 +20,8 @@ export type ReleaseState =
   | { is: "superseded" }
   /** Its namespace takes no writes, or its entry came back during a removal and awaits a new render. */
   | { is: "suspended"; record: ReleaseRecord }
-  /** A write to one of its objects has failed in this pass. `record` has the applies that came before. */
-  | { is: "failed"; record: ReleaseRecord; failure: Failure }
+  /** A conflict, a hook or a write of this pass keeps it from its revision, and all else has been written. */
+  | { is: "failed"; step: ReleaseStep }
   /** The cluster differs from the stored revision, which is being applied or has drifted. */
   | { is: "outOfSync"; step: ReleaseStep }
   | { is: "inSync" }
@@ -29,7 +29,6 @@ export type ReleaseState =
   | { is: "removing"; stored: StoredRecord; removal: ReleaseRemoval }
   | { is: "gone" };
 
-const MAX_STALE_WRITES = 4;
 /** These failures stay in the status until a pass checks the chart again. */
 const CHART_FAILURES: FailureState[] = ["SourceError", "RenderFailed", "Forbidden"];
 
@@ -45,14 +44,11 @@ function stateOfWanted(release: ObservedRelease, wanted: Release): ReleaseState 
   if (!stored) return { is: "absent" };
   if (isAhead(release)) return { is: "superseded" };
 
-  const applies = appliesIn(release.results, stored.record);
-  const hashes = { ...stored.record.hashes, ...Object.fromEntries(applies) };
-  const record = withPolicy({ ...stored.record, hashes }, wanted);
+  const record = withPolicy(withApplies(stored.record, release.results), wanted);
   if (record.operation === "delete" || release.namespaceState !== "active") return { is: "suspended", record };
-  const failure = writeFailure(release);
-  if (failure) return { is: "failed", record, failure };
-  const justApplied = applies.map(([id]) => id);
-  const step = converge(record, release, justApplied);
+  const owned = withOwners(record, withRecord(release, record));
+  const step = converge(owned, withRecord(release, owned));
+  if (step.failure && !step.writes?.length) return { is: "failed", step };
   return step.done && isSaved(root, stored, step.record) ? { is: "inSync" } : { is: "outOfSync", step };
 }
 
@@ -60,7 +56,8 @@ function stateOfRemoved(release: ObservedRelease): ReleaseState {
   const { stored, unreadable, storedStatus } = release;
   // A release with no revision never had a record, so a failure to read one does not keep it.
   const hadRecord = stored !== undefined || storedStatus === undefined || storedStatus.revision !== undefined;
-  const failure = (hadRecord ? unreadable : undefined) ?? recordFailure(release) ?? writeFailure(release);
+  const ofWrites = firstFailure([recordFailure(release), ...holdsOf(release, stored?.record).values()]);
+  const failure = (hadRecord ? unreadable : undefined) ?? ofWrites;
   if (failure) return { is: "blocked", failure };
   if (!stored) return { is: "gone" };
   return isAhead(release) ? { is: "superseded" } : { is: "removing", stored, removal: removalOf(release) };
@@ -72,25 +69,5 @@ export function chartFailure({ wanted, invalid, chart, storedStatus }: ObservedR
   if (chart?.is === "failed") return chart.failure;
   if (chart && chart.is !== "deferred") return undefined;
   const state = CHART_FAILURES.find((each) => each === storedStatus?.state);
-  return state && { state, message: storedStatus?.errorMessage ?? "" };
-}
-
-function isRecordWrite({ kind, at }: Write, { recordName }: ObservedRelease): boolean {
-  return sameKind(kind, Secret) && at.name === recordName;
-}
-
-function recordFailure(release: ObservedRelease): Failure | undefined {
-  const refusal = refusalsIn(release.results).find(({ write }) => isRecordWrite(write, release));
-  return refusal && refused(refusal, "RenderFailed");
-}
-
-function writeFailure(release: ObservedRelease): Failure | undefined {
-  const [refusal] = refusalsIn(release.results);
-  if (refusal) return refused(refusal);
-  // A write that stays stale would otherwise fail the whole pass, and so hold up every other release.
-  const stale = release.results.filter(({ outcome, write }) => outcome === "stale" && !isRecordWrite(write, release));
-  const tries = groupBy(stale, ({ write }) => `${write.kind.kind} ${write.at.name}`);
-  const [object] = [...tries].find(([, same]) => same.length >= MAX_STALE_WRITES) ?? [];
-  if (!object) return undefined;
-  return { state: "ApplyFailed", message: `${object} keeps changing, or its kind is no longer served` };
+  return state && { state, message: storedStatus?.errorMessage ?? "", chartMissing: storedStatus?.chartMissing };
 }

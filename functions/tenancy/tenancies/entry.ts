@@ -1,7 +1,8 @@
-import { compareText, sortedUnique, whyNotRolledOut } from "../../../shared/index.ts";
+import { clip, compareText, sortedUnique, whyNotRolledOut } from "../../../shared/index.ts";
 import type { ChartMessage, TenancyStatus } from "../api.ts";
-import { holderOf, isOurs } from "../release/annotations.ts";
+import { holderOf } from "../release/annotations.ts";
 import type { ObservedRelease } from "../release/observe.ts";
+import { isOurs } from "../release/ownership.ts";
 import type { ReleasePlan } from "../release/plan.ts";
 import { isOrphaned } from "../release/removal.ts";
 import { changedIn } from "../release/replacements.ts";
@@ -9,6 +10,8 @@ import { settingsOf } from "../spec.ts";
 import { readyText, workloadsOf } from "../workloads.ts";
 import { holdsOrphans, namespaceStateOf, ownsNamespace } from "./namespace.ts";
 import type { ObservedTenancy } from "./observe.ts";
+
+const MAX_MESSAGE_BYTES = 320;
 
 export type PlannedRelease = ReleasePlan & { release: ObservedRelease };
 
@@ -19,10 +22,16 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
     .sort((a, b) => compareText(a.name, b.name) || compareText(a.kind.kind, b.kind.kind));
   const namespaceState = namespaceStateOf(tenancy);
   const applied = tenancy.wanted && namespaceState === "active" && releases.every(({ state }) => state === "Applied");
+  const unready = releases.flatMap(({ release }) => release.unready ?? []);
+  const cause = unready.find(({ failed }) => failed) ?? unready[0];
+  const [error] = tenancy.wanted ? tenancy.errors : [];
+  const message = error ?? cause?.message;
   return {
     namespace: tenancy.task.namespace,
     ready: applied && workloads.every(({ live }) => live && !whyNotRolledOut(live)),
-    state: namespaceState === "missing" ? "NamespaceMissing" : undefined,
+    state: namespaceState === "missing" ? "NamespaceMissing" : error ? "Invalid" : undefined,
+    message: message && clip(message, MAX_MESSAGE_BYTES),
+    workloadFailed: cause?.failed || undefined,
     ownsNamespace: ownsNamespace(tenancy),
     holdsOrphans: holdsOrphans(tenancy) || undefined,
     truncated: false,
@@ -37,7 +46,7 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
   };
 }
 
-function chartMessageOf({ state, message, release }: PlannedRelease): ChartMessage {
+function chartMessageOf({ state, message, chartMissing, release }: PlannedRelease): ChartMessage {
   const { root, id, wanted, storedStatus, stored, unreadable } = release;
   const known = stored?.record ?? (unreadable && storedStatus);
   return {
@@ -46,6 +55,7 @@ function chartMessageOf({ state, message, release }: PlannedRelease): ChartMessa
     errorMessage: message,
     revision: known?.revision,
     state,
+    chartMissing,
     deletionPolicy: !wanted && isOrphaned(release) ? "Orphan" : known?.deletionPolicy,
     waitsFor: state === "Conflict" && root.spec?.adoptExisting ? holdersInTheWay(release) : undefined,
     changedIn: wanted && known?.revision !== undefined ? undefined : changedIn(root, storedStatus),

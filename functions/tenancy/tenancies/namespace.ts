@@ -11,9 +11,10 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { applierOf, type Controller, FIELD_MANAGER } from "../api.ts";
-import { type Failure, refused } from "../failure.ts";
+import { type Failure, isFailure, refused } from "../failure.ts";
 import { belongsTo } from "../release/record.ts";
 import { isOrphaned } from "../release/removal.ts";
+import { ledgerOf } from "./ledger.ts";
 import type { ObservedTenancy } from "./observe.ts";
 
 /* This file says when a Controller may create a tenancy's namespace, and when it may delete it. */
@@ -62,7 +63,7 @@ function whyMissing(tenancy: ObservedTenancy): string | undefined {
 }
 
 /** Says whether the Controller created the namespace and no Environment claims it, once the namespace has existed. */
-export function ownsNamespace({ root, namespace, storedStatus, releases }: ObservedTenancy): boolean | undefined {
+export function ownsNamespace({ root, task, namespace, storedStatus, releases }: ObservedTenancy): boolean | undefined {
   if (namespace) {
     // An Environment may remove its claim from a terminating namespace.
     const wasAnothers = isTerminating(namespace) && storedStatus?.ownsNamespace === false;
@@ -73,16 +74,20 @@ export function ownsNamespace({ root, namespace, storedStatus, releases }: Obser
     storedStatus?.ready ||
     storedStatus?.chartMessages.some(({ state }) => state === "SourceError" || state === "RenderFailed") ||
     releases.some(({ stored }) => stored && belongsTo(root, stored.secret));
-  return storedStatus?.ownsNamespace ?? (hasExisted ? false : undefined);
+  const wasOwn = ledgerOf(root).own.includes(task.namespace) || undefined;
+  return storedStatus?.ownsNamespace ?? wasOwn ?? (hasExisted ? false : undefined);
 }
 
 /** Says whether a release was orphaned here. Deleting the namespace would delete its objects. */
-export function holdsOrphans({ storedStatus, releases }: ObservedTenancy): boolean {
-  return storedStatus?.holdsOrphans || releases.some((release) => !release.wanted && isOrphaned(release));
+export function holdsOrphans({ root, task, storedStatus, releases }: ObservedTenancy): boolean {
+  const isKnown = storedStatus?.holdsOrphans || ledgerOf(root).holdOrphans.includes(task.namespace);
+  return isKnown || releases.some((release) => !release.wanted && isOrphaned(release));
 }
 
-/** Checks the annotation and its field manager, since a copy of the Namespace has the annotation too. */
-export function isCreatedBy({ metadata: { annotations, managedFields = [] } }: Obj, root: Controller): boolean {
+/** A copy of the Namespace has the annotation too. So the ledger must have its name, or lull must manage that field. */
+export function isCreatedBy({ metadata: { name, annotations, managedFields = [] } }: Obj, root: Controller): boolean {
+  const { own, createdBy } = ledgerOf(root);
+  if (own.includes(name) && createdBy.includes(annotations?.[CREATED_BY] ?? "")) return true;
   const written = JSON.stringify(managedFields.filter(({ manager }) => manager === FIELD_MANAGER));
   return annotations?.[CREATED_BY] === root.metadata.uid && written.includes(`"f:${CREATED_BY}"`);
 }
@@ -108,7 +113,8 @@ export function isToBeDeleted(tenancy: ObservedTenancy): boolean {
 /** Lists the Events of a tenancy with no release, whose entry has no place for a message. */
 export function namespaceEvents(tenancy: ObservedTenancy): EventSpec[] {
   const failure = namespaceFailure(tenancy);
-  const events: EventSpec[] = failure ? [{ type: "Warning", reason: failure.state, message: failure.message }] : [];
+  const events: EventSpec[] =
+    failure && isFailure(failure.state) ? [{ type: "Warning", reason: failure.state, message: failure.message }] : [];
   const why = tenancy.givenUp && whyKept(tenancy);
   const message = `Namespace ${tenancy.task.namespace} stays, since ${why}`;
   return why ? [...events, { type: "Normal", reason: "NamespaceKept", message }] : events;

@@ -1,4 +1,4 @@
-import { type EventSpec, isTerminating, type Write } from "../../../shared/index.ts";
+import { type EventSpec, isTerminating, type Result, type Write } from "../../../shared/index.ts";
 import type { TenancyStatus } from "../api.ts";
 import { isFailure } from "../failure.ts";
 import { PAST_ALL, type Position, positionOf, type TenancyTask } from "../full-sync.ts";
@@ -18,6 +18,9 @@ export interface TenancyPlan {
   wakeIn?: number;
   /** Where a later pass has to go on, if this round is the last. */
   resumeAt?: Position;
+  /** Whether a release has a revision that the status does not show as applied. */
+  isUpdating?: boolean;
+  checkpoint?(results: Result[]): Write[];
 }
 
 const POLL_SECONDS = 10;
@@ -45,7 +48,19 @@ export function planTenancy(tenancy: ObservedTenancy): TenancyPlan {
     events: [...newFailures, ...(releases.length === 0 ? namespaceEvents(tenancy) : [])],
     wakeIn: polls ? POLL_SECONDS : newFailures.length > 0 ? RETRY_SECONDS : undefined,
     resumeAt: resumeAt(tenancy, writes.length > 0),
+    isUpdating: releases.some(isUpdating),
+    // A finished tenancy's plan lasts for the whole pass, and must not keep its objects in memory.
+    checkpoint: writes.length > 0 ? checkpointOf(releases) : undefined,
   };
+}
+
+function checkpointOf(releases: PlannedRelease[]): TenancyPlan["checkpoint"] {
+  return (results) => releases.flatMap(({ checkpoint }) => checkpoint?.(results) ?? []);
+}
+
+function isUpdating({ release: { wanted, stored, storedStatus } }: PlannedRelease): boolean {
+  if (!wanted || !stored) return false;
+  return stored.record.operation !== undefined || stored.record.revision !== storedStatus?.revision;
 }
 
 /** Gives the position after the charts that were checked. Otherwise slow failures could use up pass after pass. */

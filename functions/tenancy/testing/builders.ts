@@ -2,8 +2,8 @@ import { ConfigMap, type Kind, type Obj, type Write } from "../../../shared/inde
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Controller } from "../api.ts";
 import { annotated } from "../release/annotations.ts";
-import { appliesIn } from "../release/drift.ts";
-import type { ObservedRelease } from "../release/observe.ts";
+import { type ObservedRelease, withRecord } from "../release/observe.ts";
+import { withApplies, withOwners } from "../release/progress.ts";
 import { nextRevision, type ReleaseRecord } from "../release/record.ts";
 import { itemOf, type Rendered, refId, renderOf } from "../release/render.ts";
 import { idOf } from "../spec.ts";
@@ -40,17 +40,22 @@ export function applied(
 }
 
 export function firstRecord(items: Rendered[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
-  return { ...nextRevision(aRoot(), undefined, { digest: "digest", render: renderOf(items) }), ...more };
+  return {
+    ...nextRevision(aRoot(), undefined, { digest: "digest", render: renderOf(items) }),
+    runs: {},
+    strangers: {},
+    ...more,
+  };
 }
 
 export function appliedRecord(items: Rendered[], more: Partial<ReleaseRecord> = {}): ReleaseRecord {
   const record = firstRecord(items, { operation: undefined, started: true, installed: true });
   const results = record.render.objects.map((item) => ({
     outcome: "done" as const,
-    write: { op: "apply", kind: item.kind } as Write,
+    write: { op: "apply", kind: item.kind, at: { name: item.name }, body: applied(item) } as Write,
     object: applied(item),
   }));
-  return { ...record, hashes: Object.fromEntries(appliesIn(results, record)), ...more };
+  return { ...withApplies(record, results), strangers: {}, ...more };
 }
 
 export function aRelease(
@@ -77,4 +82,14 @@ export function aRelease(
     pods: [],
     ...more,
   });
+}
+
+/** A release whose record already has the uids of its live objects. */
+export function aKnownRelease(
+  record: ReleaseRecord,
+  live: Obj[],
+  more: Partial<ObservedRelease> = {},
+): ObservedRelease {
+  const release = aRelease(record, live, more);
+  return deepFreeze(withRecord(release, withOwners(record, release)));
 }

@@ -155,6 +155,13 @@ spec:
                         type: string
                         enum:
                           - NamespaceMissing
+                          - Invalid
+                      message:
+                        description: Why a workload is not ready, or the namespace is invalid.
+                        type: string
+                      workloadFailed:
+                        description: Waiting is unlikely to make that workload ready.
+                        type: boolean
                       ownsNamespace:
                         description: Whether this Controller created the namespace, and no Environment claims it.
                         type: boolean
@@ -196,6 +203,10 @@ spec:
                                 - ApplyFailed
                                 - HookFailed
                                 - NamespaceMissing
+                                - Contested
+                            chartMissing:
+                              description: Its source has no such chart.
+                              type: boolean
                             deletionPolicy:
                               type: string
                               enum:
@@ -268,3 +279,25 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1

@@ -300,7 +300,9 @@ it("each broken chart ends in its own state, and leaves the other releases Appli
   });
 
   const warnings = async () =>
-    (await cluster.list(Event, { namespace: HOME })).filter(({ involvedObject }) => involvedObject.name === "broken");
+    (await cluster.list(Event, { namespace: HOME })).filter(
+      ({ involvedObject, reason }) => involvedObject.name === "broken" && !reason.startsWith("Rollout"),
+    );
   await expect.poll(async () => (await warnings()).length).toBe(charts.length - 1);
   await expect.poll(() => listAlarms(cluster.dev.applier.read, "tenancy")).not.toEqual([]);
   expect(JSON.stringify([root.status, await warnings(), cluster.logs])).not.toContain(password);

@@ -1,0 +1,52 @@
+import { type Result, Secret, sameKind, type Write } from "../../../shared/index.ts";
+import { contested, type Failure, refused } from "../failure.ts";
+import { isAt } from "./drift.ts";
+import type { ObservedRelease } from "./observe.ts";
+import type { ReleaseRecord } from "./record.ts";
+import { writeId } from "./render.ts";
+
+/* A write that has failed is not planned again in the same pass. The next pass wants it anew. */
+
+/** The objects whose writes have failed in this pass, by `refId`. */
+export type Holds = Map<string, Failure>;
+
+const MAX_STALE_WRITES = 4;
+
+export function holdsOf(release: ObservedRelease, record: ReleaseRecord | undefined): Holds {
+  const holds: Holds = new Map();
+  const staleCounts = new Map<string, number>();
+  for (const result of release.results) {
+    const { write } = result;
+    const isOutdated = record && write.op === "apply" && !isAt(write.body, record);
+    if (isOutdated || isRecordWrite(write, release)) continue;
+    const id = writeId(write);
+    if (result.outcome === "refused") holds.set(id, refused(result));
+    if (result.outcome !== "stale") continue;
+    // A write that stays stale would otherwise fail the whole pass, and so hold up every other release.
+    const count = (staleCounts.get(id) ?? 0) + 1;
+    staleCounts.set(id, count);
+    const message = `${write.kind.kind} ${write.at.name} keeps changing, or its kind is no longer served`;
+    if (count >= MAX_STALE_WRITES) holds.set(id, { state: "ApplyFailed", message });
+  }
+  return holds;
+}
+
+/** Reports the first apply whose answer lacked something. */
+export function lackFailure(results: Result[]): Failure | undefined {
+  const result = results.find((each) => each.outcome === "done" && each.write.op === "apply" && each.lacks);
+  return result && contested(result.write);
+}
+
+export function recordFailure(release: ObservedRelease): Failure | undefined {
+  const result = release.results.find((each) => each.outcome === "refused" && isRecordWrite(each.write, release));
+  return result?.outcome === "refused" ? refused(result, "RenderFailed") : undefined;
+}
+
+/** Picks the failure to report. The runtime reports a fight, so any other comes first. */
+export function firstFailure(failures: (Failure | undefined)[]): Failure | undefined {
+  return failures.find((each) => each && each.state !== "Contested") ?? failures.find(Boolean);
+}
+
+function isRecordWrite({ kind, at }: Write, { recordName }: ObservedRelease): boolean {
+  return sameKind(kind, Secret) && at.name === recordName;
+}
