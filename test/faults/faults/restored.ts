@@ -20,8 +20,11 @@ export const restored: Fault = {
         return async (step) => {
           await run.play(step);
           if (step === scenario.steps.at(-1)) return;
-          const backup = ordered(run.stage.madeAmong(await objectsOf(run.cluster, scenario)), rankOf);
-          await loseAndRestore(run, step, backup).catch((error) => {
+          const objects = run.stage.madeAmong(await objectsOf(run.cluster, scenario));
+          // They go in the order of the scenario's kinds, so that no invariant sees an owner outlive its children.
+          await lose(run.cluster, scenario.kinds, objects);
+          const backup = ordered(objects, rankOf);
+          await bringBack(run, step, backup).catch((error) => {
             error.message = `after a restore of ${backup.map(idOf).join(", ")}: ${error.message}`;
             throw error;
           });
@@ -39,13 +42,12 @@ function ordered(objects: Obj[], rankOf: (object: Obj) => number) {
   return [...new Set(sorted.flatMap((object) => [...namespaceOf(object), object]))];
 }
 
-async function loseAndRestore(run: Run, step: Step, backup: Obj[]) {
+async function bringBack(run: Run, step: Step, backup: Obj[]) {
   const { cluster, scenario } = run;
   run.hits++;
   // Only the status tells how the last rollout ended, unless the root is Ready.
   const lost = [...(scenario.generations ?? []), ...(step.unready ? ["RolledOut"] : [])];
   run.traces = [IDENTITY_ANNOTATION, ...lost];
-  await lose(cluster, scenario.kinds, backup);
   const from = cluster.proxy.calls.length;
   const checkCalls = () => {
     const calls = cluster.proxy.calls

@@ -4,7 +4,7 @@ import { childKindsOf, type Fault, isToChild, type Replay } from "../fault.ts";
 import { idOf, STAMP } from "../state.ts";
 import { contentOf, Fight, reportsFight } from "./fights.ts";
 
-/** It annotates each of the scenario's objects with the time of its last write, whoever the writer is. */
+/** It annotates each child with the time of its last write, whoever the writer is. */
 const adding: Replay = {
   name: "webhook adding",
   start(run) {
@@ -16,7 +16,7 @@ const adding: Replay = {
     // The stamp is stored with lull's write to a Node, and so looks like lull's.
     run.excuses.push((violation) => violation.includes(STAMP));
     return async (step) => {
-      if (step === scenario.steps[0]) run.cleanUps.push(await startWebhook(cluster, scenario.kinds, stamp));
+      if (step === scenario.steps[0]) run.cleanUps.push(await startWebhook(cluster, childKindsOf(scenario), stamp));
       await run.play(step);
       const report = cluster.proxy.calls.find(reportsFight);
       if (report) throw new Error(`it took an addition for a fight: ${report.body}`);
