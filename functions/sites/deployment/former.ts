@@ -4,12 +4,14 @@ import {
   isTerminating,
   nameOf,
   patch,
+  type Result,
   removeUnchanged,
   type Write,
 } from "../../../shared/index.ts";
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf } from "./child.ts";
 import type { Observed } from "./observe.ts";
+import { dropMaker, takeBackFormer } from "./restored.ts";
 import type { DeploymentView } from "./view.ts";
 
 /** The Deployments whose controller is an EDeployment: its present and former children, and copies of them. */
@@ -21,7 +23,7 @@ export interface Family {
   kept: boolean;
   /** Whether the spec has no placement although some former children run at sites. */
   placementDropped: boolean;
-  /** Deletes former children, and takes the owner reference off copies. */
+  /** Deletes former children or takes them back, and takes the owner reference off copies. */
   writes: Write[];
 }
 
@@ -30,7 +32,10 @@ export function recordedIn({ status }: EDeployment): string[] {
   return [...(status?.targets ?? []).map(({ deployment }) => deployment), ...(status?.formerDeployments ?? [])];
 }
 
-export function familyOf({ root, targets, missing, doubts, pendingGroups, deployments }: Observed): Family {
+export function familyOf(
+  { root, targets, missing, doubts, pendingGroups, deployments }: Observed,
+  results: Result[],
+): Family {
   const current = new Set(targets.map((target) => childNameOf(nameOf(root), target)));
   const written = root.status?.targets?.filter(({ generation }) => generation !== undefined) ?? [];
   const recorded = new Set([...written.map(({ deployment }) => deployment), ...(root.status?.formerDeployments ?? [])]);
@@ -44,8 +49,12 @@ export function familyOf({ root, targets, missing, doubts, pendingGroups, deploy
 
   const placementDropped = modeOf(root) !== "Site" && former.some(({ atSite }) => atSite);
   const unsure = targets.length === 0 || placementDropped || [...missing, ...doubts, ...pendingGroups].length > 0;
-  const removals = unsure ? [] : former.map((child) => removeUnchanged(Deployment, child, reasonFor(root, child)));
-  const writes = [...removals, ...copies.map((copy) => disown(root, copy))];
+  const removals = former.map((child) => removeUnchanged(Deployment, child, reasonFor(root, child)));
+  const takeBacks = [
+    ...deployments.flatMap((each) => (current.has(nameOf(each)) ? [] : takeBackFormer(root, each))),
+    ...former.flatMap((child) => dropMaker(child, results) ?? []),
+  ];
+  const writes = [...(unsure ? takeBacks : removals), ...copies.map((copy) => disown(root, copy))];
   return { children, former, kept: unsure && former.length > 0, placementDropped, writes };
 }
 

@@ -60,7 +60,7 @@ export function observed(root: NodeUnit, nodes: Node[], rest: Partial<Observed> 
 const log = pino({ enabled: false });
 
 /** Makes a round's context, whose reader serves the objects that `all` gives. */
-function contextOver(all: () => Obj[]) {
+export function contextOver(all: () => Obj[]) {
   const list = async (kind: Kind, { labels = {} }: Query = {}, pick = (object: Obj): unknown => object) =>
     all()
       .filter((object) => sameKind(object, kind) && matches(labels, object.metadata.labels))
@@ -104,6 +104,8 @@ export class World {
         if (sent++ >= limit) throw new Died();
         return this.#write(write);
       },
+      manager: identityOf("sites"),
+      streaks: new Map(),
       record: async () => {},
       setAlarm: async () => false,
       widenFilter: async () => 0,

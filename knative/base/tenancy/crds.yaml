@@ -155,6 +155,13 @@ spec:
                         type: string
                         enum:
                           - NamespaceMissing
+                          - Invalid
+                      message:
+                        description: Why a workload is not ready, or the namespace is invalid.
+                        type: string
+                      workloadFailed:
+                        description: Waiting is unlikely to make that workload ready.
+                        type: boolean
                       ownsNamespace:
                         description: Whether this Controller created the namespace, and no Environment claims it.
                         type: boolean
@@ -201,6 +208,10 @@ spec:
                                 - ApplyFailed
                                 - HookFailed
                                 - NamespaceMissing
+                                - Contested
+                            chartMissing:
+                              description: Its source has no such chart.
+                              type: boolean
                             deletionPolicy:
                               type: string
                               enum:

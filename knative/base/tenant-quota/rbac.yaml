@@ -109,21 +109,13 @@ rules:
   - apiGroups:
       - ""
     resources:
-      - namespaces
-    verbs:
-      - create
-      - delete
-      - get
-      - list
-      - patch
-  - apiGroups:
-      - ""
-    resources:
       - limitranges
+      - namespaces
       - resourcequotas
     verbs:
       - create
       - delete
+      - get
       - list
       - patch
   - apiGroups:
@@ -302,6 +294,12 @@ rules:
       - get
       - list
       - patch
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+    verbs:
+      - list
   - apiGroups:
       - apps
     resources:

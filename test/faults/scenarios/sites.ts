@@ -6,9 +6,14 @@ import { ConfigMap, Deployment, Node, Pod, Service } from "../../../shared/index
 import { watchInvariants } from "../../e2e/sites/invariants.ts";
 import { aGroup, aNode, anEDeployment, aUnit } from "../../e2e/sites/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import type { Scenario } from "../scenario.ts";
+import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
-const sites = { function: "sites", invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check };
+const sites = {
+  function: "sites",
+  // The hosts files come from a singleton.
+  remade: [ConfigMap],
+  invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check,
+};
 const nodes = [aNode("edge1"), aNode("edge2", { zone: "north" })];
 
 const taints = [{ key: "site", value: "depot", effect: "PreferNoSchedule" as const }];
@@ -46,7 +51,7 @@ export const autoUnit: Scenario = {
   given: nodes,
   kinds: [NodeUnit, NodeGroup, Node, ConfigMap],
   aimAt: [NodeUnit],
-  faults: ["answer lost", "stalled", "reading stalled"],
+  faults: ["answer lost", "stalled", "reading stalled", ...BY_OTHERS],
   steps: [
     { name: "create", apply: [zones], leaves: { NodeGroup: 1, NodeUnit: 1, ConfigMap: 1 } },
     { name: "delete", remove: [zones], leaves: { NodeUnit: 1, ConfigMap: 1 } },
