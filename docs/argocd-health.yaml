@@ -103,7 +103,7 @@ data:
     if is("RolledOut", "False") and conditions.RolledOut.reason == "RolloutFailed" then return health("Degraded", "RolledOut") end
     return health(waits[conditions.Ready.reason] and "Progressing" or "Degraded", "Ready")
   resource.customizations.health.multitenancy.dev_Controller: |
-    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true }
+    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true, ["WorkloadsNotReady"] = true }
     local conditions = {}
     for _, condition in ipairs((obj.status or {}).conditions or {}) do conditions[condition.type] = condition end
     local function is(name, value) return conditions[name] ~= nil and conditions[name].status == value end
@@ -154,7 +154,7 @@ data:
     if is("RolledOut", "False") and conditions.RolledOut.reason == "RolloutFailed" then return health("Degraded", "RolledOut") end
     return health(waits[conditions.Ready.reason] and "Progressing" or "Degraded", "Ready")
   resource.customizations.health.gems.kubegems.io_Environment: |
-    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true }
+    local waits = { ["AwaitingGrant"] = true, ["Claiming"] = true, ["Deleting"] = true, ["NamespaceTerminating"] = true, ["Progressing"] = true, ["Restoring"] = true }
     local conditions = {}
     for _, condition in ipairs((obj.status or {}).conditions or {}) do conditions[condition.type] = condition end
     local function is(name, value) return conditions[name] ~= nil and conditions[name].status == value end
@@ -188,7 +188,7 @@ data:
     if is("RolledOut", "False") and conditions.RolledOut.reason == "RolloutFailed" then return health("Degraded", "RolledOut") end
     return health(waits[conditions.Ready.reason] and "Progressing" or "Degraded", "Ready")
   resource.customizations.health.gems.kubegems.io_TenantGateway: |
-    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true }
+    local waits = { ["Deleting"] = true, ["NamespaceTerminating"] = true, ["Progressing"] = true, ["Restoring"] = true }
     local conditions = {}
     for _, condition in ipairs((obj.status or {}).conditions or {}) do conditions[condition.type] = condition end
     local function is(name, value) return conditions[name] ~= nil and conditions[name].status == value end

@@ -11,8 +11,9 @@ interface Cut {
 }
 
 const KUBE_CONFIG = /client-node\/dist\/(config|\w+_auth)\.js$/;
+const RARE_IMPORTERS = new RegExp(`${KUBE_CONFIG.source}|repository/request\\.ts$`);
 
-/** What KubeConfig needs for proxies and login methods that a pod never has. These move to a file of their own. */
+/** These serve proxies and login methods that a pod seldom has. They move to a file of their own. */
 const RARE: Record<string, string[]> = {
   "socks-proxy-agent": ["SocksProxyAgent"],
   hpagent: ["HttpProxyAgent", "HttpsProxyAgent"],
@@ -83,7 +84,7 @@ export function idleCuts(): string[] {
 export function trim(rareFile: string): Plugin {
   const lazy = Object.entries(RARE).map(([path, names]): Cut => {
     const getters = names.map((name) => `get ${name}() { return require("${rareFile}").${name}; }`);
-    return { importer: KUBE_CONFIG, path, exports: `{ ${getters.join(", ")} }` };
+    return { importer: RARE_IMPORTERS, path, exports: `{ ${getters.join(", ")} }` };
   });
   const cuts = [...CUTS, ...lazy];
   return {

@@ -18,6 +18,7 @@ export {
   listOf,
   NODE_EVENTS,
   namespaceList,
+  parseBoolean,
   RESTORE_WAIT,
   type Setting,
   Settings,
@@ -27,9 +28,11 @@ export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
 export { firstLack } from "./kube/compare.ts";
 export * from "./kube/conditions.ts";
+export { objectsIn } from "./kube/documents.ts";
 export { Forbidden } from "./kube/errors.ts";
 export * from "./kube/kinds.ts";
 export type { ClusterAccess } from "./kube/kubeconfig/access.ts";
+export { proxyFor } from "./kube/kubeconfig/proxy.ts";
 export * from "./kube/lookup.ts";
 export * from "./kube/names.ts";
 export * from "./kube/objects.ts";
@@ -47,6 +50,3 @@ export { messageOf } from "./util/errors.ts";
 export * from "./util/json.ts";
 export * from "./util/text.ts";
 export * from "./util/values.ts";
-
-/** Loads the YAML parser on demand, since it would slow every function's start. */
-export const loadYaml = (): Promise<typeof import("./kube/yaml.ts")> => import("./kube/yaml.ts");

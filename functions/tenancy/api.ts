@@ -35,10 +35,23 @@ export type ReportedState = FailureState | "Progressing" | "Applied" | "Removing
 const text = Type.String();
 const policy = (description: string) => Type.Optional(enumOf(["Delete", "Orphan"], { description }));
 
+const secretRef = Type.Object(
+  { name: Type.String({ description: "The Secret's name." }) },
+  { description: "A Secret beside the Controller, with username and password or .dockerconfigjson, and maybe ca.crt." },
+);
+
+const valuesReference = Type.Object({
+  kind: enumOf(["Secret", "ConfigMap"], { description: "The kind of the object." }),
+  name: Type.String({ description: "The name of the object, which is beside the Controller." }),
+  key: Type.Optional(Type.String({ description: "The key that has the values. values.yaml, unless given." })),
+  targetPath: Type.Optional(Type.String({ description: "Sets this one value, such as a.b[0].c, to the key's text." })),
+  optional: Type.Optional(Type.Boolean({ description: "True skips the entry if the object or its key is missing." })),
+});
+
 const source = Type.Object(
   {
     configMap: Type.Optional(Type.Object({ name: text })),
-    repository: Type.Optional(Type.Object({ url: text, version: text })),
+    repository: Type.Optional(Type.Object({ url: text, version: text, secretRef: Type.Optional(secretRef) })),
   },
   { description: "Where the chart is. Without it, the directory chartName under CHART_HOME." },
 );
@@ -52,7 +65,20 @@ const chart = Type.Object({
     }),
   ),
   values: Type.Optional(openObject()),
+  valuesFrom: Type.Optional(
+    Type.Array(valuesReference, { description: "Further values. They merge in order, and values overrides them." }),
+  ),
   source: Type.Optional(source),
+  crds: Type.Optional(
+    enumOf(["Skip", "Create", "CreateReplace"], {
+      description: "What to do with the chart's crds folder. Skip, unless given. CRDs are never deleted.",
+    }),
+  ),
+  namespacePolicy: Type.Optional(
+    enumOf(["Override", "Preserve"], {
+      description: "Preserve leaves each object in the namespace that its template names. Override, unless given.",
+    }),
+  ),
   deletionPolicy: policy("What removing this entry, or the Controller, does to the release. Delete, unless given."),
 });
 
@@ -71,13 +97,21 @@ const chartMessage = Type.Object({
   state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES, "Contested"])),
   chartMissing: Type.Optional(Type.Boolean({ description: "Its source has no such chart." })),
   deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),
+  otherNamespaces: Type.Optional(Type.Array(text, { description: "Where it has objects, beside the tenancy." })),
   waitsFor: Type.Optional(Type.Array(text, { description: "The releases whose objects it waits to adopt." })),
   changedIn: Type.Optional(
     Type.Integer({ description: "The generation that added it, until it is rendered, or that removed it." }),
   ),
 });
-const workloadStatus = Type.Object({ replicationControllerName: text, apiVersion: text, kind: text, ready: text });
-const podStatus = Type.Object({ podName: text, phase: text });
+const otherNamespace = Type.Optional(Type.String({ description: "Its namespace, if that is not the tenancy's." }));
+const workloadStatus = Type.Object({
+  replicationControllerName: text,
+  namespace: otherNamespace,
+  apiVersion: text,
+  kind: text,
+  ready: text,
+});
+const podStatus = Type.Object({ podName: text, namespace: otherNamespace, phase: text });
 const tenancyStatus = Type.Object({
   namespace: text,
   ready: Type.Optional(Type.Boolean()),
@@ -109,6 +143,8 @@ const schema = Type.Object({
 });
 
 export type ChartSpec = Static<typeof chart>;
+export type CrdPolicy = NonNullable<ChartSpec["crds"]>;
+export type ValuesReference = Static<typeof valuesReference>;
 export type ChartMessage = Static<typeof chartMessage>;
 export type PodStatus = Static<typeof podStatus>;
 export type TenancyStatus = Static<typeof tenancyStatus>;
@@ -129,6 +165,11 @@ export function generationOf({ metadata }: Controller): number {
 /** Says whether a terminating Controller leaves all its releases in place. */
 export function orphansAll(root: Controller): boolean {
   return isTerminating(root) && (root.spec?.deletionPolicy ?? "Delete") !== "Delete";
+}
+
+/** Lists the namespaces in which a tenancy's releases have objects, beside its own. */
+export function otherNamespacesIn({ chartMessages }: TenancyStatus): string[] {
+  return chartMessages.flatMap(({ otherNamespaces = [] }) => otherNamespaces);
 }
 
 /** Gives the stored status entries, by namespace. The former operator may have left a list out. */

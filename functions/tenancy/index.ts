@@ -1,12 +1,20 @@
-import { defineFunction, defineRoot, Namespace, PROTECTED_NAMESPACES, ServiceAccount } from "../../shared/index.ts";
+import {
+  defineFunction,
+  defineRoot,
+  Group,
+  Namespace,
+  PROTECTED_NAMESPACES,
+  ServiceAccount,
+} from "../../shared/index.ts";
 import { APPLIER, Controller } from "./api.ts";
+import { applierGroups, STRICT_APPLIER, STRICT_GROUPS } from "./applier.ts";
 import { CHART_HOME } from "./helm/charts.ts";
 import { observe } from "./observe.ts";
 import { finalize, invalidStatus, plan } from "./plan.ts";
 import { preview } from "./preview/index.ts";
 import { warnings } from "./references.ts";
 import { OLD_MANAGER } from "./release/annotations.ts";
-import { REPOSITORIES } from "./repositories.ts";
+import { DOWNLOAD_HOSTS, REPOSITORIES } from "./repository/allow-list.ts";
 import { validateSize, validateSpec } from "./validate.ts";
 import { watches } from "./watches.ts";
 
@@ -33,10 +41,12 @@ export const tenancy = defineFunction({
   roots: [controller],
   // Every other request impersonates the Controller's applier.
   rbac: [
-    { kind: ServiceAccount, verbs: ["impersonate"], names: [APPLIER] },
+    { kind: ServiceAccount, verbs: ["get", "impersonate"], names: [APPLIER] },
+    { kind: Group, verbs: ["impersonate"], names: STRICT_GROUPS, when: STRICT_APPLIER },
     { kind: Namespace, verbs: ["get"] },
   ],
-  settings: [CHART_HOME, REPOSITORIES, PROTECTED_NAMESPACES],
+  settings: [CHART_HOME, REPOSITORIES, DOWNLOAD_HOSTS, STRICT_APPLIER, PROTECTED_NAMESPACES],
+  impersonatedGroups: applierGroups,
   // This covers the function's own peak and all that helm may use.
   memory: "512Mi",
   replaces: { name: OLD_MANAGER, programs: new RegExp(`^${OLD_MANAGER}$`), stop: "scale its Deployment to 0" },

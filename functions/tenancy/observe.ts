@@ -1,7 +1,7 @@
 import { getEach, isTerminating, metadataOf, Namespace, type ObserveContext, sameJson } from "../../shared/index.ts";
 import { applierOf, type Controller, generationOf, orphansAll } from "./api.ts";
+import { mayGoOn } from "./budget.ts";
 import { type Cursor, fullSyncOf, type TenancyTask, tasksOf } from "./full-sync.ts";
-import { hasTime } from "./helm/run.ts";
 import { droppedSpecErrors, type Known, knownTo } from "./known.ts";
 import type { ControllerPlan } from "./plan.ts";
 import { listRecorded } from "./release/record.ts";
@@ -32,8 +32,8 @@ type ControllerContext = ObserveContext<Observed, ControllerPlan>;
 
 export async function observe(root: Controller, ctx: ControllerContext): Promise<Observed> {
   const { unfinished, pending, ...work } = carriedOver(root, ctx) ?? (await findWork(root, ctx));
-  const room = hasTime(ctx.deadline) ? Math.max(NAMESPACES_AT_ONCE - unfinished.length, 0) : 0;
-  const othersWait = hasTime(ctx.deadline) && pending.length > 0;
+  const room = mayGoOn(ctx) ? Math.max(NAMESPACES_AT_ONCE - unfinished.length, 0) : 0;
+  const othersWait = mayGoOn(ctx) && pending.length > 0;
   const resumed = othersWait ? [] : work.postponed.map(({ task }) => task);
   const tenancies = await observeTenancies([...resumed, ...unfinished, ...pending.slice(0, room)], work, ctx);
   return {
@@ -41,7 +41,7 @@ export async function observe(root: Controller, ctx: ControllerContext): Promise
     postponed: othersWait ? work.postponed : [],
     tenancies,
     pending: pending.slice(room),
-    hasTime: hasTime(ctx.deadline),
+    hasTime: mayGoOn(ctx),
   };
 }
 
@@ -53,10 +53,11 @@ function carriedOver(root: Controller, ctx: ControllerContext): PassWork | undef
   const versionOf = (each: Controller): unknown[] => [each.metadata.uid, generationOf(each), each.status];
   if (!sameJson(versionOf(root), versionOf(observed.root))) return undefined;
   const isOver = unfinished.length + postponed.length + observed.pending.length === 0;
-  return isOver && hasTime(ctx.deadline) ? undefined : { ...observed, root, finished, unfinished, postponed };
+  return isOver && mayGoOn(ctx) ? undefined : { ...observed, root, finished, unfinished, postponed };
 }
 
-async function findWork(root: Controller, { read, causes, previous }: ControllerContext): Promise<PassWork> {
+async function findWork(root: Controller, ctx: ControllerContext): Promise<PassWork> {
+  const { read, causes, previous } = ctx;
   const none = { finished: [], unfinished: [], postponed: [], pending: [] };
   if (orphansAll(root)) return { ...knownTo(root), ...none };
 
@@ -64,7 +65,7 @@ async function findWork(root: Controller, { read, causes, previous }: Controller
   // An awaited namespace gives no event if it appears before the interest filter is active.
   const appeared = await getEach(previous ? missingNamespaces(root) : [], getNamespace);
   const fullSync = fullSyncOf(root, appeared.length > 0 ? ["all"] : causes);
-  const recorded = fullSync || isTerminating(root) ? await listRecorded(root, read) : [];
+  const recorded = fullSync || isTerminating(root) ? await listRecorded(root, ctx) : [];
   const known = { ...knownTo(root, recorded), ...none };
   if (isTerminating(root)) {
     const home = await getNamespace(root.metadata.namespace ?? "");

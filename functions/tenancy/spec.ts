@@ -44,9 +44,13 @@ export function wantedBy(root: Controller): { namespaces: string[]; releases: Re
   return { namespaces: listedNamespaces(root), releases: listedReleases(root) };
 }
 
+/** Lists the ConfigMaps that hold a chart or its values. */
 export function chartConfigMaps(root: Controller): string[] {
   const charts = tenanciesIn(root).flatMap((tenancy) => tenancy.charts ?? []);
-  return sortedUnique(charts.flatMap(({ source }) => source?.configMap?.name ?? []));
+  const ofValues = charts.flatMap(({ valuesFrom = [] }) => valuesFrom.filter(({ kind }) => kind === "ConfigMap"));
+  return sortedUnique(
+    [...charts.flatMap(({ source }) => source?.configMap ?? []), ...ofValues].map(({ name }) => name),
+  );
 }
 
 export function settingsOf({ spec: { settings = [] } }: Release): Record<string, string> {

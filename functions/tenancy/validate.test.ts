@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { Settings } from "../../shared/index.ts";
-import { isAllowed } from "./repositories.ts";
+import { isAllowed } from "./repository/allow-list.ts";
 import { idOf, listedReleases, settingsOf } from "./spec.ts";
 import { aRoot } from "./testing/builders.ts";
 import { validateSpec } from "./validate.ts";
@@ -40,6 +40,15 @@ it.each([
   ["a".repeat(54), { releaseName: "short" }, undefined],
   ["app", { source: { repository, configMap: { name: "a" } } }, "charts[0].source"],
   ["app", { source: { repository: { ...repository, version: "^1.2.0" } } }, "charts[0].source.repository.version"],
+  [
+    "app",
+    { source: { repository: { ...repository, secretRef: { name: "a/b" } } } },
+    "charts[0].source.repository.secretRef.name",
+  ],
+  ["app", { valuesFrom: [{ kind: "Secret", name: "a", key: "b.yaml", targetPath: "c.d[0]" }] }, undefined],
+  ["app", { valuesFrom: [{ kind: "Secret", name: "" }] }, "charts[0].valuesFrom[0].name"],
+  ["app", { valuesFrom: [{ kind: "Secret", name: "a", key: "b/c" }] }, "charts[0].valuesFrom[0].key"],
+  ["app", { valuesFrom: [{ kind: "Secret", name: "a", targetPath: "b..c" }] }, "charts[0].valuesFrom[0].targetPath"],
 ])("judges %s %j", (namespace, chart, path) => {
   const errors = validateSpec(aRoot({ tenancies: [{ namespace, charts: [{ chartName: "web", ...chart }] }] }), install);
 

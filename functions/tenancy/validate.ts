@@ -7,12 +7,15 @@ import {
   type Settings,
 } from "../../shared/index.ts";
 import type { ChartSpec, Controller } from "./api.ts";
-import { isAllowed, REPOSITORIES } from "./repositories.ts";
+import { isTargetPath } from "./helm/target-path.ts";
+import { isAllowed, REPOSITORIES } from "./repository/allow-list.ts";
 import { wantedBy } from "./spec.ts";
 
 const MAX_TENANCIES = 500;
 const MAX_RELEASES = 1000;
 const MAX_RELEASE_NAME = 53;
+const MAX_VALUES_FROM = 64;
+const DATA_KEY = /^[\w.-]{1,253}$/;
 const CHART_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/;
 
@@ -54,5 +57,22 @@ export function validateChart(namespace: string, chart: ChartSpec, settings: Set
     errors.push(`source.repository.url: is not a plain URL under an entry of ${REPOSITORIES.name}`);
   if (repository && !EXACT_VERSION.test(repository.version))
     errors.push(`source.repository.version: ${quote(repository.version)} is not an exact version such as 1.2.3`);
-  return errors;
+  if (repository?.secretRef) errors.push(...validateName("source.repository.secretRef", repository.secretRef));
+  return [...errors, ...validateValuesFrom(chart)];
+}
+
+function validateValuesFrom({ valuesFrom = [] }: ChartSpec): string[] {
+  if (valuesFrom.length > MAX_VALUES_FROM)
+    return [`valuesFrom: ${valuesFrom.length} entries are over ${MAX_VALUES_FROM}`];
+  return valuesFrom.flatMap(({ name, key, targetPath }, i) => {
+    const errors = validateName(`valuesFrom[${i}]`, { name });
+    if (key !== undefined && !DATA_KEY.test(key)) errors.push(`valuesFrom[${i}].key: ${quote(key)} is not a valid key`);
+    if (targetPath && !isTargetPath(targetPath))
+      errors.push(`valuesFrom[${i}].targetPath: ${quote(targetPath)} is not a path such as a.b[0].c`);
+    return errors;
+  });
+}
+
+function validateName(path: string, { name }: { name: string }): string[] {
+  return isDnsSubdomain(name) ? [] : [`${path}.name: ${quote(name)} is not a DNS name`];
 }

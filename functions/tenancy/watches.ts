@@ -12,7 +12,7 @@ import {
   sortedUnique,
   type Watch,
 } from "../../shared/index.ts";
-import { Controller, entriesOf } from "./api.ts";
+import { Controller, entriesOf, otherNamespacesIn } from "./api.ts";
 import { chartConfigMaps, listedNamespaces } from "./spec.ts";
 import { WORKLOAD_KINDS } from "./workloads.ts";
 
@@ -46,7 +46,12 @@ function findRoots({ read }: Context, isAffected: (root: Controller) => boolean,
 
 /** Lists the spec's namespaces and the status's, since a removed tenancy stays in the status until it is gone. */
 function namespacesOf(root: Controller): string[] {
-  return sortedUnique([...listedNamespaces(root), ...entriesOf(root).keys()]);
+  const entries = entriesOf(root);
+  return sortedUnique([
+    ...listedNamespaces(root),
+    ...entries.keys(),
+    ...[...entries.values()].flatMap(otherNamespacesIn),
+  ]);
 }
 
 export function isChartOf(root: Controller, key: Key): boolean {
@@ -57,8 +62,11 @@ export function isChartOf(root: Controller, key: Key): boolean {
 /** Lists the tenancies that a pass's causes concern. */
 export function changedTenancies(root: Controller, causes: Cause[]): string[] {
   const keys = causes.filter((cause) => typeof cause === "object");
-  const members = keys.filter((key) => includesKind(TENANT_KINDS, key));
-  return [...members.flatMap(({ namespace }) => namespace ?? []), ...adoptingFrom(root, keys)];
+  const changed = keys.filter((key) => includesKind(TENANT_KINDS, key)).flatMap(({ namespace }) => namespace ?? []);
+  const reaching = [...entriesOf(root).values()].filter((entry) =>
+    otherNamespacesIn(entry).some((each) => changed.includes(each)),
+  );
+  return [...changed, ...reaching.map(({ namespace }) => namespace), ...adoptingFrom(root, keys)];
 }
 
 /** Lists the tenancies in which a release waits to adopt objects from a Controller among `keys`. */

@@ -52,15 +52,18 @@ export function explainWorkloads(workloads: Obj[], read: Reader): Promise<Unread
   });
 }
 
-export async function podsOf(workload: Obj, read: Reader): Promise<PodStatus[]> {
+export async function podsOf(workload: Obj, tenancy: string, read: Reader): Promise<PodStatus[]> {
   const { spec, metadata } = workload as Deployment;
   const query = { namespace: metadata.namespace, labels: spec?.selector ?? {} };
   const owners = sameKind(workload, Deployment)
     ? await read.list(metadataOf(ReplicaSet), query, (set) => (isOwnedBy(set, workload) ? set.metadata.uid : undefined))
     : [metadata.uid];
   if (owners.length === 0) return [];
+  const namespace = metadata.namespace === tenancy ? undefined : metadata.namespace;
   return read.list(Pod, query, (pod) =>
-    owners.includes(controllerOf(pod)?.uid) ? { podName: pod.metadata.name, phase: phaseOf(pod) } : undefined,
+    owners.includes(controllerOf(pod)?.uid)
+      ? { podName: pod.metadata.name, namespace, phase: phaseOf(pod) }
+      : undefined,
   );
 }
 

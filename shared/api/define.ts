@@ -6,7 +6,7 @@ import type { Context } from "./context.ts";
 import { type Api, isApi, isSingleton } from "./crd.ts";
 import type { ReconcileHooks } from "./hooks.ts";
 import type { Root } from "./root.ts";
-import type { Setting } from "./settings.ts";
+import type { Setting, Settings } from "./settings.ts";
 import { allWatches, isWatchable, kindsOf } from "./watches.ts";
 /** A function. Its CRDs, RBAC, watches, Triggers and webhooks are derived from this declaration. */
 export interface FunctionDef {
@@ -15,6 +15,8 @@ export interface FunctionDef {
   /** What it needs beyond reading its roots, writing their status and finalizers, and managing what they own. */
   rbac?: RbacRule[];
   settings?: Setting<unknown>[];
+  /** Gives the groups of each user that it impersonates. With none, the API server chooses them. */
+  impersonatedGroups?(settings: Settings): string[];
   routes?: Route[];
   hooks?: ReconcileHooks;
   /** Further objects that belong to its install. */
@@ -33,6 +35,8 @@ export interface RbacRule {
   names?: string[];
   /** A namespace that the install creates, or the setting that names one. Without it the rule is cluster-wide. */
   namespace?: string | Setting<string>;
+  /** The install has the rule only if this setting is true. */
+  when?: Setting<boolean>;
 }
 
 /** A GET route that the function serves. */

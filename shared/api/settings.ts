@@ -48,7 +48,7 @@ export function oneOf(...choices: string[]): (text: string) => string {
   return textThat((text) => choices.includes(text), `one of ${choices.join(", ")}`);
 }
 
-function parseBoolean(text: string): boolean {
+export function parseBoolean(text: string): boolean {
   return oneOf("true", "false")(text) === "true";
 }
 

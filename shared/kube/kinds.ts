@@ -38,6 +38,8 @@ export type Service = Raw<k8s.V1Service>;
 export const Service = namespacedKind<Service>("v1", "Service");
 export type ServiceAccount = Raw<k8s.V1ServiceAccount>;
 export const ServiceAccount = namespacedKind<ServiceAccount>("v1", "ServiceAccount");
+/** No group is stored. RBAC names this kind for impersonation. */
+export const Group = clusterKind("v1", "Group");
 export type Namespace = Raw<k8s.V1Namespace>;
 export const Namespace = clusterKind<Namespace>("v1", "Namespace");
 export type Node = Raw<k8s.V1Node>;

@@ -44,6 +44,8 @@ export class Rest {
     load: () => ClusterConfig,
     /** The user agent, and the field manager of every write. */
     readonly manager: string,
+    /** The groups of each user that a call impersonates. */
+    private readonly groups: string[] = [],
   ) {
     this.#config = load();
     this.#agent = new (this.#config.target.server.protocol === "http:" ? http : https).Agent(AGENT);
@@ -129,6 +131,7 @@ export class Rest {
       accept: call.accept ?? "application/json",
       ...(body && { "content-type": call.contentType ?? "application/json", "content-length": body.length }),
       ...(call.as && { "Impersonate-User": call.as }),
+      ...(call.as && this.groups.length > 0 && { "Impersonate-Group": this.groups }),
     };
     const path = `${target.path}${call.path}${searchOf(call.query)}`;
     // A stream would hold one of the pool's sockets for good.

@@ -1,11 +1,11 @@
 import { type Document, parseAllDocuments, type Tags } from "yaml";
 import { messageOf } from "../util/errors.ts";
-import { isRecord } from "../util/values.ts";
+import { objectsIn } from "./documents.ts";
 import type { Manifest } from "./objects.ts";
 
 /** Reads objects as kubectl does: YAML 1.1 or JSON, several documents, and the items of a `List`. */
-export function parseObjects(text: string, source: string, { uniqueKeys = true } = {}): Manifest[] {
-  const documents = parseAllDocuments(text, { version: "1.1", customTags: kubectlTags, uniqueKeys });
+export function parseObjects(text: string, source: string): Manifest[] {
+  const documents = parseAllDocuments(text, { version: "1.1", customTags: kubectlTags });
   return documents.flatMap((document, index) => {
     const [fault] = document.errors;
     // The parser's further lines quote the file, which may hold a Secret.
@@ -31,18 +31,4 @@ function expand(document: Document, where: string): unknown {
   } catch (error) {
     throw new Error(`${where}: ${messageOf(error)}`);
   }
-}
-
-function objectsIn(value: unknown, where: string): Manifest[] {
-  if (value === null) return [];
-  if (!isRecord(value)) throw new Error(`${where} is not a Kubernetes object`);
-  if (String(value.kind).endsWith("List") && Array.isArray(value.items)) {
-    return value.items.flatMap((item, index) => objectsIn(item, `${where}, item ${index + 1}`));
-  }
-  const { apiVersion, kind, metadata } = value;
-  const required = { apiVersion, kind, "metadata.name": isRecord(metadata) ? metadata.name : undefined };
-  for (const [field, text] of Object.entries(required)) {
-    if (typeof text !== "string" || text === "") throw new Error(`${where} needs ${field}, as text`);
-  }
-  return [value as Manifest];
 }

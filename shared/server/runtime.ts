@@ -28,8 +28,12 @@ export interface Runtime extends ServerClient, FunctionClient {
   sweeper: Sweeper;
 }
 
-export function createClient(name: string, settings: Settings, cluster: ClusterChoice = {}): ServerClient {
-  const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name));
+export function createClient(
+  { name, impersonatedGroups }: Pick<FunctionDef, "name" | "impersonatedGroups">,
+  settings: Settings,
+  cluster: ClusterChoice = {},
+): ServerClient {
+  const rest = new Rest(() => loadKubeConfig(cluster), identityOf(name), impersonatedGroups?.(settings));
   const metrics = createMetrics();
   rest.observers.push(metrics.observeCall);
   const log = createLog(name, settings.get(LOG_LEVEL));
@@ -38,7 +42,7 @@ export function createClient(name: string, settings: Settings, cluster: ClusterC
 
 export function createRuntime(fn: FunctionDef, env: Env, cluster: ClusterChoice = {}): Runtime {
   const settings = new Settings(env, [...RUNTIME_SETTINGS, ...(fn.settings ?? [])]);
-  const client = { ...createClient(fn.name, settings, cluster), fn, streaks: new Map() };
+  const client = { ...createClient(fn, settings, cluster), fn, streaks: new Map() };
   const hooks = [logHooks(client.log), client.metrics.hooks, fn.hooks ?? {}];
   const trigger = new InterestTrigger(client);
   const scheduler = knativeScheduler(client, trigger);

@@ -18,7 +18,7 @@ import type { TestCluster } from "../support/cluster.ts";
  */
 export async function writesAlone(cluster: TestCluster) {
   const kubeconfig = await cluster.dev.plane.kubeconfigFor(identityOf(FUNCTION), "writes-alone.kubeconfig");
-  const client = createClient(FUNCTION, new Settings({}), { kubeconfig });
+  const client = createClient({ name: FUNCTION }, new Settings({}), { kubeconfig });
 
   return async (created: MachineDeployment) => {
     const ctx = roundContextOf(client, ["all"], cluster.dev.signal);

@@ -32,7 +32,7 @@ export function clusterCommand(name: string): Command {
 }
 
 export function connect({ kubeconfig, context, namespace }: ClusterFlags): Connection {
-  const client = createClient("cli", new Settings({ [LOG_LEVEL.name]: "silent" }), { kubeconfig, context });
+  const client = createClient({ name: "cli" }, new Settings({ [LOG_LEVEL.name]: "silent" }), { kubeconfig, context });
   const { target } = client.rest.config;
   return { ...client, choice: { kubeconfig, context: target.context }, namespace: namespace || target.namespace };
 }

@@ -144,7 +144,7 @@ export class Planner {
       this.warnings.push(`you may not read the Knative Service ${fn.name}, so its settings are this shell's`);
       return process.env;
     });
-    const client = createClient(fn.name, new Settings(environment, fn.settings), this.#connection.choice);
+    const client = createClient(fn, new Settings(environment, fn.settings), this.#connection.choice);
     return { ...client, read: viewOf(client.read, this.#applied) };
   }
 }

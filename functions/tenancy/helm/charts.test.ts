@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { configMapChart, directoryChart } from "./charts.ts";
+import { configMapChart, directoryChart, openChart } from "./charts.ts";
 
 const chartOf = (data: Record<string, string>) => configMapChart({ metadata: { name: "chart" }, data });
 
@@ -12,11 +12,11 @@ it.each([
   ["version: 1.0\n", undefined],
   ["version: v1.2.3-rc.1+7\r\n", undefined],
   ["dependencies:\n  - version: any\nversion: '1'\n", undefined],
-])("stands in for the version of %j only if helm would refuse it", (text, version) => {
-  const chart = chartOf({ "Chart.yaml": text });
+])("stands in for the version of %j only if helm would refuse it", async (text, version) => {
+  const chart = await openChart(chartOf({ "Chart.yaml": text }).packed);
 
   expect(chart.version).toBe(version);
-  expect(String(chart.files.get("chart/Chart.yaml")).includes("0.0.0-lull")).toBe(version !== undefined);
+  expect(String(chart.tree.get("Chart.yaml")).includes("0.0.0-lull")).toBe(version !== undefined);
 });
 
 it.each(["a__..__b", "__a", "a__", "a____b"])("refuses the key %s", (key) => {
@@ -29,9 +29,9 @@ it("reads a mounted ConfigMap's files once, with the digest that its keys give",
   mkdirSync(join(home, "web/templates/..data"), { recursive: true });
   writeFileSync(join(home, "web/templates/..data/_helpers.tpl"), "text");
   symlinkSync("..data/_helpers.tpl", join(home, "web/templates/_helpers.tpl"));
-  const { files, digest } = await directoryChart(home, "web");
+  const { packed, digest } = await directoryChart(home, "web");
 
-  expect([...files.keys()]).toEqual(["chart/templates/_helpers.tpl"]);
+  expect([...packed.keys()]).toEqual(["templates/_helpers.tpl"]);
   expect(digest).toBe(chartOf({ "templates___helpers.tpl": "text" }).digest);
   expect(digest).not.toBe(chartOf({ "templates___helpers.tpl": "edited" }).digest);
 });

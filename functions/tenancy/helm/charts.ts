@@ -4,14 +4,16 @@ import { join } from "node:path";
 import {
   type ConfigMap,
   compareText,
-  type Deadline,
   messageOf,
   quote,
   type Setting,
   sha256,
+  summarize,
 } from "../../../shared/index.ts";
 import { ChartMissing, ReleaseError } from "../failure.ts";
-import { type Files, runHelm } from "./run.ts";
+import { filesIn, listFiles, MAX_CHART_MIB, pack, type Tree, unpack, withoutFiles } from "./archive.ts";
+import type { Files } from "./run.ts";
+import { refersOutside } from "./schemas.ts";
 
 export const CHART_HOME: Setting<string> = {
   name: "CHART_HOME",
@@ -20,18 +22,23 @@ export const CHART_HOME: Setting<string> = {
   devPath: "functions/tenancy/examples/charts",
 };
 
-/** A chart, ready for helm's working directory. */
-export interface Chart {
-  /** The directory or archive among `files`. */
-  path: string;
-  files: Files;
-  /** The version that STAND_IN_VERSION replaces in `files`. */
-  version?: string;
-}
+/** A chart's archive, or its files by path. */
+export type PackedChart = Uint8Array | Map<string, Uint8Array>;
 
 /** A chart that is known by its content. */
-export interface LocalChart extends Chart {
+export interface LocalChart {
+  packed: PackedChart;
   digest: string;
+}
+
+/** A chart that helm can safely be given. */
+export interface Chart {
+  tree: Tree;
+  /** Helm gets an archive as an archive, since it applies `.helmignore` only to a folder. */
+  isArchive: boolean;
+  /** The version that STAND_IN_VERSION replaces in `tree`. */
+  version?: string;
+  warnings: string[];
 }
 
 /** This replaces a version that helm would refuse. Helm 2 took any text as a version. */
@@ -39,7 +46,6 @@ export const STAND_IN_VERSION = "0.0.0-lull";
 const HELM_VERSION = /^v?\d+(\.\d+){0,2}(-[\w.-]+)?(\+[\w.-]+)?$/;
 const VERSION_LINE = /^version:[ \t]*(["']?)(.+?)\1[ \t]*(#.*)?$/m;
 const ARCHIVE = "chart.tgz";
-const MAX_CHART_MIB = 16;
 
 export async function directoryChart(home: string, chartName: string): Promise<LocalChart> {
   const files = new Map<string, Uint8Array>();
@@ -71,7 +77,7 @@ export function configMapChart({ metadata, data = {}, binaryData = {} }: ConfigM
     ...Object.entries(binaryData).map(([key, text]) => [key, Buffer.from(text, "base64")] as const),
   ]);
   const archive = keys.get(ARCHIVE);
-  if (archive) return { ...chartOfArchive(archive), digest: sha256(archive) };
+  if (archive) return { packed: archive, digest: sha256(archive) };
 
   const pathOf = (key: string): string => {
     // In `templates___helpers.tpl`, the third underscore begins the file's name.
@@ -82,36 +88,33 @@ export function configMapChart({ metadata, data = {}, binaryData = {} }: ConfigM
   return chartOfFiles(new Map([...keys].map(([key, content]) => [pathOf(key), content])));
 }
 
-export function pullChart(url: string, chartName: string, version: string, deadline: Deadline): Promise<Chart> {
-  const { protocol, hostname } = new URL(url);
-  // As with docker, a registry on this machine needs no TLS.
-  const plain = ["localhost", "127.0.0.1", "[::1]"].includes(hostname) ? ["--plain-http"] : [];
-  const where =
-    protocol === "oci:" ? [`${url.replace(/\/$/, "")}/${chartName}`, ...plain] : [chartName, `--repo=${url}`];
-  const command = {
-    args: ["pull", ...where, `--version=${version}`, "--destination=pulled"],
-    files: new Map([["pulled/.keep", ""]]),
-  };
-  return runHelm(command, deadline, async (_, home) => {
-    const name = (await readdir(join(home, "pulled"))).find((each) => each !== ".keep") ?? "";
-    const path = join(home, "pulled", name);
-    if ((await stat(path)).size > MAX_CHART_MIB * 2 ** 20)
-      throw new ReleaseError("SourceError", `the archive of ${chartName} ${version} is over ${MAX_CHART_MIB} MiB`);
-    return chartOfArchive(await readFile(path));
-  });
-}
+/** Unpacks a chart, and takes out what helm would refuse or must not follow. */
+export async function openChart(packed: PackedChart): Promise<Chart> {
+  const whole = await unpack(packed);
+  const unsafe = listFiles(whole).flatMap((file) => (refersOutside(file) ? [file.path] : []));
+  const tree = withoutFiles(whole, ({ path }) => unsafe.includes(path));
+  const warnings =
+    unsafe.length > 0 ? [`a schema that refers outside itself is not checked: ${summarize(unsafe, ", ")}`] : [];
+  const chart = { tree, isArchive: !(packed instanceof Map), warnings };
 
-function chartOfArchive(archive: Uint8Array): Chart {
-  return { path: `./${ARCHIVE}`, files: new Map([[ARCHIVE, archive]]) };
-}
-
-function chartOfFiles(source: Map<string, Uint8Array>): LocalChart {
-  const sorted = [...source].sort(([a], [b]) => compareText(a, b));
-  const digest = sha256(JSON.stringify(sorted.map(([path, content]) => [path, sha256(content)])));
-  const files: Files = new Map(sorted.map(([path, content]) => [`chart/${path}`, content]));
-  const description = new TextDecoder().decode(source.get("Chart.yaml"));
+  const file = tree.get("Chart.yaml");
+  const description = file instanceof Uint8Array ? new TextDecoder().decode(file) : "";
   const version = VERSION_LINE.exec(description)?.[2];
-  if (version === undefined || HELM_VERSION.test(version)) return { path: "./chart", files, digest };
-  files.set("chart/Chart.yaml", description.replace(VERSION_LINE, `version: ${STAND_IN_VERSION}`));
-  return { path: "./chart", files, digest, version };
+  // An archive is published for helm, which would refuse such a version too.
+  if (chart.isArchive || version === undefined || HELM_VERSION.test(version)) return chart;
+  tree.set("Chart.yaml", Buffer.from(description.replace(VERSION_LINE, `version: ${STAND_IN_VERSION}`)));
+  return { ...chart, version };
+}
+
+/** Gives the files for helm's working directory, and the chart's path among them. */
+export async function laidOut({ tree, isArchive }: Chart): Promise<{ path: string; files: Files }> {
+  if (isArchive) return { path: `./${ARCHIVE}`, files: new Map([[ARCHIVE, await pack(tree)]]) };
+  const files = [...(await filesIn(tree))].map(([path, content]) => [`chart/${path}`, content] as const);
+  return { path: "./chart", files: new Map(files) };
+}
+
+function chartOfFiles(files: Map<string, Uint8Array>): LocalChart {
+  const sorted = [...files].sort(([a], [b]) => compareText(a, b));
+  const digest = sha256(JSON.stringify(sorted.map(([path, content]) => [path, sha256(content)])));
+  return { packed: new Map(sorted), digest };
 }

@@ -1,26 +1,45 @@
-import {
-  ConfigMap,
-  canonicalJson,
-  loadYaml,
-  type Manifest,
-  messageOf,
-  type ObserveContext,
-  quote,
-  sha256,
-} from "../../../shared/index.ts";
+import { randomUUID } from "node:crypto";
+import { canonicalJson, type ObserveContext, type Result, sameKind, sha256, summarize } from "../../../shared/index.ts";
 import { applierOf, type Controller } from "../api.ts";
-import { ChartMissing, ReleaseError } from "../failure.ts";
+import { applierGroups } from "../applier.ts";
+import type { Allowance } from "../budget.ts";
+import { ReleaseError } from "../failure.ts";
+import type { ObservedCrd } from "../release/crds.ts";
 import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
-import { itemOf, type Render, type Rendered, renderOf } from "../release/render.ts";
+import { type Render, renderOf } from "../release/render.ts";
+import { withoutValues } from "../release/secrets.ts";
 import { type Release, settingsOf } from "../spec.ts";
-import { CHART_HOME, type Chart, configMapChart, directoryChart, type LocalChart, pullChart } from "./charts.ts";
-import { HelmError, OverLimit } from "./run.ts";
-import { blamesApiServer, load, template } from "./template.ts";
+import { dueCrds } from "./crds.ts";
+import { asReleaseError, asSourceError, KindNotServed } from "./errors.ts";
+import { Inputs } from "./inputs.ts";
+import { itemsOf } from "./items.ts";
+import { manifestsIn } from "./manifests.ts";
+import { inTurn } from "./run.ts";
+import { type ChartSource, sourceOf } from "./sources.ts";
+import { type Templating, template } from "./template.ts";
+import { mergeTexts, readValues, type ValuesText } from "./values.ts";
 
-/** A chart's digest is known before the chart is fetched, so an unchanged release needs no pull. */
-interface ChartSource {
+/** What a release's chart and values ask for. Only a dry run renders while some `crds` are still to be written. */
+export type Revision =
+  | { is: "unchanged" }
+  | { is: "needsCrds"; crds: ObservedCrd[] }
+  | { is: "rendered"; next: ReleaseRecord; crds?: ObservedCrd[] };
+
+/** What is known of a release before its chart is checked. */
+export interface ReleaseSoFar {
+  release: Release;
+  record?: ReleaseRecord;
+  /** This pass's writes for the release. */
+  results: Result[];
+  allowance: Allowance;
+}
+
+interface Draft extends ReleaseSoFar {
+  source: ChartSource;
+  texts: ValuesText[];
   digest: string;
-  fetch(): Promise<Chart>;
+  /** It is set if a Secret gives values. */
+  salt?: string;
 }
 
 /**
@@ -28,102 +47,103 @@ interface ChartSource {
  * record could undo another replica's upgrade. Other charts, and failed renders, are remembered for the whole pass.
  */
 export class Renderer {
-  readonly #configMaps = new Map<string, Promise<LocalChart>>();
+  readonly #inputs: Inputs;
 
   constructor(
     private readonly root: Controller,
     private readonly ctx: ObserveContext,
-  ) {}
+    private readonly isDryRun = false,
+  ) {
+    this.#inputs = new Inputs(root, ctx.read);
+  }
 
-  /** Gives the next revision, unless `record` is up to date. It throws a ReleaseError, Forbidden or OutOfTime. */
-  async revise(release: Release, record?: ReleaseRecord): Promise<ReleaseRecord | undefined> {
-    const source = await this.#sourceOf(release);
-    const digest = sha256(canonicalJson([source.digest, release.spec.values ?? {}, settingsOf(release)]));
-    if (digest === record?.digest) return undefined;
+  /** It throws a ReleaseError, Forbidden or OutOfTime. */
+  async revise(known: ReleaseSoFar): Promise<Revision> {
+    const { release, record } = known;
+    const source = await sourceOf(release, this.#inputs, this.ctx);
+    const texts = await readValues(release.spec.valuesFrom ?? [], this.#inputs);
+    const unsalted = digestOf(release, source, texts);
+    // Only the record has the salt, so a digest is of no use for guessing a Secret's values.
+    const salt = texts.some(({ kind }) => kind === "Secret")
+      ? (record?.render.secrets?.salt ?? randomUUID())
+      : undefined;
+    const digest = salt ? sha256(salt + unsalted) : unsalted;
+    if (digest === record?.digest) return { is: "unchanged" };
 
     const failures = this.ctx.once("failed renders", () => new Map<string, ReleaseError>());
-    const attempt = `${release.namespace}/${release.label}/${digest}`;
+    const attempt = `${release.namespace}/${release.label}/${unsalted}`;
     if (failures.has(attempt)) throw failures.get(attempt);
     try {
-      const output = await this.#template(release, source, record?.installed ?? false);
-      const next = nextRevision(this.root, record, { digest, render: await this.#parse(output, release.namespace) });
-      checkNotEmptied(record, next);
-      checkSize(next);
-      return next;
+      return await inTurn(this.ctx.deadline, (signal) =>
+        this.#revise({ ...known, source, texts, digest, salt }, signal),
+      );
     } catch (error) {
       if (error instanceof ReleaseError) failures.set(attempt, error);
       throw error;
     }
   }
 
-  async #sourceOf({ chartName, spec: { source: { configMap, repository } = {} } }: Release): Promise<ChartSource> {
-    const { once, settings, deadline } = this.ctx;
-    if (repository) {
-      const digest = JSON.stringify([repository.url, chartName, repository.version]);
-      const pull = () => pullChart(repository.url, chartName, repository.version, deadline).catch(throwAsPullError);
-      return { digest, fetch: () => once(`pull ${digest}`, pull) };
-    }
-    const chart = await (configMap
-      ? (this.#configMaps.get(configMap.name) ?? this.#readConfigMap(configMap.name))
-      : once(`directory ${chartName}`, () => directoryChart(settings.get(CHART_HOME), chartName)));
-    return { digest: chart.digest, fetch: async () => chart };
-  }
+  async #revise(draft: Draft, signal: AbortSignal): Promise<Revision> {
+    const { root, ctx } = this;
+    const { release, record, digest, salt } = draft;
+    const { values, secrets } = await mergeTexts(draft.texts, release.spec.values ?? {}, signal).catch(asSourceError);
+    const chart = await draft.source.fetch(signal).catch(asSourceError);
+    const { revision, operation } = nextRevision(root, record, { digest, render: renderOf([]) });
+    const isUpgrade = operation === "upgrade";
+    const templating = { release, chart, values, revision, isUpgrade, ...this.#access() };
 
-  #readConfigMap(name: string): Promise<LocalChart> {
-    const { namespace } = this.root.metadata;
-    const applier = this.ctx.read.as(applierOf(this.root));
-    const chart = applier.get(ConfigMap, { namespace, name }).then((found) => {
-      if (!found) throw new ChartMissing(`there is no ConfigMap ${quote(name)} in ${namespace}`);
-      return configMapChart(found);
-    });
-    this.#configMaps.set(name, chart);
-    return chart;
-  }
-
-  async #template(release: Release, source: ChartSource, isUpgrade: boolean): Promise<string> {
-    const { once, deadline, cluster } = this.ctx;
-    const [chart, as] = [await source.fetch(), applierOf(this.root)];
+    let crds: ObservedCrd[] = [];
     try {
-      return await template({ release, chart, isUpgrade, as, cluster: cluster() }, deadline);
+      crds = await dueCrds(templating, { root, ctx, written: (crd) => isWritten(crd, draft.results) }, signal);
+      if (crds.length > 0 && !this.isDryRun) return { is: "needsCrds", crds };
+      const render = {
+        ...(await this.#render(templating, signal)),
+        ...(salt && { secrets: { salt, values: secrets } }),
+      };
+      const next = nextRevision(root, record, { digest, render });
+      checkNotEmptied(record, next);
+      checkSize(next, draft.allowance);
+      return { is: "rendered", next, crds };
     } catch (error) {
-      if (!(error instanceof HelmError) || blamesApiServer(error.message)) throw error;
-      if (error.message.includes(`User "${as}" cannot`)) throw new ReleaseError("Forbidden", error.message);
-      // Helm's message does not tell a broken archive from a broken template. A load does, so it may start late.
-      const late = { ...deadline, startBy: deadline.endBy };
-      if (!(error instanceof OverLimit))
-        await once(`load ${source.digest}`, () => load(chart, late).catch(throwAsSourceError));
-      throw new ReleaseError("RenderFailed", error.message);
+      const failure = await asReleaseError(error, templating, signal);
+      if (failure instanceof KindNotServed && crds.length > 0) return { is: "needsCrds", crds };
+      throw withoutValues(failure, secrets);
     }
   }
 
-  async #parse(output: string, namespace: string): Promise<Render> {
-    const applier = this.ctx.read.as(applierOf(this.root));
-    const items: Rendered[] = [];
-    for (const body of await manifestsIn(output)) {
-      const name = `${body.apiVersion} ${body.kind}`;
-      const kind = await this.ctx.once(`discover ${name}`, () => applier.discover(body.apiVersion, body.kind));
-      if (!kind) throw new ReleaseError("RenderFailed", `the cluster does not serve ${name}`);
-      items.push(itemOf(kind, body, namespace));
-    }
-    return renderOf(items);
+  async #render(templating: Templating, signal: AbortSignal): Promise<Render> {
+    const { release, chart } = templating;
+    const { documents, probed } = await template(templating, signal);
+    const { items, warnings } = await itemsOf(await manifestsIn(documents, signal), release, this.root, this.ctx);
+    const skipped = (release.spec.crds ?? "Skip") === "Skip" ? probed.crds.map(({ path }) => path) : [];
+    const ofCrds = skipped.length > 0 ? [`crds is Skip, so these are not installed: ${summarize(skipped, ", ")}`] : [];
+    return {
+      ...renderOf(items),
+      namespace: release.namespace,
+      chartVersion: chart.version ?? probed.version,
+      warnings: [...ofCrds, ...warnings, ...chart.warnings],
+    };
+  }
+
+  #access(): Pick<Templating, "as" | "groups" | "cluster"> {
+    return { as: applierOf(this.root), groups: applierGroups(this.ctx.settings), cluster: this.ctx.cluster() };
   }
 }
 
-async function manifestsIn(output: string): Promise<Manifest[]> {
-  const { parseObjects } = await loadYaml();
-  try {
-    // Helm lets the last of two equal keys win, and charts rely on it.
-    return parseObjects(output, "the render", { uniqueKeys: false });
-  } catch (error) {
-    throw new ReleaseError("RenderFailed", messageOf(error));
-  }
+/** A field that is unused adds nothing, so that a release keeps the digest that an earlier lull gave it. */
+function digestOf(release: Release, source: ChartSource, texts: ValuesText[]): string {
+  const { values = {}, crds = "Skip", namespacePolicy = "Override" } = release.spec;
+  const further = [
+    ...(crds === "Skip" ? [] : [{ crds }]),
+    ...(namespacePolicy === "Override" ? [] : [{ namespacePolicy }]),
+    ...texts.map(({ kind, targetPath, text }) => ({ kind, targetPath, text })),
+  ];
+  return sha256(canonicalJson([source.digest, values, settingsOf(release), ...further]));
 }
 
-function throwAsPullError(error: unknown): never {
-  if (error instanceof HelmError && /\bnot found\b/i.test(error.message)) throw new ChartMissing(error.message);
-  return throwAsSourceError(error);
-}
-
-function throwAsSourceError(error: unknown): never {
-  throw error instanceof HelmError ? new ReleaseError("SourceError", error.message) : error;
+/** Two releases may bring different versions of a CRD. Each writes its own once in a pass, so they cannot fight. */
+function isWritten({ item }: ObservedCrd, results: Result[]): boolean {
+  return results.some(
+    ({ outcome, write }) => outcome === "done" && sameKind(write.kind, item.kind) && write.at.name === item.name,
+  );
 }

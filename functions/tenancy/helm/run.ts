@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { type Deadline, messageOf, Slots } from "../../../shared/index.ts";
+import { clip, type Deadline, messageOf, Slots } from "../../../shared/index.ts";
 
 export type Files = Map<string, Uint8Array | string>;
 
@@ -17,13 +17,14 @@ export interface HelmCommand {
 
 /** Helm failed, or went past a limit. */
 export class HelmError extends Error {}
-/** Helm was stopped for going past a limit, which says nothing about the chart's files. */
+/** The work was stopped for going past a limit, which says nothing about the chart's files. */
 export class OverLimit extends HelmError {}
 /** The pass had too little time left to give helm a fair run. */
 export class OutOfTime extends Error {}
 
-const HELM_MS = 15_000;
+const TURN_MS = 15_000;
 const MAX_COMMAND_KIB = 100;
+const MAX_COMPLAINT_KIB = 64;
 const MAX_OUTPUT_MIB = 16;
 /** This limits all helm processes together, so that the container stays under its own limit. */
 const MAX_MEMORY_MIB = 320;
@@ -36,27 +37,39 @@ export function hasTime({ startBy }: Deadline): boolean {
   return Date.now() < startBy;
 }
 
-/** Runs helm without a shell, in a temporary home. `collect` makes the result before the home is removed. */
-export function runHelm<R>(
-  command: HelmCommand,
-  deadline: Deadline,
-  collect: (output: string, home: string) => R | Promise<R>,
-): Promise<R> {
+/**
+ * Does all of one release's slow work in one of a few slots: the download, and each run of helm. The signal aborts
+ * when time is up, with OverLimit if the work had its whole turn, and with OutOfTime otherwise.
+ */
+export function inTurn<R>({ startBy, endBy }: Deadline, work: (signal: AbortSignal) => Promise<R>): Promise<R> {
   return new Promise((resolve, reject) => {
-    const giveUp = setTimeout(() => reject(new OutOfTime()), deadline.startBy - Date.now());
+    const giveUp = setTimeout(() => reject(new OutOfTime()), startBy - Date.now());
     const run = async (): Promise<R> => {
       clearTimeout(giveUp);
-      if (Date.now() >= deadline.startBy - 1) throw new OutOfTime();
-      const home = await mkdtemp(join(tmpdir(), "lull-helm-"));
+      if (Date.now() >= startBy - 1) throw new OutOfTime();
+      const left = endBy - Date.now();
+      const tooSlow = left < TURN_MS ? new OutOfTime() : new OverLimit(`did not finish in ${TURN_MS / 1000} s`);
+      const turn = new AbortController();
+      const timer = setTimeout(() => turn.abort(tooSlow), Math.min(left, TURN_MS));
       try {
-        await writeAll(home, command.files);
-        return await collect(await execute(command, home, deadline), home);
+        return await work(turn.signal);
       } finally {
-        await rm(home, { recursive: true, force: true });
+        clearTimeout(timer);
       }
     };
     slots.hold(run).then(resolve, reject);
   });
+}
+
+/** Runs helm without a shell, in a temporary home, and gives its output. `signal` comes from `inTurn`. */
+export async function runHelm(command: HelmCommand, signal: AbortSignal): Promise<string> {
+  const home = await mkdtemp(join(tmpdir(), "lull-helm-"));
+  try {
+    await writeAll(home, command.files);
+    return await execute(command, home, signal);
+  } finally {
+    await rm(home, { recursive: true, force: true });
+  }
 }
 
 async function writeAll(home: string, files: Files = new Map()): Promise<void> {
@@ -70,7 +83,8 @@ async function writeAll(home: string, files: Files = new Map()): Promise<void> {
   }
 }
 
-async function execute(command: HelmCommand, home: string, { endBy }: Deadline): Promise<string> {
+async function execute(command: HelmCommand, home: string, signal: AbortSignal): Promise<string> {
+  if (signal.aborted) throw timeUp(signal);
   const ended = start(command, home);
   const { child } = ended;
   let stoppedFor: Error | undefined;
@@ -78,9 +92,8 @@ async function execute(command: HelmCommand, home: string, { endBy }: Deadline):
     stoppedFor ??= reason;
     child.kill("SIGKILL");
   };
-  const left = endBy - Date.now();
-  const tooSlow = left < HELM_MS ? new OutOfTime() : new OverLimit(`helm did not finish in ${HELM_MS / 1000} s`);
-  const timer = setTimeout(stop, Math.min(left, HELM_MS), tooSlow);
+  const onAbort = (): void => stop(timeUp(signal));
+  signal.addEventListener("abort", onAbort);
   const memoryCheck = setInterval(() => {
     if (mustFreeMemory(child)) stop(new OverLimit(`helm needed more memory than its ${MAX_MEMORY_MIB} MiB`));
   }, 50);
@@ -92,9 +105,13 @@ async function execute(command: HelmCommand, home: string, { endBy }: Deadline):
     throw stoppedFor ?? failureOf(code, stderr.replaceAll(`${home}/`, ""));
   } finally {
     running.delete(child);
-    clearTimeout(timer);
+    signal.removeEventListener("abort", onAbort);
     clearInterval(memoryCheck);
   }
+}
+
+function timeUp({ reason }: AbortSignal): Error {
+  return reason instanceof OverLimit ? new OverLimit(`helm ${reason.message}`) : reason;
 }
 
 function start({ args, environment }: HelmCommand, home: string): PromiseWithChild<{ stdout: string }> {
@@ -110,10 +127,13 @@ function failureOf(code: unknown, complaint: string): HelmError {
   if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return new OverLimit(`helm printed over ${MAX_OUTPUT_MIB} MiB`);
   // Warnings come before the error, and advice on flags after it.
   const message = (/^Error: (.*)/ms.exec(complaint)?.[1] ?? complaint).replace(/Use --debug flag.*/s, "");
-  return new HelmError(message.replace(/\s+/g, " ").trim() || "helm ended without a word");
+  const words = clip(message, MAX_COMPLAINT_KIB * 1024)
+    .replace(/\s+/g, " ")
+    .trim();
+  return new HelmError(words || "helm ended without a word");
 }
 
-/** Gives helm's environment. Proxies, certificates and login programs need the inherited part. No template sees it. */
+/** Gives helm's environment. Proxies and login programs need the inherited part. No template sees it. */
 function environmentFor(home: string): NodeJS.ProcessEnv {
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith("HELM_"));
   const homes = ["HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME", "DOCKER_CONFIG", "KUBECACHEDIR"];

@@ -1,40 +1,67 @@
-import { type ClusterAccess, compareText, type Deadline } from "../../../shared/index.ts";
+import { type ClusterAccess, compareText } from "../../../shared/index.ts";
 import { type Release, settingsOf } from "../spec.ts";
-import { type Chart, STAND_IN_VERSION } from "./charts.ts";
+import { type Chart, laidOut, STAND_IN_VERSION } from "./charts.ts";
+import { type Document, documentsOf } from "./manifests.ts";
+import { isProbe, type Probed, probedIn, withProbe } from "./probe.ts";
 import { type HelmCommand, runHelm } from "./run.ts";
+import type { Values } from "./values.ts";
 
 export interface Templating {
   release: Release;
   chart: Chart;
+  values: Values;
+  revision: number;
   isUpgrade: boolean;
+  printsCrds?: boolean;
+  /** Renders without the cluster, and so without making objects of the documents. */
+  isOffline?: boolean;
   /** The user to impersonate. */
   as: string;
+  /** That user's groups. With none, the API server chooses them. */
+  groups: string[];
   cluster: ClusterAccess;
 }
 
-/** Runs `helm template`, and gives the manifests that it prints. */
-export function template({ release, chart, isUpgrade, as, cluster }: Templating, deadline: Deadline): Promise<string> {
+/** Runs `helm template`, and gives the documents that it prints. */
+export async function template(
+  templating: Templating,
+  signal: AbortSignal,
+): Promise<{ documents: Document[]; probed: Probed }> {
+  const output = await runHelm(await commandFor(templating), signal);
+  const { version } = templating.chart;
+  const documents = documentsOf(version ? output.split(STAND_IN_VERSION).join(version) : output);
+  return { documents: documents.filter((each) => !isProbe(each)), probed: probedIn(documents.find(isProbe)?.text) };
+}
+
+async function commandFor(templating: Templating): Promise<HelmCommand> {
+  const { release, chart, values, revision, isUpgrade, printsCrds = false, as, groups, cluster } = templating;
   const connection = connectionTo(cluster);
+  const { path, files } = await laidOut({ ...chart, tree: withProbe(chart.tree, revision, printsCrds) });
   const settings = Object.entries(settingsOf(release)).sort(([a], [b]) => compareText(a, b));
   const args = [
-    ...["template", release.releaseName, chart.path, `--namespace=${release.namespace}`],
-    ...["--dry-run=server", "--take-ownership", "--skip-tests", `--kube-as-user=${as}`, ...connection.args],
+    ...["template", release.releaseName, path, `--namespace=${release.namespace}`],
+    ...[
+      `--dry-run=${templating.isOffline ? "client" : "server"}`,
+      "--take-ownership",
+      "--skip-tests",
+      ...connection.args,
+    ],
+    `--kube-as-user=${as}`,
     // The API server checks each apply anyway, and loading its schemas would be half of helm's work.
     "--disable-openapi-validation",
     ...(isUpgrade ? ["--is-upgrade"] : []),
-    // Helm would fetch any URL that the schema refers to.
-    ...(release.spec.source?.configMap ? ["--skip-schema-validation"] : []),
     "--values=values.json",
     ...settings.map(([key, value]) => `--set-string=${key}=${value}`),
   ];
-  const files = new Map([
-    ...chart.files,
-    ...(connection.files ?? []),
-    ["values.json", JSON.stringify(release.spec.values ?? {})],
-  ]);
-  return runHelm({ args, files, environment: connection.environment }, deadline, (output) =>
-    chart.version ? output.split(STAND_IN_VERSION).join(chart.version) : output,
-  );
+  // Helm reads the values as YAML, which does not allow these characters as they are.
+  const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const json = JSON.stringify(values).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
+  return {
+    args,
+    files: new Map([...files, ...(connection.files ?? []), ["values.json", json]]),
+    // Helm would send a group twice if it came as a flag.
+    environment: { ...connection.environment, HELM_KUBEASGROUPS: groups.join(",") },
+  };
 }
 
 const NO_CLUSTER =
@@ -49,8 +76,9 @@ export function blamesApiServer(complaint: string): boolean {
 }
 
 /** Rejects if helm cannot even load the chart. */
-export function load({ path, files }: Chart, deadline: Deadline): Promise<void> {
-  return runHelm({ args: ["show", "chart", path], files }, deadline, () => {});
+export async function load(chart: Chart, signal: AbortSignal): Promise<void> {
+  const { path, files } = await laidOut(chart);
+  await runHelm({ args: ["show", "chart", path], files }, signal);
 }
 
 /** Gives helm a kubeconfig, even in a pod: client-go does not impersonate if it finds the ServiceAccount by itself. */

@@ -1,13 +1,18 @@
 import { type Difference, differences, type Obj } from "../../../shared/index.ts";
 import { ANNOTATIONS } from "../release/annotations.ts";
+import { masked } from "../release/masking.ts";
 
 /** A dry run shows the values at these paths only, since any other may be a secret. */
 const SHOWN_OF_WORKLOADS = /^\/spec\/(replicas|template\/spec\/(initContainers|containers)\/\d+\/image)$/;
 
 /** Lists where two states of an object differ, apart from the API server's own fields and lull's annotations. */
-export function changesBetween(before: Obj, after: Obj, isWorkload: boolean): Difference[] {
+export function changesBetween(before: Obj, after: Obj, isWorkload: boolean, secrets: string[] = []): Difference[] {
+  const isSecret = (value: unknown, text = String(value)): boolean =>
+    masked(text, secrets) !== text || secrets.some((each) => each.trim() !== "" && text.includes(each.trim()));
   return differences(content(before), content(after)).map((change) =>
-    isWorkload && SHOWN_OF_WORKLOADS.test(change.path) ? change : { path: change.path },
+    isWorkload && SHOWN_OF_WORKLOADS.test(change.path) && !isSecret(change.from) && !isSecret(change.to)
+      ? change
+      : { path: masked(change.path, secrets) },
   );
 }
 

@@ -1,5 +1,6 @@
 import { keyOf, keyText, mapLimit, type ObserveContext, type Preview, sortedUnique } from "../../../shared/index.ts";
 import { type Controller, entriesOf } from "../api.ts";
+import { mayGoOn } from "../budget.ts";
 import { refused } from "../failure.ts";
 import { type Position, positionOf, START, tasksOf } from "../full-sync.ts";
 import { hasTime } from "../helm/run.ts";
@@ -23,7 +24,7 @@ interface TenancyPreview {
 
 /** Shows what a full sync would do from the position `from`. It renders, sends dry runs, and stores nothing. */
 export async function preview(root: Controller, ctx: ObserveContext, from: string): Promise<Preview> {
-  const known = knownTo(root, await listRecorded(root, ctx.read));
+  const known = knownTo(root, await listRecorded(root, ctx));
   const errors = [...validateSize(root), ...droppedSpecErrors(known)];
   const [namespace = "", ...label] = from.split("/");
   const parts = errors.length > 0 ? [] : await previewFrom({ namespace, release: label.join("/") }, known, ctx);
@@ -45,8 +46,10 @@ export async function preview(root: Controller, ctx: ObserveContext, from: strin
       deletes: deletes.map(({ op: _op, changes: _changes, ...shown }) => shown),
     },
     writes: [...namespaces.filter(({ op }) => op === "create"), ...applies, ...deletes],
-    warnings: releases.flatMap(({ namespace, chartName, state, errorMessage }) =>
-      errorMessage ? [`${namespace}/${chartName}: ${state}: ${errorMessage}`] : [],
+    warnings: releases.flatMap(({ namespace, chartName, state, errorMessage, warnings = [] }) =>
+      [...(errorMessage ? [`${state}: ${errorMessage}`] : []), ...warnings].map(
+        (each) => `${namespace}/${chartName}: ${each}`,
+      ),
     ),
     next,
   };
@@ -57,7 +60,8 @@ async function previewFrom(from: Position, known: Known, ctx: ObserveContext): P
   const tasks = tasksOf(known.namespaces, from);
   const parts: TenancyPreview[] = [];
   while (tasks[0]) {
-    if (!hasTime(ctx.deadline)) return [...parts, { releases: [], resumeAt: positionOf(tasks[0]) }];
+    if (!(parts.length > 0 ? mayGoOn(ctx) : hasTime(ctx.deadline)))
+      return [...parts, { releases: [], resumeAt: positionOf(tasks[0]) }];
     const tenancies = await observeTenancies(tasks.splice(0, NAMESPACES_AT_ONCE), { ...known, unrendered }, ctx, true);
     for (const part of await mapLimit(tenancies, NAMESPACES_AT_ONCE, (each) => previewTenancy(each, ctx))) {
       parts.push(part);
@@ -84,7 +88,7 @@ async function stayingUnrendered(known: Known, ctx: ObserveContext): Promise<Unr
   const tried = sortedUnique(moved.map(({ namespace }) => namespace)).slice(0, NAMESPACES_AT_ONCE);
   const tenancies = await observeTenancies(tasksOf(tried, START), known, ctx, true);
   const fails = (id: Unrendered): boolean =>
-    tenancies.some((tenancy) => tenancy.task.namespace === id.namespace && !isRenderedIn(tenancy, id));
+    tenancies.some((tenancy) => tenancy.task.namespace === id.namespace && !isRenderedIn(tenancy, id, true));
   return unrendered.filter((id) => !moved.includes(id) || fails(id));
 }
 
@@ -93,7 +97,7 @@ async function previewTenancy(tenancy: ObservedTenancy, ctx: ObserveContext): Pr
   const deferred = tenancy.releases.find(({ chart }) => chart?.is === "deferred")?.id.label;
   const isShown = (label: string): boolean => label >= renderFrom && (deferred === undefined || label < deferred);
   const waits = tenancy.releases.some((release) => !release.wanted && removalOf(release).is === "wait");
-  const [write] = namespaceWrites(tenancy, !waits);
+  const [write] = tenancy.applier === "refused" ? [] : namespaceWrites(tenancy, !waits);
   const result = write && (await ctx.dryRun(write));
   const failure = result?.outcome === "refused" ? refused(result) : namespaceFailure(tenancy);
 

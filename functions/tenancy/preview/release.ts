@@ -2,6 +2,7 @@ import { compareText, type ObserveContext, type PreviewedWrite, type Write } fro
 import { applierOf, type ReportedState } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
 import { applyWrite, conflictOf, needsApply } from "../release/apply.ts";
+import { crdWrite, type ObservedCrd } from "../release/crds.ts";
 import { hookDeletes, hooksOf, isDue, runHooks } from "../release/hooks.ts";
 import { firstConflict, forRemoval, pruneWrites, started } from "../release/lifecycle.ts";
 import type { ObservedRelease } from "../release/observe.ts";
@@ -9,12 +10,15 @@ import { isOurs } from "../release/ownership.ts";
 import { deleteRecord, type ReleaseRecord } from "../release/record.ts";
 import { removalOf } from "../release/removal.ts";
 import { liveOf, type Rendered } from "../release/render.ts";
-import { safeError } from "../release/secrets.ts";
+import { safeError, secretValuesOf } from "../release/secrets.ts";
 import { chartFailure } from "../release/state.ts";
+import { warningsOf } from "../release/warnings.ts";
 import { isWorkload } from "../workloads.ts";
 import { changesBetween } from "./changes.ts";
 
 interface ShownObject extends Pick<PreviewedWrite, "apiVersion" | "kind" | "name" | "changes"> {
+  /** It is set only for an object in another namespace than the tenancy's. */
+  namespace?: string;
   action: "create" | "update" | "adopt" | "delete" | "none";
   /** Whether the API server has judged the write. */
   checked: boolean;
@@ -26,6 +30,7 @@ interface ShownRelease {
   chartName: string;
   state: ReportedState;
   errorMessage?: string;
+  warnings?: string[];
   revision?: number;
   hooks: { event: string; kind: string; name: string }[];
   objects: ShownObject[];
@@ -44,11 +49,13 @@ type Tried = PreviewedWrite & Pick<ShownObject, "action"> & { checked?: boolean;
 export async function previewRelease(release: ObservedRelease, ctx: ObserveContext): Promise<PreviewedRelease> {
   const { root, id, wanted, stored, chart } = release;
   const base = chart?.is === "rendered" ? chart.next : stored?.record;
+  const warnings = warningsOf(release);
   const summary = (state: ReportedState, failure?: Failure): ShownRelease => ({
     namespace: id.namespace,
     chartName: id.label,
     state: failure?.state ?? state,
     errorMessage: failure && safeError(failure.message, [base?.render, stored?.record.render]),
+    warnings: warnings.length > 0 ? warnings : undefined,
     revision: base?.revision,
     hooks: [],
     objects: [],
@@ -56,6 +63,16 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
   const conflict = wanted && base && !base.installed ? firstConflict(base, release) : undefined;
   const blocker = release.invalid ?? release.unreadable ?? chartFailure(release) ?? conflict;
   const idle = { shown: summary("Removing", blocker), applies: [], deletes: [] };
+  const crds = !blocker && chart && "crds" in chart ? await tryCrds(chart.crds ?? [], release, ctx) : [];
+  if (chart?.is === "needsCrds" && !blocker) {
+    const shown = summary("Progressing", crds.find((each) => each.failure)?.failure);
+    const note = "its other objects are not shown, since they can be rendered only once the CRDs exist";
+    return {
+      shown: { ...shown, warnings: [note], objects: shownObjects(crds, release) },
+      applies: appliesOf(crds),
+      deletes: [],
+    };
+  }
   if (blocker || !base) return idle;
 
   const removal = wanted ? undefined : removalOf(release);
@@ -65,7 +82,7 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
 
   const record = wanted ? started(base, release) : forRemoval(base, release);
   const pruned = pruneWrites(record, release);
-  const tried: Tried[] = [];
+  const tried: Tried[] = [...crds];
   for (const item of wanted ? record.render.objects : []) tried.push(await tryApply(item, record, release, ctx));
   for (const write of pruned) {
     const result = await ctx.dryRun({ ...write, as: applierOf(root), resourceVersion: undefined });
@@ -81,13 +98,41 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
     shown: {
       ...summary(wanted ? (hooks.length > 0 ? "Progressing" : "Applied") : "Removing", failure),
       hooks: hooks.map(({ event, kind, name }) => ({ event, kind: kind.kind, name })),
-      objects: tried.map(({ op, namespace, reason, failure, checked = true, ...object }) => ({ ...object, checked })),
+      objects: shownObjects(tried, release),
     },
-    applies: tried
-      .filter(({ action }) => action !== "none" && action !== "delete")
-      .map(({ action, checked, failure, ...write }) => ({ ...write, op: action === "create" ? action : write.op })),
+    applies: appliesOf(tried),
     deletes: [...[...hookDeletes(record, release), ...pruned].map(shownWrite), ...ofRecord],
   };
+}
+
+function shownObjects(tried: Tried[], { id }: ObservedRelease): ShownObject[] {
+  return tried.map(({ op, namespace, reason, failure, checked = true, ...object }) => ({
+    ...object,
+    ...(namespace !== id.namespace && { namespace }),
+    checked,
+  }));
+}
+
+function appliesOf(tried: Tried[]): PreviewedWrite[] {
+  return tried
+    .filter(({ action }) => action !== "none" && action !== "delete")
+    .map(({ action, checked, failure, ...write }) => ({ ...write, op: action === "create" ? action : write.op }));
+}
+
+async function tryCrds(crds: ObservedCrd[], { root }: ObservedRelease, ctx: ObserveContext): Promise<Tried[]> {
+  const tried: Tried[] = [];
+  for (const crd of crds) {
+    const write = { ...crdWrite(crd, root), as: applierOf(root) };
+    const result = await ctx.dryRun(write);
+    const failure = result.outcome === "refused" ? refused(result, "RenderFailed") : undefined;
+    tried.push({
+      ...shownWrite(write),
+      action: crd.live ? "update" : "create",
+      checked: result.outcome !== "stale",
+      failure,
+    });
+  }
+  return tried;
 }
 
 export function shownWrite(write: Pick<Write, "op" | "kind" | "at"> & { reason?: string }): PreviewedWrite {
@@ -114,6 +159,7 @@ async function tryApply(
     result = await ctx.dryRun({ ...write, resourceVersion: undefined, uid: undefined });
   if (result.outcome === "stale") return { ...tried, checked: false };
   if (result.outcome === "refused") return { ...tried, failure: refused(result) };
-  const changes = live && result.object ? changesBetween(live, result.object, isWorkload(item)) : [];
+  const secrets = secretValuesOf([record.render, release.stored?.record.render]);
+  const changes = live && result.object ? changesBetween(live, result.object, isWorkload(item), secrets) : [];
   return { ...tried, action: tried.action === "update" && changes.length === 0 ? "none" : tried.action, changes };
 }

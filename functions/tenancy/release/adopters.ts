@@ -10,6 +10,7 @@ import {
   Secret,
 } from "../../../shared/index.ts";
 import { applierOf, Controller, entriesOf, generationOf } from "../api.ts";
+import { applierStateOf } from "../applier.ts";
 import { asFailure } from "../failure.ts";
 import { idOf, isSameRelease, listedReleases, wantedBy } from "../spec.ts";
 import { asHolder, controllerText, hasHookMark, holderOf } from "./annotations.ts";
@@ -48,7 +49,7 @@ export async function findAdopter(
   const found: Adopter[] = [];
   for (const other of adopting) {
     const is = intentOf(other, release);
-    if (!is) continue;
+    if (!is || (await applierStateOf(other, ctx)) === "refused") continue;
     const allowed = await mapLimit(objects, CHECKS_AT_ONCE, async (write) => {
       if (applierOf(other) === applierOf(release.root)) return true;
       const result = await ctx.dryRun({ ...write, as: applierOf(other) });
@@ -86,14 +87,14 @@ export async function formerHoldersOf(release: ObservedRelease, live: Obj[], rea
  * marks, so its record must have the uid too.
  */
 export async function lostObjectsOf(release: ObservedRelease, live: Obj[], read: Reader): Promise<string[]> {
-  const held = live.filter((each) => hasHeld(liveId(each), release.stored?.record));
+  const held = live.filter((each) => hasHeld(liveId(each, release.stored?.record), release.stored?.record));
   const lost: Obj[] = [];
   for (const [holder, objects] of groupBy(held, holderOf)) {
     if (holder === undefined || holder === asHolder(release)) continue;
     const record = await recordOfHolder(holder, read);
     lost.push(...objects.filter((each) => isRecorded(each, record)));
   }
-  return lost.map(liveId);
+  return lost.map((each) => liveId(each, release.stored?.record));
 }
 
 async function recordOfHolder(holder: string, read: Reader): Promise<ReleaseRecord | undefined> {

@@ -48,7 +48,7 @@ export function applyObjects(
   holds: Holds,
 ): { writes: Write[]; polls: boolean } {
   const done = release.results.flatMap(({ outcome, write }) => (outcome === "done" ? [write] : []));
-  const doneTo = groupBy(done, writeId);
+  const doneTo = groupBy(done, (write) => writeId(write, record));
   let polls = false;
   const writes = record.render.objects.flatMap((item): Write[] => {
     const [id, live] = [refId(item), liveOf(release, item)];

@@ -21,7 +21,7 @@ export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean 
 /** Drops `replicas` from a repair if someone has scaled the object. Only a new revision takes the field back. */
 export function keepingScale(body: Manifest, live: Obj | undefined, record: ReleaseRecord): Manifest {
   if (!live || !isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
-  const isRepair = annotationOf(live, REVISION_ANNOTATION) ? isAt(live, record) : liveId(live) in record.hashes;
+  const isRepair = annotationOf(live, REVISION_ANNOTATION) ? isAt(live, record) : liveId(live, record) in record.hashes;
   if (!isRepair) return body;
   const { replicas: _, ...spec } = body.spec;
   return { ...body, spec };

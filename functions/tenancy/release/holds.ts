@@ -1,9 +1,10 @@
 import { type Result, Secret, sameKind, type Write } from "../../../shared/index.ts";
 import { contested, type Failure, refused } from "../failure.ts";
+import type { ObservedCrd } from "./crds.ts";
 import { isAt } from "./drift.ts";
 import type { ObservedRelease } from "./observe.ts";
 import type { ReleaseRecord } from "./record.ts";
-import { writeId } from "./render.ts";
+import { refId, writeId } from "./render.ts";
 
 /* A write that has failed is not planned again in the same pass. The next pass wants it anew. */
 
@@ -19,13 +20,16 @@ export function holdsOf(release: ObservedRelease, record: ReleaseRecord | undefi
     const { write } = result;
     const isOutdated = record && write.op === "apply" && !isAt(write.body, record);
     if (isOutdated || isRecordWrite(write, release)) continue;
-    const id = writeId(write);
+    const id = writeId(write, record);
     if (result.outcome === "refused") holds.set(id, refused(result));
     if (result.outcome !== "stale") continue;
     // A write that stays stale would otherwise fail the whole pass, and so hold up every other release.
     const count = (staleCounts.get(id) ?? 0) + 1;
     staleCounts.set(id, count);
-    const message = `${write.kind.kind} ${write.at.name} keeps changing, or its kind is no longer served`;
+    const { namespace = "", name } = write.at;
+    const message = release.absentNamespaces?.includes(namespace)
+      ? `${write.kind.kind} ${name} is for the namespace ${namespace}, which does not exist`
+      : `${write.kind.kind} ${name} keeps changing, or its kind is no longer served`;
     if (count >= MAX_STALE_WRITES) holds.set(id, { state: "ApplyFailed", message });
   }
   return holds;
@@ -40,6 +44,13 @@ export function lackFailure(results: Result[]): Failure | undefined {
 export function recordFailure(release: ObservedRelease): Failure | undefined {
   const result = release.results.find((each) => each.outcome === "refused" && isRecordWrite(each.write, release));
   return result?.outcome === "refused" ? refused(result, "RenderFailed") : undefined;
+}
+
+/** Says why a CRD could not be written. That keeps the chart from being rendered. */
+export function crdFailure(crds: ObservedCrd[], release: ObservedRelease): Failure | undefined {
+  const holds = holdsOf(release, undefined);
+  const failure = firstFailure(crds.map(({ item }) => holds.get(refId({ ...item, namespace: undefined }))));
+  return failure?.state === "ApplyFailed" ? { ...failure, state: "RenderFailed" } : failure;
 }
 
 /** Picks the failure to report. The runtime reports a fight, so any other comes first. */

@@ -49,7 +49,7 @@ export function converge(stored: ReleaseRecord, release: ObservedRelease): Relea
 
 /** Stops at a hook whose write has failed, since all that follows may depend on it. */
 function unlessHeld(step: ReleaseStep | undefined, holds: Holds): ReleaseStep | undefined {
-  return step?.writes?.some((write) => holds.has(writeId(write))) ? { ...step, writes: [] } : step;
+  return step?.writes?.some((write) => holds.has(writeId(write, step.record))) ? { ...step, writes: [] } : step;
 }
 
 /** Gives the next step of a removal. `record` comes from `forRemoval`. */
@@ -126,7 +126,7 @@ export function pruneWrites(record: ReleaseRecord, release: ObservedRelease): De
 }
 
 function prune(record: ReleaseRecord, release: ObservedRelease, holds?: Holds): ReleaseStep | undefined {
-  const writes = pruneWrites(record, release).filter((write) => !holds?.has(writeId(write)));
+  const writes = pruneWrites(record, release).filter((write) => !holds?.has(writeId(write, release.stored?.record)));
   return writes.length > 0 ? { record, writes } : undefined;
 }
 

@@ -1,15 +1,18 @@
-import { mapLimit, type Obj, type Reader, type Result } from "../../../shared/index.ts";
+import { type Context, mapLimit, type Obj, type Result } from "../../../shared/index.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
+import type { ApplierState } from "../applier.ts";
+import type { Allowance } from "../budget.ts";
 import { asFailure, type Failure } from "../failure.ts";
-import type { Renderer } from "../helm/renderer.ts";
+import type { Renderer, Revision } from "../helm/renderer.ts";
 import { OutOfTime } from "../helm/run.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import type { NamespaceState } from "../tenancies/namespace.ts";
 import { explainWorkloads, podsOf, type UnreadyWorkload, workloadsOf } from "../workloads.ts";
 import { type Adopter, formerHoldersOf, lostObjectsOf } from "./adopters.ts";
-import { recordFailure } from "./holds.ts";
+import { crdFailure, recordFailure } from "./holds.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
+import { checkOtherNamespaces } from "./other-namespaces.ts";
 import type { ReleaseRecord, StoredRecord } from "./record.ts";
 import { refId, uniqueRefs } from "./render.ts";
 
@@ -28,13 +31,13 @@ export interface ObservedRelease {
   stored?: StoredRecord;
   /** It is `unavailable` until the tenancy's records are read, since it depends on them. */
   namespaceState: NamespaceState;
+  /** The other namespaces that it has objects for, and that do not exist. */
+  absentNamespaces?: string[];
+  applier?: ApplierState;
   /** Why its record or objects could not be read. */
   unreadable?: Failure;
   /** The outcome of checking its chart, if this round did. `deferred` means that time ran out. */
-  chart?:
-    | { is: "unchanged" | "deferred" }
-    | { is: "rendered"; next: ReleaseRecord }
-    | { is: "failed"; failure: Failure };
+  chart?: Revision | { is: "deferred" } | { is: "failed"; failure: Failure };
   /** Its objects in the cluster, by `refId`. */
   live: Map<string, Obj>;
   /** The other releases that these objects' annotations name, and that no Controller has any more. */
@@ -52,12 +55,17 @@ export interface ObservedRelease {
 
 const READS_AT_ONCE = 4;
 
-export async function checkChart(release: ObservedRelease, renderer: Renderer): Promise<ObservedRelease["chart"]> {
-  const { wanted, invalid, unreadable, stored } = release;
+export async function checkChart(
+  release: ObservedRelease,
+  renderer: Renderer,
+  allowance: Allowance,
+): Promise<ObservedRelease["chart"]> {
+  const { wanted, invalid, unreadable, stored, results } = release;
   if (!wanted || invalid || unreadable || isAhead(release) || recordFailure(release)) return undefined;
   try {
-    const next = await renderer.revise(wanted, stored?.record);
-    return next ? { is: "rendered", next } : { is: "unchanged" };
+    const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance });
+    const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
+    return failure ? { is: "failed", failure } : revision;
   } catch (error) {
     return error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) };
   }
@@ -67,24 +75,35 @@ export async function checkChart(release: ObservedRelease, renderer: Renderer): 
 export async function readObjects(
   release: ObservedRelease,
   record: ReleaseRecord,
-  read: Reader,
-): Promise<Pick<ObservedRelease, "live" | "formerHolders" | "lost" | "pods" | "unready">> {
+  ctx: Context,
+): Promise<Pick<ObservedRelease, "absentNamespaces" | "live" | "formerHolders" | "lost" | "pods" | "unready">> {
+  const { read } = ctx;
   const applier = read.as(applierOf(release.root));
   const refs = release.wanted
     ? uniqueRefs([...leftOver(record), ...hooksOf(record), ...record.render.objects])
     : uniqueRefs([...record.inventory, ...record.render.hooks]);
   // A deleted namespace takes its objects along, and also the RoleBinding that let the applier read them.
-  const readable = refs.filter(({ kind }) => release.namespaceState === "active" || !kind.namespaced);
+  const { active, absent } = await checkOtherNamespaces(refs, release.wanted && record.render, ctx);
+  const readable = refs.filter(({ kind, namespace }) =>
+    namespace ? active.includes(namespace) : release.namespaceState === "active" || !kind.namespaced,
+  );
   const live = new Map<string, Obj>();
   await mapLimit(readable, READS_AT_ONCE, async (ref) => {
-    const found = await applier.get(ref.kind, { namespace: release.id.namespace, name: ref.name });
+    const found = await applier.get(ref.kind, { namespace: ref.namespace ?? release.id.namespace, name: ref.name });
     if (found) live.set(refId(ref), found);
   });
   const lost = await lostObjectsOf(release, [...live.values()], read);
   const formerHolders = await formerHoldersOf({ ...release, lost }, [...live.values()], read);
   const workloads = workloadsOf({ ...release, live, lost }, record).flatMap((workload) => workload.live ?? []);
-  const pods = await mapLimit(workloads, READS_AT_ONCE, (each) => podsOf(each, applier));
-  return { live, formerHolders, lost, pods: pods.flat(), unready: await explainWorkloads(workloads, applier) };
+  const pods = await mapLimit(workloads, READS_AT_ONCE, (each) => podsOf(each, release.id.namespace, applier));
+  return {
+    absentNamespaces: absent,
+    live,
+    formerHolders,
+    lost,
+    pods: pods.flat(),
+    unready: await explainWorkloads(workloads, applier),
+  };
 }
 
 /** Gives the release as it is once this record is stored. */

@@ -13,13 +13,13 @@ import { liveId, type Rendered, refId, refText } from "./render.ts";
 
 export function isOurs(live: Obj, release: ObservedRelease): boolean {
   const record = release.stored?.record;
-  if (release.lost?.includes(liveId(live))) return false;
+  if (release.lost?.includes(liveId(live, record))) return false;
   if (isRecorded(live, record)) return true;
-  return holderOf(live) === asHolder(release) && record?.strangers?.[liveId(live)] !== live.metadata.uid;
+  return holderOf(live) === asHolder(release) && record?.strangers?.[liveId(live, record)] !== live.metadata.uid;
 }
 
 export function isRecorded(live: Obj, record: ReleaseRecord | undefined): boolean {
-  const uid = record?.uids?.[liveId(live)];
+  const uid = record?.uids?.[liveId(live, record)];
   return uid !== undefined && uid === live.metadata.uid;
 }
 
@@ -30,7 +30,7 @@ export function hasHeld(id: string, record: ReleaseRecord | undefined): boolean 
 
 /** Names the run of the hook that made an object, if one did. */
 export function runOfObject(live: Obj, record: ReleaseRecord | undefined): string | undefined {
-  return isRecorded(live, record) ? record?.runs?.[liveId(live)] : annotationOf(live, RUN_ANNOTATION);
+  return isRecorded(live, record) ? record?.runs?.[liveId(live, record)] : annotationOf(live, RUN_ANNOTATION);
 }
 
 export function isMadeByHook(live: Obj, { stored }: ObservedRelease): boolean {

@@ -1,5 +1,6 @@
 import { type Result, sameJson, type Write } from "../../../shared/index.ts";
 import { applierOf, type ReportedState } from "../api.ts";
+import { crdWrite } from "./crds.ts";
 import { forRemoval, type ReleaseStep, uninstall } from "./lifecycle.ts";
 import { type ObservedRelease, withRecord } from "./observe.ts";
 import { withApplies } from "./progress.ts";
@@ -35,6 +36,8 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
     case "absent":
     case "superseded":
       return report(release.wanted ? "Progressing" : "Removing", { failure: ofChart });
+    case "needsCrds":
+      return report("Progressing", { writes: state.crds.map((crd) => crdWrite(crd, release.root)) });
     case "outdated":
       return report("Progressing", { record: state.next });
     case "suspended": {

@@ -17,7 +17,7 @@ export function withApplies(record: ReleaseRecord, results: Result[]): ReleaseRe
   for (const result of results) {
     const { write } = result;
     if (result.outcome !== "done" || write.op !== "apply" || !result.object) continue;
-    const [id, run] = [writeId(write), annotationOf(write.body, RUN_ANNOTATION)];
+    const [id, run] = [writeId(write, record), annotationOf(write.body, RUN_ANNOTATION)];
     if (!(run ? hooks : objects).has(id)) continue;
     uids[id] = result.object.metadata.uid;
     runs[id] = run;

@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
 import {
+  type Context,
   controllerReference,
   create,
   Forbidden,
@@ -17,6 +18,8 @@ import {
   withLabelKeys,
 } from "../../../shared/index.ts";
 import { applierOf, type Controller, generationOf } from "../api.ts";
+import { applierStateOf } from "../applier.ts";
+import { type Allowance, Budget, MAX_TENANCY_MIB, memoryOf } from "../budget.ts";
 import { ReleaseError } from "../failure.ts";
 import { idOf, type Release, type ReleaseId } from "../spec.ts";
 import { isSpared } from "./annotations.ts";
@@ -76,23 +79,35 @@ export function recordNameOf(root: Controller, { namespace, chartName, releaseNa
   return `lull-${sha256([root.metadata.name, namespace, chartName, releaseName].join("/")).slice(0, 16)}`;
 }
 
-export async function findRecord(root: Controller, name: string, read: Reader): Promise<StoredRecord | undefined> {
+export async function findRecord(
+  root: Controller,
+  name: string,
+  read: Reader,
+  allowance: Allowance = new Budget().allowanceOf("", name),
+): Promise<StoredRecord | undefined> {
   const found = await read.as(applierOf(root)).get(Secret, { namespace: root.metadata.namespace, name });
   if (!found) return undefined;
   const { data = {}, ...secret } = found;
   try {
     const progress = JSON.parse(Buffer.from(data.progress ?? "", "base64").toString());
-    const render = JSON.parse(gunzipSync(Buffer.from(data.render ?? "", "base64")).toString());
+    const json = gunzipSync(Buffer.from(data.render ?? "", "base64"), { maxOutputLength: allowance.room() });
+    allowance.take(memoryOf(json));
+    const render = JSON.parse(json.toString());
     // A record that an earlier Controller of this name left behind has that one's generation, which means nothing now.
     const inherited = !belongsTo(root, secret) && { generation: 0, askedIn: progress.askedIn ?? progress.generation };
     return { secret, record: { ...progress, render, ...inherited } };
-  } catch {
+  } catch (error) {
+    if (error instanceof RangeError || error instanceof ReleaseError) {
+      const limit = `the ${MAX_TENANCY_MIB} MiB that a tenancy's renders share`;
+      throw new ReleaseError("RenderFailed", `Secret ${name} unpacks to more than is left of ${limit}`);
+    }
     throw new ReleaseError("RenderFailed", `Secret ${name} is no readable release record: delete it to start afresh`);
   }
 }
 
 /** Lists the releases that have a record. It gives undefined if the applier may not list Secrets. */
-export async function listRecorded(root: Controller, read: Reader): Promise<ReleaseId[] | undefined> {
+export async function listRecorded(root: Controller, ctx: Context): Promise<ReleaseId[] | undefined> {
+  if ((await applierStateOf(root, ctx)) === "refused") return undefined;
   // Restored records have the uid of the Controller that was backed up.
   const labels = isRestored(root) ? withLabelKeys(OWNER_LABEL) : { matchLabels: { [OWNER_LABEL]: uidOf(root) } };
   const pick = ({ metadata: { name, annotations = {} } }: Obj): ReleaseId | undefined => {
@@ -100,7 +115,7 @@ export async function listRecorded(root: Controller, read: Reader): Promise<Rele
     return recordNameOf(root, id) === name ? id : undefined;
   };
   try {
-    return await read
+    return await ctx.read
       .as(applierOf(root))
       .list(metadataOf(Secret), { namespace: root.metadata.namespace, labels }, pick);
   } catch (error) {
@@ -149,7 +164,7 @@ export function checkNotEmptied(old: ReleaseRecord | undefined, { render }: Rele
     throw new ReleaseError("RenderFailed", "the chart now renders no objects: to remove the release, remove its entry");
 }
 
-export function checkSize(record: ReleaseRecord): void {
+export function checkSize(record: ReleaseRecord, allowance: Allowance): void {
   const toCome = record.inventory.length * BYTES_FOR_HASH_AND_UID;
   const kib = Math.ceil((packRender(record).length + packProgress({ ...record, uids: {} }).length + toCome) / 1024);
   if (kib > MAX_RECORD_KIB)
@@ -157,6 +172,7 @@ export function checkSize(record: ReleaseRecord): void {
       "RenderFailed",
       `the release's record would be ${kib} KiB, and at most ${MAX_RECORD_KIB} fit`,
     );
+  allowance.take(memoryOf(Buffer.from(JSON.stringify(record.render))));
 }
 
 export function isSaved(root: Controller, { secret, record }: StoredRecord, next: ReleaseRecord): boolean {

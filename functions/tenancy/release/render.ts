@@ -1,11 +1,22 @@
-import { groupBy, type Kind, kindId, type Manifest, type Obj, uniqueBy, type Write } from "../../../shared/index.ts";
-import { ReleaseError } from "../failure.ts";
+import {
+  type GroupKind,
+  type Kind,
+  kindId,
+  type Manifest,
+  type NamespacedName,
+  type Obj,
+  sortedUnique,
+  uniqueBy,
+  type Write,
+} from "../../../shared/index.ts";
 import { withoutStringData } from "./secrets.ts";
 
-/** An object of a release. If its kind is namespaced, it is in the tenancy's namespace. */
+/** An object of a release. */
 export interface Ref {
   kind: Kind;
   name: string;
+  /** It is set only for an object in another namespace than the tenancy's. */
+  namespace?: string;
 }
 
 export interface Rendered extends Ref {
@@ -16,6 +27,10 @@ export interface Rendered extends Ref {
 export interface Render {
   objects: Rendered[];
   hooks: Rendered[];
+  /** The tenancy's namespace. Older records lack it, and have no object in another. */
+  namespace?: string;
+  /** The values that came from Secrets, which messages must not show, and the salt of the record's digest. */
+  secrets?: { values: string[]; salt: string };
   /** The version in the chart's Chart.yaml. Older records lack it. */
   chartVersion?: string;
   /** Where the release differs from what `helm install` would make. */
@@ -25,25 +40,34 @@ export interface Render {
 export const HOOK = "helm.sh/hook";
 
 /** Identifies an object in every API version, so a chart that moves to a new one does not prune its own object. */
-export function refId({ kind, name }: Ref): string {
-  return `${kindId(kind)}/${name}`;
+export function refId({ kind, name, namespace }: Omit<Ref, "kind"> & { kind: GroupKind }): string {
+  return `${kindId(kind)}/${namespace ? `${namespace}/` : ""}${name}`;
 }
 
-export function writeId({ kind, at }: Pick<Write, "kind" | "at">): string {
-  return `${kindId(kind)}/${at.name}`;
+export function writeId({ kind, at }: Pick<Write, "kind" | "at">, record: { render: Render } | undefined): string {
+  return idAt(kind, at, record?.render.namespace);
 }
 
-export function liveId({ apiVersion, kind, metadata }: Obj): string {
-  return `${kindId({ apiVersion, kind })}/${metadata.name}`;
+export function liveId({ apiVersion, kind, metadata }: Obj, record: { render: Render } | undefined): string {
+  return idAt({ apiVersion, kind }, metadata, record?.render.namespace);
 }
 
-export function refText({ kind, name }: Ref): string {
-  return `${kind.kind} ${name}`;
+function idAt(kind: GroupKind, { namespace, name }: NamespacedName, tenancy = namespace): string {
+  return refId({ kind, name, namespace: namespace === tenancy ? undefined : namespace });
+}
+
+export function refText({ kind, name, namespace }: Ref): string {
+  return `${kind.kind} ${namespace ? `${namespace}/` : ""}${name}`;
+}
+
+/** Lists the namespaces of these objects, apart from the tenancy's. */
+export function otherNamespacesOf(refs: Ref[]): string[] {
+  return sortedUnique(refs.flatMap(({ namespace }) => namespace ?? []));
 }
 
 /** Lists each object once, in the API version of its last mention. */
 export function uniqueRefs(refs: Ref[]): Ref[] {
-  return uniqueBy(refs, refId).map(({ kind, name }) => ({ kind, name }));
+  return uniqueBy(refs, refId).map(({ kind, name, namespace }) => ({ kind, name, ...(namespace && { namespace }) }));
 }
 
 export function without(refs: Ref[], others: Ref[]): Ref[] {
@@ -60,10 +84,10 @@ export function itemOf(kind: Kind, manifest: Manifest, namespace: string): Rende
   return { kind, name: body.metadata.name, body: withoutStringData(body) };
 }
 
+export function isHook({ body }: Pick<Rendered, "body">): boolean {
+  return body.metadata.annotations?.[HOOK] !== undefined;
+}
+
 export function renderOf(items: Rendered[]): Render {
-  const isHook = ({ body }: Rendered): boolean => body.metadata.annotations?.[HOOK] !== undefined;
-  const objects = items.filter((item) => !isHook(item));
-  const [twice] = [...groupBy(objects, refId).values()].find((same) => same.length > 1) ?? [];
-  if (twice) throw new ReleaseError("RenderFailed", `the chart makes ${refText(twice)} more than once`);
-  return { objects, hooks: items.filter(isHook) };
+  return { objects: items.filter((item) => !isHook(item)), hooks: items.filter(isHook) };
 }

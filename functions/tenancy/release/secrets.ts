@@ -1,9 +1,8 @@
 import { clip, isRecord, type Manifest, type Obj, Secret, sameKind } from "../../../shared/index.ts";
+import { MIN_MASKED_LENGTH, masked } from "./masking.ts";
 import type { Render, Rendered } from "./render.ts";
 
 const MAX_ERROR_BYTES = 512;
-/** A shorter value is not masked, since that would garble a message and hide nothing. */
-const MIN_MASKED_LENGTH = 4;
 
 /** Moves `stringData` to `data`, as the API server does. Otherwise no edit of a value would show as drift. */
 export function withoutStringData(secret: Manifest): Manifest {
@@ -26,7 +25,7 @@ export function withLiveValues(item: Rendered, live: Obj | undefined): Rendered 
   return { ...item, body: { ...item.body, data: { ...rendered, ...Object.fromEntries(kept) } } };
 }
 
-/** Makes an error fit for the status: it masks the values of these renders' Secrets, and cuts the text short. */
+/** Makes an error fit for the status: it masks these renders' secret values, and cuts the text short. */
 export function safeError(message: string, renders: (Render | undefined)[]): string {
   const values = renders
     .flatMap((render) => (render ? [...render.objects, ...render.hooks] : []))
@@ -37,9 +36,24 @@ export function safeError(message: string, renders: (Render | undefined)[]): str
     .filter((value) => value.length >= MIN_MASKED_LENGTH)
     .sort((a, b) => b.length - a.length);
   return clip(
-    values.reduce((text, value) => text.replaceAll(value, "***"), message),
+    masked(
+      values.reduce((text, value) => text.replaceAll(value, "***"), message),
+      secretValuesOf(renders),
+    ),
     MAX_ERROR_BYTES,
   );
+}
+
+/** Lists the values that these renders took from the Secrets of `valuesFrom`. */
+export function secretValuesOf(renders: (Render | undefined)[]): string[] {
+  return renders.flatMap((render) => render?.secrets?.values ?? []);
+}
+
+/** Masks an error of a render, which has no record yet. Its stack has the message too, and may be logged. */
+export function withoutValues(error: unknown, values: string[]): unknown {
+  if (!(error instanceof Error) || values.length === 0) return error;
+  const message = masked(error.message, values);
+  return Object.assign(error, { message, stack: message });
 }
 
 function dataOf(secret: Obj, field: "data" | "stringData" = "data"): Record<string, unknown> {

@@ -1,6 +1,7 @@
 import type { FailureState } from "../api.ts";
 import type { Failure } from "../failure.ts";
 import type { Release } from "../spec.ts";
+import type { ObservedCrd } from "./crds.ts";
 import { firstFailure, holdsOf, recordFailure } from "./holds.ts";
 import { converge, type ReleaseStep } from "./lifecycle.ts";
 import { isAhead, type ObservedRelease, withRecord } from "./observe.ts";
@@ -14,6 +15,8 @@ export type ReleaseState =
   | { is: "blocked"; failure: Failure }
   /** It is wanted, and has neither a record nor a render. */
   | { is: "absent" }
+  /** Its chart cannot be rendered until these CRDs are written. */
+  | { is: "needsCrds"; crds: ObservedCrd[] }
   /** Its chart or values gave a new revision, which is not stored yet. */
   | { is: "outdated"; next: ReleaseRecord }
   /** Another replica has stored its record for a later spec than this round has read. */
@@ -40,6 +43,7 @@ function stateOfWanted(release: ObservedRelease, wanted: Release): ReleaseState 
   const { root, stored, chart } = release;
   const blocker = release.unreadable ?? recordFailure(release);
   if (blocker) return { is: "blocked", failure: release.invalid ?? blocker };
+  if (chart?.is === "needsCrds") return chart;
   if (chart?.is === "rendered") return { is: "outdated", next: withPolicy(chart.next, wanted) };
   if (!stored) return { is: "absent" };
   if (isAhead(release)) return { is: "superseded" };

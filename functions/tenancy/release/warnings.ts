@@ -1,10 +1,16 @@
 import { clip } from "../../../shared/index.ts";
+import { applierWarnings } from "../applier.ts";
+import { masked } from "./masking.ts";
 import type { ObservedRelease } from "./observe.ts";
+import { secretValuesOf } from "./secrets.ts";
 
 const MAX_WARNING_BYTES = 4096;
 
 /** Lists a release's warnings, for the status and for a dry run. */
-export function warningsOf({ chart, stored }: ObservedRelease): string[] {
-  const record = chart?.is === "rendered" ? chart.next : stored?.record;
-  return (record?.render.warnings ?? []).map((warning) => clip(warning, MAX_WARNING_BYTES));
+export function warningsOf({ root, applier, chart, stored }: ObservedRelease): string[] {
+  const render = (chart?.is === "rendered" ? chart.next : stored?.record)?.render;
+  const ofRender = (render?.warnings ?? []).map((each) =>
+    masked(clip(each, MAX_WARNING_BYTES), secretValuesOf([render])),
+  );
+  return [...applierWarnings(root, applier), ...ofRender];
 }

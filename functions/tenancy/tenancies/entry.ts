@@ -5,7 +5,9 @@ import type { ObservedRelease } from "../release/observe.ts";
 import { isOurs } from "../release/ownership.ts";
 import type { ReleasePlan } from "../release/plan.ts";
 import { isOrphaned } from "../release/removal.ts";
+import { otherNamespacesOf } from "../release/render.ts";
 import { changedIn } from "../release/replacements.ts";
+import { safeError } from "../release/secrets.ts";
 import { warningsOf } from "../release/warnings.ts";
 import { settingsOf } from "../spec.ts";
 import { readyText, workloadsOf } from "../workloads.ts";
@@ -26,7 +28,13 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
   const unready = releases.flatMap(({ release }) => release.unready ?? []);
   const cause = unready.find(({ failed }) => failed) ?? unready[0];
   const [error] = tenancy.wanted ? tenancy.errors : [];
-  const message = error ?? cause?.message;
+  const message =
+    error ??
+    (cause &&
+      safeError(
+        cause.message,
+        releases.map(({ release }) => release.stored?.record.render),
+      ));
   return {
     namespace: tenancy.task.namespace,
     ready: applied && workloads.every(({ live }) => live && !whyNotRolledOut(live)),
@@ -37,8 +45,9 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
     holdsOrphans: holdsOrphans(tenancy) || undefined,
     truncated: false,
     chartMessages: releases.map(chartMessageOf),
-    replicationControllerStatus: workloads.map(({ kind: { apiVersion, kind }, name, live }) => ({
+    replicationControllerStatus: workloads.map(({ kind: { apiVersion, kind }, name, namespace, live }) => ({
       replicationControllerName: name,
+      namespace,
       apiVersion,
       kind,
       ready: readyText(live),
@@ -50,6 +59,9 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
 function chartMessageOf({ state, message, chartMissing, release }: PlannedRelease): ChartMessage {
   const { root, id, wanted, storedStatus, stored, unreadable } = release;
   const known = stored?.record ?? (unreadable && storedStatus);
+  const others = stored
+    ? otherNamespacesOf([...stored.record.inventory, ...stored.record.render.hooks])
+    : storedStatus?.otherNamespaces;
   const warnings = warningsOf(release);
   return {
     chartName: id.label,
@@ -60,6 +72,7 @@ function chartMessageOf({ state, message, chartMissing, release }: PlannedReleas
     state,
     chartMissing,
     deletionPolicy: !wanted && isOrphaned(release) ? "Orphan" : known?.deletionPolicy,
+    otherNamespaces: others?.length ? others : undefined,
     waitsFor: state === "Conflict" && root.spec?.adoptExisting ? holdersInTheWay(release) : undefined,
     changedIn: wanted && known?.revision !== undefined ? undefined : changedIn(root, storedStatus),
   };

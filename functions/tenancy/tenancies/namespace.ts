@@ -11,6 +11,7 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { applierOf, type Controller, FIELD_MANAGER } from "../api.ts";
+import { applierFailure } from "../applier.ts";
 import { type Failure, isFailure, refused } from "../failure.ts";
 import { belongsTo } from "../release/record.ts";
 import { isOrphaned } from "../release/removal.ts";
@@ -45,6 +46,8 @@ export function namespaceStateOf(tenancy: ObservedTenancy): NamespaceState {
 }
 
 export function namespaceFailure(tenancy: ObservedTenancy): Failure | undefined {
+  const ofApplier = applierFailure(tenancy.root, tenancy.applier);
+  if (ofApplier) return ofApplier;
   const message = whyMissing(tenancy);
   if (message) return { state: "NamespaceMissing", message };
   const [refusal] = refusalsIn(tenancy.results);

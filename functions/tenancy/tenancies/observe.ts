@@ -11,7 +11,9 @@ import {
   type Reader,
   type Result,
 } from "../../../shared/index.ts";
-import { Controller, entriesOf, type TenancyStatus } from "../api.ts";
+import { Controller, entriesOf, otherNamespacesIn, type TenancyStatus } from "../api.ts";
+import { type ApplierState, applierFailure, applierStateOf } from "../applier.ts";
+import { Budget } from "../budget.ts";
 import { asFailure } from "../failure.ts";
 import type { TenancyTask } from "../full-sync.ts";
 import { Renderer } from "../helm/renderer.ts";
@@ -37,6 +39,7 @@ export interface ObservedTenancy {
   /** This pass's writes to the Namespace. */
   results: Result[];
   releases: ObservedRelease[];
+  applier?: ApplierState;
 }
 
 export const NAMESPACES_AT_ONCE = 4;
@@ -58,39 +61,49 @@ export async function observeTenancies(
   const tenancies = await mapLimit(tasks, NAMESPACES_AT_ONCE, (task) => observeNamespace(task, known, ctx));
   const all = tenancies.flatMap((tenancy) => tenancy.releases.map((release) => ({ release, tenancy })));
   const asUnreadable = (error: unknown) => ({ unreadable: asFailure(error) });
+  const allowanceOf = ({ id, recordName }: ObservedRelease) => Budget.of(ctx).allowanceOf(id.namespace, recordName);
 
   await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
-    const found = findRecord(root, release.recordName, ctx.read).then((stored) => ({ stored }));
+    if (release.unreadable) return;
+    const found = findRecord(root, release.recordName, ctx.read, allowanceOf(release)).then((stored) => ({ stored }));
     Object.assign(release, await found.catch(asUnreadable));
   });
-  const renderer = new Renderer(root, ctx);
+  const renderer = new Renderer(root, ctx, isDryRun);
   // The renders start in order, so the release at the cursor gets helm first and every pass gets further.
   await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
     const { renderFrom } = tenancy.task;
     release.namespaceState = namespaceStateOf(tenancy);
     const canRender = release.namespaceState === "active" || (isDryRun && release.namespaceState !== "missing");
     const isDue = renderFrom !== undefined && release.id.label >= renderFrom;
-    if (canRender && isDue) release.chart = await checkChart(release, renderer);
+    if (canRender && isDue) release.chart = await checkChart(release, renderer, allowanceOf(release));
   });
   await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
     if (!record || release.namespaceState === "protected") return;
-    Object.assign(release, await readObjects(release, record, ctx.read).catch(asUnreadable));
+    Object.assign(release, await readObjects(release, record, ctx).catch(asUnreadable));
   });
 
   const removed = all.filter(({ release }) => !release.wanted && release.stored);
   const adopting = removed.length > 0 ? await listAdopting(ctx.read) : [];
   await mapLimit(removed, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
-    const unrendered = known.unrendered.filter((id) => !isRenderedIn(tenancy, id));
+    const unrendered = known.unrendered.filter((id) => !isRenderedIn(tenancy, id, isDryRun));
     release.replacement = replacementOf(release, unrendered);
     release.adopter = await findAdopter(release, adopting, ctx);
   });
   return tenancies;
 }
 
-export function isRenderedIn({ releases }: ObservedTenancy, { namespace, label }: ReleaseId): boolean {
+/** A dry run assumes that a chart renders once it has its CRDs, so that it never shows too few deletes. */
+export function isRenderedIn(
+  { releases }: ObservedTenancy,
+  { namespace, label }: ReleaseId,
+  isDryRun: boolean,
+): boolean {
   return releases.some(
-    ({ id, stored, chart }) => id.namespace === namespace && id.label === label && (stored || chart?.is === "rendered"),
+    ({ id, stored, chart }) =>
+      id.namespace === namespace &&
+      id.label === label &&
+      (stored || chart?.is === "rendered" || (isDryRun && chart?.is === "needsCrds")),
   );
 }
 
@@ -102,6 +115,7 @@ async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveCon
   const namespace = isDnsLabel(name) ? await ctx.read.get(metadataOf(Namespace), { name }) : undefined;
   const givenUp = !wanted && errors.length === 0 && (await isGivenUp(namespace, root, ctx.read));
   const storedStatus = entriesOf(root).get(name);
+  const applier = await applierStateOf(root, ctx);
   const sequences = groupBy(ctx.results, ({ write }) => write.sequence);
 
   const byRecord = <T extends ReleaseId>(ids: T[]): Map<string, T> =>
@@ -122,6 +136,8 @@ async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveCon
         invalid: message ? { state: "Invalid", message } : undefined,
         storedStatus: inStatus.get(recordName)?.line,
         results: sequences.get(recordName) ?? [],
+        applier,
+        unreadable: applierFailure(root, applier),
         namespaceState: "unavailable",
         live: new Map(),
         formerHolders: [],
@@ -129,7 +145,7 @@ async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveCon
       };
     });
   const results = sequences.get(namespaceSequence(name)) ?? [];
-  return { root, task, wanted, errors, namespace, givenUp, storedStatus, results, releases };
+  return { root, task, wanted, errors, namespace, givenUp, storedStatus, results, releases, applier };
 }
 
 async function isGivenUp(namespace: Obj | undefined, root: Controller, read: Reader): Promise<boolean> {
@@ -138,6 +154,8 @@ async function isGivenUp(namespace: Obj | undefined, root: Controller, read: Rea
   const { uid } = root.metadata;
   // The list has a fresh copy of the root too, whose spec may name the namespace again by now.
   const stillLists = (each: Controller): boolean =>
-    listedNamespaces(each).includes(namespace.metadata.name) && !(each.metadata.uid === uid && isTerminating(each));
+    [...listedNamespaces(each), ...[...entriesOf(each).values()].flatMap(otherNamespacesIn)].includes(
+      namespace.metadata.name,
+    ) && !(each.metadata.uid === uid && isTerminating(each));
   return !(await read.list(Controller, {}, stillLists)).includes(true);
 }

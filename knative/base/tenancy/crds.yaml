@@ -90,6 +90,33 @@ spec:
                             values:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                            valuesFrom:
+                              description: Further values. They merge in order, and values overrides them.
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                properties:
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - Secret
+                                      - ConfigMap
+                                    description: The kind of the object.
+                                  name:
+                                    description: The name of the object, which is beside the Controller.
+                                    type: string
+                                  key:
+                                    description: The key that has the values. values.yaml, unless given.
+                                    type: string
+                                  targetPath:
+                                    description: Sets this one value, such as a.b[0].c, to the key's text.
+                                    type: string
+                                  optional:
+                                    description: True skips the entry if the object or its key is missing.
+                                    type: boolean
                             source:
                               description: Where the chart is. Without it, the directory chartName under CHART_HOME.
                               type: object
@@ -111,6 +138,28 @@ spec:
                                       type: string
                                     version:
                                       type: string
+                                    secretRef:
+                                      description: A Secret beside the Controller, with username and password or .dockerconfigjson, and maybe ca.crt.
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          description: The Secret's name.
+                                          type: string
+                            crds:
+                              type: string
+                              enum:
+                                - Skip
+                                - Create
+                                - CreateReplace
+                              description: What to do with the chart's crds folder. Skip, unless given. CRDs are never deleted.
+                            namespacePolicy:
+                              type: string
+                              enum:
+                                - Override
+                                - Preserve
+                              description: Preserve leaves each object in the namespace that its template names. Override, unless given.
                             deletionPolicy:
                               type: string
                               enum:
@@ -218,6 +267,11 @@ spec:
                                 - Delete
                                 - Orphan
                               description: Orphan, once the release's record has it. From then on the entry can be removed.
+                            otherNamespaces:
+                              description: Where it has objects, beside the tenancy.
+                              type: array
+                              items:
+                                type: string
                             waitsFor:
                               description: The releases whose objects it waits to adopt.
                               type: array
@@ -238,6 +292,9 @@ spec:
                           properties:
                             replicationControllerName:
                               type: string
+                            namespace:
+                              description: Its namespace, if that is not the tenancy's.
+                              type: string
                             apiVersion:
                               type: string
                             kind:
@@ -253,6 +310,9 @@ spec:
                             - phase
                           properties:
                             podName:
+                              type: string
+                            namespace:
+                              description: Its namespace, if that is not the tenancy's.
                               type: string
                             phase:
                               type: string

@@ -25,17 +25,18 @@ rules:
   - apiGroups:
       - ""
     resources:
-      - namespaces
-    verbs:
-      - get
-  - apiGroups:
-      - ""
-    resources:
       - serviceaccounts
     resourceNames:
       - lull-applier
     verbs:
+      - get
       - impersonate
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
   - apiGroups:
       - apiextensions.k8s.io
     resources:

@@ -18,7 +18,7 @@ export async function serveAdmission(known: FunctionDef[]): Promise<void> {
   if (unknown) throw new Error(`${SERVED_FUNCTIONS.name}: there is no function ${quote(unknown)}`);
   const functions = known.filter(({ name }) => names.length === 0 || names.includes(name));
   const settings = [...RUNTIME_SETTINGS, ...ADMISSION_SETTINGS, ...functions.flatMap((fn) => fn.settings ?? [])];
-  const client = createClient(ADMISSION, new Settings(process.env, settings));
+  const client = createClient({ name: ADMISSION }, new Settings(process.env, settings));
   if (client.rest.config.target.context) client.rest.config.announce();
 
   const waker = new Waker(client);

@@ -6,7 +6,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest
 import { freePort, LOOPBACK } from "../../../cli/dev/loopback.ts";
 import { packagePath } from "../../../cli/paths.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { configMapChart } from "../../../functions/tenancy/helm/charts.ts";
+import { configMapChart, openChart } from "../../../functions/tenancy/helm/charts.ts";
 import { template } from "../../../functions/tenancy/helm/template.ts";
 import {
   ClusterRoleBinding,
@@ -422,6 +422,10 @@ describe("the applier's rights", () => {
     );
     vi.stubEnv("PATH", dirname(plane.programs.helm));
     onTestFinished(() => void vi.unstubAllEnvs());
+    const peek = aChartMap("peek", [
+      aPage("peek", { found: "{{ (lookup `v1` `ServiceAccount` `multi-tenancy` `lull-applier`).kind }}" }),
+    ]);
+    const chart = await openChart(configMapChart(peek).packed);
     const render = (as: string) =>
       template(
         {
@@ -432,19 +436,18 @@ describe("the applier's rights", () => {
             label: "peek",
             spec: { chartName: "peek" },
           },
-          chart: configMapChart(
-            aChartMap("peek", [
-              aPage("peek", { found: "{{ (lookup `v1` `ServiceAccount` `multi-tenancy` `lull-applier`).kind }}" }),
-            ]),
-          ),
+          chart,
+          values: {},
+          revision: 1,
+          groups: [],
           isUpgrade: false,
           as,
           cluster: { server: plane.server, caFile: plane.credentials.certFile, tokenFile },
         },
-        { startBy: Date.now() + 60_000, endBy: Date.now() + 90_000 },
+        AbortSignal.timeout(90_000),
       );
 
-    expect(await render(APPLIER)).toContain('"found":"ServiceAccount"');
+    expect((await render(APPLIER)).documents[0].text).toContain('"found":"ServiceAccount"');
     await expect(render("system:serviceaccount:default:lull-applier")).rejects.toThrow(
       'User "system:serviceaccount:default:lull-applier" cannot get',
     );

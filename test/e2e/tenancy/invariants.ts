@@ -89,6 +89,7 @@ export function unimpersonated(cluster: TestCluster) {
   return cluster.proxy.calls
     .filter(({ from, headers }) => from === "tenancy" && !String(headers["impersonate-user"]).endsWith(":lull-applier"))
     .filter(({ resource = "", method }) => !own.includes(resource) && !(resource === "namespaces" && method === "GET"))
+    .filter(({ method, path }) => !(method === "GET" && path.endsWith("/serviceaccounts/lull-applier")))
     .map(({ method, path }) => `${method} ${path}`);
 }
 

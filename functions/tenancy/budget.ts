@@ -1,0 +1,67 @@
+import { type Context, type ObserveContext, sumOf } from "../../shared/index.ts";
+import { ReleaseError } from "./failure.ts";
+import { hasTime } from "./helm/run.ts";
+
+/** The renders of one tenancy's releases may take this much memory together. */
+export const MAX_TENANCY_MIB = 24;
+/** A pass starts on no further tenancy once its renders have taken this much, since it keeps all that it writes. */
+const MAX_PASS_MIB = 32;
+const BYTES_PER_OBJECT = 32;
+
+/** Estimates the memory that JSON takes once it is parsed. An empty object takes far more than its two characters. */
+export function memoryOf(json: Uint8Array): number {
+  const [brace, bracket, quote, backslash] = Buffer.from('{["\\');
+  let [objects, inString] = [0, false];
+  for (let i = 0; i < json.length; i++) {
+    const byte = json[i];
+    if (byte === backslash) i++;
+    else if (byte === quote) inString = !inString;
+    else if (!inString && (byte === brace || byte === bracket)) objects++;
+  }
+  return json.length + objects * BYTES_PER_OBJECT;
+}
+
+/** Says whether a pass has the time and the memory to start on a further tenancy. */
+export function mayGoOn(ctx: ObserveContext): boolean {
+  return hasTime(ctx.deadline) && !Budget.of(ctx).isSpent;
+}
+
+/** One release's part of a pass's budget. */
+export interface Allowance {
+  /** The bytes that the tenancy's other releases leave. */
+  room(): number;
+  /** Counts a render, in place of the release's last one. It throws if there is no room for it. */
+  take(bytes: number): void;
+}
+
+/** Counts the memory of the renders that one pass has read or made. */
+export class Budget {
+  /** The bytes by namespace and release. */
+  readonly #taken = new Map<string, Map<string, number>>();
+
+  static of({ once }: Context): Budget {
+    return once("budget", () => new Budget());
+  }
+
+  get isSpent(): boolean {
+    return sumOf([...this.#taken.values()], totalOf) > MAX_PASS_MIB * 2 ** 20;
+  }
+
+  allowanceOf(namespace: string, recordName: string): Allowance {
+    const taken = this.#taken.get(namespace) ?? new Map<string, number>();
+    this.#taken.set(namespace, taken);
+    const room = (): number => MAX_TENANCY_MIB * 2 ** 20 - totalOf(taken) + (taken.get(recordName) ?? 0);
+    return {
+      room,
+      take(bytes) {
+        if (bytes > room())
+          throw new ReleaseError("RenderFailed", `the renders in ${namespace} would take over ${MAX_TENANCY_MIB} MiB`);
+        taken.set(recordName, bytes);
+      },
+    };
+  }
+}
+
+function totalOf(taken: Map<string, number>): number {
+  return sumOf([...taken.values()], (bytes) => bytes);
+}

@@ -1,0 +1,40 @@
+import { type Manifest, messageOf, objectsIn } from "../../../shared/index.ts";
+import { ReleaseError } from "../failure.ts";
+import { MAX_DOCUMENTS, readYaml } from "./yaml.ts";
+
+/** A YAML document, with the path of the chart's file that gave it. */
+export interface Document {
+  source: string;
+  text: string;
+}
+
+export interface SourcedManifest {
+  source: string;
+  body: Manifest;
+}
+
+/** Splits what `helm template` prints. No document holds the separator, since helm has split each template at it. */
+export function documentsOf(output: string): Document[] {
+  const [, ...parts] = `\n${output}`.split(/(?<=\n)---\n# Source: /, MAX_DOCUMENTS + 3);
+  return parts.map((part) => {
+    const end = part.indexOf("\n");
+    return { source: part.slice(0, end), text: part.slice(end + 1) };
+  });
+}
+
+export async function manifestsIn(documents: Document[], signal: AbortSignal): Promise<SourcedManifest[]> {
+  const parsed = await readYaml(
+    documents.map(({ text }) => text),
+    signal,
+  );
+  return parsed.flatMap((document, i) => {
+    const source = documents[i]?.source ?? "";
+    if (document.is === "malformed") throw new ReleaseError("RenderFailed", `${source}: ${document.why}`);
+    if (Object.keys(document.value).length === 0) return [];
+    try {
+      return objectsIn(document.value, `${source}: a document`).map((body) => ({ source, body }));
+    } catch (error) {
+      throw new ReleaseError("RenderFailed", messageOf(error));
+    }
+  });
+}
