@@ -13,7 +13,8 @@ export default defineConfig({
     hookTimeout: 180_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
     projects: [
-      { extends: true, test: { name: "unit", include: ["{shared,functions,cli}/**/*.test.ts"] } },
+      // Unit tests share their modules, since loading those for each file would take longer than the tests.
+      { extends: true, test: { name: "unit", include: ["{shared,functions,cli}/**/*.test.ts"], isolate: false } },
       { extends: true, test: { name: "e2e", include: ["test/**/*.test.ts"], exclude: [SLOW], globalSetup } },
       { extends: true, test: { name: "slow", include: [`test/${SLOW}`], globalSetup } },
       { extends: true, test: { name: "thorough", include: [PROPERTIES], env: { LULL_TEST_THOROUGH: "true" } } },

@@ -1,11 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { findProgram } from "../../../cli/dev/programs.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap, SHOP } from "../../../functions/bundle-state/testing/builders.ts";
 import { CustomResourceDefinition, conditionOf, crdNameOf } from "../../../shared/index.ts";
-import { run, scratchFolder } from "../../support/lull.ts";
+import { lull, run, scratchFolder } from "../../support/lull.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
@@ -47,7 +47,26 @@ describe("helm install --wait=watcher", () => {
   });
 });
 
-it("waits out a 429 with Retry-After, and repeats no other call", async () => {
+function throttleOnce(plural: string) {
+  const stop = cluster.proxy.intercept(async ({ resource }, forward) => {
+    if (resource !== plural) return forward();
+    stop();
+    const answer = failure(429, "Too many requests, please try again later.");
+    return { ...answer, headers: { ...answer.headers, "retry-after": "1" } };
+  });
+}
+
+it("a command waits out a 429 with Retry-After", async () => {
+  const { kubeconfig, server } = cluster.dev.plane;
+  const proxied = join(scratchFolder(), "kubeconfig");
+  writeFileSync(proxied, readFileSync(kubeconfig, "utf8").replace(server, cluster.proxy.urlFor("command", 0)));
+  throttleOnce(Bundle.plural);
+  expect(await lull(["status", "--kubeconfig", proxied])).toMatchObject({ code: 0 });
+  const calls = cluster.proxy.calls.filter(({ from, resource }) => from === "command" && resource === Bundle.plural);
+  expect(calls.map(({ status }) => status).slice(0, 2)).toEqual([undefined, 200]);
+});
+
+it("a pass waits out a 429 with Retry-After, and repeats no other call", async () => {
   const [bundle] = await cluster.apply([aBundle("throttled", { matchLabels: { app: "none" } }, { namespace })]);
   await cluster.waitFor(Bundle, bundle.metadata, "NoMembers");
   await cluster.settled();
@@ -57,12 +76,7 @@ it("waits out a 429 with Retry-After, and repeats no other call", async () => {
     return cluster.proxy.calls.filter(({ resource }) => resource !== "triggers").length;
   };
   const usual = await callsOfAPass();
-  const stop = cluster.proxy.intercept(async ({ resource }, forward) => {
-    if (resource !== "pods") return forward();
-    stop();
-    const answer = failure(429, "Too many requests, please try again later.");
-    return { ...answer, headers: { ...answer.headers, "retry-after": "1" } };
-  });
+  throttleOnce("pods");
   expect(await callsOfAPass()).toBe(usual + 1);
 });
 
