@@ -17,15 +17,16 @@ rules:
   - apiGroups:
       - ""
     resources:
-      - namespaces
+      - nodes
     verbs:
       - get
+      - list
   - apiGroups:
       - ""
     resources:
-      - nodes
+      - namespaces
     verbs:
-      - list
+      - get
   - apiGroups:
       - admissionregistration.k8s.io
     resources:
@@ -54,6 +55,12 @@ rules:
     verbs:
       - get
       - patch
+  - apiGroups:
+      - apps.superedge.io
+    resources:
+      - edeployments
+    verbs:
+      - list
   - apiGroups:
       - gems.kubegems.io
     resources:
@@ -85,6 +92,14 @@ rules:
     resources:
       - ingresses
     verbs:
+      - list
+  - apiGroups:
+      - site.superedge.io
+    resources:
+      - nodegroups
+      - nodeunits
+    verbs:
+      - get
       - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -191,3 +191,25 @@ spec:
                       lastTransitionTime:
                         format: date-time
                         type: string
+                contested:
+                  description: The writes that another party undoes.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      object:
+                        type: string
+                      field:
+                        type: string
+                      by:
+                        type: string
+                      write:
+                        type: string
+                      retryAt:
+                        format: date-time
+                        type: string
+                      reportUntil:
+                        format: date-time
+                        type: string
+              default:
+                observedGeneration: -1
