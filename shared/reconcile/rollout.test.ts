@@ -11,6 +11,7 @@ const STATES = {
 
 it.each([
   { states: "updating waiting ready", events: "Started Complete" },
+  { states: "failing ready", events: "Started Failed Complete" },
   { states: "updating failing waiting failing ready", events: "Started Failed Complete" },
   { states: "updating ready failing ready", events: "Started Complete" },
   { states: "ready updating failing", events: "Complete Started Failed" },
