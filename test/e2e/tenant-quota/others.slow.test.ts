@@ -295,16 +295,19 @@ describe("a restore", () => {
         await cluster.get(Environment, { name: "made" }),
         await cluster.get(ResourceQuota, { namespace: "made", name: "q" }),
       ];
-      const limits = await cluster.get(LimitRange, { namespace: "made", name: "l" });
+      const rest = [
+        await cluster.get(LimitRange, { namespace: "made", name: "l" }),
+        await cluster.get(NetworkPolicy, childIn("made")),
+      ];
       const [early, late] = pair[0].kind === first ? pair : pair.toReversed();
       await addEnvironment(cluster, anEnvironment("shop", "greedy", 0));
-      await lose(cluster, KINDS, [...pair, limits]);
+      await lose(cluster, KINDS, [...pair, ...rest]);
       await restore(cluster, KINDS, [early]);
 
       // Admission would refuse the increase once the Environment is back, so it comes as a race would let it.
       await withoutValidation(() => resize(cluster, "greedy", 6));
       await cluster.waitFor(Environment, { name: "greedy" }, "QuotaExceeded");
-      await restore(cluster, KINDS, [late, limits]);
+      await restore(cluster, KINDS, [late, ...rest]);
 
       await cluster.waitFor(Environment, { name: "made" });
       await expect.poll(() => grantsOf(cluster, "shop")).toEqual({ made: "6", adopted: "4", greedy: "0" });
