@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, Event, Job, type Kind, Namespace, Pod, Secret } from "../../../shared/index.ts";
+import { ConfigMap, conditionOf, Event, Job, type Kind, Namespace, Pod, Secret } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn } from "../commands/use-lull.ts";
 import {
@@ -196,7 +196,7 @@ describe.concurrent("a release", () => {
     const before = await shopIn("specless");
     await cluster.patch(Controller, at("specless"), { spec: null });
 
-    expect((await pass("specless")).status.conditions).toMatchObject([{ reason: "Invalid" }]);
+    expect(conditionOf(await pass("specless"), "Ready")).toMatchObject({ reason: "Invalid" });
     expect(await shopIn("specless")).toEqual(before);
   });
 
