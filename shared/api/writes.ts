@@ -33,6 +33,8 @@ export type Write = {
   guard?: Guard;
   /** Marks a patch that is sent for its precondition, and so may change nothing. */
   fence?: boolean;
+  /** Says what the write is for, if its body is another each time. Writes with the same intent count as repeats. */
+  intent?: string;
   /** Marks a write that rests on having seen every child. A restored root holds it back, as it does a create. */
   waitsForRestore?: boolean;
   /** Recorded once the write is done. */

@@ -65,6 +65,12 @@ it("ends the report soon after a try has lasted, and forgets the fight when the 
   expect(world.root.status.contested).toBeUndefined();
 });
 
+it("counts writes with one intent as the same write", async () => {
+  const world = aRoot();
+  for (let second = 0; second < 9; second++) await world.pass(second, { ...repair(`random ${second}`), intent: "a" });
+  expect(world.sent).toBe(4);
+});
+
 it("sends the write of a new spec at once", async () => {
   const world = aRoot();
   for (let second = 0; second < 5; second++) await world.pass(second, repair());

@@ -171,7 +171,12 @@ export function nextCreateAt(root: Obj, kind: Write["kind"], results: Result[]):
 
 /** A new spec starts afresh, so its generation is part of a write's id. */
 function idOf(root: Obj, write: Write): string {
-  return digest(root.metadata.generation, write.op, targetOf(write), write.op !== "delete" && write.body);
+  return digest(
+    root.metadata.generation,
+    write.op,
+    targetOf(write),
+    write.op !== "delete" && (write.intent ?? write.body),
+  );
 }
 
 /** Identifies all creates of one kind in one namespace. If one comes back changed, so will the next. */

@@ -43,7 +43,7 @@ export interface Scenario {
   generated?: RegExp[];
   /** Annotations that tell which way a run went, and are not compared. */
   traces?: string[];
-  /** Annotations that hold a generation, which a restore starts afresh. */
+  /** Annotations and keys that hold a generation or a uid, which a restore starts afresh. */
   generations?: string[];
   /** The children of a root that has no identity annotation. During a restore, lull may create or delete them. */
   remade?: Kind<unknown>[];

@@ -54,7 +54,7 @@ export function stateOf(objects: Obj[], { generated = [], traces = [], view = (o
       if (key === "observedGeneration") return value === object.metadata.generation ? "current" : "old";
       if (key === "conditions") return value?.filter(({ type }) => !traces.includes(type));
       if (value?.type === "RolledOut") return { ...value, message: value.message.replace(/generation \d+/, "*") };
-      return COUNTERS.includes(key) ? undefined : value;
+      return COUNTERS.includes(key) || traces.includes(key) ? undefined : value;
     });
     const named = text.replace(UID, (uid) => `uid of ${names.get(uid) ?? "nothing"}`).replace(TIME, "time");
     return generated.reduce((blurred, pattern) => blurred.replace(pattern, "*"), named);

@@ -165,9 +165,12 @@ export function isSaved(root: Controller, { secret, record }: StoredRecord, next
 
 /** Plans the write that stores a record. It is stale if the Secret has changed, even with nothing new to store. */
 export function save(root: Controller, id: ReleaseId, stored: StoredRecord | undefined, next: ReleaseRecord): Write {
+  const isNewRender = next.render !== stored?.record.render;
+  // A chart with random values gives another render at each try.
+  const intent = isNewRender ? `store revision ${next.revision} of ${next.digest}` : undefined;
   const data = {
     progress: packProgress(next).toString("base64"),
-    ...(next.render !== stored?.record.render && { render: packRender(next).toString("base64") }),
+    ...(isNewRender && { render: packRender(next).toString("base64") }),
   };
   const ownership = {
     labels: { [OWNER_LABEL]: uidOf(root) },
@@ -176,11 +179,14 @@ export function save(root: Controller, id: ReleaseId, stored: StoredRecord | und
   };
   if (stored) {
     const body = { data, ...(!belongsTo(root, stored.secret) && { metadata: ownership }) };
-    return { ...patch(Secret, stored.secret, body), fence: true };
+    return { ...patch(Secret, stored.secret, body), fence: true, intent };
   }
   const annotations = { [NAMESPACE_ANNOTATION]: id.namespace, [CHART_ANNOTATION]: id.label };
   const metadata = { namespace: root.metadata.namespace, name: recordNameOf(root, id), annotations, ...ownership };
-  return create(Secret, { apiVersion: Secret.apiVersion, kind: Secret.kind, metadata, type: TYPE, data });
+  return {
+    ...create(Secret, { apiVersion: Secret.apiVersion, kind: Secret.kind, metadata, type: TYPE, data }),
+    intent,
+  };
 }
 
 export function deleteRecord({ secret }: StoredRecord, reason: string): Write {

@@ -16,6 +16,7 @@ const tenancies = {
   namespaces: [HOME, "shop"],
   given: [...example("applier-rbac.yaml"), chart],
   kinds: [Controller, Namespace, Secret, ConfigMap],
+  generations: ["askedIn", "runBy", "lull.dev/created-by", "lull.dev/namespaces"],
   /** The password is random. That it is the record's is one of the invariants. */
   view(object: Obj) {
     if (object.kind !== Secret.kind) return object;
