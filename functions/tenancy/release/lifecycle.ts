@@ -127,7 +127,10 @@ export function pruneWrites(record: ReleaseRecord, release: ObservedRelease): De
 
 function prune(record: ReleaseRecord, release: ObservedRelease, holds?: Holds): ReleaseStep | undefined {
   const writes = pruneWrites(record, release).filter((write) => !holds?.has(writeId(write)));
-  return writes.length > 0 ? { record, writes } : undefined;
+  if (writes.length === 0) return undefined;
+  // An object that could not be created may be the successor of one that is to go.
+  const mustWait = record.render.objects.some((item) => holds?.has(refId(item)) && !liveOf(release, item));
+  return { record, writes: mustWait ? [] : writes };
 }
 
 /** Ends the operation, and forgets what is gone. An object whose delete has failed stays in the inventory. */

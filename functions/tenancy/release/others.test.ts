@@ -123,6 +123,13 @@ describe.each([
   );
 });
 
+it("prunes nothing while a new object is refused, since that may be a rename", () => {
+  const record = appliedRecord([a], { inventory: [a, b], operation: "upgrade" });
+  const results = [resultOn(a, "refused", { code: 422 })];
+
+  check({ release: aRelease(record, [applied(b)], { results }), state: "ApplyFailed", writes: [] });
+});
+
 it("keeps an object whose delete was refused in the inventory", () => {
   const results = [resultOn(b, "refused", { code: 403 })];
   const record = appliedRecord([a], { inventory: [a, b], operation: "upgrade" });
