@@ -26,7 +26,7 @@ export {
 } from "./api/settings.ts";
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
-export { firstLack } from "./kube/compare.ts";
+export { fieldText, firstLack } from "./kube/compare.ts";
 export * from "./kube/conditions.ts";
 export { objectsIn } from "./kube/documents.ts";
 export { Forbidden } from "./kube/errors.ts";

@@ -24,6 +24,7 @@ export const FAILURES = [
   "RenderFailed",
   "Forbidden",
   "Conflict",
+  "TakeoverHeld",
   "ApplyFailed",
   "HookFailed",
   "NamespaceMissing",
@@ -136,7 +137,11 @@ const schema = Type.Object({
       namespaceDeletionPolicy: policy(
         "What removing a tenancy does to a namespace that it made. Orphan, unless given.",
       ),
-      adoptExisting: Type.Optional(Type.Boolean({ description: "Take over objects that no Controller holds." })),
+      adoptExisting: Type.Optional(
+        Type.Boolean({
+          description: "Take over objects that no Controller holds, and Helm releases of the same name and chart.",
+        }),
+      ),
     }),
   ),
   status: Type.Optional(statusSchema({ cursor: text, updatedTenancies: Type.Array(tenancyStatus) })),

@@ -1,4 +1,5 @@
 import { type Cause, compareText, conditionOf, isRecord, Namespace, sameKind } from "../../shared/index.ts";
+import { acceptsTakeover } from "./adoption/takeover.ts";
 import { type Controller, generationOf } from "./api.ts";
 import { isChartOf } from "./watches.ts";
 
@@ -39,6 +40,8 @@ export function fullSyncOf(root: Controller, causes: Cause[]): Cursor | undefine
     causes.includes("all") ||
     // The charts of a tenancy whose namespace has just appeared may not be rendered yet.
     causes.some((cause) => typeof cause === "object" && (isChartOf(root, cause) || sameKind(cause, Namespace))) ||
+    // An annotation gives no new generation.
+    (acceptsTakeover(root) && holdsTakeover(root)) ||
     // A Controller misses events while it is paused or failing.
     ["Paused", "Reconciled"].some((type) => conditionOf(root, type)) ||
     // The wait for a restore has replaced the plan, and with it the cursor.
@@ -48,6 +51,11 @@ export function fullSyncOf(root: Controller, causes: Cause[]): Cursor | undefine
   if (cursor?.generation === generation)
     return asked && byPosition(cursor, START) > 0 ? { ...cursor, again: true } : cursor;
   return asked || root.status?.observedGeneration !== generation ? { ...START, generation } : undefined;
+}
+
+function holdsTakeover({ status }: Controller): boolean {
+  const releases = status?.updatedTenancies?.flatMap(({ chartMessages }) => chartMessages) ?? [];
+  return releases.some(({ state }) => state === "TakeoverHeld");
 }
 
 /** Lists the `changed` tenancies that the full sync has passed, and then the rest of it. `namespaces` is sorted. */

@@ -1,5 +1,6 @@
-import { type Manifest, messageOf, objectsIn } from "../../../shared/index.ts";
+import { isRecord, type Manifest, messageOf, objectsIn } from "../../../shared/index.ts";
 import { ReleaseError } from "../failure.ts";
+import { HOOK } from "../release/render.ts";
 import { MAX_DOCUMENTS, readYaml } from "./yaml.ts";
 
 /** A YAML document, with the path of the chart's file that gave it. */
@@ -30,11 +31,17 @@ export async function manifestsIn(documents: Document[], signal: AbortSignal): P
   return parsed.flatMap((document, i) => {
     const source = documents[i]?.source ?? "";
     if (document.is === "malformed") throw new ReleaseError("RenderFailed", `${source}: ${document.why}`);
-    if (Object.keys(document.value).length === 0) return [];
+    if (Object.keys(document.value).length === 0 || isOnlyTest(document.value)) return [];
     try {
       return objectsIn(document.value, `${source}: a document`).map((body) => ({ source, body }));
     } catch (error) {
       throw new ReleaseError("RenderFailed", messageOf(error));
     }
   });
+}
+
+/** lull runs no tests. Helm's `--skip-tests` would also drop a test that is a hook of another event too. */
+function isOnlyTest({ metadata }: Record<string, unknown>): boolean {
+  const events = isRecord(metadata) && isRecord(metadata.annotations) ? metadata.annotations[HOOK] : undefined;
+  return typeof events === "string" && events.split(",").every((each) => /^test(-success)?$/i.test(each.trim()));
 }

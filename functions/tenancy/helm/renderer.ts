@@ -1,5 +1,15 @@
 import { randomUUID } from "node:crypto";
-import { canonicalJson, type ObserveContext, type Result, sameKind, sha256, summarize } from "../../../shared/index.ts";
+import {
+  canonicalJson,
+  Forbidden,
+  type Obj,
+  type ObserveContext,
+  type Result,
+  sameKind,
+  sha256,
+  summarize,
+} from "../../../shared/index.ts";
+import { findLastRevision, importRevision } from "../adoption/import.ts";
 import { applierOf, type Controller } from "../api.ts";
 import { applierGroups } from "../applier.ts";
 import type { Allowance } from "../budget.ts";
@@ -7,6 +17,7 @@ import { ReleaseError } from "../failure.ts";
 import type { ObservedCrd } from "../release/crds.ts";
 import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
 import { type Render, renderOf } from "../release/render.ts";
+import { isDenial, missingRights } from "../release/rights.ts";
 import { withoutValues } from "../release/secrets.ts";
 import { type Release, settingsOf } from "../spec.ts";
 import { dueCrds } from "./crds.ts";
@@ -14,7 +25,7 @@ import { asReleaseError, asSourceError, KindNotServed } from "./errors.ts";
 import { Inputs } from "./inputs.ts";
 import { itemsOf } from "./items.ts";
 import { manifestsIn } from "./manifests.ts";
-import { inTurn } from "./run.ts";
+import { HelmError, inTurn } from "./run.ts";
 import { type ChartSource, sourceOf } from "./sources.ts";
 import { type Templating, template } from "./template.ts";
 import { mergeTexts, readValues, type ValuesText } from "./values.ts";
@@ -22,6 +33,8 @@ import { mergeTexts, readValues, type ValuesText } from "./values.ts";
 /** What a release's chart and values ask for. Only a dry run renders while some `crds` are still to be written. */
 export type Revision =
   | { is: "unchanged" }
+  /** A new revision has to wait until the objects are no longer Helm's, or it could remove none of their fields. */
+  | { is: "adopting" }
   | { is: "needsCrds"; crds: ObservedCrd[] }
   | { is: "rendered"; next: ReleaseRecord; crds?: ObservedCrd[] };
 
@@ -32,6 +45,8 @@ export interface ReleaseSoFar {
   /** This pass's writes for the release. */
   results: Result[];
   allowance: Allowance;
+  /** Whether an object cannot be applied as the record has it. A new revision may mend that. */
+  isStuck?: boolean;
 }
 
 interface Draft extends ReleaseSoFar {
@@ -40,6 +55,8 @@ interface Draft extends ReleaseSoFar {
   digest: string;
   /** It is set if a Secret gives values. */
   salt?: string;
+  /** Helm's last revision of the release, unless the record is already a copy of it. */
+  last?: Obj;
 }
 
 /**
@@ -68,14 +85,20 @@ export class Renderer {
       ? (record?.render.secrets?.salt ?? randomUUID())
       : undefined;
     const digest = salt ? sha256(salt + unsalted) : unsalted;
-    if (digest === record?.digest) return { is: "unchanged" };
+    const found = await findLastRevision(this.root, release, record, this.ctx);
+    const { fromHelm, started } = record ?? {};
+    const isCopy = fromHelm !== undefined && (found ? found.metadata.uid === fromHelm.uid : started);
+    if (isCopy && started && !known.isStuck) return { is: "adopting" };
+    const isCurrent = isCopy ? !(started && fromHelm.differs) : !found && !fromHelm;
+    if (isCurrent && digest === record?.digest) return { is: "unchanged" };
+    const last = isCopy && started ? undefined : found;
 
     const failures = this.ctx.once("failed renders", () => new Map<string, ReleaseError>());
     const attempt = `${release.namespace}/${release.label}/${unsalted}`;
     if (failures.has(attempt)) throw failures.get(attempt);
     try {
       return await inTurn(this.ctx.deadline, (signal) =>
-        this.#revise({ ...known, source, texts, digest, salt }, signal),
+        this.#revise({ ...known, source, texts, digest, salt, last }, signal),
       );
     } catch (error) {
       if (error instanceof ReleaseError) failures.set(attempt, error);
@@ -85,7 +108,7 @@ export class Renderer {
 
   async #revise(draft: Draft, signal: AbortSignal): Promise<Revision> {
     const { root, ctx } = this;
-    const { release, record, digest, salt } = draft;
+    const { release, record, digest, salt, last } = draft;
     const { values, secrets } = await mergeTexts(draft.texts, release.spec.values ?? {}, signal).catch(asSourceError);
     const chart = await draft.source.fetch(signal).catch(asSourceError);
     const { revision, operation } = nextRevision(root, record, { digest, render: renderOf([]) });
@@ -94,21 +117,44 @@ export class Renderer {
 
     let crds: ObservedCrd[] = [];
     try {
+      const renderWith = async (more?: Partial<Templating>): Promise<Render> => ({
+        ...(await this.#render({ ...templating, ...more }, signal)),
+        ...(salt && { secrets: { salt, values: secrets } }),
+      });
+      const renderAs = (helms: number) => renderWith({ revision: helms, isUpgrade: helms > 1 });
+      const importing = last && { root, release, record, last, chart, values, digest, renderAs };
+      const imported = importing && (await importRevision(importing, ctx, signal));
+      if (imported) {
+        checkSize(imported, draft.allowance);
+        return { is: "rendered", next: imported };
+      }
+      if (digest === record?.digest && !record.fromHelm) return { is: "unchanged" };
+
       crds = await dueCrds(templating, { root, ctx, written: (crd) => isWritten(crd, draft.results) }, signal);
       if (crds.length > 0 && !this.isDryRun) return { is: "needsCrds", crds };
-      const render = {
-        ...(await this.#render(templating, signal)),
-        ...(salt && { secrets: { salt, values: secrets } }),
-      };
-      const next = nextRevision(root, record, { digest, render });
+      const next = nextRevision(root, record, { digest, render: await renderWith() });
       checkNotEmptied(record, next);
       checkSize(next, draft.allowance);
       return { is: "rendered", next, crds };
     } catch (error) {
       const failure = await asReleaseError(error, templating, signal);
       if (failure instanceof KindNotServed && crds.length > 0) return { is: "needsCrds", crds };
-      throw withoutValues(failure, secrets);
+      throw withoutValues(await this.#withMissingRights(failure, templating, signal), secrets);
     }
+  }
+
+  /** Helm stops at the first object that it may not read. It reads none for an upgrade, or without the cluster. */
+  async #withMissingRights(error: unknown, templating: Templating, signal: AbortSignal): Promise<unknown> {
+    if (!(error instanceof ReleaseError || error instanceof Forbidden) || !isDenial(error.message)) return error;
+    const renderWith = (more: Partial<Templating>): Promise<Render | undefined> =>
+      this.#render({ ...templating, ...more }, signal).catch((each: unknown) => {
+        if (each instanceof HelmError || each instanceof ReleaseError) return undefined;
+        throw each;
+      });
+    const render = (await renderWith({ isUpgrade: true })) ?? (await renderWith({ isOffline: true }));
+    const refs = render ? [...render.objects, ...render.hooks] : [];
+    const missing = await missingRights(refs, templating.release.namespace, this.root, this.ctx);
+    return missing ? new ReleaseError("Forbidden", `${missing}. ${error.message}`) : error;
   }
 
   async #render(templating: Templating, signal: AbortSignal): Promise<Render> {

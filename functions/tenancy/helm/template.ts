@@ -37,31 +37,46 @@ async function commandFor(templating: Templating): Promise<HelmCommand> {
   const { release, chart, values, revision, isUpgrade, printsCrds = false, as, groups, cluster } = templating;
   const connection = connectionTo(cluster);
   const { path, files } = await laidOut({ ...chart, tree: withProbe(chart.tree, revision, printsCrds) });
-  const settings = Object.entries(settingsOf(release)).sort(([a], [b]) => compareText(a, b));
+  const given = valuesFor(values, release);
   const args = [
     ...["template", release.releaseName, path, `--namespace=${release.namespace}`],
-    ...[
-      `--dry-run=${templating.isOffline ? "client" : "server"}`,
-      "--take-ownership",
-      "--skip-tests",
-      ...connection.args,
-    ],
+    ...[`--dry-run=${templating.isOffline ? "client" : "server"}`, "--take-ownership", ...connection.args],
     `--kube-as-user=${as}`,
     // The API server checks each apply anyway, and loading its schemas would be half of helm's work.
     "--disable-openapi-validation",
     ...(isUpgrade ? ["--is-upgrade"] : []),
-    "--values=values.json",
-    ...settings.map(([key, value]) => `--set-string=${key}=${value}`),
+    ...given.args,
   ];
+  return {
+    args,
+    files: new Map([...files, ...(connection.files ?? []), given.file]),
+    // Helm would send a group twice if it came as a flag.
+    environment: { ...connection.environment, HELM_KUBEASGROUPS: groups.join(",") },
+  };
+}
+
+function valuesFor(values: Values, release: Release): { args: string[]; file: [string, string] } {
+  const settings = Object.entries(settingsOf(release)).sort(([a], [b]) => compareText(a, b));
   // Helm reads the values as YAML, which does not allow these characters as they are.
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const json = JSON.stringify(values).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
   return {
-    args,
-    files: new Map([...files, ...(connection.files ?? []), ["values.json", json]]),
-    // Helm would send a group twice if it came as a flag.
-    environment: { ...connection.environment, HELM_KUBEASGROUPS: groups.join(",") },
+    args: ["--values=values.json", ...settings.map(([key, value]) => `--set-string=${key}=${value}`)],
+    file: ["values.json", json],
   };
+}
+
+/** Has helm lay a release's settings over these values, since only helm knows its syntax for them. */
+export async function withSettings(values: Values, release: Release, signal: AbortSignal): Promise<Values> {
+  if (Object.keys(settingsOf(release)).length === 0) return values;
+  const { args, file } = valuesFor(values, release);
+  const files = new Map([
+    ["printer/Chart.yaml", "{apiVersion: v2, name: printer, version: 1.0.0}"],
+    ["printer/templates/print.yaml", "#={{ toJson .Values | b64enc }}"],
+    file,
+  ]);
+  const output = await runHelm({ args: ["template", "printer", "./printer", ...args], files }, signal);
+  return JSON.parse(Buffer.from(/^#=(.*)/m.exec(output)?.[1] ?? "", "base64").toString());
 }
 
 const NO_CLUSTER =

@@ -1,4 +1,5 @@
 import { compareText, type ObserveContext, type PreviewedWrite, type Write } from "../../../shared/index.ts";
+import { adoptionFailure, historyDeletes } from "../adoption/steps.ts";
 import { applierOf, type ReportedState } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
 import { applyWrite, conflictOf, needsApply } from "../release/apply.ts";
@@ -10,6 +11,7 @@ import { isOurs } from "../release/ownership.ts";
 import { deleteRecord, type ReleaseRecord } from "../release/record.ts";
 import { removalOf } from "../release/removal.ts";
 import { liveOf, type Rendered } from "../release/render.ts";
+import { isDenial, missingRights, withMissingRights } from "../release/rights.ts";
 import { safeError, secretValuesOf } from "../release/secrets.ts";
 import { chartFailure } from "../release/state.ts";
 import { warningsOf } from "../release/warnings.ts";
@@ -61,7 +63,8 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
     objects: [],
   });
   const conflict = wanted && base && !base.installed ? firstConflict(base, release) : undefined;
-  const blocker = release.invalid ?? release.unreadable ?? chartFailure(release) ?? conflict;
+  const unadoptable = wanted && base && adoptionFailure(base, release);
+  const blocker = release.invalid ?? release.unreadable ?? chartFailure(release) ?? unadoptable ?? conflict;
   const idle = { shown: summary("Removing", blocker), applies: [], deletes: [] };
   const crds = !blocker && chart && "crds" in chart ? await tryCrds(chart.crds ?? [], release, ctx) : [];
   if (chart?.is === "needsCrds" && !blocker) {
@@ -92,7 +95,9 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
 
   const hooks = hooksOf(record).filter((hook) => isDue(hook, record));
   const hookStep = runHooks("pre", record, release) ?? runHooks("post", record, release);
-  const failure = hookStep?.failure ?? tried.find((each) => each.failure)?.failure;
+  const first = hookStep?.failure ?? tried.find((each) => each.failure)?.failure;
+  const refs = first && isDenial(first.message) ? [...record.inventory, ...record.render.hooks] : [];
+  const failure = withMissingRights(first, await missingRights(refs, id.namespace, root, ctx));
   tried.sort((a, b) => compareText(a.kind, b.kind) || compareText(a.name, b.name));
   return {
     shown: {
@@ -101,7 +106,7 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
       objects: shownObjects(tried, release),
     },
     applies: appliesOf(tried),
-    deletes: [...[...hookDeletes(record, release), ...pruned].map(shownWrite), ...ofRecord],
+    deletes: [...[...hookDeletes(record, release), ...pruned, ...historyDeletes(release)].map(shownWrite), ...ofRecord],
   };
 }
 

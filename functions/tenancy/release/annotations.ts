@@ -18,6 +18,8 @@ export const REVISION_ANNOTATION = "lull.dev/revision";
 export const RUN_ANNOTATION = "lull.dev/hook-run";
 export const ANNOTATIONS = [CONTROLLER_ANNOTATION, RELEASE_ANNOTATION, REVISION_ANNOTATION, RUN_ANNOTATION];
 export const OLD_MANAGER = "multi-tenancy-operator";
+/** Helm marks a release's objects with these two. */
+export const HELM_ANNOTATIONS = ["meta.helm.sh/release-namespace", "meta.helm.sh/release-name"];
 
 export function annotationOf({ metadata }: Obj, key: string): string | undefined {
   return metadata.annotations?.[key];
@@ -45,6 +47,12 @@ export function holderOf(live: Obj): string | undefined {
   return controller === undefined ? undefined : `${controller}/${annotationOf(live, RELEASE_ANNOTATION) ?? ""}`;
 }
 
+/** Names the Helm release whose marks an object has, as `namespace/name`. */
+export function helmReleaseOf(live: Obj): string | undefined {
+  const parts = HELM_ANNOTATIONS.map((key) => annotationOf(live, key));
+  return parts.every(Boolean) ? parts.join("/") : undefined;
+}
+
 export function asHolder({ root, recordName }: ObservedRelease): string {
   return `${controllerText(root)}/${recordName}`;
 }
@@ -62,10 +70,13 @@ export function hasOldManager({ metadata }: Obj): boolean {
   return metadata.managedFields?.some(({ manager }) => manager === OLD_MANAGER) ?? false;
 }
 
-/** Says whether an entry of `managedFields` is the old operator's, or that of a tool that restored the object. */
+/** Says whether an entry of `managedFields` is the old operator's, Helm's, or that of a tool that restored the object. */
 export function isFormerManager({ manager, operation, fieldsV1 }: ManagedFields): boolean {
   if (manager === FIELD_MANAGER && operation === "Apply") return false;
-  return manager === OLD_MANAGER || JSON.stringify(fieldsV1 ?? {}).includes(`"f:${RELEASE_ANNOTATION}"`);
+  if (manager === OLD_MANAGER || manager === "helm") return true;
+  // Helm's manager is named after its program, which may be `helm3` or one that embeds Helm.
+  const fields = JSON.stringify(fieldsV1 ?? {});
+  return [RELEASE_ANNOTATION, ...HELM_ANNOTATIONS].some((key) => fields.includes(`"f:${key}"`));
 }
 
 /** Says whether the chart's object is never pruned: it holds others, or the chart asks to keep it. */

@@ -1,13 +1,13 @@
 import { apply, groupBy, isTerminating, lackIn, type Obj, patch, type Write } from "../../../shared/index.ts";
 import type { Failure } from "../failure.ts";
-import { annotated, isFormerManager } from "./annotations.ts";
+import { annotated, annotationOf, HELM_ANNOTATIONS, isFormerManager } from "./annotations.ts";
 import { hasDrifted, isAt, keepingAggregation, keepingScale } from "./drift.ts";
 import type { Holds } from "./holds.ts";
 import { hasRun, runsOnce, ttlOf, withTtl } from "./jobs.ts";
 import type { ObservedRelease } from "./observe.ts";
 import { conflictOver, hasHeld, isOurs } from "./ownership.ts";
 import type { ReleaseRecord } from "./record.ts";
-import { liveOf, type Ref, type Rendered, refId, writeId } from "./render.ts";
+import { liveOf, type Rendered, refId, writeId } from "./render.ts";
 
 /** Plans an apply. A new Job gets its TTL only once the record has the Job, so that a crash cannot lose track of it. */
 export function applyWrite(item: Rendered, record: ReleaseRecord, release: ObservedRelease): Write {
@@ -67,10 +67,15 @@ export function applyObjects(
   return { writes, polls };
 }
 
-/** Removes former managers' entries. They would co-own each field, so that no apply could remove one. */
-function dropFormerManagers({ kind }: Ref, live: Obj): Write[] {
+/**
+ * Removes former managers' entries. They would co-own each field, so that no apply could remove one. Helm's marks go with
+ * them, since `helm install` would take back an object that has those.
+ */
+function dropFormerManagers({ kind, body }: Rendered, live: Obj): Write[] {
   const all = live.metadata.managedFields ?? [];
   const managedFields = all.filter((entry) => !isFormerManager(entry));
   if (managedFields.length === all.length) return [];
-  return [{ ...patch(kind, live, { metadata: { managedFields } }), independent: true }];
+  const marks = HELM_ANNOTATIONS.filter((key) => annotationOf(live, key) && !annotationOf(body, key));
+  const unmarked = marks.length > 0 && { annotations: Object.fromEntries(marks.map((key) => [key, null])) };
+  return [{ ...patch(kind, live, { metadata: { managedFields, ...unmarked } }), independent: true }];
 }

@@ -5,6 +5,7 @@ import { isAt } from "./drift.ts";
 import type { ObservedRelease } from "./observe.ts";
 import type { ReleaseRecord } from "./record.ts";
 import { refId, writeId } from "./render.ts";
+import { withMissingRights } from "./rights.ts";
 
 /* A write that has failed is not planned again in the same pass. The next pass wants it anew. */
 
@@ -21,7 +22,7 @@ export function holdsOf(release: ObservedRelease, record: ReleaseRecord | undefi
     const isOutdated = record && write.op === "apply" && !isAt(write.body, record);
     if (isOutdated || isRecordWrite(write, release)) continue;
     const id = writeId(write, record);
-    if (result.outcome === "refused") holds.set(id, refused(result));
+    if (result.outcome === "refused") holds.set(id, withMissingRights(refused(result), release.missingRights));
     if (result.outcome !== "stale") continue;
     // A write that stays stale would otherwise fail the whole pass, and so hold up every other release.
     const count = (staleCounts.get(id) ?? 0) + 1;

@@ -176,7 +176,9 @@ function withLongTtl({ body }: ChartHook): Manifest {
 }
 
 function weightOf({ body }: Rendered): number {
-  return Number(annotationOf(body, "helm.sh/hook-weight")) || 0;
+  const weight = String(annotationOf(body, "helm.sh/hook-weight"));
+  // As in helm, anything but a whole number counts as 0.
+  return /^[+-]?\d+$/.test(weight) ? Number(weight) : 0;
 }
 
 function wordsIn({ body }: Rendered, annotation: string): string[] {

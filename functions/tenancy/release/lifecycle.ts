@@ -1,4 +1,5 @@
 import { type Delete, isTerminating, removeUnchanged, type Write } from "../../../shared/index.ts";
+import { adoptionFailure, leavingHelm } from "../adoption/steps.ts";
 import { generationOf } from "../api.ts";
 import { type Failure, isFailure } from "../failure.ts";
 import { hasKeepMark, holderOf, holdsOthers, isSpared } from "./annotations.ts";
@@ -30,6 +31,8 @@ export interface ReleaseStep {
  * hold up only their own object, as a fight always does.
  */
 export function converge(stored: ReleaseRecord, release: ObservedRelease): ReleaseStep {
+  const unadoptable = adoptionFailure(stored, release);
+  if (unadoptable) return { record: stored, failure: unadoptable };
   const holds = holdsOf(release, stored);
   const failure = firstFailure([firstConflict(stored, release), ...holds.values(), lackFailure(release.results)]);
   if (!stored.installed && isFailure(failure?.state)) return { record: stored, failure };
@@ -37,13 +40,12 @@ export function converge(stored: ReleaseRecord, release: ObservedRelease): Relea
   const record = started(stored, release);
   const { writes, polls } = applyObjects(record, release, holds);
   const mustWait = writes.length > 0 || (polls && !record.installed);
-  const step = unlessHeld(runHooks("pre", record, release), holds) ??
+  const step =
+    unlessHeld(runHooks("pre", record, release), holds) ??
     (mustWait ? { record, writes } : undefined) ??
     prune(record, release, holds) ??
-    unlessHeld(runHooks("post", record, release), holds) ?? {
-      record: finished(record, release, holds),
-      done: !failure && !polls,
-    };
+    unlessHeld(runHooks("post", record, release), holds) ??
+    leavingHelm({ record: finished(record, release, holds), done: !failure && !polls }, release);
   return { ...step, failure: firstFailure([step.failure, failure]), polls: step.polls || polls };
 }
 
@@ -69,16 +71,16 @@ export function firstConflict(record: ReleaseRecord, release: ObservedRelease): 
 export function started(record: ReleaseRecord, release: ObservedRelease): ReleaseRecord {
   if (record.started) return record;
   const present = record.render.objects.filter((item) => liveOf(release, item));
-  if (present.length === 0) return { ...record, started: true };
+  if (present.length === 0 && !record.fromHelm) return { ...record, started: true };
   const objects = record.render.objects.map((item) => withLiveValues(item, liveOf(release, item)));
   // What an uninstall leaves behind on purpose does not show that the release runs.
   const running = present.flatMap((item) => {
     const live = liveOf(release, item);
     return live && !isSpared(item) && !isMadeByHook(live, release) ? [live] : [];
   });
-  const takeover = running.length > 0 && { operation: undefined, installed: true };
-  // An earlier release of lull's has created all its Jobs, so a missing one has run.
-  const ran = running.some(holderOf) ? without(objects.filter(runsOnce), present) : [];
+  const takeover = (running.length > 0 || record.fromHelm) && { operation: undefined, installed: true };
+  // An earlier release of lull's or Helm's has created all its Jobs, so a missing one has run.
+  const ran = record.fromHelm || running.some(holderOf) ? without(objects.filter(runsOnce), present) : [];
   const hashes = Object.fromEntries(ran.map((ref) => [refId(ref), ""]));
   return { ...record, started: true, render: { ...record.render, objects }, hashes, ...takeover };
 }

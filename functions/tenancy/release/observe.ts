@@ -1,4 +1,12 @@
-import { type Context, mapLimit, type Obj, type Result } from "../../../shared/index.ts";
+import {
+  type Context,
+  mapLimit,
+  type Obj,
+  type ObserveContext,
+  type Result,
+  refusalsIn,
+} from "../../../shared/index.ts";
+import { type ObservedHelm, observeHelm } from "../adoption/observe.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
 import type { ApplierState } from "../applier.ts";
 import type { Allowance } from "../budget.ts";
@@ -15,6 +23,7 @@ import { leftOver } from "./lifecycle.ts";
 import { checkOtherNamespaces } from "./other-namespaces.ts";
 import type { ReleaseRecord, StoredRecord } from "./record.ts";
 import { refId, uniqueRefs } from "./render.ts";
+import { isDenial, missingRights, withMissingRights } from "./rights.ts";
 
 /** One release as a round sees it. `observeTenancies` fills it in: first the record, then the chart and the objects. */
 export interface ObservedRelease {
@@ -44,6 +53,9 @@ export interface ObservedRelease {
   formerHolders: string[];
   /** The `refId` of each object that it has held, and that another release holds now. */
   lost?: string[];
+  helm?: ObservedHelm;
+  /** All that the applier lacks for its objects. It is known only after a denial. */
+  missingRights?: string;
   pods: PodStatus[];
   /** Its workloads that have not rolled out. */
   unready?: UnreadyWorkload[];
@@ -60,10 +72,11 @@ export async function checkChart(
   renderer: Renderer,
   allowance: Allowance,
 ): Promise<ObservedRelease["chart"]> {
-  const { wanted, invalid, unreadable, stored, results } = release;
+  const { wanted, invalid, unreadable, stored, storedStatus, results } = release;
   if (!wanted || invalid || unreadable || isAhead(release) || recordFailure(release)) return undefined;
   try {
-    const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance });
+    const isStuck = storedStatus?.state === "ApplyFailed" || storedStatus?.state === "Contested";
+    const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance, isStuck });
     const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
     return failure ? { is: "failed", failure } : revision;
   } catch (error) {
@@ -76,7 +89,9 @@ export async function readObjects(
   release: ObservedRelease,
   record: ReleaseRecord,
   ctx: Context,
-): Promise<Pick<ObservedRelease, "absentNamespaces" | "live" | "formerHolders" | "lost" | "pods" | "unready">> {
+): Promise<
+  Pick<ObservedRelease, "absentNamespaces" | "live" | "formerHolders" | "helm" | "lost" | "pods" | "unready">
+> {
   const { read } = ctx;
   const applier = read.as(applierOf(release.root));
   const refs = release.wanted
@@ -100,10 +115,23 @@ export async function readObjects(
     absentNamespaces: absent,
     live,
     formerHolders,
+    helm: await observeHelm({ ...release, lost }, record, [...live.values()], applier),
     lost,
     pods: pods.flat(),
     unready: await explainWorkloads(workloads, applier),
   };
+}
+
+/** Finds all the rights that the applier lacks for a record's objects, if it has been denied one. */
+export async function explainDenial(
+  { root, id, unreadable, results }: ObservedRelease,
+  { inventory, render }: ReleaseRecord,
+  ctx: ObserveContext,
+): Promise<Pick<ObservedRelease, "missingRights" | "unreadable">> {
+  const refusals = [...(unreadable ? [unreadable] : []), ...refusalsIn(results)];
+  if (!refusals.some(({ message }) => isDenial(message))) return {};
+  const missing = await missingRights([...inventory, ...render.hooks], id.namespace, root, ctx);
+  return { missingRights: missing, unreadable: withMissingRights(unreadable, missing) };
 }
 
 /** Gives the release as it is once this record is stored. */

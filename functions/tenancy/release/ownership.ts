@@ -1,6 +1,14 @@
 import { controllerOf, type Obj } from "../../../shared/index.ts";
 import type { Failure } from "../failure.ts";
-import { annotationOf, asHolder, hasHookMark, hasOldManager, holderOf, RUN_ANNOTATION } from "./annotations.ts";
+import {
+  annotationOf,
+  asHolder,
+  hasHookMark,
+  hasOldManager,
+  helmReleaseOf,
+  holderOf,
+  RUN_ANNOTATION,
+} from "./annotations.ts";
 import { runsOnce } from "./jobs.ts";
 import type { ObservedRelease } from "./observe.ts";
 import type { ReleaseRecord } from "./record.ts";
@@ -40,6 +48,11 @@ export function isMadeByHook(live: Obj, { stored }: ObservedRelease): boolean {
 /** Says why a release may not write to an object. */
 export function conflictOver(item: Rendered, live: Obj | undefined, release: ObservedRelease): Failure | undefined {
   if (!live || isOurs(live, release) || isReplacement(item, live, release)) return undefined;
+  const helmRelease = release.helm?.holders.find((each) => each === helmReleaseOf(live));
+  if (helmRelease) {
+    const cure = "to adopt that, the entry needs its namespace, its releaseName and its chart";
+    return { state: "Conflict", message: `${refText(item)} belongs to the Helm release ${helmRelease}: ${cure}` };
+  }
   const holder = holderOf(live) === asHolder(release) ? undefined : holderOf(live);
   const isLetGo = release.formerHolders.includes(holder ?? "");
   if ((holder === undefined || isLetGo) && release.root.spec?.adoptExisting) return undefined;

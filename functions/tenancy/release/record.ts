@@ -58,6 +58,11 @@ export interface ReleaseRecord {
   runs?: ById;
   /** The uid of each object that was found in the way. Marks that it gets later do not make it the release's. */
   strangers?: ById;
+  /**
+   * It is set while the release is adopted from Helm. `uid` is that of the Secret with Helm's last revision, and
+   * `differs` says that the entry asks for another chart or other values than that revision has.
+   */
+  fromHelm?: { uid: string; differs?: boolean };
 }
 
 /** A text for each of some objects, by `refId`. */
@@ -146,6 +151,7 @@ export function nextRevision(
     uids: { ...held, ...uids },
     runs,
     strangers,
+    ...(started && old?.fromHelm && { fromHelm: { uid: old.fromHelm.uid } }),
   };
 }
 

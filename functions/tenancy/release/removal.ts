@@ -16,6 +16,8 @@ export function removalOf(release: ObservedRelease): ReleaseRemoval {
       ? { is: "leave", why: "the release's deletionPolicy is Orphan, so only its record goes" }
       : { is: "wait", why: "its deletionPolicy is Orphan, so its objects will stay", polls: true };
   }
+  if (stored?.record.fromHelm)
+    return { is: "leave", why: `${whyRemoved(root)} while it was being adopted from Helm, so only its record goes` };
   switch (adopter?.is) {
     case "waiting":
       return { is: "leave", why: `Controller ${adopter.name} adopts the release, so only its record goes` };

@@ -68,10 +68,12 @@ function stateOfRemoved(release: ObservedRelease): ReleaseState {
 }
 
 /** Says why a wanted release gets no new revision. The last one stays in force, and is still repaired. */
-export function chartFailure({ wanted, invalid, chart, storedStatus }: ObservedRelease): Failure | undefined {
+export function chartFailure({ wanted, invalid, chart, stored, storedStatus }: ObservedRelease): Failure | undefined {
   if (!wanted || invalid) return invalid;
   if (chart?.is === "failed") return chart.failure;
   if (chart && chart.is !== "deferred") return undefined;
-  const state = CHART_FAILURES.find((each) => each === storedStatus?.state);
+  // Before a release has a record, only the check of Helm's revision can have given these two.
+  const kept: FailureState[] = stored ? CHART_FAILURES : [...CHART_FAILURES, "Conflict", "TakeoverHeld"];
+  const state = kept.find((each) => each === storedStatus?.state);
   return state && { state, message: storedStatus?.errorMessage ?? "", chartMissing: storedStatus?.chartMissing };
 }

@@ -19,7 +19,7 @@ import type { TenancyTask } from "../full-sync.ts";
 import { Renderer } from "../helm/renderer.ts";
 import type { Known } from "../known.ts";
 import { findAdopter, listAdopting } from "../release/adopters.ts";
-import { checkChart, type ObservedRelease, readObjects } from "../release/observe.ts";
+import { checkChart, explainDenial, type ObservedRelease, readObjects } from "../release/observe.ts";
 import { findRecord, recordNameOf } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
 import { idOf, listedNamespaces, type ReleaseId } from "../spec.ts";
@@ -81,6 +81,7 @@ export async function observeTenancies(
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
     if (!record || release.namespaceState === "protected") return;
     Object.assign(release, await readObjects(release, record, ctx).catch(asUnreadable));
+    Object.assign(release, await explainDenial(release, record, ctx));
   });
 
   const removed = all.filter(({ release }) => !release.wanted && release.stored);

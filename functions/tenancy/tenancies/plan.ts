@@ -66,7 +66,8 @@ function isUpdating({ release: { wanted, stored, storedStatus } }: PlannedReleas
 /** Gives the position after the charts that were checked. Otherwise slow failures could use up pass after pass. */
 function resumeAt(tenancy: ObservedTenancy, isBusy: boolean): Position | undefined {
   const { task, releases } = tenancy;
-  const due = releases.find(({ chart }) => chart && ["deferred", "needsCrds", "rendered"].includes(chart.is));
+  const unchecked = ["deferred", "needsCrds", "rendered", ...(isBusy ? ["adopting"] : [])];
+  const due = releases.find(({ chart }) => chart && unchecked.includes(chart.is));
   if (due) return { namespace: task.namespace, release: due.id.label };
   if (!isBusy) return undefined;
   return namespaceStateOf(tenancy) === "active" ? { namespace: task.namespace, release: PAST_ALL } : positionOf(task);

@@ -179,7 +179,7 @@ spec:
                     - Orphan
                   description: What removing a tenancy does to a namespace that it made. Orphan, unless given.
                 adoptExisting:
-                  description: Take over objects that no Controller holds.
+                  description: Take over objects that no Controller holds, and Helm releases of the same name and chart.
                   type: boolean
             status:
               type: object
@@ -254,6 +254,7 @@ spec:
                                 - RenderFailed
                                 - Forbidden
                                 - Conflict
+                                - TakeoverHeld
                                 - ApplyFailed
                                 - HookFailed
                                 - NamespaceMissing

@@ -9,7 +9,6 @@ import { Controller } from "../../../functions/tenancy/api.ts";
 import { configMapChart, openChart } from "../../../functions/tenancy/helm/charts.ts";
 import { template } from "../../../functions/tenancy/helm/template.ts";
 import {
-  ClusterRoleBinding,
   ConfigMap,
   Deployment,
   Event,
@@ -401,15 +400,19 @@ describe("the applier's rights", () => {
     await cluster.waitFor(Controller, root.metadata);
   });
 
-  it("a chart with a ClusterRoleBinding is Forbidden", async () => {
-    const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "view" };
+  it("a chart is Forbidden with all the kinds that the applier lacks", async () => {
     await cluster.apply([
-      aChartMap("binds", [
-        { apiVersion: ClusterRoleBinding.apiVersion, kind: "ClusterRoleBinding", metadata: { name: "binds" }, roleRef },
+      aChartMap("wide", [
+        aPage("allowed"),
+        { apiVersion: "v1", kind: "LimitRange", metadata: { name: "limits" } },
+        { apiVersion: "storage.k8s.io/v1", kind: "StorageClass", metadata: { name: "fast" }, provisioner: "none" },
       ]),
     ]);
-    await install(cluster, aController("binds", { refused: [fromConfigMap("binds")] }), "Forbidden");
-    expect(await cluster.find(ClusterRoleBinding, { name: "binds" })).toBeUndefined();
+    const root = await install(cluster, aController("wide", { refused: [fromConfigMap("wide")] }), "Forbidden");
+    expect(entryOf(root, "refused").chartMessages[0].errorMessage).toContain(
+      "the applier lacks get, create, patch, delete on LimitRange, StorageClass. ",
+    );
+    expect(await cluster.find(ConfigMap, at("allowed", "refused"))).toBeUndefined();
   });
 
   it("bind lookup in a pod too, where helm has a token and no kubeconfig", async ({ onTestFinished }) => {
