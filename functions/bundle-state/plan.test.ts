@@ -48,7 +48,10 @@ it("keeps nothing of the stored status under an invalid selector", async () => {
     ...Object.fromEntries(MEMBER_KINDS.map(({ array }) => [array, []])),
     ready: false,
     resourceCount: 0,
-    conditions: [{ reason: "InvalidSelector", message: 'spec.selector.matchLabels: "a,b" is not a label value' }],
+    conditions: [
+      { type: "Ready", reason: "InvalidSelector", message: 'spec.selector.matchLabels: "a,b" is not a label value' },
+      { type: "Stalled", status: "True" },
+    ],
   });
 });
 

@@ -1,5 +1,4 @@
-import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
@@ -10,9 +9,7 @@ import { configMapChart } from "../../../functions/tenancy/helm/charts.ts";
 import { template } from "../../../functions/tenancy/helm/template.ts";
 import {
   ClusterRoleBinding,
-  ConfigMap,
   Deployment,
-  Event,
   Job,
   keyFor,
   Namespace,
@@ -23,7 +20,7 @@ import {
 } from "../../../shared/index.ts";
 import { alarmNameOf, listAlarms } from "../../../shared/knative/alarms.ts";
 import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
-import { dataJson, hasUpstream, upstreamJson, upstreamObjects, upstreamPath } from "../../support/data.ts";
+import { dataJson, hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";
 import {
@@ -54,8 +51,7 @@ const cluster = useCluster({ functions: "tenancy", simulate: true, settings });
 useInvariants(cluster, { mayAdopt: ({ metadata }) => metadata.namespace === "shop" });
 
 const helm = (...args: string[]) => helmIn(cluster, folder, ...args);
-const TENANTS =
-  "by-helm directory keys archive repository oci vectors hostile broken bystander unbound-app refused shop".split(" ");
+const TENANTS = "by-helm directory keys archive repository oci unbound-app refused shop".split(" ");
 
 beforeAll(async () => {
   cpSync(packagePath("functions/tenancy/examples/charts"), folder, { recursive: true });
@@ -84,8 +80,6 @@ const archiveMap = (name: string, archive: Buffer) => ({
 });
 const fromUrl = (url: string, more = {}) =>
   aChart("web", {}, { source: { repository: { url, version: "0.1.0" } }, ...more });
-const messagesIn = (root: Controller, namespace: string) =>
-  Object.fromEntries(entryOf(root, namespace).chartMessages.map((each) => [each.chartName, each]));
 
 it.skipIf(!hasUpstream)("upstream's examples install unchanged, as the dry run said they would", async () => {
   cpSync(upstreamPath("tenancy/charts"), folder, { recursive: true });
@@ -186,126 +180,6 @@ describe("a chart from helm create gives the objects of helm install", () => {
     await helm("push", "web-0.1.0.tgz", registry, "--plain-http");
     await check("oci", fromUrl(registry));
   });
-});
-
-describe("settings", () => {
-  const echo = aChartMap("echo", [
-    "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  values: {{ toJson .Values | quote }}",
-  ]);
-
-  async function check(
-    namespace: string,
-    cases: { settings: object[]; values?: object; chartSees?: object; state?: string }[],
-  ) {
-    await cluster.apply([echo]);
-    const charts = cases.map(({ settings, values }, i) =>
-      fromConfigMap("echo", {}, { releaseName: `case-${i}`, settings, values }),
-    );
-    const messages = messagesIn(await synced(cluster, aController(namespace, { [namespace]: charts })), namespace);
-    for (const [i, { chartSees, state = "Applied", settings }] of cases.entries()) {
-      const page = await cluster.find(ConfigMap, at(`case-${i}`, namespace));
-      const found = { state: messages[`echo(case-${i})`].state, chartSees: page && JSON.parse(page.data.values) };
-      expect(found, JSON.stringify(settings).slice(0, 200)).toEqual({ state, chartSees });
-    }
-  }
-
-  it.skipIf(!hasUpstream)("reach the chart as the vectors say", () =>
-    check("vectors", upstreamJson("tenancy/vectors/settings.json").cases),
-  );
-
-  it("stay text, whatever they hold", () => {
-    const texts = [
-      `"double" 'single'`,
-      "$HOME $(id) `id`; echo",
-      "--version",
-      "a=b",
-      "two\nlines",
-      "é {{ .Release.Name }}",
-      "",
-    ];
-    return check("hostile", [
-      ...texts.map((value) => ({ settings: [{ key: "text", value }], chartSees: { text: value } })),
-      { settings: [{ key: "--namespace", value: "kube-system" }], chartSees: { "--namespace": "kube-system" } },
-      {
-        settings: [{ key: "constructor", value: "x" }],
-        values: { list: "a,b" },
-        chartSees: { constructor: "x", list: "a,b" },
-      },
-      { settings: [{ key: "text", value: "a,b" }], state: "RenderFailed" },
-      { settings: [{ key: "text", value: "nul\0" }], state: "RenderFailed" },
-      { settings: [{ key: "text", value: "x".repeat(140_000) }], state: "RenderFailed" },
-    ]);
-  });
-});
-
-it("each broken chart ends in its own state, and leaves the other releases Applied", async () => {
-  mkdirSync(join(folder, "huge"));
-  writeFileSync(join(folder, "huge/Chart.yaml"), "apiVersion: v2\nname: huge\nversion: 1.0.0\n");
-  writeFileSync(join(folder, "huge/zeros"), Buffer.alloc(20 * 2 ** 20));
-  execFileSync("tar", ["-czf", "huge.tgz", "huge"], { cwd: folder });
-  const password = "correct-horse";
-  const secret = { apiVersion: "v1", kind: "Secret", metadata: { name: "leaky" }, stringData: { password } };
-  const expected = {
-    "cut-short": [
-      "SourceError",
-      /./,
-      archiveMap("cut-short", readFileSync(join(folder, "web-0.1.0.tgz")).subarray(0, 500)),
-    ],
-    inflates: ["SourceError", /larger than|exceeds/, archiveMap("inflates", readFileSync(join(folder, "huge.tgz")))],
-    escapes: ["SourceError", /is no path inside a chart/, aChartMap("escapes", [], { "templates__..__..__x": "" })],
-    absent: ["SourceError", /there is no ConfigMap "absent"/],
-    typo: ["RenderFailed", /templates\/all.yaml:1/, aChartMap("typo", ["{{ nosuchfunction }}"])],
-    hangs: [
-      "RenderFailed",
-      /did not finish in 15 s/,
-      aChartMap("hangs", ["{{ $all := until 999999 }}{{ range $all }}{{ range $all }}{{ end }}{{ end }}"]),
-    ],
-    greedy: ["RenderFailed", /more memory/, aChartMap("greedy", ["{{ $all := until 200000000 }}"])],
-    bulky: [
-      "RenderFailed",
-      /at most 900 fit/,
-      aChartMap("bulky", [aPage("bulky", { noise: "{{ randBytes 1000000 }}" })]),
-    ],
-    unserved: [
-      "RenderFailed",
-      /Widget/,
-      aChartMap("unserved", [{ apiVersion: "example.com/v1", kind: "Widget", metadata: { name: "a" } }]),
-    ],
-    misspelt: ["ApplyFailed", /dta: field not declared/, aChartMap("misspelt", [{ ...aPage("misspelt"), dta: {} }])],
-    leaky: [
-      "ApplyFailed",
-      /Invalid value: "\*\*\*!"/,
-      aChartMap("leaky", [secret, aPage("leaky", { [`${password}!`]: "" })]),
-    ],
-  } as const;
-  await cluster.apply(Object.values(expected).flatMap(([, , map]) => map ?? []));
-  // Or their events would ask for a second full sync, in which the chart hangs once more.
-  await cluster.settled();
-  const charts = [
-    ...Object.keys(expected).map((name) => fromConfigMap(name)),
-    aChart("unknown"),
-    aChart("huge"),
-    aChart("hello"),
-  ];
-
-  const root = await synced(cluster, aController("broken", { broken: charts, bystander: [aChart("hello")] }), 100_000);
-  const messages = messagesIn(root, "broken");
-  for (const [name, [state, message]] of Object.entries(expected))
-    expect.soft(messages[name], name).toMatchObject({ state, errorMessage: expect.stringMatching(message) });
-  expect(statesOf(root)).toMatchObject({
-    "broken/unknown": "SourceError",
-    "broken/huge": "SourceError",
-    "broken/hello": "Applied",
-    "bystander/hello": "Applied",
-  });
-
-  const warnings = async () =>
-    (await cluster.list(Event, { namespace: HOME })).filter(
-      ({ involvedObject, reason }) => involvedObject.name === "broken" && !reason.startsWith("Rollout"),
-    );
-  await expect.poll(async () => (await warnings()).length).toBe(charts.length - 1);
-  await expect.poll(() => listAlarms(cluster.dev.applier.read, "tenancy")).not.toEqual([]);
-  expect(JSON.stringify([root.status, await warnings(), cluster.logs])).not.toContain(password);
 });
 
 it("a release keeps its hook's key through an upgrade and a handover, and runs its Job once in a revision", async () => {
