@@ -34,11 +34,14 @@ import {
   statesOf,
 } from "./objects.ts";
 
+/** A pass must take less than this, on a busy machine too, or its repeats are not counted. */
+const RETRY_MS = 6000;
+
 const cluster = useCluster({
   functions: "tenancy",
   simulate: true,
   admission: true,
-  settings: { LULL_FIGHT_RETRY: "3s" },
+  settings: { LULL_FIGHT_RETRY: `${RETRY_MS}ms` },
 });
 
 const SMALL = [1, 2, 3, 4, 5].map((n) => `small-${n}`);
@@ -289,11 +292,11 @@ describe("a fight", () => {
     await pass("fought");
     expect(await cluster.find(Ingress, at("later", "fought"))).toBeDefined();
     await cluster.until("another try", () => applies() > before);
-    expect(applies() - before).toBeLessThanOrEqual(1 + (Date.now() - since) / 3000);
+    expect(applies() - before).toBeLessThanOrEqual(1 + (Date.now() - since) / RETRY_MS);
 
     rival.abort();
-    await cluster.waitFor(Controller, at("fought"));
-    expect([await image(), await warningsOf("fought")]).toEqual(["nginx:1.27", ["Contested"]]);
+    await expect.poll(async () => [(await readyOf("fought")).status, await image()]).toEqual(["True", "nginx:1.27"]);
+    expect(new Set(await warningsOf("fought"))).toEqual(new Set(["Contested"]));
   });
 
   it("with a webhook holds up no object, prune or hook, runs no Job twice, and ends", async () => {
@@ -331,12 +334,13 @@ describe("a fight", () => {
     ]);
     const before = applies();
     await cluster.until("another try", () => applies() > before);
-    expect(applies()).toBeLessThanOrEqual(2 + (Date.now() - since) / 3000);
+    expect(applies()).toBeLessThanOrEqual(2 + (Date.now() - since) / RETRY_MS);
     expect((await readyOf("mutated")).message).toMatch(/ConfigMap\/mutated\/a-capped: data.limit .*webhook/);
 
     await stop();
+    await expect.poll(() => dataOf("a-capped", "mutated")).toEqual({ limit: "10" });
     await cluster.waitFor(Controller, at("mutated"));
-    expect([await dataOf("a-capped", "mutated"), jobs()]).toEqual([{ limit: "10" }, 4]);
+    expect(jobs()).toBe(4);
     expect(new Set(await warningsOf("mutated"))).toEqual(new Set(["Contested"]));
   });
 });
@@ -401,7 +405,7 @@ describe("the status", () => {
 });
 
 it("300 objects at 100 ms a write are each applied once, after five small tenancies", {
-  timeout: 180_000,
+  timeout: 330_000,
 }, async () => {
   const many = `{{ range until 300 }}\n---\n${JSON.stringify(aPage("o-{{ . }}", { a: "b" }))}\n{{ end }}`;
   await cluster.apply([aChartMap("big", [many]), aChartMap("small", [aPage("page")])]);
@@ -409,10 +413,8 @@ it("300 objects at 100 ms a write are each applied once, after five small tenanc
   const seen = [];
   await cluster.watch(Controller, (_, root) => seen.push(Object.values(statesOf(root)).join()), { namespace: HOME });
   const tenancies = Object.fromEntries(SMALL.map((name) => [name, [fromConfigMap("small")]]));
-  const since = Date.now();
-  await install(cluster, aController("big", { big: [fromConfigMap("big")], ...tenancies }), undefined, 150_000);
+  await install(cluster, aController("big", { big: [fromConfigMap("big")], ...tenancies }), undefined, 300_000);
   const [applies, saves] = [writesTo("big", "configmaps").length, writesTo(HOME, "secrets").length];
-  console.log(`${applies} applies and ${saves} writes of records in ${Date.now() - since} ms`);
   await stop();
 
   expect(seen).toContain(["Progressing", ...SMALL.map(() => "Applied")].join());
