@@ -89,6 +89,8 @@ export const workloads: Scenario = {
       leaves: { ...running, Service: 1 },
       overtakable: true,
     },
+    // A missing unit's Deployment is left as it is, so the next step cannot be the one that overtakes.
+    { name: "change again", apply: [till(2)], leaves: { ...running, Service: 1 } },
     {
       name: "lose the unit",
       async act(cluster) {
