@@ -24,6 +24,7 @@ export {
   Settings,
   textThat,
 } from "./api/settings.ts";
+export * from "./api/staging.ts";
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
 export { firstLack } from "./kube/compare.ts";

@@ -7,10 +7,14 @@ import {
   namespacedKind,
   type ObjectOf,
   openObject,
+  optionalFields,
+  rolloutSchema,
   type Static,
+  selectorSchema,
   statusSchema,
   Type,
   textMap,
+  turnsSchema,
 } from "../../shared/index.ts";
 
 /** The ServiceAccount in a Controller's namespace that lull impersonates for that Controller. */
@@ -79,13 +83,17 @@ const chart = Type.Object({
       description: "Preserve leaves each object in the namespace that its template names. Override, unless given.",
     }),
   ),
+  dependsOn: Type.Optional(
+    Type.Array(text, { description: "Release names in the same tenancy that must be ready before each new revision." }),
+  ),
   deletionPolicy: policy("What removing this entry, or the Controller, does to the release. Delete, unless given."),
 });
 
 const tenancy = Type.Object({
   namespace: text,
   createNamespace: Type.Optional(Type.Boolean({ description: "False waits for the namespace. True, unless given." })),
-  charts: Type.Array(chart),
+  suspend: Type.Optional(Type.Boolean({ description: "True stops every write to the tenancy. Its status goes on." })),
+  charts: Type.Optional(Type.Array(chart, { description: "Its own charts, and what it changes in spec.charts." })),
 });
 
 const chartMessage = Type.Object({
@@ -94,6 +102,10 @@ const chartMessage = Type.Object({
   errorMessage: Type.Optional(text),
   warnings: Type.Optional(Type.Array(text, { description: "What may not be as intended, but stops nothing." })),
   revision: Type.Optional(int32()),
+  chartVersion: Type.Optional(Type.String({ description: "The version of the chart that gave this revision." })),
+  outdated: Type.Optional(Type.Boolean({ description: "Its chart or values ask for a revision that it lacks." })),
+  heldBecause: Type.Optional(Type.String({ description: "Why that revision has to wait." })),
+  target: Type.Optional(Type.String({ description: "A hash of the chart and values that a rollout brings it to." })),
   state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES, "Contested"])),
   chartMissing: Type.Optional(Type.Boolean({ description: "Its source has no such chart." })),
   deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),
@@ -112,6 +124,15 @@ const workloadStatus = Type.Object({
   ready: text,
 });
 const podStatus = Type.Object({ podName: text, namespace: otherNamespace, phase: text });
+const staging = optionalFields(
+  {
+    started: Type.Boolean({ description: "It has been upgraded, and has not been ready since." }),
+    excused: Type.Boolean({ description: "Its namespace takes no writes, so the rollout passes it over." }),
+    ticket: Type.String({ description: "The ticket of the turn that lull has acted on." }),
+    spent: Type.Boolean({ description: "That turn has ended, and a further upgrade needs a new one." }),
+  },
+  { description: "Where the tenancy stands in a staged rollout." },
+);
 const tenancyStatus = Type.Object({
   namespace: text,
   ready: Type.Optional(Type.Boolean()),
@@ -122,6 +143,11 @@ const tenancyStatus = Type.Object({
     Type.Boolean({ description: "Whether this Controller created the namespace, and no Environment claims it." }),
   ),
   holdsOrphans: Type.Optional(Type.Boolean({ description: "A release was orphaned here, so the namespace stays." })),
+  selected: Type.Optional(
+    Type.Boolean({ description: "True if only namespaceSelector makes it a tenancy, and false once that has ended." }),
+  ),
+  suspended: Type.Optional(Type.Boolean({ description: "The spec suspends it." })),
+  staging: Type.Optional(staging),
   truncated: Type.Optional(Type.Boolean()),
   chartMessages: Type.Array(chartMessage),
   replicationControllerStatus: Type.Array(workloadStatus),
@@ -131,7 +157,14 @@ const tenancyStatus = Type.Object({
 const schema = Type.Object({
   spec: Type.Optional(
     Type.Object({
-      tenancies: Type.Array(tenancy),
+      tenancies: Type.Optional(Type.Array(tenancy)),
+      namespaceSelector: Type.Optional(
+        selectorSchema({
+          description: "Existing namespaces that are tenancies too. They are never created or deleted.",
+        }),
+      ),
+      charts: Type.Optional(Type.Array(chart, { description: "Charts for every tenancy." })),
+      rollout: Type.Optional(rolloutSchema),
       deletionPolicy: policy("What deleting the Controller does to its releases. Delete, unless given."),
       namespaceDeletionPolicy: policy(
         "What removing a tenancy does to a namespace that it made. Orphan, unless given.",
@@ -139,10 +172,19 @@ const schema = Type.Object({
       adoptExisting: Type.Optional(Type.Boolean({ description: "Take over objects that no Controller holds." })),
     }),
   ),
-  status: Type.Optional(statusSchema({ cursor: text, updatedTenancies: Type.Array(tenancyStatus) })),
+  status: Type.Optional(
+    statusSchema({
+      cursor: text,
+      tenancyCount: int32({ description: "How many tenancies the spec lists or selects." }),
+      updatedCount: int32({ description: "How many of them have applied the present charts and values." }),
+      rollout: turnsSchema,
+      updatedTenancies: Type.Array(tenancyStatus),
+    }),
+  ),
 });
 
 export type ChartSpec = Static<typeof chart>;
+export type TenancySpec = Static<typeof tenancy>;
 export type CrdPolicy = NonNullable<ChartSpec["crds"]>;
 export type ValuesReference = Static<typeof valuesReference>;
 export type ChartMessage = Static<typeof chartMessage>;

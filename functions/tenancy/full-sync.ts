@@ -24,7 +24,7 @@ export interface Cursor extends Position {
 /** A tenancy that a pass has to reconcile. */
 export interface TenancyTask {
   namespace: string;
-  /** The pass checks the charts of the releases from this label on. Without it, the pass checks none. */
+  /** The pass checks the charts of the releases from this label on. Without it, only those that wait for something. */
   renderFrom?: string;
 }
 
@@ -50,11 +50,21 @@ export function fullSyncOf(root: Controller, causes: Cause[]): Cursor | undefine
   return asked || root.status?.observedGeneration !== generation ? { ...START, generation } : undefined;
 }
 
-/** Lists the `changed` tenancies that the full sync has passed, and then the rest of it. `namespaces` is sorted. */
-export function tasksOf(namespaces: string[], from: Position | undefined, changed: string[] = []): TenancyTask[] {
+/**
+ * Lists the `due` and `changed` tenancies that the full sync has passed, and then the rest of it. `namespaces` is sorted.
+ * A due tenancy has its charts checked.
+ */
+export function tasksOf(
+  namespaces: string[],
+  from: Position | undefined,
+  changed: string[] = [],
+  due: string[] = [],
+): TenancyTask[] {
   const isAhead = (namespace: string): boolean => from !== undefined && namespace >= from.namespace;
   return [
-    ...namespaces.filter((each) => changed.includes(each) && !isAhead(each)).map((namespace) => ({ namespace })),
+    ...namespaces
+      .filter((each) => (changed.includes(each) || due.includes(each)) && !isAhead(each))
+      .map((namespace) => (due.includes(namespace) ? { namespace, renderFrom: "" } : { namespace })),
     ...namespaces
       .filter(isAhead)
       .map((namespace) => ({ namespace, renderFrom: namespace === from?.namespace ? from.release : "" })),

@@ -15,14 +15,14 @@ import { preview } from "./preview/index.ts";
 import { warnings } from "./references.ts";
 import { OLD_MANAGER } from "./release/annotations.ts";
 import { DOWNLOAD_HOSTS, REPOSITORIES } from "./repository/allow-list.ts";
-import { validateSize, validateSpec } from "./validate.ts";
+import { validateSpec, validateWhole } from "./validate.ts";
 import { watches } from "./watches.ts";
 
 const controller = defineRoot({
   kind: Controller,
   watches,
   // A pass reports any other error on the release that has it, and goes on with the rest.
-  validate: validateSize,
+  validate: validateWhole,
   invalid: { reason: "Invalid", status: invalidStatus },
   admission: { validate: validateSpec, failOpen: true, warnings, rbac: [{ kind: Namespace, verbs: ["get"] }] },
   conditions: ["ResolvedRefs"],

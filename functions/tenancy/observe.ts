@@ -1,10 +1,13 @@
 import { getEach, isTerminating, metadataOf, Namespace, type ObserveContext, sameJson } from "../../shared/index.ts";
 import { applierOf, type Controller, generationOf, orphansAll } from "./api.ts";
 import { mayGoOn } from "./budget.ts";
+import { dueTenancies } from "./fleet/rollout.ts";
+import { findSelection } from "./fleet/selection.ts";
 import { type Cursor, fullSyncOf, type TenancyTask, tasksOf } from "./full-sync.ts";
-import { droppedSpecErrors, type Known, knownTo } from "./known.ts";
+import { blockingErrors, type Known, knownTo } from "./known.ts";
 import type { ControllerPlan } from "./plan.ts";
 import { listRecorded } from "./release/record.ts";
+import { selectedIn } from "./spec.ts";
 import { NAMESPACES_AT_ONCE, type ObservedTenancy, observeTenancies } from "./tenancies/observe.ts";
 import type { TenancyPlan } from "./tenancies/plan.ts";
 import { changedTenancies, missingNamespaces } from "./watches.ts";
@@ -64,14 +67,17 @@ async function findWork(root: Controller, ctx: ControllerContext): Promise<PassW
   const getNamespace = (name: string) => read.get(metadataOf(Namespace), { name });
   // An awaited namespace gives no event if it appears before the interest filter is active.
   const appeared = await getEach(previous ? missingNamespaces(root) : [], getNamespace);
-  const fullSync = fullSyncOf(root, appeared.length > 0 ? ["all"] : causes);
+  const selection = await findSelection(root, ctx);
+  const isReselected = !isTerminating(root) && !sameJson(selection.names, selectedIn(root));
+  const fullSync = fullSyncOf(root, appeared.length > 0 || isReselected ? ["all"] : causes);
   const recorded = fullSync || isTerminating(root) ? await listRecorded(root, ctx) : [];
-  const known = { ...knownTo(root, recorded), ...none };
+  const known = { ...knownTo(root, recorded, selection), ...none };
   if (isTerminating(root)) {
     const home = await getNamespace(root.metadata.namespace ?? "");
     if (!home || isTerminating(home)) return { ...known, stranded: "its namespace is being deleted" };
     if (!recorded) return { ...known, stranded: `${applierOf(root)} may not list Secrets` };
   }
-  if (droppedSpecErrors(known).length > 0) return known;
-  return { ...known, fullSync, pending: tasksOf(known.namespaces, fullSync, changedTenancies(root, causes)) };
+  if (blockingErrors(known).length > 0) return known;
+  const pending = tasksOf(known.namespaces, fullSync, changedTenancies(root, causes), dueTenancies(root));
+  return { ...known, fullSync, pending };
 }

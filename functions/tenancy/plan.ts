@@ -1,11 +1,21 @@
-import { compareText, type Plan, type PlanContext, resolvedRefs, stalled } from "../../shared/index.ts";
+import {
+  compareText,
+  earliest,
+  type Plan,
+  type PlanContext,
+  resolvedRefs,
+  type StatusOf,
+  sameJson,
+  stalled,
+} from "../../shared/index.ts";
 import { type Controller, entriesOf, generationOf, orphansAll, type TenancyStatus } from "./api.ts";
+import { hasNewTargets, stageTenancies } from "./fleet/rollout.ts";
 import { byPosition, cursorText, positionOf, START, type TenancyTask } from "./full-sync.ts";
-import { droppedSpecErrors } from "./known.ts";
+import { blockingErrors } from "./known.ts";
 import type { Observed } from "./observe.ts";
 import { unresolvedIn } from "./references.ts";
 import { unrenderedIn } from "./release/replacements.ts";
-import { fitted, readyCondition, rolloutFailure } from "./status.ts";
+import { fitted, fleetCondition, isUpdated, isWaiting, readyCondition, rolloutFailure } from "./status.ts";
 import { ledgerWrites } from "./tenancies/ledger.ts";
 import { NAMESPACES_AT_ONCE } from "./tenancies/observe.ts";
 import { planTenancy, type TenancyPlan } from "./tenancies/plan.ts";
@@ -23,7 +33,7 @@ const MANY_WRITES = 50;
 /** Plans the whole status and the cursor in every round, since any round may be the last. */
 export function plan(observed: Observed, { now, results }: PlanContext): ControllerPlan {
   const { root, wanted, fullSync, pending, hasTime } = observed;
-  const [error] = droppedSpecErrors(observed);
+  const [error] = blockingErrors(observed);
   if (error) return { writes: [], status: { ...invalidStatus(root), conditions: [stalled("Invalid", error)] } };
 
   const plans = [...observed.finished, ...observed.postponed, ...observed.tenancies.map(planTenancy)];
@@ -41,26 +51,41 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
 
   const generation = generationOf(root);
   const [rest] = [...plans.flatMap(({ resumeAt }) => resumeAt ?? []), ...pending.map(positionOf)].sort(byPosition);
-  const again = fullSync?.again || unblocksRemoval(observed, entries) || undefined;
+  const hasNews = hasNewTargets(root, plans);
+  const again = fullSync?.again || hasNews || unblocksRemoval(observed, entries) || undefined;
   const position = rest ? { ...rest, again } : again && START;
   const observedGeneration = rest ? root.status?.observedGeneration : generation;
+  const { turns, halt, wakeAt } = stageTenancies(observed, entries, plans, { now, isSurveyed: !rest && !hasNews });
+  // The next pass acts on a turn, once it is stored. A pass that needs an alarm leaves that to its status event.
+  const hasNewTurn = Object.entries(turns ?? {}).some(([name, turn]) => !sameJson(turn, root.status?.rollout?.[name]));
+  const all = [...entries.values()];
+  const ready = readyCondition(all, wanted.namespaces, observedGeneration === generation);
+  const updatedCount = wanted.namespaces.filter((name) => isUpdated(entries.get(name))).length;
+  const counts = { tenancyCount: wanted.namespaces.length, updatedCount };
+  const isStaging = turns !== undefined || all.some(isWaiting);
   return {
     writes,
     more,
-    resume: position !== undefined && !more,
+    resume: (position !== undefined || (hasNewTurn && wakeIn === undefined)) && !more,
     status: {
       observedGeneration,
       cursor: position && cursorText({ ...position, generation, wakeIn }),
-      updatedTenancies: fitted([...entries.values()], wanted.namespaces.length),
+      ...counts,
+      rollout: turns,
+      updatedTenancies: fitted(all, wanted.namespaces.length, turns),
       conditions: [
-        readyCondition([...entries.values()], wanted.namespaces, observedGeneration === generation),
-        resolvedRefs(unresolvedIn(root, entries)),
+        fleetCondition(ready, { ...counts, halt, isStaging, forbidden: observed.selection.forbidden }),
+        resolvedRefs(unresolvedIn(root, entries, wanted.releases)),
       ],
     },
-    rollout: { isUpdating: plans.some(({ isUpdating }) => isUpdating), failure: rolloutFailure([...entries.values()]) },
+    rollout: {
+      isUpdating: isStaging || plans.some(({ isUpdating }) => isUpdating),
+      failure: halt?.message ?? rolloutFailure(all),
+    },
     checkpoint: (all) => plans.flatMap(({ checkpoint }) => checkpoint?.(all) ?? []),
     events: plans.flatMap(({ events }) => events),
-    wakeAt: wakeIn === undefined ? undefined : new Date(now.getTime() + wakeIn * 1000),
+    wakeAt: earliest([wakeAt, wakeIn === undefined ? undefined : new Date(now.getTime() + wakeIn * 1000)]),
+    polls: observed.selection.forbidden !== undefined,
     finished: plans.filter((each) => each.writes.length === 0),
     unfinished: unfinished.map(({ task }) => task),
     postponed,
@@ -82,15 +107,16 @@ export function finalize(observed: Observed, ctx: PlanContext): ControllerPlan {
   };
 }
 
-export function invalidStatus({ status }: Controller): { cursor: undefined; updatedTenancies: TenancyStatus[] } {
-  return { cursor: undefined, updatedTenancies: status?.updatedTenancies ?? [] };
+export function invalidStatus({ status }: Controller): Omit<StatusOf<Controller>, "conditions"> {
+  const { tenancyCount, updatedCount, rollout, updatedTenancies = [] } = status ?? {};
+  return { cursor: undefined, tenancyCount, updatedCount, rollout, updatedTenancies };
 }
 
 /** Says whether a removed release may be waiting for a replacement that this pass has rendered. */
-function unblocksRemoval({ root, unrendered }: Observed, entries: Map<string, TenancyStatus>): boolean {
+function unblocksRemoval({ root, wanted, unrendered }: Observed, entries: Map<string, TenancyStatus>): boolean {
   const releases = [...entries.values()].flatMap(({ chartMessages }) => chartMessages);
   const waits = releases.some(({ state, errorMessage }) => state === "Removing" && errorMessage);
-  return waits && unrenderedIn(root, entries).length < unrendered.length;
+  return waits && unrenderedIn(root, entries, wanted.releases).length < unrendered.length;
 }
 
 /** Lays this pass's entries over the stored ones, and sorts them by namespace. */

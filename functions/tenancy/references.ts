@@ -1,30 +1,60 @@
-import { type Context, getEach, metadataOf, Namespace, quote, sortedUnique } from "../../shared/index.ts";
+import { type Context, getEach, groupBy, metadataOf, Namespace, quote, sortedUnique } from "../../shared/index.ts";
 import type { ChartSpec, Controller, TenancyStatus } from "./api.ts";
-import { labelOf } from "./spec.ts";
+import { unknownDependencies } from "./fleet/dependencies.ts";
+import { labelOf, listedReleases, type Release, tenanciesIn } from "./spec.ts";
+import { validateSize } from "./validate.ts";
 import { missingNamespaces } from "./watches.ts";
 
-/** Lists the spec's namespaces and charts that the entries show to be missing. */
-export function unresolvedIn(root: Controller, entries: Map<string, TenancyStatus>): string[] {
-  return (root.spec?.tenancies ?? []).flatMap(({ namespace, charts }, i) => {
-    const { state, chartMessages = [] } = entries.get(namespace) ?? {};
-    const missing = chartMessages.filter(({ chartMissing }) => chartMissing).map(({ chartName }) => chartName);
+const MAX_WARNINGS = 5;
+
+/** Lists the spec's namespaces and charts that the entries show to be missing, and its unknown dependencies. */
+export function unresolvedIn(root: Controller, entries: Map<string, TenancyStatus>, releases: Release[]): string[] {
+  const ofFleet = (root.spec?.charts ?? []).flatMap((chart, j) => {
+    const isMissing = ({ namespace, label, spec }: Release): boolean =>
+      label === labelOf(chart) && spec.source === chart.source && missingIn(entries.get(namespace)).includes(label);
+    return releases.some(isMissing) ? [`spec.charts[${j}].${missingChart(chart)}`] : [];
+  });
+  const ofTenancies = tenanciesIn(root).flatMap(({ namespace, charts = [] }, i) => {
+    const entry = entries.get(namespace);
+    const inherits = (chart: ChartSpec): boolean =>
+      !chart.source && (root.spec?.charts ?? []).some((each) => labelOf(each) === labelOf(chart));
     return [
-      ...(state === "NamespaceMissing" ? [missingNamespace(i, namespace)] : []),
+      ...(entry?.state === "NamespaceMissing" ? [missingNamespace(i, namespace)] : []),
       ...charts.flatMap((chart, j) =>
-        missing.includes(labelOf(chart)) ? [`spec.tenancies[${i}].charts[${j}].${missingChart(chart)}`] : [],
+        missingIn(entry).includes(labelOf(chart)) && !inherits(chart)
+          ? [`spec.tenancies[${i}].charts[${j}].${missingChart(chart)}`]
+          : [],
       ),
     ];
   });
+  return [...ofFleet, ...ofTenancies, ...missingDependencies(releases)];
 }
 
-/** Lists the absent namespaces that lull will not create. Only the applier and the function can look for a chart. */
+function missingIn(entry: TenancyStatus | undefined): string[] {
+  return entry?.chartMessages.filter(({ chartMissing }) => chartMissing).map(({ chartName }) => chartName) ?? [];
+}
+
+function missingDependencies(releases: Release[]): string[] {
+  return [...groupBy(releases, ({ namespace }) => namespace)].flatMap(([namespace, here]) =>
+    here.flatMap((release) =>
+      unknownDependencies(release, here)
+        .slice(0, 1)
+        .map((name) => `dependsOn of ${release.label}: there is no release ${quote(name)} in ${namespace}`),
+    ),
+  );
+}
+
+/** Lists unknown dependencies, and the absent namespaces that lull will not create. Only the applier and the function can look for a chart. */
 export async function warnings(root: Controller, { read }: Context): Promise<string[]> {
   const tenancies = root.spec?.tenancies ?? [];
   const awaited = tenancies.filter(({ createNamespace }) => createNamespace === false).map((each) => each.namespace);
   const absent = await getEach(sortedUnique([...awaited, ...missingNamespaces(root)]), async (name) =>
     (await read.get(metadataOf(Namespace), { name })) ? undefined : name,
   );
-  return tenancies.flatMap(({ namespace }, i) => (absent.includes(namespace) ? [missingNamespace(i, namespace)] : []));
+  return [
+    ...tenancies.flatMap(({ namespace }, i) => (absent.includes(namespace) ? [missingNamespace(i, namespace)] : [])),
+    ...(validateSize(root).length > 0 ? [] : missingDependencies(listedReleases(root, [])).slice(0, MAX_WARNINGS)),
+  ];
 }
 
 function missingNamespace(index: number, name: string): string {

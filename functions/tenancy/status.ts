@@ -1,4 +1,4 @@
-import { clip, notReady, type PlannedCondition, ready, stalled } from "../../shared/index.ts";
+import { clip, notReady, type PlannedCondition, ready, type Staging, stalled, type Turns } from "../../shared/index.ts";
 import type { ChartMessage, TenancyStatus } from "./api.ts";
 import { isFailure } from "./failure.ts";
 
@@ -32,6 +32,38 @@ export function readyCondition(entries: TenancyStatus[], listed: string[], isSyn
   );
 }
 
+/** What the entries alone do not show of a Controller. */
+interface Fleet extends Pick<Staging, "halt"> {
+  tenancyCount: number;
+  updatedCount: number;
+  /** Whether some tenancy has a turn in the rollout, or waits for an upgrade. */
+  isStaging: boolean;
+  /** Why the selected namespaces could not be listed. */
+  forbidden?: string;
+}
+
+/** Gives Ready, from what `readyCondition` says of the entries. */
+export function fleetCondition(ofEntries: PlannedCondition, fleet: Fleet): PlannedCondition {
+  const { tenancyCount, updatedCount, halt, isStaging, forbidden } = fleet;
+  const tally = `${updatedCount} of ${tenancyCount} tenancies are updated`;
+  if (halt)
+    return (halt.isFinal || ofEntries.stalled ? stalled : notReady)("RolloutHalted", `${halt.message}; ${tally}`);
+  if (forbidden) return notReady("Forbidden", `spec.namespaceSelector: ${forbidden}`);
+  if (!isStaging) return ofEntries;
+  if (ofEntries.status === "True") return notReady("Progressing", tally);
+  return { ...ofEntries, message: `${tally}; ${ofEntries.message}` };
+}
+
+export function isUpdated(entry: TenancyStatus | undefined): boolean {
+  if (!entry || entry.state) return false;
+  return entry.chartMessages.every(({ state, outdated }) => state === "Applied" && !outdated);
+}
+
+/** A suspended tenancy is as its spec asks, so it waits for nothing. */
+export function isWaiting({ suspended, chartMessages }: TenancyStatus): boolean {
+  return !suspended && chartMessages.some(({ outdated }) => outdated);
+}
+
 /** Says why a rollout cannot go on. */
 export function rolloutFailure(entries: TenancyStatus[]): string | undefined {
   const failed =
@@ -51,9 +83,9 @@ function failureText(failed: ReleaseLine | TenancyStatus): string {
   return state === "NamespaceMissing" ? `namespace ${namespace} does not exist` : `in ${namespace}, ${failed.message}`;
 }
 
-/** Gives each tenancy an equal share of the status. */
-export function fitted(entries: TenancyStatus[], listedCount: number): TenancyStatus[] {
-  const share = Math.floor(ENTRIES_BYTES / Math.max(entries.length, listedCount));
+/** Gives each tenancy an equal share of what the rollout's turns leave of the status. */
+export function fitted(entries: TenancyStatus[], listedCount: number, turns?: Turns): TenancyStatus[] {
+  const share = Math.floor((ENTRIES_BYTES - (turns ? bytesOf(turns) : 0)) / Math.max(entries.length, listedCount));
   return entries.map((entry) => fit(entry, share));
 }
 

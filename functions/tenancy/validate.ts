@@ -1,41 +1,73 @@
 import {
+  groupBy,
   isDnsLabel,
   isDnsSubdomain,
   isProtectedNamespace,
+  isTerminating,
   PROTECTED_NAMESPACES,
   quote,
   type Settings,
+  validateRollout,
+  validateSelector,
 } from "../../shared/index.ts";
 import type { ChartSpec, Controller } from "./api.ts";
+import { cyclesIn } from "./fleet/dependencies.ts";
 import { isTargetPath } from "./helm/target-path.ts";
 import { isAllowed, REPOSITORIES } from "./repository/allow-list.ts";
-import { wantedBy } from "./spec.ts";
+import { listedNamespaces, listedReleases, tenanciesIn } from "./spec.ts";
 
 const MAX_TENANCIES = 500;
 const MAX_RELEASES = 1000;
 const MAX_RELEASE_NAME = 53;
 const MAX_VALUES_FROM = 64;
+const MAX_DEPENDS_ON = 64;
+/** It stands for a tenancy that has only `spec.charts`. No namespace has this name. */
+const ANY_NAMESPACE = "*";
 const DATA_KEY = /^[\w.-]{1,253}$/;
 const CHART_NAME = /^[A-Za-z0-9][A-Za-z0-9._-]*$/;
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+(-[\w.-]+)?(\+[\w.-]+)?$/;
 
 /** Lists every error of a spec, each with its whole path. */
 export function validateSpec(root: Controller, settings: Settings): string[] {
-  const tooLarge = validateSize(root);
-  if (tooLarge.length > 0) return tooLarge;
-  return (root.spec?.tenancies ?? []).flatMap(({ namespace, charts }, i) =>
-    [
-      ...validateNamespace(namespace, settings),
-      ...charts.flatMap((chart, j) => validateChart(namespace, chart, settings).map((each) => `charts[${j}].${each}`)),
-    ].map((error) => `spec.tenancies[${i}].${error}`),
-  );
+  const ofWhole = validateWhole(root);
+  if (ofWhole.length > 0) return ofWhole;
+  const ofCharts = (namespace: string, charts: ChartSpec[] = []): string[] =>
+    charts.flatMap((chart, j) => validateChart(namespace, chart, settings).map((each) => `charts[${j}].${each}`));
+  const releases = groupBy(listedReleases(root, [ANY_NAMESPACE]), ({ namespace }) => namespace);
+  const cycleIn = (namespace: string): string[] =>
+    [...cyclesIn(releases.get(namespace) ?? []).values()].slice(0, 1).map((each) => `charts[].${each}`);
+  const ofFleet = [...ofCharts(ANY_NAMESPACE, root.spec?.charts), ...cycleIn(ANY_NAMESPACE)];
+  return [
+    ...ofFleet.map((error) => `spec.${error}`),
+    ...tenanciesIn(root).flatMap(({ namespace, charts }, i) =>
+      [
+        ...validateNamespace(namespace, settings),
+        ...ofCharts(namespace, charts),
+        ...cycleIn(namespace).filter((error) => !ofFleet.includes(error)),
+      ].map((error) => `spec.tenancies[${i}].${error}`),
+    ),
+  ];
 }
 
-export function validateSize(root: Controller): string[] {
-  const { namespaces, releases } = wantedBy(root);
-  const limit = ({ length }: unknown[], what: string, most: number): string[] =>
-    length > most ? [`spec.tenancies: ${length} ${what} are over ${most}`] : [];
-  return [...limit(namespaces, "tenancies", MAX_TENANCIES), ...limit(releases, "releases", MAX_RELEASES)].slice(0, 1);
+/** Lists the errors that stop a whole Controller. */
+export function validateWhole(root: Controller): string[] {
+  const { rollout, namespaceSelector = {} } = root.spec ?? {};
+  return [
+    ...validateSize(root),
+    ...validateSelector(namespaceSelector, "spec.namespaceSelector"),
+    ...validateRollout(rollout),
+  ];
+}
+
+export function validateSize(root: Controller, selected: string[] = []): string[] {
+  if (isTerminating(root)) return [];
+  const field = selected.length > 0 ? "spec.namespaceSelector" : "spec.tenancies";
+  const { length } = listedNamespaces(root, selected);
+  if (length > MAX_TENANCIES) return [`${field}: ${length} tenancies are over ${MAX_TENANCIES}`];
+  const shared = Math.max(length, 1) * (root.spec?.charts?.length ?? 0);
+  if (shared > MAX_RELEASES) return [`spec.charts: ${shared} releases are over ${MAX_RELEASES}`];
+  const releases = listedReleases(root, selected).length;
+  return releases > MAX_RELEASES ? [`${field}: ${releases} releases are over ${MAX_RELEASES}`] : [];
 }
 
 export function validateNamespace(namespace: string, settings: Settings): string[] {
@@ -58,7 +90,14 @@ export function validateChart(namespace: string, chart: ChartSpec, settings: Set
   if (repository && !EXACT_VERSION.test(repository.version))
     errors.push(`source.repository.version: ${quote(repository.version)} is not an exact version such as 1.2.3`);
   if (repository?.secretRef) errors.push(...validateName("source.repository.secretRef", repository.secretRef));
-  return [...errors, ...validateValuesFrom(chart)];
+  return [...errors, ...validateValuesFrom(chart), ...validateDependsOn(chart)];
+}
+
+function validateDependsOn({ dependsOn = [] }: ChartSpec): string[] {
+  if (dependsOn.length > MAX_DEPENDS_ON) return [`dependsOn: ${dependsOn.length} entries are over ${MAX_DEPENDS_ON}`];
+  return dependsOn.flatMap((name, i) =>
+    isDnsSubdomain(name) ? [] : [`dependsOn[${i}]: ${quote(name)} is not a release name`],
+  );
 }
 
 function validateValuesFrom({ valuesFrom = [] }: ChartSpec): string[] {

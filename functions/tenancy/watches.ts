@@ -2,10 +2,12 @@ import {
   type Cause,
   ConfigMap,
   type Context,
+  getEach,
   includesKind,
   Job,
   type Key,
   keyOf,
+  metadataOf,
   Namespace,
   Pod,
   sameKind,
@@ -13,6 +15,7 @@ import {
   type Watch,
 } from "../../shared/index.ts";
 import { Controller, entriesOf, otherNamespacesIn } from "./api.ts";
+import { changesSelection } from "./fleet/selection.ts";
 import { chartConfigMaps, listedNamespaces } from "./spec.ts";
 import { WORKLOAD_KINDS } from "./workloads.ts";
 
@@ -36,6 +39,15 @@ export const watches: Watch<Controller>[] = [
     on: ["add"],
     when: (root) => missingNamespaces(root).length > 0,
     toRoots: ({ names }, ctx) => findRoots(ctx, (root) => listedNamespaces(root).some((name) => names.includes(name))),
+  },
+  {
+    kind: Namespace,
+    when: (root) => root.spec?.namespaceSelector !== undefined,
+    async toRoots({ names }, ctx) {
+      const found = await getEach(names, (name) => ctx.read.get(metadataOf(Namespace), { name }));
+      const live = new Map(found.map((each) => [each.metadata.name, each]));
+      return findRoots(ctx, (root) => names.some((name) => changesSelection(root, name, live.get(name), ctx.settings)));
+    },
   },
   { kind: Controller, toRoots: ({ keys }, ctx) => findRoots(ctx, (root) => adoptingFrom(root, keys).length > 0) },
 ];

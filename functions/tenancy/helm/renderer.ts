@@ -5,7 +5,7 @@ import { applierGroups } from "../applier.ts";
 import type { Allowance } from "../budget.ts";
 import { ReleaseError } from "../failure.ts";
 import type { ObservedCrd } from "../release/crds.ts";
-import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
+import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord, type StoredRecord } from "../release/record.ts";
 import { type Render, renderOf } from "../release/render.ts";
 import { withoutValues } from "../release/secrets.ts";
 import { type Release, settingsOf } from "../spec.ts";
@@ -24,6 +24,13 @@ export type Revision =
   | { is: "unchanged" }
   | { is: "needsCrds"; crds: ObservedCrd[] }
   | { is: "rendered"; next: ReleaseRecord; crds?: ObservedCrd[] };
+
+/** How a release's chart and values compare with its record. */
+export interface Comparison {
+  isOutdated: boolean;
+  /** A hash of the chart and values, which the status may show. A release with no record has none. */
+  target?: string;
+}
 
 /** What is known of a release before its chart is checked. */
 export interface ReleaseSoFar {
@@ -57,9 +64,18 @@ export class Renderer {
     this.#inputs = new Inputs(root, ctx.read);
   }
 
-  /** It throws a ReleaseError, Forbidden or OutOfTime. */
-  async revise(known: ReleaseSoFar): Promise<Revision> {
-    const { release, record } = known;
+  /** It runs no helm, and throws as `revise` does. */
+  async compare(release: Release, stored: StoredRecord | undefined): Promise<Comparison> {
+    const { digest, unsalted } = await this.#read(release, stored?.record);
+    // Only those who may read the record know its uid, so this too is of no use for guessing a Secret's values.
+    const target = stored && sha256(`${stored.secret.metadata.uid} ${unsalted}`).slice(0, 12);
+    return { isOutdated: digest !== stored?.record.digest, target };
+  }
+
+  async #read(
+    release: Release,
+    record: ReleaseRecord | undefined,
+  ): Promise<Omit<Draft, keyof ReleaseSoFar> & { unsalted: string }> {
     const source = await sourceOf(release, this.#inputs, this.ctx);
     const texts = await readValues(release.spec.valuesFrom ?? [], this.#inputs);
     const unsalted = digestOf(release, source, texts);
@@ -67,7 +83,13 @@ export class Renderer {
     const salt = texts.some(({ kind }) => kind === "Secret")
       ? (record?.render.secrets?.salt ?? randomUUID())
       : undefined;
-    const digest = salt ? sha256(salt + unsalted) : unsalted;
+    return { source, texts, salt, unsalted, digest: salt ? sha256(salt + unsalted) : unsalted };
+  }
+
+  /** It throws a ReleaseError, Forbidden or OutOfTime. */
+  async revise(known: ReleaseSoFar): Promise<Revision> {
+    const { release, record } = known;
+    const { source, texts, salt, unsalted, digest } = await this.#read(release, record);
     if (digest === record?.digest) return { is: "unchanged" };
 
     const failures = this.ctx.once("failed renders", () => new Map<string, ReleaseError>());

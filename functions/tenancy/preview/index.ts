@@ -2,16 +2,17 @@ import { keyOf, keyText, mapLimit, type ObserveContext, type Preview, sortedUniq
 import { type Controller, entriesOf } from "../api.ts";
 import { mayGoOn } from "../budget.ts";
 import { refused } from "../failure.ts";
+import { findSelection } from "../fleet/selection.ts";
 import { type Position, positionOf, START, tasksOf } from "../full-sync.ts";
 import { hasTime } from "../helm/run.ts";
-import { droppedSpecErrors, type Known, knownTo } from "../known.ts";
+import { blockingErrors, type Known, knownTo } from "../known.ts";
 import { listRecorded } from "../release/record.ts";
 import { removalOf } from "../release/removal.ts";
 import { replacementOf, type Unrendered } from "../release/replacements.ts";
 import { idOf } from "../spec.ts";
 import { namespaceFailure, namespaceWrites } from "../tenancies/namespace.ts";
 import { isRenderedIn, NAMESPACES_AT_ONCE, type ObservedTenancy, observeTenancies } from "../tenancies/observe.ts";
-import { validateSize } from "../validate.ts";
+import { validateWhole } from "../validate.ts";
 import { type PreviewedRelease, previewRelease, shownWrite } from "./release.ts";
 
 interface TenancyPreview {
@@ -24,8 +25,15 @@ interface TenancyPreview {
 
 /** Shows what a full sync would do from the position `from`. It renders, sends dry runs, and stores nothing. */
 export async function preview(root: Controller, ctx: ObserveContext, from: string): Promise<Preview> {
-  const known = knownTo(root, await listRecorded(root, ctx));
-  const errors = [...validateSize(root), ...droppedSpecErrors(known)];
+  const invalid = validateWhole(root);
+  // An invalid spec may be too large to expand.
+  const known = knownTo(
+    invalid.length > 0 ? { ...root, spec: undefined } : root,
+    await listRecorded(root, ctx),
+    await findSelection(root, ctx),
+  );
+  const { forbidden } = known.selection;
+  const errors = invalid.length > 0 ? invalid : blockingErrors(known);
   const [namespace = "", ...label] = from.split("/");
   const parts = errors.length > 0 ? [] : await previewFrom({ namespace, release: label.join("/") }, known, ctx);
 
@@ -46,9 +54,11 @@ export async function preview(root: Controller, ctx: ObserveContext, from: strin
       deletes: deletes.map(({ op: _op, changes: _changes, ...shown }) => shown),
     },
     writes: [...namespaces.filter(({ op }) => op === "create"), ...applies, ...deletes],
-    warnings: releases.flatMap(({ namespace, chartName, state, errorMessage, warnings = [] }) =>
-      [...(errorMessage ? [`${state}: ${errorMessage}`] : []), ...warnings].map(
-        (each) => `${namespace}/${chartName}: ${each}`,
+    warnings: (forbidden ? [`spec.namespaceSelector: Forbidden: ${forbidden}`] : []).concat(
+      releases.flatMap(({ namespace, chartName, state, errorMessage, warnings = [] }) =>
+        [...(errorMessage ? [`${state}: ${errorMessage}`] : []), ...warnings].map(
+          (each) => `${namespace}/${chartName}: ${each}`,
+        ),
       ),
     ),
     next,

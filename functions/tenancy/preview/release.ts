@@ -1,6 +1,7 @@
 import { compareText, type ObserveContext, type PreviewedWrite, type Write } from "../../../shared/index.ts";
 import { applierOf, type ReportedState } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
+import { SUSPENDED } from "../fleet/gates.ts";
 import { applyWrite, conflictOf, needsApply } from "../release/apply.ts";
 import { crdWrite, type ObservedCrd } from "../release/crds.ts";
 import { hookDeletes, hooksOf, isDue, runHooks } from "../release/hooks.ts";
@@ -49,7 +50,8 @@ type Tried = PreviewedWrite & Pick<ShownObject, "action"> & { checked?: boolean;
 export async function previewRelease(release: ObservedRelease, ctx: ObserveContext): Promise<PreviewedRelease> {
   const { root, id, wanted, stored, chart } = release;
   const base = chart?.is === "rendered" ? chart.next : stored?.record;
-  const warnings = warningsOf(release);
+  const held = release.suspended ? `nothing is written, since ${SUSPENDED}` : release.heldBecause;
+  const warnings = [...warningsOf(release), ...(held ? [held] : [])];
   const summary = (state: ReportedState, failure?: Failure): ShownRelease => ({
     namespace: id.namespace,
     chartName: id.label,
@@ -73,6 +75,8 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
       deletes: [],
     };
   }
+  if (wanted && release.suspended)
+    return { ...idle, shown: summary(release.storedStatus?.state ?? "Progressing", blocker) };
   if (blocker || !base) return idle;
 
   const removal = wanted ? undefined : removalOf(release);

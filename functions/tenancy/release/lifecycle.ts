@@ -114,7 +114,9 @@ export function pruneWrites(record: ReleaseRecord, release: ObservedRelease): De
   const { operation, inventory, render } = record;
   const isRemoval = operation === "delete";
   const refs = isRemoval ? [...without(inventory, render.objects), ...render.objects.toReversed()] : leftOver(record);
-  const reason = isRemoval ? whyRemoved(release.root) : "no longer rendered since the chart or its values changed";
+  const reason = isRemoval
+    ? whyRemoved(release.root, record.origin)
+    : "no longer rendered since the chart or its values changed";
   // As in helm, `keep` on a live object counts only once the object has left the chart.
   const left = new Set(leftOver(record).map(refId));
   return without(refs, keptBy(render)).flatMap((ref) => {

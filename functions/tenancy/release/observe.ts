@@ -1,9 +1,9 @@
-import { type Context, mapLimit, type Obj, type Result } from "../../../shared/index.ts";
+import { type Context, type Guard, mapLimit, type Obj, type Result } from "../../../shared/index.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
 import type { ApplierState } from "../applier.ts";
 import type { Allowance } from "../budget.ts";
 import { asFailure, type Failure } from "../failure.ts";
-import type { Renderer, Revision } from "../helm/renderer.ts";
+import type { Comparison, Renderer, Revision } from "../helm/renderer.ts";
 import { OutOfTime } from "../helm/run.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import type { NamespaceState } from "../tenancies/namespace.ts";
@@ -23,6 +23,9 @@ export interface ObservedRelease {
   recordName: string;
   /** The release's entry, unless the spec no longer has it. */
   wanted?: Release;
+  suspended?: boolean;
+  /** How the spec has the release's namespace. */
+  tenancyIs?: "listed" | "selected" | "deselected" | "removed";
   /** What is wrong with that entry. */
   invalid?: Failure;
   storedStatus?: ChartMessage;
@@ -36,8 +39,14 @@ export interface ObservedRelease {
   applier?: ApplierState;
   /** Why its record or objects could not be read. */
   unreadable?: Failure;
-  /** The outcome of checking its chart, if this round did. `deferred` means that time ran out. */
-  chart?: Revision | { is: "deferred" } | { is: "failed"; failure: Failure };
+  /** The outcome of checking its chart, if this round did. `deferred` means that time ran out, and `held` that it must wait. */
+  chart?: Revision | { is: "deferred" } | { is: "held" } | { is: "failed"; failure: Failure };
+  /** It is set for a release that may have to wait, if this round has checked its chart. */
+  comparison?: Comparison;
+  /** What a dry run expects its new revision to wait for. */
+  heldBecause?: string;
+  /** The condition for a new revision in a staged rollout. */
+  guard?: Guard;
   /** Its objects in the cluster, by `refId`. */
   live: Map<string, Obj>;
   /** The other releases that these objects' annotations name, and that no Controller has any more. */
@@ -60,8 +69,8 @@ export async function checkChart(
   renderer: Renderer,
   allowance: Allowance,
 ): Promise<ObservedRelease["chart"]> {
-  const { wanted, invalid, unreadable, stored, results } = release;
-  if (!wanted || invalid || unreadable || isAhead(release) || recordFailure(release)) return undefined;
+  const { wanted, stored, results } = release;
+  if (!wanted || !mayCheck(release)) return undefined;
   try {
     const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance });
     const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
@@ -69,6 +78,24 @@ export async function checkChart(
   } catch (error) {
     return error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) };
   }
+}
+
+/** Finds out whether a release is outdated, and renders nothing. */
+export async function compareChart(
+  release: ObservedRelease,
+  renderer: Renderer,
+): Promise<Pick<ObservedRelease, "chart" | "comparison">> {
+  if (!release.wanted || !mayCheck(release)) return {};
+  try {
+    const comparison = await renderer.compare(release.wanted, release.stored);
+    return { comparison, chart: comparison.isOutdated ? { is: "held" } : { is: "unchanged" } };
+  } catch (error) {
+    return { chart: error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) } };
+  }
+}
+
+function mayCheck(release: ObservedRelease): boolean {
+  return !(release.invalid || release.unreadable || isAhead(release) || recordFailure(release));
 }
 
 /** Reads the objects that `record` may apply or delete, and the Pods of its workloads. */

@@ -4,7 +4,7 @@ import { crdWrite } from "./crds.ts";
 import { forRemoval, type ReleaseStep, uninstall } from "./lifecycle.ts";
 import { type ObservedRelease, withRecord } from "./observe.ts";
 import { withApplies } from "./progress.ts";
-import { deleteRecord, isSaved, save } from "./record.ts";
+import { deleteRecord, isSaved, type ReleaseRecord, save } from "./record.ts";
 import { chartFailure, stateOf } from "./state.ts";
 
 export interface ReleasePlan {
@@ -41,7 +41,8 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
     case "outdated":
       return report("Progressing", { record: state.next });
     case "suspended": {
-      const hasNewPolicy = state.record.deletionPolicy !== release.stored?.record.deletionPolicy;
+      const { deletionPolicy, origin } = release.stored?.record ?? {};
+      const hasNewPolicy = state.record.deletionPolicy !== deletionPolicy || state.record.origin !== origin;
       return report("Progressing", { failure: ofChart, record: hasNewPolicy ? state.record : undefined });
     }
     case "failed":
@@ -60,6 +61,11 @@ export function planRelease(release: ObservedRelease): ReleasePlan | undefined {
     case "gone":
       return undefined;
   }
+}
+
+/** Plans the write that stores a record, unless it is stored already. */
+export function recordWrites(record: ReleaseRecord, release: ObservedRelease): Write[] {
+  return writesOf({ record }, release);
 }
 
 /** Puts the record before other writes even if it is unchanged, so that they stop if another replica has changed it. */
@@ -86,6 +92,6 @@ function checkpointOf(
   return isNew ? asApplier([save(release.root, release.id, stored, next)], release) : [];
 }
 
-function asApplier(writes: Write[], { root, recordName }: ObservedRelease): Write[] {
-  return writes.map((write) => ({ ...write, sequence: recordName, as: applierOf(root) }));
+function asApplier(writes: Write[], { root, recordName, guard }: ObservedRelease): Write[] {
+  return writes.map((write) => ({ ...write, ...(guard && { guard }), sequence: recordName, as: applierOf(root) }));
 }

@@ -21,7 +21,7 @@ import { applierOf, type Controller, generationOf } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { type Allowance, Budget, MAX_TENANCY_MIB, memoryOf } from "../budget.ts";
 import { ReleaseError } from "../failure.ts";
-import { idOf, type Release, type ReleaseId } from "../spec.ts";
+import { idOf, type Origin, type Release, type ReleaseId } from "../spec.ts";
 import { isSpared } from "./annotations.ts";
 import { type Ref, type Render, uniqueRefs, without } from "./render.ts";
 
@@ -39,6 +39,12 @@ export interface ReleaseRecord {
   runBy?: string;
   /** A copy of the entry's policy, which is needed once the entry is gone. */
   deletionPolicy?: "Orphan";
+  /** A copy of the release's origin, which is needed once the entry or the tenancy is gone. */
+  origin?: Origin;
+  /** The last turn of a staged rollout that wrote the record, and what it did. */
+  turn?: { ticket: string; is: "upgraded" | "rolledBack" | "ended" };
+  /** The render to roll back to, compressed and in base64. It is kept until the tenancy is ready. */
+  lastReady?: { digest: string; packed: string };
   /** The operation that is under way. It decides which hooks run. */
   operation?: "install" | "upgrade" | "delete";
   /** Whether anything may have been written to the tenancy. */
@@ -88,21 +94,35 @@ export async function findRecord(
   const found = await read.as(applierOf(root)).get(Secret, { namespace: root.metadata.namespace, name });
   if (!found) return undefined;
   const { data = {}, ...secret } = found;
+  const render = unpackRender(data.render ?? "", name, allowance);
   try {
     const progress = JSON.parse(Buffer.from(data.progress ?? "", "base64").toString());
-    const json = gunzipSync(Buffer.from(data.render ?? "", "base64"), { maxOutputLength: allowance.room() });
-    allowance.take(memoryOf(json));
-    const render = JSON.parse(json.toString());
+    if (progress.lastReady) progress.lastReady.packed = data.lastReady ?? "";
     // A record that an earlier Controller of this name left behind has that one's generation, which means nothing now.
     const inherited = !belongsTo(root, secret) && { generation: 0, askedIn: progress.askedIn ?? progress.generation };
     return { secret, record: { ...progress, render, ...inherited } };
+  } catch {
+    throw unreadable(name);
+  }
+}
+
+/** Opens a render from the record of this name. */
+export function unpackRender(packed: string, name: string, allowance: Allowance): Render {
+  try {
+    const json = gunzipSync(Buffer.from(packed, "base64"), { maxOutputLength: allowance.room() });
+    allowance.take(memoryOf(json));
+    return JSON.parse(json.toString());
   } catch (error) {
     if (error instanceof RangeError || error instanceof ReleaseError) {
       const limit = `the ${MAX_TENANCY_MIB} MiB that a tenancy's renders share`;
       throw new ReleaseError("RenderFailed", `Secret ${name} unpacks to more than is left of ${limit}`);
     }
-    throw new ReleaseError("RenderFailed", `Secret ${name} is no readable release record: delete it to start afresh`);
+    throw unreadable(name);
   }
+}
+
+function unreadable(name: string): ReleaseError {
+  return new ReleaseError("RenderFailed", `Secret ${name} is no readable release record: delete it to start afresh`);
 }
 
 /** Lists the releases that have a record. It gives undefined if the applier may not list Secrets. */
@@ -154,8 +174,8 @@ export function keptBy({ objects }: Render): Ref[] {
   return objects.filter(isSpared);
 }
 
-export function withPolicy(record: ReleaseRecord, { spec: { deletionPolicy } }: Release): ReleaseRecord {
-  return { ...record, deletionPolicy: deletionPolicy === "Orphan" ? deletionPolicy : undefined };
+export function withPolicy(record: ReleaseRecord, { spec: { deletionPolicy }, origin }: Release): ReleaseRecord {
+  return { ...record, origin, deletionPolicy: deletionPolicy === "Orphan" ? deletionPolicy : undefined };
 }
 
 /** Refuses a render that has become empty. Lost templates or a dropped value are no request to delete a release. */
@@ -164,14 +184,19 @@ export function checkNotEmptied(old: ReleaseRecord | undefined, { render }: Rele
     throw new ReleaseError("RenderFailed", "the chart now renders no objects: to remove the release, remove its entry");
 }
 
-export function checkSize(record: ReleaseRecord, allowance: Allowance): void {
+/** Says by how much a record is too large to store, if it is. */
+export function oversizeOf(record: ReleaseRecord): string | undefined {
   const toCome = record.inventory.length * BYTES_FOR_HASH_AND_UID;
-  const kib = Math.ceil((packRender(record).length + packProgress({ ...record, uids: {} }).length + toCome) / 1024);
-  if (kib > MAX_RECORD_KIB)
-    throw new ReleaseError(
-      "RenderFailed",
-      `the release's record would be ${kib} KiB, and at most ${MAX_RECORD_KIB} fit`,
-    );
+  const renders = packRender(record).length + Buffer.byteLength(record.lastReady?.packed ?? "", "base64");
+  const kib = Math.ceil((renders + packProgress({ ...record, uids: {} }).length + toCome) / 1024);
+  return kib > MAX_RECORD_KIB
+    ? `the release's record would be ${kib} KiB, and at most ${MAX_RECORD_KIB} fit`
+    : undefined;
+}
+
+export function checkSize(record: ReleaseRecord, allowance: Allowance): void {
+  const oversize = oversizeOf(record);
+  if (oversize) throw new ReleaseError("RenderFailed", oversize);
   allowance.take(memoryOf(Buffer.from(JSON.stringify(record.render))));
 }
 
@@ -188,13 +213,15 @@ export function save(root: Controller, id: ReleaseId, stored: StoredRecord | und
     progress: packProgress(next).toString("base64"),
     ...(isNewRender && { render: packRender(next).toString("base64") }),
   };
+  const packed = next.lastReady?.packed;
+  const lastReady = packed === stored?.record.lastReady?.packed ? {} : { lastReady: packed ?? null };
   const ownership = {
     labels: { [OWNER_LABEL]: uidOf(root) },
     // To block deletion, the applier would need RBAC on the Controller's finalizers.
     ownerReferences: [{ ...controllerReference(root), blockOwnerDeletion: undefined }],
   };
   if (stored) {
-    const body = { data, ...(!belongsTo(root, stored.secret) && { metadata: ownership }) };
+    const body = { data: { ...data, ...lastReady }, ...(!belongsTo(root, stored.secret) && { metadata: ownership }) };
     return { ...patch(Secret, stored.secret, body), fence: true, intent };
   }
   const annotations = { [NAMESPACE_ANNOTATION]: id.namespace, [CHART_ANNOTATION]: id.label };
@@ -213,10 +240,10 @@ export function belongsTo(root: Controller, { metadata }: Obj): boolean {
   return metadata.labels?.[OWNER_LABEL] === root.metadata.uid;
 }
 
-function packProgress({ render: _, ...progress }: ReleaseRecord): Buffer {
-  return Buffer.from(JSON.stringify(progress));
+function packProgress({ render: _, lastReady, ...progress }: ReleaseRecord): Buffer {
+  return Buffer.from(JSON.stringify({ ...progress, lastReady: lastReady && { digest: lastReady.digest } }));
 }
 
-function packRender({ render }: ReleaseRecord): Buffer {
+export function packRender({ render }: ReleaseRecord): Buffer {
   return gzipSync(JSON.stringify(render));
 }

@@ -1,6 +1,7 @@
 import { isTerminating } from "../../../shared/index.ts";
 import type { Controller } from "../api.ts";
-import { isSameRelease, listedReleases } from "../spec.ts";
+import { SUSPENDED } from "../fleet/gates.ts";
+import { isSameRelease, listedReleases, type Origin, tenanciesIn } from "../spec.ts";
 import type { ObservedRelease } from "./observe.ts";
 
 /** What becomes of a release that the spec no longer has. `why` says why its record is deleted, or why it waits. */
@@ -10,6 +11,9 @@ export function removalOf(release: ObservedRelease): ReleaseRemoval {
   const { root, stored, adopter, replacement } = release;
   if (release.namespaceState === "protected")
     return { is: "leave", why: `${whyRemoved(root)}, and its namespace is protected, so only its record goes` };
+  if (isDeselected(release))
+    return { is: "leave", why: "spec.namespaceSelector no longer matches the namespace, so only the record goes" };
+  if (release.suspended) return { is: "wait", why: `kept while ${SUSPENDED}`, polls: false };
   if (isOrphaned(release)) {
     // Once the record is gone, only the spec or the status can keep the namespace from being deleted.
     return isOrphaned({ ...release, stored: undefined })
@@ -30,11 +34,28 @@ export function removalOf(release: ObservedRelease): ReleaseRemoval {
     const why = `kept until ${replacement.label} in ${replacement.namespace}, which may replace it, can be rendered`;
     return { is: "wait", why: `${why}: mend or remove that entry`, polls: false };
   }
-  return { is: "prune", why: whyRemoved(root) };
+  const dropped = droppedList(release);
+  if (dropped)
+    return { is: "wait", why: `kept since ${dropped} is missing: to remove it, set that to []`, polls: false };
+  return { is: "prune", why: whyRemoved(root, stored?.record.origin) };
 }
 
-export function whyRemoved(root: Controller): string {
-  return isTerminating(root) ? "the Controller is being deleted" : "the release was removed from spec.tenancies";
+function isDeselected({ tenancyIs, stored }: ObservedRelease): boolean {
+  return tenancyIs === "deselected" || (tenancyIs === "removed" && stored?.record.origin === "namespaceSelector");
+}
+
+/** Names the list that had the release's entry, if the whole list was dropped. That is no request to delete. */
+function droppedList({ root, id, tenancyIs, stored }: ObservedRelease): string | undefined {
+  if (isTerminating(root) || tenancyIs === "removed" || stored?.record.operation === "delete") return undefined;
+  if (stored?.record.origin) return root.spec?.charts ? undefined : "spec.charts";
+  const entries = tenanciesIn(root).filter(({ namespace }) => namespace === id.namespace);
+  if (tenancyIs === "selected" && !root.spec?.tenancies) return "spec.tenancies";
+  return entries.length > 0 && entries.every(({ charts }) => !charts) ? "the tenancy's charts" : undefined;
+}
+
+export function whyRemoved(root: Controller, origin?: Origin): string {
+  if (isTerminating(root)) return "the Controller is being deleted";
+  return `the release was removed from ${origin ? "spec.charts or spec.tenancies" : "spec.tenancies"}`;
 }
 
 /**

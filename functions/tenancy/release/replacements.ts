@@ -16,8 +16,12 @@ export function changedIn({ status }: Controller, storedStatus: ChartMessage | u
   return storedStatus?.changedIn ?? Math.max(status?.observedGeneration ?? 0, 0) + 1;
 }
 
-export function unrenderedIn(root: Controller, entries: Map<string, TenancyStatus> = entriesOf(root)): Unrendered[] {
-  return wantedBy(root).releases.flatMap((id) => {
+export function unrenderedIn(
+  root: Controller,
+  entries: Map<string, TenancyStatus> = entriesOf(root),
+  wanted: ReleaseId[] = wantedBy(root).releases,
+): Unrendered[] {
+  return wanted.flatMap((id) => {
     const storedStatus = entries.get(id.namespace)?.chartMessages.find(({ chartName }) => chartName === id.label);
     return storedStatus?.revision === undefined ? [{ ...id, changedIn: changedIn(root, storedStatus) }] : [];
   });

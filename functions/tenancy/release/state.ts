@@ -21,7 +21,7 @@ export type ReleaseState =
   | { is: "outdated"; next: ReleaseRecord }
   /** Another replica has stored its record for a later spec than this round has read. */
   | { is: "superseded" }
-  /** Its namespace takes no writes, or its entry came back during a removal and awaits a new render. */
+  /** Its namespace takes no writes, its tenancy is suspended, or its entry came back during a removal and awaits a new render. */
   | { is: "suspended"; record: ReleaseRecord }
   /** A conflict, a hook or a write of this pass keeps it from its revision, and all else has been written. */
   | { is: "failed"; step: ReleaseStep }
@@ -52,6 +52,7 @@ function stateOfWanted(release: ObservedRelease, wanted: Release): ReleaseState 
   if (record.operation === "delete" || release.namespaceState !== "active") return { is: "suspended", record };
   const owned = withOwners(record, withRecord(release, record));
   const step = converge(owned, withRecord(release, owned));
+  if (release.suspended && step.writes?.length) return { is: "suspended", record };
   if (step.failure && !step.writes?.length) return { is: "failed", step };
   return step.done && isSaved(root, stored, step.record) ? { is: "inSync" } : { is: "outOfSync", step };
 }

@@ -1,5 +1,7 @@
 import { clip, compareText, sortedUnique, whyNotRolledOut } from "../../../shared/index.ts";
 import type { ChartMessage, TenancyStatus } from "../api.ts";
+import { comparisonOf, whyHeld } from "../fleet/gates.ts";
+import { targetOf } from "../fleet/turn.ts";
 import { holderOf } from "../release/annotations.ts";
 import type { ObservedRelease } from "../release/observe.ts";
 import { isOurs } from "../release/ownership.ts";
@@ -15,6 +17,7 @@ import { holdsOrphans, namespaceStateOf, ownsNamespace } from "./namespace.ts";
 import type { ObservedTenancy } from "./observe.ts";
 
 const MAX_MESSAGE_BYTES = 320;
+const MAX_VERSION_BYTES = 64;
 
 export type PlannedRelease = ReleasePlan & { release: ObservedRelease };
 
@@ -43,8 +46,10 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
     workloadFailed: cause?.failed || undefined,
     ownsNamespace: ownsNamespace(tenancy),
     holdsOrphans: holdsOrphans(tenancy) || undefined,
+    selected: tenancy.selected,
+    suspended: tenancy.suspended || undefined,
     truncated: false,
-    chartMessages: releases.map(chartMessageOf),
+    chartMessages: releases.map((each) => chartMessageOf(each, tenancy)),
     replicationControllerStatus: workloads.map(({ kind: { apiVersion, kind }, name, namespace, live }) => ({
       replicationControllerName: name,
       namespace,
@@ -56,19 +61,28 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
   };
 }
 
-function chartMessageOf({ state, message, chartMissing, release }: PlannedRelease): ChartMessage {
+function chartMessageOf(
+  { state, message, chartMissing, release }: PlannedRelease,
+  tenancy: ObservedTenancy,
+): ChartMessage {
   const { root, id, wanted, storedStatus, stored, unreadable } = release;
   const known = stored?.record ?? (unreadable && storedStatus);
   const others = stored
     ? otherNamespacesOf([...stored.record.inventory, ...stored.record.render.hooks])
     : storedStatus?.otherNamespaces;
   const warnings = warningsOf(release);
+  const { isOutdated } = comparisonOf(release);
+  const version = stored ? stored.record.render.chartVersion : unreadable && storedStatus?.chartVersion;
   return {
     chartName: id.label,
     settingMap: wanted ? settingsOf(wanted) : (storedStatus?.settingMap ?? {}),
     errorMessage: message,
     warnings: warnings.length > 0 ? warnings : undefined,
     revision: known?.revision,
+    chartVersion: version && clip(version, MAX_VERSION_BYTES),
+    outdated: isOutdated || undefined,
+    heldBecause: isOutdated ? whyHeld(release, tenancy.releases) : undefined,
+    target: targetOf(release),
     state,
     chartMissing,
     deletionPolicy: !wanted && isOrphaned(release) ? "Orphan" : known?.deletionPolicy,

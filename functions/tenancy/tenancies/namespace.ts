@@ -58,7 +58,8 @@ export function namespaceFailure(tenancy: ObservedTenancy): Failure | undefined 
 function whyMissing(tenancy: ObservedTenancy): string | undefined {
   const { root, task, wanted, errors, namespace } = tenancy;
   if (namespace || !wanted || errors.length > 0) return undefined;
-  if (root.spec?.tenancies.some((each) => each.namespace === task.namespace && each.createNamespace === false))
+  if (tenancy.selected) return `namespace ${task.namespace} no longer exists`;
+  if (root.spec?.tenancies?.some((each) => each.namespace === task.namespace && each.createNamespace === false))
     return `namespace ${task.namespace} does not exist, and createNamespace is false: create it to go on`;
   return ownsNamespace(tenancy) === false
     ? `namespace ${task.namespace} was deleted, and was not this Controller's own: create it to go on`
@@ -132,7 +133,7 @@ export function namespaceWrites(tenancy: ObservedTenancy, isEmpty: boolean): Wri
     const reason = `${cause}, and spec.namespaceDeletionPolicy is Delete`;
     return isEmpty && isToBeDeleted(tenancy) ? [{ ...removeUnchanged(Namespace, namespace, reason), ...how }] : [];
   }
-  if (!wanted || namespaceStateOf(tenancy) !== "unavailable") return [];
+  if (!wanted || tenancy.suspended || namespaceStateOf(tenancy) !== "unavailable") return [];
   const metadata = { name: task.namespace, annotations: { [CREATED_BY]: uidOf(root) } };
   return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), ...how }];
 }

@@ -10,19 +10,24 @@ import {
   type ObserveContext,
   type Reader,
   type Result,
+  turnOf,
 } from "../../../shared/index.ts";
 import { Controller, entriesOf, otherNamespacesIn, type TenancyStatus } from "../api.ts";
 import { type ApplierState, applierFailure, applierStateOf } from "../applier.ts";
 import { Budget } from "../budget.ts";
 import { asFailure } from "../failure.ts";
+import { cyclesIn } from "../fleet/dependencies.ts";
+import { isGated } from "../fleet/gates.ts";
+import { foreseeGates, passGates } from "../fleet/revisions.ts";
 import type { TenancyTask } from "../full-sync.ts";
 import { Renderer } from "../helm/renderer.ts";
 import type { Known } from "../known.ts";
 import { findAdopter, listAdopting } from "../release/adopters.ts";
-import { checkChart, type ObservedRelease, readObjects } from "../release/observe.ts";
+import { checkChart, compareChart, type ObservedRelease, readObjects } from "../release/observe.ts";
 import { findRecord, recordNameOf } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
-import { idOf, listedNamespaces, type ReleaseId } from "../spec.ts";
+import { chartFailure } from "../release/state.ts";
+import { idOf, listedNamespaces, type ReleaseId, suspendedNamespaces } from "../spec.ts";
 import { validateChart, validateNamespace } from "../validate.ts";
 import { isCreatedBy, namespaceSequence, namespaceStateOf } from "./namespace.ts";
 
@@ -30,6 +35,9 @@ export interface ObservedTenancy {
   root: Controller;
   task: TenancyTask;
   wanted: boolean;
+  /** True if only the selector makes it a tenancy, and false if it did and no longer does. */
+  selected?: boolean;
+  suspended?: boolean;
   /** What is wrong with the namespace's name. lull never writes to such a namespace. */
   errors: string[];
   namespace?: Obj;
@@ -48,7 +56,8 @@ const RELEASES_AT_ONCE = 8;
 const RENDERS_AT_ONCE = 2;
 
 /**
- * Reads these tenancies' records, then their charts, and then their objects. A pass takes three rounds to create a
+ * Reads these tenancies' records, then their charts, and then their objects. A release that may have to wait is rendered
+ * last, since that depends on the others. A pass takes three rounds to create a
  * namespace, store a render and read its objects. A dry run has one, so it renders and reads ahead.
  */
 export async function observeTenancies(
@@ -68,19 +77,29 @@ export async function observeTenancies(
     const found = findRecord(root, release.recordName, ctx.read, allowanceOf(release)).then((stored) => ({ stored }));
     Object.assign(release, await found.catch(asUnreadable));
   });
+  // A restore loses the status, so the records too tell that a namespace was selected.
+  for (const { release, tenancy } of all)
+    if (release.tenancyIs === "removed" && release.stored?.record.origin === "namespaceSelector")
+      Object.assign(tenancy, { selected: false, givenUp: false });
   const renderer = new Renderer(root, ctx, isDryRun);
   // The renders start in order, so the release at the cursor gets helm first and every pass gets further.
   await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
-    const { renderFrom } = tenancy.task;
     release.namespaceState = namespaceStateOf(tenancy);
     const canRender = release.namespaceState === "active" || (isDryRun && release.namespaceState !== "missing");
-    const isDue = renderFrom !== undefined && release.id.label >= renderFrom;
-    if (canRender && isDue) release.chart = await checkChart(release, renderer, allowanceOf(release));
+    if (!canRender || !isChartDue(release, tenancy)) return;
+    // A dry run shows what a release will get once it has waited.
+    if (isDryRun ? release.suspended : isGated(release)) Object.assign(release, await compareChart(release, renderer));
+    else release.chart = await checkChart(release, renderer, allowanceOf(release));
   });
   await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
     if (!record || release.namespaceState === "protected") return;
     Object.assign(release, await readObjects(release, record, ctx).catch(asUnreadable));
+  });
+  await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
+    if (!isGated(release)) return;
+    if (isDryRun) Object.assign(release, foreseeGates(release, tenancy.releases));
+    else Object.assign(release, await passGates(release, tenancy.releases, renderer, allowanceOf(release)));
   });
 
   const removed = all.filter(({ release }) => !release.wanted && release.stored);
@@ -91,6 +110,13 @@ export async function observeTenancies(
     release.adopter = await findAdopter(release, adopting, ctx);
   });
   return tenancies;
+}
+
+/** Outside its task's range, a chart is checked if its tenancy has a turn or a waiting release, unless it has failed. */
+function isChartDue(release: ObservedRelease, { root, task, storedStatus }: ObservedTenancy): boolean {
+  if (task.renderFrom !== undefined && release.id.label >= task.renderFrom) return true;
+  const waits = turnOf(root, task.namespace) || storedStatus?.chartMessages.some(({ outdated }) => outdated);
+  return Boolean(waits) && !chartFailure(release);
 }
 
 /** A dry run assumes that a chart renders once it has its CRDs, so that it never shows too few deletes. */
@@ -113,26 +139,35 @@ async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveCon
   const wanted = known.wanted.namespaces.includes(name);
   const errors = validateNamespace(name, ctx.settings);
   const namespace = isDnsLabel(name) ? await ctx.read.get(metadataOf(Namespace), { name }) : undefined;
-  const givenUp = !wanted && errors.length === 0 && (await isGivenUp(namespace, root, ctx.read));
   const storedStatus = entriesOf(root).get(name);
+  const isListed = listedNamespaces(root, []).includes(name);
+  const isSelected = known.selection.names.includes(name);
+  const selected = isSelected || (isListed || storedStatus?.selected === undefined ? undefined : false);
+  const suspended = suspendedNamespaces(root).includes(name);
+  const mayGo = !wanted && selected === undefined && errors.length === 0;
+  const givenUp = mayGo && (await isGivenUp(namespace, root, ctx.read));
   const applier = await applierStateOf(root, ctx);
   const sequences = groupBy(ctx.results, ({ write }) => write.sequence);
 
   const byRecord = <T extends ReleaseId>(ids: T[]): Map<string, T> =>
     new Map(ids.filter((id) => id.namespace === name).map((id) => [recordNameOf(root, id), id]));
   const inSpec = byRecord(known.wanted.releases);
+  const cycles = cyclesIn([...inSpec.values()]);
   const messages = storedStatus?.chartMessages ?? [];
   const inStatus = byRecord(messages.map((line) => ({ ...idOf(name, line.chartName), line })));
   const releases = [...new Map([...byRecord(known.recorded), ...inStatus, ...inSpec])]
     .sort(([, a], [, b]) => compareText(a.label, b.label))
     .map(([recordName, id]): ObservedRelease => {
       const release = inSpec.get(recordName);
-      const message = release && [...errors, ...validateChart(name, release.spec, ctx.settings)].join("; ");
+      const cycle = (release?.spec.dependsOn?.length && cycles.get(id.releaseName)) || [];
+      const message = release && errors.concat(validateChart(name, release.spec, ctx.settings), cycle).join("; ");
       return {
         root,
         recordName,
         id,
         wanted: release,
+        suspended,
+        tenancyIs: isListed ? "listed" : isSelected ? "selected" : selected === false ? "deselected" : "removed",
         invalid: message ? { state: "Invalid", message } : undefined,
         storedStatus: inStatus.get(recordName)?.line,
         results: sequences.get(recordName) ?? [],
@@ -145,7 +180,20 @@ async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveCon
       };
     });
   const results = sequences.get(namespaceSequence(name)) ?? [];
-  return { root, task, wanted, errors, namespace, givenUp, storedStatus, results, releases, applier };
+  return {
+    root,
+    task,
+    wanted,
+    selected,
+    suspended,
+    errors,
+    namespace,
+    givenUp,
+    storedStatus,
+    results,
+    releases,
+    applier,
+  };
 }
 
 async function isGivenUp(namespace: Obj | undefined, root: Controller, read: Reader): Promise<boolean> {

@@ -1,6 +1,7 @@
-import { type EventSpec, isTerminating, type Result, type Write } from "../../../shared/index.ts";
+import { type EventSpec, isTerminating, type Result, type TurnProgress, type Write } from "../../../shared/index.ts";
 import type { TenancyStatus } from "../api.ts";
 import { isFailure } from "../failure.ts";
+import { planTurn } from "../fleet/turn.ts";
 import { PAST_ALL, type Position, positionOf, type TenancyTask } from "../full-sync.ts";
 import { planRelease } from "../release/plan.ts";
 import { safeError } from "../release/secrets.ts";
@@ -20,6 +21,8 @@ export interface TenancyPlan {
   resumeAt?: Position;
   /** Whether a release has a revision that the status does not show as applied. */
   isUpdating?: boolean;
+  /** How its turn in a staged rollout stands. */
+  progress?: TurnProgress;
   checkpoint?(results: Result[]): Write[];
 }
 
@@ -35,7 +38,11 @@ export function planTenancy(tenancy: ObservedTenancy): TenancyPlan {
     return [{ ...plan, release, state, message: message && safeError(message, [release.stored?.record.render]) }];
   });
   const own = failure ? [] : namespaceWrites(tenancy, releases.length === 0);
-  const writes = [...own, ...releaseWrites(releases)];
+  const due = [...own, ...releaseWrites(releases)];
+  const entry =
+    tenancy.wanted || isToBeDeleted(tenancy) || releases.length > 0 ? entryOf(tenancy, releases) : undefined;
+  const turn = entry && planTurn(tenancy, releases, entry, resumeAt(tenancy, due.length > 0) !== undefined);
+  const writes = [...due, ...(turn?.writes ?? [])];
 
   const newFailures = releases.flatMap(warningOf);
   const polls =
@@ -44,7 +51,8 @@ export function planTenancy(tenancy: ObservedTenancy): TenancyPlan {
   return {
     task: tenancy.task,
     writes,
-    entry: tenancy.wanted || isToBeDeleted(tenancy) || releases.length > 0 ? entryOf(tenancy, releases) : undefined,
+    entry: entry && { ...entry, staging: turn?.staging },
+    progress: turn?.progress,
     events: [...newFailures, ...(releases.length === 0 ? namespaceEvents(tenancy) : [])],
     wakeIn: polls ? POLL_SECONDS : newFailures.length > 0 ? RETRY_SECONDS : undefined,
     resumeAt: resumeAt(tenancy, writes.length > 0),

@@ -46,8 +46,6 @@ spec:
               type: object
             spec:
               type: object
-              required:
-                - tenancies
               properties:
                 tenancies:
                   type: array
@@ -55,14 +53,17 @@ spec:
                     type: object
                     required:
                       - namespace
-                      - charts
                     properties:
                       namespace:
                         type: string
                       createNamespace:
                         description: False waits for the namespace. True, unless given.
                         type: boolean
+                      suspend:
+                        description: True stops every write to the tenancy. Its status goes on.
+                        type: boolean
                       charts:
+                        description: Its own charts, and what it changes in spec.charts.
                         type: array
                         items:
                           type: object
@@ -160,12 +161,176 @@ spec:
                                 - Override
                                 - Preserve
                               description: Preserve leaves each object in the namespace that its template names. Override, unless given.
+                            dependsOn:
+                              description: Release names in the same tenancy that must be ready before each new revision.
+                              type: array
+                              items:
+                                type: string
                             deletionPolicy:
                               type: string
                               enum:
                                 - Delete
                                 - Orphan
                               description: What removing this entry, or the Controller, does to the release. Delete, unless given.
+                namespaceSelector:
+                  type: object
+                  properties:
+                    matchLabels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            type: array
+                            items:
+                              type: string
+                  description: Existing namespaces that are tenancies too. They are never created or deleted.
+                charts:
+                  description: Charts for every tenancy.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - chartName
+                    properties:
+                      chartName:
+                        type: string
+                      releaseName:
+                        description: The tenancy's namespace, unless given.
+                        type: string
+                      settings:
+                        description: Each is a --set-string. They override values.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - value
+                          properties:
+                            key:
+                              type: string
+                            value:
+                              type: string
+                      values:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                      valuesFrom:
+                        description: Further values. They merge in order, and values overrides them.
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - kind
+                            - name
+                          properties:
+                            kind:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                              description: The kind of the object.
+                            name:
+                              description: The name of the object, which is beside the Controller.
+                              type: string
+                            key:
+                              description: The key that has the values. values.yaml, unless given.
+                              type: string
+                            targetPath:
+                              description: Sets this one value, such as a.b[0].c, to the key's text.
+                              type: string
+                            optional:
+                              description: True skips the entry if the object or its key is missing.
+                              type: boolean
+                      source:
+                        description: Where the chart is. Without it, the directory chartName under CHART_HOME.
+                        type: object
+                        properties:
+                          configMap:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                          repository:
+                            type: object
+                            required:
+                              - url
+                              - version
+                            properties:
+                              url:
+                                type: string
+                              version:
+                                type: string
+                              secretRef:
+                                description: A Secret beside the Controller, with username and password or .dockerconfigjson, and maybe ca.crt.
+                                type: object
+                                required:
+                                  - name
+                                properties:
+                                  name:
+                                    description: The Secret's name.
+                                    type: string
+                      crds:
+                        type: string
+                        enum:
+                          - Skip
+                          - Create
+                          - CreateReplace
+                        description: What to do with the chart's crds folder. Skip, unless given. CRDs are never deleted.
+                      namespacePolicy:
+                        type: string
+                        enum:
+                          - Override
+                          - Preserve
+                        description: Preserve leaves each object in the namespace that its template names. Override, unless given.
+                      dependsOn:
+                        description: Release names in the same tenancy that must be ready before each new revision.
+                        type: array
+                        items:
+                          type: string
+                      deletionPolicy:
+                        type: string
+                        enum:
+                          - Delete
+                          - Orphan
+                        description: What removing this entry, or the Controller, does to the release. Delete, unless given.
+                rollout:
+                  description: Upgrades in stages, and stops at a failure. Without it, all are upgraded at once.
+                  type: object
+                  properties:
+                    maxUnavailable:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      x-kubernetes-int-or-string: true
+                      description: "How many may be upgraded and not yet ready: a number, or a percent rounded down. At least 1."
+                    timeoutSeconds:
+                      format: int32
+                      description: How long each may take to become ready. 600, unless given.
+                      type: integer
+                    onFailure:
+                      type: string
+                      enum:
+                        - Halt
+                        - Rollback
+                      description: Halt, the default, stops the rest. Rollback also undoes the upgrade that failed.
                 deletionPolicy:
                   type: string
                   enum:
@@ -186,6 +351,50 @@ spec:
               properties:
                 cursor:
                   type: string
+                tenancyCount:
+                  format: int32
+                  description: How many tenancies the spec lists or selects.
+                  type: integer
+                updatedCount:
+                  format: int32
+                  description: How many of them have applied the present charts and values.
+                  type: integer
+                rollout:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    required:
+                      - phase
+                      - ticket
+                      - generation
+                      - target
+                      - since
+                    properties:
+                      phase:
+                        type: string
+                        enum:
+                          - Waiting
+                          - Upgrading
+                          - Failed
+                          - RolledBack
+                        description: Failed and RolledBack halt the rest.
+                      ticket:
+                        description: It changes with the phase, which cancels the writes of older passes.
+                        type: string
+                      generation:
+                        description: The generation that the turn is for.
+                        type: integer
+                      target:
+                        description: A hash of what the member is upgraded to.
+                        type: string
+                      since:
+                        format: date-time
+                        description: When the phase began.
+                        type: string
+                      failure:
+                        description: Why the upgrade failed.
+                        type: string
+                  description: The members whose turn it is in the rollout, by name.
                 updatedTenancies:
                   type: array
                   items:
@@ -217,6 +426,28 @@ spec:
                       holdsOrphans:
                         description: A release was orphaned here, so the namespace stays.
                         type: boolean
+                      selected:
+                        description: True if only namespaceSelector makes it a tenancy, and false once that has ended.
+                        type: boolean
+                      suspended:
+                        description: The spec suspends it.
+                        type: boolean
+                      staging:
+                        description: Where the tenancy stands in a staged rollout.
+                        type: object
+                        properties:
+                          started:
+                            description: It has been upgraded, and has not been ready since.
+                            type: boolean
+                          excused:
+                            description: Its namespace takes no writes, so the rollout passes it over.
+                            type: boolean
+                          ticket:
+                            description: The ticket of the turn that lull has acted on.
+                            type: string
+                          spent:
+                            description: That turn has ended, and a further upgrade needs a new one.
+                            type: boolean
                       truncated:
                         type: boolean
                       chartMessages:
@@ -243,6 +474,18 @@ spec:
                             revision:
                               format: int32
                               type: integer
+                            chartVersion:
+                              description: The version of the chart that gave this revision.
+                              type: string
+                            outdated:
+                              description: Its chart or values ask for a revision that it lacks.
+                              type: boolean
+                            heldBecause:
+                              description: Why that revision has to wait.
+                              type: string
+                            target:
+                              description: A hash of the chart and values that a rollout brings it to.
+                              type: string
                             state:
                               type: string
                               enum:
