@@ -27,7 +27,7 @@ export {
 export * from "./api/staging.ts";
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
-export { firstLack } from "./kube/compare.ts";
+export { fieldText, firstLack } from "./kube/compare.ts";
 export * from "./kube/conditions.ts";
 export { objectsIn } from "./kube/documents.ts";
 export { Forbidden } from "./kube/errors.ts";

@@ -52,7 +52,9 @@ export function foreseeGates(release: ObservedRelease, tenancy: ObservedRelease[
 /** Keeps the render to go back to. It does so under Halt too, if there is room, since `onFailure` may change. */
 export function withLastReady(next: ReleaseRecord, old: ReleaseRecord, { root }: ObservedRelease): ReleaseRecord {
   const hasProved = old.turn?.is !== "upgraded" && old.operation === undefined;
-  const lastReady = hasProved ? { digest: old.digest, packed: packRender(old).toString("base64") } : old.lastReady;
+  // A copy of Helm's revision has the entry's digest, even if the entry asks for something else.
+  const digest = old.fromHelm?.differs ? "" : old.digest;
+  const lastReady = hasProved ? { digest, packed: packRender(old).toString("base64") } : old.lastReady;
   const oversize = oversizeOf({ ...next, lastReady });
   if (!oversize) return { ...next, lastReady };
   if (root.spec?.rollout?.onFailure !== "Rollback") return next;

@@ -23,7 +23,7 @@ import type { TenancyTask } from "../full-sync.ts";
 import { Renderer } from "../helm/renderer.ts";
 import type { Known } from "../known.ts";
 import { findAdopter, listAdopting } from "../release/adopters.ts";
-import { checkChart, compareChart, type ObservedRelease, readObjects } from "../release/observe.ts";
+import { checkChart, compareChart, explainDenial, type ObservedRelease, readObjects } from "../release/observe.ts";
 import { findRecord, recordNameOf } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
 import { chartFailure } from "../release/state.ts";
@@ -95,6 +95,7 @@ export async function observeTenancies(
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
     if (!record || release.namespaceState === "protected") return;
     Object.assign(release, await readObjects(release, record, ctx).catch(asUnreadable));
+    Object.assign(release, await explainDenial(release, record, ctx));
   });
   await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
     if (!isGated(release)) return;
