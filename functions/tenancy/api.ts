@@ -1,4 +1,5 @@
 import {
+  ageColumn,
   defineApi,
   enumOf,
   identityOf,
@@ -8,6 +9,8 @@ import {
   type ObjectOf,
   openObject,
   optionalFields,
+  readyColumn,
+  reasonColumn,
   rolloutSchema,
   type Static,
   selectorSchema,
@@ -199,6 +202,13 @@ export type TenancyStatus = Static<typeof tenancyStatus>;
 export type Controller = ObjectOf<typeof schema>;
 export const Controller = defineApi(namespacedKind("multitenancy.dev/v1alpha1", "Controller", "controllers"), {
   schema,
+  columns: [
+    readyColumn,
+    reasonColumn,
+    { name: "Tenancies", type: "integer", jsonPath: ".status.tenancyCount" },
+    { name: "Updated", type: "integer", jsonPath: ".status.updatedCount" },
+    ageColumn,
+  ],
 });
 
 export function applierOf({ metadata }: Controller): string {

@@ -5,6 +5,7 @@ import { rootFor } from "../../../shared/api/define.ts";
 import {
   type Cause,
   ConfigMap,
+  CustomResourceDefinition,
   conditionOf,
   Deployment,
   Forbidden,
@@ -59,6 +60,7 @@ export class World {
 
   constructor(spec: object) {
     this.put(aRoot(spec));
+    this.add(CustomResourceDefinition, { name: "controllers.multitenancy.dev" });
     this.add(ServiceAccount, { namespace: "home", name: "lull-applier" });
     this.add(Namespace, { name: "home" });
     this.setImage("v1");

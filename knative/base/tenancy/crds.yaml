@@ -31,6 +31,12 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Tenancies
+          type: integer
+          jsonPath: .status.tenancyCount
+        - name: Updated
+          type: integer
+          jsonPath: .status.updatedCount
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp

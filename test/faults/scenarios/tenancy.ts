@@ -1,5 +1,6 @@
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, Namespace, type Obj, Secret } from "../../../shared/index.ts";
+import { ConfigMap, Deployment, Namespace, type Obj, Secret } from "../../../shared/index.ts";
+import { aFleet, appChart, watchRollout } from "../../e2e/tenancy/fleet.ts";
 import { unimpersonated, watchInvariants } from "../../e2e/tenancy/invariants.ts";
 import { aChartMap, aController, aPage, example, fromConfigMap, HOME } from "../../e2e/tenancy/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
@@ -67,6 +68,35 @@ export const largeRelease: Scenario = {
     { name: "install", apply: [reader], leaves: { Controller: 1, Secret: 1, ConfigMap: PAGES } },
     { name: "delete", remove: [reader], leaves: {} },
   ],
+};
+
+const MEMBERS = ["first", "second"];
+const running = (values: object) => aFleet("fleet", MEMBERS, values, { rollout: { maxUnavailable: 1 } });
+const deployed = { Controller: 1, Secret: 2, Deployment: 2 };
+
+/** The last upgrade never gets ready, so the second tenancy must never get it. The others have no Pods, to be quick. */
+export const fleet: Scenario = {
+  ...tenancies,
+  name: "fleet",
+  namespaces: [HOME, ...MEMBERS],
+  given: [...example("applier-rbac.yaml"), appChart],
+  kinds: [Controller, Secret, Deployment],
+  leaks: [Secret, Deployment],
+  // A ticket is a resourceVersion, a target hashes a uid, and a Pod has a generated name.
+  traces: ["ticket", "target", "podStatus"],
+  steps: [
+    { name: "install", apply: [running({ image: "v1", replicas: 0 })], leaves: deployed },
+    { name: "upgrade", apply: [running({ image: "v2", replicas: 0 })], leaves: deployed },
+    { name: "get stuck", apply: [running({ image: "v3", pool: "none" })], leaves: deployed, unready: ["Controller"] },
+  ],
+  async invariants(cluster, signal) {
+    const ofReleases = await tenancies.invariants(cluster, signal);
+    const rollout = await watchRollout(cluster, MEMBERS, signal);
+    return async () => {
+      const { peak } = await rollout.history();
+      return [...(await ofReleases()), ...(peak > 1 ? [`${peak} tenancies were upgraded and not ready`] : [])];
+    };
+  },
 };
 
 const owner = aController("owner", { owned: [] }, { namespaceDeletionPolicy: "Delete" });
