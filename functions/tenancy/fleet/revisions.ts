@@ -2,7 +2,8 @@ import { turnGuard } from "../../../shared/index.ts";
 import type { Allowance } from "../budget.ts";
 import { asFailure, ReleaseError } from "../failure.ts";
 import type { Renderer } from "../helm/renderer.ts";
-import { checkChart, isAhead, type ObservedRelease } from "../release/observe.ts";
+import { checkChart } from "../release/chart-check.ts";
+import { isAhead, type ObservedRelease } from "../release/observe.ts";
 import { nextRevision, oversizeOf, packRender, type ReleaseRecord, unpackRender } from "../release/record.ts";
 import { isStaged, turnFor, whyHeld } from "./gates.ts";
 

@@ -10,15 +10,12 @@ import {
 import { type ObservedHelm, observeHelm } from "../adoption/observe.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
 import type { ApplierState } from "../applier.ts";
-import type { Allowance } from "../budget.ts";
-import { asFailure, type Failure } from "../failure.ts";
-import type { Comparison, Renderer, Revision } from "../helm/renderer.ts";
-import { OutOfTime } from "../helm/run.ts";
+import type { Failure } from "../failure.ts";
+import type { Comparison, Revision } from "../helm/renderer.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import type { NamespaceState } from "../tenancies/namespace.ts";
 import { explainWorkloads, podsOf, type UnreadyWorkload, workloadsOf } from "../workloads.ts";
 import { type Adopter, formerHoldersOf, lostObjectsOf } from "./adopters.ts";
-import { crdFailure, recordFailure } from "./holds.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
 import { checkOtherNamespaces } from "./other-namespaces.ts";
@@ -76,50 +73,6 @@ export interface ObservedRelease {
 }
 
 const READS_AT_ONCE = 4;
-
-export async function checkChart(
-  release: ObservedRelease,
-  renderer: Renderer,
-  allowance: Allowance,
-): Promise<ObservedRelease["chart"]> {
-  const { wanted, stored, results } = release;
-  if (!wanted || !mayCheck(release)) return undefined;
-  try {
-    const isStuck = hasStuckObject(release);
-    const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance, isStuck });
-    const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
-    return failure ? { is: "failed", failure } : revision;
-  } catch (error) {
-    return error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) };
-  }
-}
-
-/** Finds out whether a release is outdated, and renders nothing. */
-export async function compareChart(
-  release: ObservedRelease,
-  renderer: Renderer,
-): Promise<Pick<ObservedRelease, "chart" | "comparison">> {
-  if (!release.wanted || !mayCheck(release)) return {};
-  try {
-    const { isAdopting, ...comparison } = await renderer.compare(
-      release.wanted,
-      release.stored,
-      hasStuckObject(release),
-    );
-    if (isAdopting) return { comparison, chart: { is: "adopting" } };
-    return { comparison, chart: comparison.isOutdated ? { is: "held" } : { is: "unchanged" } };
-  } catch (error) {
-    return { chart: error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) } };
-  }
-}
-
-function hasStuckObject({ storedStatus }: ObservedRelease): boolean {
-  return storedStatus?.state === "ApplyFailed" || storedStatus?.state === "Contested";
-}
-
-function mayCheck(release: ObservedRelease): boolean {
-  return !(release.invalid || release.unreadable || isAhead(release) || recordFailure(release));
-}
 
 /** Reads the objects that `record` may apply or delete, and the Pods of its workloads. */
 export async function readObjects(

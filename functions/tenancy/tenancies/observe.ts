@@ -1,35 +1,22 @@
-import {
-  compareText,
-  groupBy,
-  isDnsLabel,
-  isTerminating,
-  mapLimit,
-  metadataOf,
-  Namespace,
-  type Obj,
-  type ObserveContext,
-  type Reader,
-  type Result,
-  turnOf,
-} from "../../../shared/index.ts";
-import { Controller, entriesOf, otherNamespacesIn, type TenancyStatus } from "../api.ts";
-import { type ApplierState, applierFailure, applierStateOf } from "../applier.ts";
+import { mapLimit, type Obj, type ObserveContext, type Result, turnOf } from "../../../shared/index.ts";
+import type { Controller, TenancyStatus } from "../api.ts";
+import type { ApplierState } from "../applier.ts";
 import { Budget } from "../budget.ts";
 import { asFailure } from "../failure.ts";
-import { cyclesIn } from "../fleet/dependencies.ts";
 import { isGated } from "../fleet/gates.ts";
 import { foreseeGates, passGates } from "../fleet/revisions.ts";
 import type { TenancyTask } from "../full-sync.ts";
 import { Renderer } from "../helm/renderer.ts";
 import type { Known } from "../known.ts";
 import { findAdopter, listAdopting } from "../release/adopters.ts";
-import { checkChart, compareChart, explainDenial, type ObservedRelease, readObjects } from "../release/observe.ts";
-import { findRecord, recordNameOf } from "../release/record.ts";
+import { checkChart, compareChart } from "../release/chart-check.ts";
+import { explainDenial, type ObservedRelease, readObjects } from "../release/observe.ts";
+import { findRecord } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
 import { chartFailure } from "../release/state.ts";
-import { idOf, listedNamespaces, type ReleaseId, suspendedNamespaces } from "../spec.ts";
-import { validateChart, validateNamespace } from "../validate.ts";
-import { isCreatedBy, namespaceSequence, namespaceStateOf } from "./namespace.ts";
+import type { ReleaseId } from "../spec.ts";
+import { namespaceStateOf } from "./namespace.ts";
+import { observeNamespace } from "./observe-namespace.ts";
 
 export interface ObservedTenancy {
   root: Controller;
@@ -57,8 +44,8 @@ const RENDERS_AT_ONCE = 2;
 
 /**
  * Reads these tenancies' records, then their charts, and then their objects. A release that may have to wait is rendered
- * last, since that depends on the others. A pass takes three rounds to create a
- * namespace, store a render and read its objects. A dry run has one, so it renders and reads ahead.
+ * last, since that depends on the others. A pass takes three rounds to create a namespace, store a render and read its
+ * objects. A dry run has one, so it renders and reads ahead.
  */
 export async function observeTenancies(
   tasks: TenancyTask[],
@@ -132,79 +119,4 @@ export function isRenderedIn(
       id.label === label &&
       (stored || chart?.is === "rendered" || (isDryRun && chart?.is === "needsCrds")),
   );
-}
-
-/** Reads the Namespace, and lists the releases that the spec, the status or a record names in it. */
-async function observeNamespace(task: TenancyTask, known: Known, ctx: ObserveContext): Promise<ObservedTenancy> {
-  const [{ root }, name] = [known, task.namespace];
-  const wanted = known.wanted.namespaces.includes(name);
-  const errors = validateNamespace(name, ctx.settings);
-  const namespace = isDnsLabel(name) ? await ctx.read.get(metadataOf(Namespace), { name }) : undefined;
-  const storedStatus = entriesOf(root).get(name);
-  const isListed = listedNamespaces(root, []).includes(name);
-  const isSelected = known.selection.names.includes(name);
-  const selected = isSelected || (isListed || storedStatus?.selected === undefined ? undefined : false);
-  const suspended = suspendedNamespaces(root).includes(name);
-  const mayGo = !wanted && selected === undefined && errors.length === 0;
-  const givenUp = mayGo && (await isGivenUp(namespace, root, ctx.read));
-  const applier = await applierStateOf(root, ctx);
-  const sequences = groupBy(ctx.results, ({ write }) => write.sequence);
-
-  const byRecord = <T extends ReleaseId>(ids: T[]): Map<string, T> =>
-    new Map(ids.filter((id) => id.namespace === name).map((id) => [recordNameOf(root, id), id]));
-  const inSpec = byRecord(known.wanted.releases);
-  const cycles = cyclesIn([...inSpec.values()]);
-  const messages = storedStatus?.chartMessages ?? [];
-  const inStatus = byRecord(messages.map((line) => ({ ...idOf(name, line.chartName), line })));
-  const releases = [...new Map([...byRecord(known.recorded), ...inStatus, ...inSpec])]
-    .sort(([, a], [, b]) => compareText(a.label, b.label))
-    .map(([recordName, id]): ObservedRelease => {
-      const release = inSpec.get(recordName);
-      const cycle = (release?.spec.dependsOn?.length && cycles.get(id.releaseName)) || [];
-      const message = release && errors.concat(validateChart(name, release.spec, ctx.settings), cycle).join("; ");
-      return {
-        root,
-        recordName,
-        id,
-        wanted: release,
-        suspended,
-        tenancyIs: isListed ? "listed" : isSelected ? "selected" : selected === false ? "deselected" : "removed",
-        invalid: message ? { state: "Invalid", message } : undefined,
-        storedStatus: inStatus.get(recordName)?.line,
-        results: sequences.get(recordName) ?? [],
-        applier,
-        unreadable: applierFailure(root, applier),
-        namespaceState: "unavailable",
-        live: new Map(),
-        formerHolders: [],
-        pods: [],
-      };
-    });
-  const results = sequences.get(namespaceSequence(name)) ?? [];
-  return {
-    root,
-    task,
-    wanted,
-    selected,
-    suspended,
-    errors,
-    namespace,
-    givenUp,
-    storedStatus,
-    results,
-    releases,
-    applier,
-  };
-}
-
-async function isGivenUp(namespace: Obj | undefined, root: Controller, read: Reader): Promise<boolean> {
-  if (!namespace || isTerminating(namespace)) return false;
-  if (root.spec?.namespaceDeletionPolicy !== "Delete" || !isCreatedBy(namespace, root)) return false;
-  const { uid } = root.metadata;
-  // The list has a fresh copy of the root too, whose spec may name the namespace again by now.
-  const stillLists = (each: Controller): boolean =>
-    [...listedNamespaces(each), ...[...entriesOf(each).values()].flatMap(otherNamespacesIn)].includes(
-      namespace.metadata.name,
-    ) && !(each.metadata.uid === uid && isTerminating(each));
-  return !(await read.list(Controller, {}, stillLists)).includes(true);
 }
