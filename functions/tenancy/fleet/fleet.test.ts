@@ -164,6 +164,18 @@ describe("a rollout", () => {
     expect([world.revisions, world.peak]).toEqual([["a/web v2"], 1]);
   });
 
+  it("ends no turn while someone puts the old workload back", async () => {
+    const world = await installed(aFleet({ rollout: {} }));
+    const old = world.find(Deployment, "c", "web") as Deployment;
+    world.setImage("v2");
+    for (let passes = 0; passes < 6; passes++)
+      await world.pass(["all"], () => {
+        world.put(old);
+        world.boot(world.find(Deployment, "c", "web") as Deployment);
+      });
+    expect(world.revisions).toEqual(["c/web v2"]);
+  });
+
   it("is shown by a dry run, with what each release waits for", async () => {
     const world = await installed(aFleet({ rollout: {}, tenancies: [{ namespace: "a" }, { namespace: "b" }] }));
     world.setImage("v2");

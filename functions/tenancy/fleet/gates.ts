@@ -1,5 +1,6 @@
 import { summarize, type Turn, turnOf } from "../../../shared/index.ts";
 import type { Comparison } from "../helm/renderer.ts";
+import { needsApply } from "../release/apply.ts";
 import type { ObservedRelease } from "../release/observe.ts";
 import { chartFailure, stateOf } from "../release/state.ts";
 import { workloadsOf } from "../workloads.ts";
@@ -49,9 +50,15 @@ export function hasEnded({ stored }: ObservedRelease, { ticket }: Turn): boolean
   return stored?.record.turn?.is === "ended" && stored.record.turn.ticket === ticket;
 }
 
+/** A pass applies an object only once, so one that is undone at once leaves its release Applied and its old Pods ready. */
+export function isUndone(release: ObservedRelease): boolean {
+  const record = release.stored?.record;
+  return record?.render.objects.some((item) => needsApply(item, record, release)) ?? false;
+}
+
 function isReady(release: ObservedRelease): boolean {
   const { chart, stored, unready = [] } = release;
   if (chart?.is === "deferred" || comparisonOf(release).isOutdated || chartFailure(release)) return false;
   const hasWorkloads = workloadsOf(release, stored?.record).every(({ live }) => live);
-  return hasWorkloads && unready.length === 0 && stateOf(release).is === "inSync";
+  return hasWorkloads && unready.length === 0 && stateOf(release).is === "inSync" && !isUndone(release);
 }

@@ -6,7 +6,7 @@ import { recordWrites } from "../release/plan.ts";
 import type { PlannedRelease } from "../tenancies/entry.ts";
 import { namespaceStateOf } from "../tenancies/namespace.ts";
 import type { ObservedTenancy } from "../tenancies/observe.ts";
-import { comparisonOf, hasEnded, isStaged } from "./gates.ts";
+import { comparisonOf, hasEnded, isStaged, isUndone } from "./gates.ts";
 
 /* This file follows one tenancy through its turn in a staged rollout. */
 
@@ -47,7 +47,8 @@ export function planTurn(
   const isOutdated = staged.some((release) => comparisonOf(release).isOutdated);
   const open = staged.filter((release) => !hasEnded(release, turn));
   const staging = { ...known, ticket: turn.ticket, spent: (isOutdated && open.length < staged.length) || undefined };
-  if (isOutdated || !entry.ready) return { writes: [], staging, progress: setbackOf(releases, entry) };
+  if (isOutdated || !entry.ready || staged.some(isUndone))
+    return { writes: [], staging, progress: setbackOf(releases, entry) };
   if (open.length === 0) return { writes: [], progress: { is: "done" } };
   return { writes: open.flatMap((release) => endWrites(release, turn)), staging: known };
 }

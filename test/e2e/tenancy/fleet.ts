@@ -74,7 +74,7 @@ export async function watchRollout(cluster: TestCluster, namespaces: string[], s
         upgrades.push(`${tenancy} ${imageOf(JSON.parse(gunzipSync(decoded(render)).toString()).objects[0].body)}`);
         peak = Math.max(peak, unavailable.add(tenancy).size);
       }
-      revisions.set(tenancy, revision);
+      revisions.set(tenancy, Math.max(revision, revisions.get(tenancy) ?? 0));
     }
     return { peak, upgrades };
   }

@@ -74,7 +74,7 @@ const MEMBERS = ["first", "second"];
 const running = (values: object) => aFleet("fleet", MEMBERS, values, { rollout: { maxUnavailable: 1 } });
 const deployed = { Controller: 1, Secret: 2, Deployment: 2 };
 
-/** The last upgrade never gets ready, so the second tenancy must never get it. The others have no Pods, to be quick. */
+/** v2 never gets ready, so the second tenancy must never get it. The others have no Pods, to be quick. */
 export const fleet: Scenario = {
   ...tenancies,
   name: "fleet",
@@ -82,19 +82,31 @@ export const fleet: Scenario = {
   given: [...example("applier-rbac.yaml"), appChart],
   kinds: [Controller, Secret, Deployment],
   leaks: [Secret, Deployment],
-  // A ticket is a resourceVersion, a target hashes a uid, and a Pod has a generated name.
-  traces: ["ticket", "target", "podStatus"],
+  children: [Deployment],
+  // A ticket is a resourceVersion, a target hashes a uid, and a Pod has a generated name. An overtaken step may make no revision.
+  traces: ["ticket", "target", "podStatus", "revision", "lull.dev/revision"],
   steps: [
-    { name: "install", apply: [running({ image: "v1", replicas: 0 })], leaves: deployed },
-    { name: "upgrade", apply: [running({ image: "v2", replicas: 0 })], leaves: deployed },
-    { name: "get stuck", apply: [running({ image: "v3", pool: "none" })], leaves: deployed, unready: ["Controller"] },
+    { name: "install", apply: [running({ image: "v1", replicas: 0 })], leaves: deployed, repeatable: true },
+    {
+      name: "get stuck",
+      apply: [running({ image: "v2", pool: "none" })],
+      leaves: deployed,
+      unready: ["Controller"],
+      overtakable: true,
+    },
+    { name: "mend", apply: [running({ image: "v3", replicas: 0 })], leaves: deployed },
   ],
   async invariants(cluster, signal) {
     const ofReleases = await tenancies.invariants(cluster, signal);
     const rollout = await watchRollout(cluster, MEMBERS, signal);
     return async () => {
-      const { peak } = await rollout.history();
-      return [...(await ofReleases()), ...(peak > 1 ? [`${peak} tenancies were upgraded and not ready`] : [])];
+      const { peak, upgrades } = await rollout.history();
+      const isInOrder = /^(first v2, )?first v3, second v3$/.test(upgrades.join(", "));
+      return [
+        ...(await ofReleases()),
+        ...(peak > 1 ? [`${peak} tenancies were upgraded and not ready`] : []),
+        ...(isInOrder ? [] : [`the upgrades were ${upgrades.join(", ")}`]),
+      ];
     };
   },
 };
