@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { ConfigMap, getOwn, isRecord, quote, Secret, sumOf } from "../../../shared/index.ts";
 import type { ValuesReference } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
@@ -21,7 +22,7 @@ export async function readValues(references: ValuesReference[], inputs: Inputs):
   for (const reference of references) {
     const { kind, name, key = DEFAULT_KEY, optional } = reference;
     const found = await (kind === "Secret" ? inputs.find(Secret, name) : inputs.find(ConfigMap, name));
-    const text = found && textIn(found, key, kind);
+    const text = found && textIn(found, key, reference);
     if (text !== undefined) texts.push({ ...reference, key, text });
     else if (!optional)
       throw found
@@ -36,10 +37,14 @@ export async function readValues(references: ValuesReference[], inputs: Inputs):
 function textIn(
   object: Pick<ConfigMap, "data" | "binaryData">,
   key: string,
-  kind: ValuesReference["kind"],
+  { kind, name }: ValuesReference,
 ): string | undefined {
   const encoded = getOwn(kind === "Secret" ? object.data : object.binaryData, key);
-  return encoded === undefined ? getOwn(object.data, key) : Buffer.from(encoded, "base64").toString();
+  if (encoded === undefined) return getOwn(object.data, key);
+  const bytes = Buffer.from(encoded, "base64");
+  // Decoding would replace the other bytes, and so give the chart a wrong password.
+  if (!isUtf8(bytes)) throw new ReleaseError("SourceError", `${kind} ${name}: key ${key} is not UTF-8 text`);
+  return bytes.toString();
 }
 
 /** Merges the texts in order, and `inline` over them. `secrets` lists the strings and numbers that came from Secrets. */

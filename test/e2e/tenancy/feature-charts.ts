@@ -237,7 +237,10 @@ export const FEATURE_CHARTS: Record<string, FeatureChart> = {
       ...all(showing("objects", ".Release", ".Chart", ".Template")),
     },
   },
-  revision: { files: all(aHookJob("migrate-{{ .Release.Revision }}", {})) },
+  revision: {
+    // Kubernetes gives a Job with no labels those of its Pods, and under Helm it always has one.
+    files: all({ ...aHookJob("", {}), metadata: { name: "migrate-{{ .Release.Revision }}", labels: { word: WORD } } }),
+  },
   keep: {
     files: all(
       aPage("kept", { word: WORD }, { "helm.sh/resource-policy": "keep" }),

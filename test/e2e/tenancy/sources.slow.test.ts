@@ -298,10 +298,13 @@ it("keeps a Secret's values out of the status, Events, logs and a dry run", asyn
   await cluster.apply([
     ...Object.entries(charts).map(([name, templates]) => aChartMap(name, templates)),
     aSecret("word", { "values.yaml": "word: correct-horse", broken: "word: *correct-horse" }),
+    { ...aSecret("latin", {}), data: { word: Buffer.from("correct-hörse", "latin1").toString("base64") } },
   ]);
   const using = (name: string, key?: string) =>
     fromConfigMap(name, {}, { releaseName: key, valuesFrom: [{ kind: "Secret", name: "word", key }] });
-  const leaks = [...Object.keys(charts).map((name) => using(name)), using("d", "broken")];
+  const valuesFrom = [{ kind: "Secret", name: "latin", key: "word", targetPath: "word" }];
+  const latin = fromConfigMap("d", {}, { releaseName: "latin", valuesFrom });
+  const leaks = [...Object.keys(charts).map((name) => using(name)), using("d", "broken"), latin];
   const root = await synced(cluster, aController("leaks", { leaks }));
   const hidden = expect.stringContaining("***");
   expect(outcomesOf(root, "leaks")).toEqual([
@@ -310,6 +313,7 @@ it("keeps a Secret's values out of the status, Events, logs and a dry run", asyn
     expect.any(String),
     "Applied",
     expect.stringContaining("is no YAML map"),
+    expect.stringContaining("Secret latin: key word is not UTF-8 text"),
   ]);
 
   await cluster.settled();
