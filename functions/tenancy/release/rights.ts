@@ -86,7 +86,8 @@ function mayDo(right: Right, root: Controller, ctx: ObserveContext): Promise<boo
     const { verb, kind, namespace } = right;
     const spec = { resourceAttributes: { verb, group: groupOf(kind), resource: kind.plural, namespace } };
     const review = { apiVersion: AccessReview.apiVersion, kind: AccessReview.kind, metadata: { name: "" }, spec };
-    const result = await ctx.dryRun({ ...create(AccessReview, review), as: applierOf(root) });
+    // The API server refuses a review that has a name, but a write needs one.
+    const result = await ctx.dryRun({ ...create(AccessReview, review), at: { name: "review" }, as: applierOf(root) });
     const status = result.outcome === "done" ? result.object?.status : undefined;
     return !isRecord(status) || status.allowed !== false;
   });
