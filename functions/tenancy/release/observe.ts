@@ -1,5 +1,6 @@
 import {
   type Context,
+  type Guard,
   mapLimit,
   type Obj,
   type ObserveContext,
@@ -11,7 +12,7 @@ import { applierOf, type ChartMessage, type Controller, generationOf, type PodSt
 import type { ApplierState } from "../applier.ts";
 import type { Allowance } from "../budget.ts";
 import { asFailure, type Failure } from "../failure.ts";
-import type { Renderer, Revision } from "../helm/renderer.ts";
+import type { Comparison, Renderer, Revision } from "../helm/renderer.ts";
 import { OutOfTime } from "../helm/run.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import type { NamespaceState } from "../tenancies/namespace.ts";
@@ -32,6 +33,9 @@ export interface ObservedRelease {
   recordName: string;
   /** The release's entry, unless the spec no longer has it. */
   wanted?: Release;
+  suspended?: boolean;
+  /** How the spec has the release's namespace. */
+  tenancyIs?: "listed" | "selected" | "deselected" | "removed";
   /** What is wrong with that entry. */
   invalid?: Failure;
   storedStatus?: ChartMessage;
@@ -45,8 +49,14 @@ export interface ObservedRelease {
   applier?: ApplierState;
   /** Why its record or objects could not be read. */
   unreadable?: Failure;
-  /** The outcome of checking its chart, if this round did. `deferred` means that time ran out. */
-  chart?: Revision | { is: "deferred" } | { is: "failed"; failure: Failure };
+  /** The outcome of checking its chart, if this round did. `deferred` means that time ran out, and `held` that it must wait. */
+  chart?: Revision | { is: "deferred" } | { is: "held" } | { is: "failed"; failure: Failure };
+  /** It is set for a release that may have to wait, if this round has checked its chart. */
+  comparison?: Comparison;
+  /** What a dry run expects its new revision to wait for. */
+  heldBecause?: string;
+  /** The condition for a new revision in a staged rollout. */
+  guard?: Guard;
   /** Its objects in the cluster, by `refId`. */
   live: Map<string, Obj>;
   /** The other releases that these objects' annotations name, and that no Controller has any more. */
@@ -72,16 +82,43 @@ export async function checkChart(
   renderer: Renderer,
   allowance: Allowance,
 ): Promise<ObservedRelease["chart"]> {
-  const { wanted, invalid, unreadable, stored, storedStatus, results } = release;
-  if (!wanted || invalid || unreadable || isAhead(release) || recordFailure(release)) return undefined;
+  const { wanted, stored, results } = release;
+  if (!wanted || !mayCheck(release)) return undefined;
   try {
-    const isStuck = storedStatus?.state === "ApplyFailed" || storedStatus?.state === "Contested";
+    const isStuck = hasStuckObject(release);
     const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance, isStuck });
     const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
     return failure ? { is: "failed", failure } : revision;
   } catch (error) {
     return error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) };
   }
+}
+
+/** Finds out whether a release is outdated, and renders nothing. */
+export async function compareChart(
+  release: ObservedRelease,
+  renderer: Renderer,
+): Promise<Pick<ObservedRelease, "chart" | "comparison">> {
+  if (!release.wanted || !mayCheck(release)) return {};
+  try {
+    const { isAdopting, ...comparison } = await renderer.compare(
+      release.wanted,
+      release.stored,
+      hasStuckObject(release),
+    );
+    if (isAdopting) return { comparison, chart: { is: "adopting" } };
+    return { comparison, chart: comparison.isOutdated ? { is: "held" } : { is: "unchanged" } };
+  } catch (error) {
+    return { chart: error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) } };
+  }
+}
+
+function hasStuckObject({ storedStatus }: ObservedRelease): boolean {
+  return storedStatus?.state === "ApplyFailed" || storedStatus?.state === "Contested";
+}
+
+function mayCheck(release: ObservedRelease): boolean {
+  return !(release.invalid || release.unreadable || isAhead(release) || recordFailure(release));
 }
 
 /** Reads the objects that `record` may apply or delete, and the Pods of its workloads. */
