@@ -15,7 +15,7 @@ import { applierGroups } from "../applier.ts";
 import type { Allowance } from "../budget.ts";
 import { ReleaseError } from "../failure.ts";
 import type { ObservedCrd } from "../release/crds.ts";
-import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord } from "../release/record.ts";
+import { checkNotEmptied, checkSize, nextRevision, type ReleaseRecord, type StoredRecord } from "../release/record.ts";
 import { type Render, renderOf } from "../release/render.ts";
 import { isDenial, missingRights } from "../release/rights.ts";
 import { withoutValues } from "../release/secrets.ts";
@@ -38,6 +38,13 @@ export type Revision =
   | { is: "needsCrds"; crds: ObservedCrd[] }
   | { is: "rendered"; next: ReleaseRecord; crds?: ObservedCrd[] };
 
+/** How a release's chart and values compare with its record. */
+export interface Comparison {
+  isOutdated: boolean;
+  /** A hash of the chart and values, which the status may show. A release with no record has none. */
+  target?: string;
+}
+
 /** What is known of a release before its chart is checked. */
 export interface ReleaseSoFar {
   release: Release;
@@ -59,6 +66,15 @@ interface Draft extends ReleaseSoFar {
   last?: Obj;
 }
 
+/** What a release's chart and values show before helm runs. */
+interface Reading {
+  inputs: Omit<Draft, keyof ReleaseSoFar>;
+  unsalted: string;
+  isOutdated: boolean;
+  /** Whether a new revision has to wait until the objects are no longer Helm's. */
+  isAdopting: boolean;
+}
+
 /**
  * Renders a Controller's releases in one round. Make it after reading their records: a ConfigMap that was read before a
  * record could undo another replica's upgrade. Other charts, and failed renders, are remembered for the whole pass.
@@ -74,9 +90,19 @@ export class Renderer {
     this.#inputs = new Inputs(root, ctx.read);
   }
 
-  /** It throws a ReleaseError, Forbidden or OutOfTime. */
-  async revise(known: ReleaseSoFar): Promise<Revision> {
-    const { release, record } = known;
+  /** It runs no helm, and throws as `revise` does. */
+  async compare(
+    release: Release,
+    stored: StoredRecord | undefined,
+    isStuck = false,
+  ): Promise<Comparison & Pick<Reading, "isAdopting">> {
+    const { unsalted, isOutdated, isAdopting } = await this.#read(release, stored?.record, isStuck);
+    // Only those who may read the record know its uid, so this too is of no use for guessing a Secret's values.
+    const target = stored && sha256(`${stored.secret.metadata.uid} ${unsalted}`).slice(0, 12);
+    return { isOutdated, isAdopting, target };
+  }
+
+  async #read(release: Release, record: ReleaseRecord | undefined, isStuck = false): Promise<Reading> {
     const source = await sourceOf(release, this.#inputs, this.ctx);
     const texts = await readValues(release.spec.valuesFrom ?? [], this.#inputs);
     const unsalted = digestOf(release, source, texts);
@@ -88,18 +114,27 @@ export class Renderer {
     const found = await findLastRevision(this.root, release, record, this.ctx);
     const { fromHelm, started } = record ?? {};
     const isCopy = fromHelm !== undefined && (found ? found.metadata.uid === fromHelm.uid : started);
-    if (isCopy && started && !known.isStuck) return { is: "adopting" };
     const isCurrent = isCopy ? !(started && fromHelm.differs) : !found && !fromHelm;
-    if (isCurrent && digest === record?.digest) return { is: "unchanged" };
-    const last = isCopy && started ? undefined : found;
+    return {
+      inputs: { source, texts, digest, salt, last: isCopy && started ? undefined : found },
+      unsalted,
+      isOutdated: !isCurrent || digest !== record?.digest,
+      isAdopting: Boolean(isCopy && started && !isStuck),
+    };
+  }
+
+  /** It throws a ReleaseError, Forbidden or OutOfTime. */
+  async revise(known: ReleaseSoFar): Promise<Revision> {
+    const { release, record, isStuck } = known;
+    const { inputs, unsalted, isOutdated, isAdopting } = await this.#read(release, record, isStuck);
+    if (isAdopting) return { is: "adopting" };
+    if (!isOutdated) return { is: "unchanged" };
 
     const failures = this.ctx.once("failed renders", () => new Map<string, ReleaseError>());
     const attempt = `${release.namespace}/${release.label}/${unsalted}`;
     if (failures.has(attempt)) throw failures.get(attempt);
     try {
-      return await inTurn(this.ctx.deadline, (signal) =>
-        this.#revise({ ...known, source, texts, digest, salt, last }, signal),
-      );
+      return await inTurn(this.ctx.deadline, (signal) => this.#revise({ ...known, ...inputs }, signal));
     } catch (error) {
       if (error instanceof ReleaseError) failures.set(attempt, error);
       throw error;

@@ -1,5 +1,6 @@
 import {
   type Context,
+  type Guard,
   mapLimit,
   type Obj,
   type ObserveContext,
@@ -9,15 +10,12 @@ import {
 import { type ObservedHelm, observeHelm } from "../adoption/observe.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
 import type { ApplierState } from "../applier.ts";
-import type { Allowance } from "../budget.ts";
-import { asFailure, type Failure } from "../failure.ts";
-import type { Renderer, Revision } from "../helm/renderer.ts";
-import { OutOfTime } from "../helm/run.ts";
+import type { Failure } from "../failure.ts";
+import type { Comparison, Revision } from "../helm/renderer.ts";
 import type { Release, ReleaseId } from "../spec.ts";
 import type { NamespaceState } from "../tenancies/namespace.ts";
 import { explainWorkloads, podsOf, type UnreadyWorkload, workloadsOf } from "../workloads.ts";
 import { type Adopter, formerHoldersOf, lostObjectsOf } from "./adopters.ts";
-import { crdFailure, recordFailure } from "./holds.ts";
 import { hooksOf } from "./hooks.ts";
 import { leftOver } from "./lifecycle.ts";
 import { checkOtherNamespaces } from "./other-namespaces.ts";
@@ -32,6 +30,9 @@ export interface ObservedRelease {
   recordName: string;
   /** The release's entry, unless the spec no longer has it. */
   wanted?: Release;
+  suspended?: boolean;
+  /** How the spec has the release's namespace. */
+  tenancyIs?: "listed" | "selected" | "deselected" | "removed";
   /** What is wrong with that entry. */
   invalid?: Failure;
   storedStatus?: ChartMessage;
@@ -45,8 +46,14 @@ export interface ObservedRelease {
   applier?: ApplierState;
   /** Why its record or objects could not be read. */
   unreadable?: Failure;
-  /** The outcome of checking its chart, if this round did. `deferred` means that time ran out. */
-  chart?: Revision | { is: "deferred" } | { is: "failed"; failure: Failure };
+  /** The outcome of checking its chart, if this round did. `deferred` means that time ran out, and `held` that it must wait. */
+  chart?: Revision | { is: "deferred" } | { is: "held" } | { is: "failed"; failure: Failure };
+  /** It is set for a release that may have to wait, if this round has checked its chart. */
+  comparison?: Comparison;
+  /** What a dry run expects its new revision to wait for. */
+  heldBecause?: string;
+  /** The condition for a new revision in a staged rollout. */
+  guard?: Guard;
   /** Its objects in the cluster, by `refId`. */
   live: Map<string, Obj>;
   /** The other releases that these objects' annotations name, and that no Controller has any more. */
@@ -66,23 +73,6 @@ export interface ObservedRelease {
 }
 
 const READS_AT_ONCE = 4;
-
-export async function checkChart(
-  release: ObservedRelease,
-  renderer: Renderer,
-  allowance: Allowance,
-): Promise<ObservedRelease["chart"]> {
-  const { wanted, invalid, unreadable, stored, storedStatus, results } = release;
-  if (!wanted || invalid || unreadable || isAhead(release) || recordFailure(release)) return undefined;
-  try {
-    const isStuck = storedStatus?.state === "ApplyFailed" || storedStatus?.state === "Contested";
-    const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance, isStuck });
-    const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
-    return failure ? { is: "failed", failure } : revision;
-  } catch (error) {
-    return error instanceof OutOfTime ? { is: "deferred" } : { is: "failed", failure: asFailure(error) };
-  }
-}
 
 /** Reads the objects that `record` may apply or delete, and the Pods of its workloads. */
 export async function readObjects(
