@@ -4,13 +4,14 @@ import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { TLS } from "../../shared/server/admission/names.ts";
 import { quote } from "../../shared/util/text.ts";
 import { objectsOf } from "../manifests/install.ts";
-import { DEFAULT_IMAGE, type InstallOptions, installOptions } from "../manifests/options.ts";
+import { DEFAULT_IMAGE, type InstallOptions, installOptions, settingsWithout } from "../manifests/options.ts";
 import { functionsIn } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
 import { flagValue, repeated } from "./flags.ts";
 
 interface Flags {
   functions?: string;
+  without?: string;
   image: string;
   set?: string[];
   minScale?: string[];
@@ -29,6 +30,7 @@ export function manifestsCommand(): Command {
   return new Command("manifests")
     .description("print the whole install as YAML, for kubectl apply -f -")
     .option("--functions <a,b>", "install only these functions")
+    .option("--without <a,b>", "leave out these features, with their rights, watches and webhooks")
     .option("--image <ref>", "the image to run", DEFAULT_IMAGE)
     .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
     .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
@@ -49,7 +51,7 @@ export function manifestsCommand(): Command {
 }
 
 function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
-  const { functions, set, minScale, pullSecret = [], broker, tls, ...flags } = given;
+  const { functions: names, without, set, minScale, pullSecret = [], broker, tls, ...flags } = given;
   const existing = /^existing:(.+)$/.exec(broker)?.[1];
   const kind = existing ? "existing" : (["memory", "kafka"] as const).find((each) => each === broker);
   if (!kind) throw new Error(`--broker: ${quote(broker)} is not memory, kafka or existing:NAME`);
@@ -57,14 +59,16 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
     name,
     flagValue("--min-scale", count, integerIn(0, 1000)),
   ]);
+  const functions = functionsIn(names);
   return installOptions({
     ...flags,
-    functions: functionsIn(functions),
+    functions,
     broker: kind,
     minScale: Object.fromEntries(scales),
     pullSecrets: pullSecret,
     settings: {
       ...Object.fromEntries(pairsOf("--set", "KEY=VALUE", set)),
+      ...settingsWithout(without, functions),
       ...(existing && { [BROKER.name]: existing }),
       ...(tls && { [TLS.name]: tls }),
     },

@@ -1,11 +1,13 @@
 import type { Command } from "commander";
 import type { FunctionDef } from "../../shared/api/define.ts";
+import { withFeatures } from "../../shared/api/features.ts";
 import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { Settings } from "../../shared/api/settings.ts";
 import { messageOf } from "../../shared/index.ts";
 import { KnativeService } from "../../shared/knative/kinds.ts";
 import { forFindingRoots } from "../../shared/kube/reader.ts";
 import { FUNCTIONS, functionNamed } from "../registry.ts";
-import { type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
+import { type Connection, clusterCommand, connectToWrite, environmentOf } from "./cluster/connect.ts";
 import { plain, show, table } from "./cluster/print.ts";
 import { directOption, Invoker, type InvokerFlags } from "./proxy/invoker.ts";
 import { askForSweep, type Swept, seeThrough } from "./sweep/run.ts";
@@ -52,7 +54,9 @@ async function sweepOne(fn: FunctionDef, connection: Connection, flags: Flags): 
   const swept = await askForSweep(invoker);
   const left = swept.deferred + swept.failed;
   console.error(`${fn.name}: swept ${swept.roots - left} of ${swept.roots} roots`);
-  return flags.wait && left > 0 ? seeThrough(swept, invoker, fn, connection.read) : swept;
+  if (!flags.wait || left === 0) return swept;
+  const settings = new Settings(await environmentOf(fn, connection.read));
+  return seeThrough(swept, invoker, withFeatures(fn, settings), connection.read);
 }
 
 function describe(outcomes: Outcome[]): string {

@@ -50,7 +50,7 @@ export function crdFor(api: Api<unknown>, options: InstallOptions, isRoot = fals
           plural: api.plural,
           singular: api.kind.toLowerCase(),
           shortNames,
-          categories: api.crd.categories,
+          categories: [...(api.crd.categories ?? []), "lull"],
         },
         scope: api.namespaced ? "Namespaced" : "Cluster",
         // This default is stated, so that a CRD that was made through v1beta1 can be updated in place.

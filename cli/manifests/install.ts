@@ -1,4 +1,4 @@
-import { apisOf, type FunctionDef, rootKinds } from "../../shared/api/define.ts";
+import { apisOf, type FunctionDef } from "../../shared/api/define.ts";
 import { identityOf } from "../../shared/api/install.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { includesKind } from "../../shared/kube/objects.ts";
@@ -10,7 +10,7 @@ import { ofFunction } from "./manifest.ts";
 import { monitoring } from "./monitoring/index.ts";
 import { systemNamespace } from "./namespace.ts";
 import type { InstallOptions } from "./options.ts";
-import { eventingPolicies } from "./policies.ts";
+import { eventingPolicies, policiesOf } from "./policies.ts";
 import { accountWith, rbacOf } from "./rbac.ts";
 import { serviceOf } from "./serving.ts";
 import { webhookConfigurations } from "./webhooks.ts";
@@ -27,18 +27,13 @@ export function installOf(options: InstallOptions): Part[] {
   const { functions } = options;
   const admission = hasAdmission(options);
   const parts = [
-    ...functions.map((fn) =>
-      partOf(
-        fn,
-        "crds",
-        apisOf(fn).map((api) => crdFor(api, options, includesKind(rootKinds(fn), api))),
-      ),
-    ),
+    ...functions.map((fn) => partOf(fn, "crds", crdsOf(fn, options))),
     { folder: "core", file: "namespace", objects: systemNamespace(options) },
     { folder: "core", file: "policies", objects: eventingPolicies(options) },
     { folder: "core", file: "invoker", objects: invoker() },
     { folder: "broker", file: "broker", objects: broker(options) },
     ...functions.flatMap((fn) => [
+      partOf(fn, "policies", policiesOf(fn, options)),
       partOf(fn, "rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rbacOf(fn, options))]),
       partOf(fn, "eventing", wiringOf(fn, options)),
       partOf(fn, "service", [serviceOf(fn, options)]),
@@ -54,6 +49,11 @@ export function installOf(options: InstallOptions): Part[] {
 
 export function objectsOf(options: InstallOptions): Manifest[] {
   return installOf(options).flatMap(({ objects }) => objects);
+}
+
+function crdsOf(fn: FunctionDef, options: InstallOptions): Manifest[] {
+  const kinds = [...fn.roots, ...(fn.idleRoots ?? [])].map(({ kind }) => kind);
+  return apisOf(fn).map((api) => crdFor(api, options, includesKind(kinds, api)));
 }
 
 function partOf({ name }: FunctionDef, file: string, objects: Manifest[]): Part {

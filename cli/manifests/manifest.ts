@@ -22,7 +22,8 @@ export function ofFunction(name: string, objects: Manifest[]): Manifest[] {
 }
 
 /** The rule by which a webhook or an admission policy matches these operations on a kind. */
-export function resourceRule(kind: Kind<unknown>, operations: string[]): object {
+export function resourceRule(kind: Kind<unknown>, operations: string[], subresources: string[] = []): object {
+  const resources = [kind.plural, ...subresources.map((each) => `${kind.plural}/${each}`)];
   const scope = kind.namespaced ? "Namespaced" : "Cluster";
-  return { apiGroups: [groupOf(kind)], apiVersions: [versionOf(kind)], resources: [kind.plural], operations, scope };
+  return { apiGroups: [groupOf(kind)], apiVersions: [versionOf(kind)], resources, operations, scope };
 }

@@ -1,4 +1,5 @@
 import type { FunctionDef } from "../../shared/api/define.ts";
+import { type Feature, withFeatures } from "../../shared/api/features.ts";
 import { VERSION } from "../../shared/api/install.ts";
 import {
   BROKER,
@@ -20,6 +21,7 @@ import { quote } from "../../shared/util/text.ts";
 import { FUNCTIONS } from "../registry.ts";
 
 export interface InstallOptions {
+  /** The functions, without the features that the settings turn off. */
   functions: FunctionDef[];
   image: string;
   pullSecrets: string[];
@@ -111,5 +113,20 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
   if (unknown) throw new Error(`there is no setting ${quote(unknown)}: choose from ${[...names].sort().join(", ")}`);
   for (const setting of known) settingIn(options, setting);
   const deaf = !options.nodeEvents && names.has(NODE_EVENTS.name);
-  return deaf ? { ...options, settings: { ...options.settings, [NODE_EVENTS.name]: "false" } } : options;
+  const settings = { ...options.settings, ...(deaf && { [NODE_EVENTS.name]: "false" }) };
+  return { ...options, settings, functions: options.functions.map((fn) => withFeatures(fn, new Settings(settings))) };
+}
+
+/** Gives the settings that turn off the features in `--without a,b`. */
+export function settingsWithout(list: string | undefined, functions: FunctionDef[]): Record<string, string> {
+  const settings = (list?.split(",") ?? []).flatMap((text) => {
+    const isNamed = ({ name }: Feature): boolean => name === text.trim();
+    const known = FUNCTIONS.flatMap(({ features = [] }) => features);
+    if (!known.some(isNamed)) {
+      const names = known.flatMap(({ name }) => name ?? []).sort();
+      throw new Error(`--without: there is no feature ${quote(text)}: choose from ${names.join(", ")}`);
+    }
+    return functions.flatMap(({ features = [] }) => features.filter(isNamed));
+  });
+  return Object.fromEntries(settings.map(({ setting }) => [setting.name, "false"]));
 }

@@ -1,27 +1,43 @@
-import { FUNCTION_EXTENSION, identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import { BROKER } from "../../shared/api/settings.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import { FUNCTION_EXTENSION, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { type AdmissionPolicy, unchanged, userOf } from "../../shared/api/policy.ts";
+import { BROKER, Settings } from "../../shared/api/settings.ts";
 import { Broker, PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { clusterKind } from "../../shared/kube/kinds.ts";
-import type { Kind, Manifest } from "../../shared/kube/objects.ts";
+import type { Manifest } from "../../shared/kube/objects.ts";
 import { manifest, resourceRule } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 
 const API_VERSION = "admissionregistration.k8s.io/v1";
 const Policy = clusterKind(API_VERSION, "ValidatingAdmissionPolicy");
 const Binding = clusterKind(API_VERSION, "ValidatingAdmissionPolicyBinding");
-const ACCOUNT_PREFIX = `system:serviceaccount:${SYSTEM_NAMESPACE}:${identityOf("")}`;
+export const POLICY_KINDS = [Policy, Binding];
+
+const ACCOUNT_PREFIX = userOf("");
+const FOR_FUNCTIONS = {
+  namespaces: { matchLabels: { "kubernetes.io/metadata.name": SYSTEM_NAMESPACE } },
+  when: { "from-a-function": `request.userInfo.username.startsWith('${ACCOUNT_PREFIX}')` },
+  variables: { caller: `request.userInfo.username.substring(${ACCOUNT_PREFIX.length})` },
+};
 
 /** RBAC lets a function patch its Trigger and write PingSources. These keep it from aiming either anywhere else. */
 export function eventingPolicies(options: InstallOptions): Manifest[] {
-  const same = (field: string): string => `object.spec.?${field} == oldObject.spec.?${field}`;
   const sink = "object.spec.sink";
-  return [
-    ...policy("lull-triggers", Trigger, ["UPDATE"], {
+  const triggers: AdmissionPolicy = {
+    ...FOR_FUNCTIONS,
+    name: "lull-triggers",
+    match: [{ kind: Trigger, on: ["UPDATE"] }],
+    rules: {
       "a function may change only its Trigger's filters": ["broker", "brokerRef", "subscriber", "delivery"]
-        .map(same)
+        .map((field) => unchanged(`spec.?${field}`))
         .join(" && "),
-    }),
-    ...policy("lull-alarms", PingSource, ["CREATE", "UPDATE", "DELETE"], {
+    },
+  };
+  const alarms: AdmissionPolicy = {
+    ...FOR_FUNCTIONS,
+    name: "lull-alarms",
+    match: [{ kind: PingSource, on: ["CREATE", "UPDATE", "DELETE"] }],
+    rules: {
       "a function may write only its own alarms":
         "request.name == variables.caller + '-catch-up' || request.name.startsWith(variables.caller + '-alarm-')",
       "an alarm must go to its own function, through lull's Broker": `request.operation == 'DELETE' || (${[
@@ -33,29 +49,36 @@ export function eventingPolicies(options: InstallOptions): Manifest[] {
         `size(object.spec.ceOverrides.extensions) == 1`,
         `object.spec.ceOverrides.extensions.${FUNCTION_EXTENSION} == variables.caller`,
       ].join(" && ")})`,
-    }),
-  ];
+    },
+  };
+  return [triggers, alarms].flatMap(policyAndBinding);
 }
 
-/** A policy for the functions' ServiceAccounts. `rules` has each CEL expression under the message for its breach. */
-function policy(name: string, kind: Kind<unknown>, operations: string[], rules: Record<string, string>): Manifest[] {
+export function policiesOf({ policies }: FunctionDef, { settings }: InstallOptions): Manifest[] {
+  return policies?.(new Settings(settings)).flatMap(policyAndBinding) ?? [];
+}
+
+function policyAndBinding(policy: AdmissionPolicy): Manifest[] {
+  const { name, match, namespaces = {}, when, forEach, variables, rules } = policy;
+  const named = (expressions?: Record<string, string>): object[] | undefined =>
+    expressions && Object.entries(expressions).map(([name, expression]) => ({ name, expression }));
   const spec = {
     failurePolicy: "Fail",
+    paramKind: forEach && { apiVersion: forEach.kind.apiVersion, kind: forEach.kind.kind },
     matchConstraints: {
       // These two are defaults, stated so that a second apply finds nothing to change.
       matchPolicy: "Equivalent",
       objectSelector: {},
-      namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": SYSTEM_NAMESPACE } },
-      resourceRules: [resourceRule(kind, operations)],
+      namespaceSelector: namespaces,
+      resourceRules: match.map(({ kind, on, subresources }) => resourceRule(kind, on, subresources)),
     },
-    matchConditions: [
-      { name: "from-a-function", expression: `request.userInfo.username.startsWith('${ACCOUNT_PREFIX}')` },
-    ],
-    variables: [{ name: "caller", expression: `request.userInfo.username.substring(${ACCOUNT_PREFIX.length})` }],
+    matchConditions: named(when),
+    variables: named(variables),
     validations: Object.entries(rules).map(([message, expression]) => ({ expression, message })),
   };
+  const paramRef = forEach && { selector: forEach.labels ?? {}, parameterNotFoundAction: "Allow" };
   return [
     manifest(Policy, { name }, { spec }),
-    manifest(Binding, { name }, { spec: { policyName: name, validationActions: ["Deny"] } }),
+    manifest(Binding, { name }, { spec: { policyName: name, paramRef, validationActions: ["Deny"] } }),
   ];
 }

@@ -32,12 +32,10 @@ export function rbacOf(fn: FunctionDef, options: InstallOptions): ScopedRule[] {
   const namespace = SYSTEM_NAMESPACE;
   return [
     ...fn.roots.flatMap(rootRbac),
-    ...(fn.rbac ?? [])
-      .filter(({ when }) => !when || settingIn(options, when))
-      .map(({ namespace, ...rule }) => ({
-        ...rule,
-        namespace: typeof namespace === "object" ? settingIn(options, namespace) : namespace,
-      })),
+    ...(fn.rbac ?? []).map(({ namespace, ...rule }) => ({
+      ...rule,
+      namespace: typeof namespace === "object" ? settingIn(options, namespace) : namespace,
+    })),
     ...admissionRbac(fn),
     { kind: Event, verbs: ["create"] },
     { kind: TokenReview, verbs: ["create"] },

@@ -9,6 +9,7 @@ import {
   type ObjectOf,
   openObject,
   optionalFields,
+  parseBoolean,
   reasonColumn,
   selectorSchema,
   statusSchema,
@@ -20,6 +21,7 @@ export const MAX_NOT_READY = 50;
 export const READINESS_ANNOTATION = "k8splugin.io/readiness";
 /** CSRs are cluster-scoped, so only bundles in these namespaces may see them. */
 export const CSR_NAMESPACES = defineSetting("BUNDLE_CSR_NAMESPACES", "", namespaceList);
+export const SECRET_MEMBERS = defineSetting("LULL_SECRET_MEMBERS", "true", parseBoolean);
 
 /** A member as the status shows it. */
 export type Entry = Omit<Obj, "spec">;

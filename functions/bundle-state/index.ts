@@ -1,5 +1,5 @@
-import { defineFunction, defineRoot } from "../../shared/index.ts";
-import { Bundle, CSR_NAMESPACES } from "./api.ts";
+import { defineFunction, defineRoot, Secret } from "../../shared/index.ts";
+import { Bundle, CSR_NAMESPACES, SECRET_MEMBERS } from "./api.ts";
 import { ALL_KINDS } from "./kinds.ts";
 import { observe } from "./observe.ts";
 import { emptyStatus, plan } from "./plan.ts";
@@ -23,5 +23,6 @@ export const bundleState = defineFunction({
   roots: [bundle],
   rbac: ALL_KINDS.map((kind) => ({ kind, verbs: ["get", "list"] })),
   settings: [CSR_NAMESPACES],
+  features: [{ name: "secret-members", setting: SECRET_MEMBERS, kinds: [Secret] }],
   replaces: { name: "ONAP's monitor", programs: /^monitor$/, stop: "delete its Deployment" },
 });

@@ -1,5 +1,5 @@
-import { type Context, isRecord, type Kind, type Obj } from "../../shared/index.ts";
-import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION } from "./api.ts";
+import { type Context, isRecord, type Kind, type Obj, Secret, sameKind } from "../../shared/index.ts";
+import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION, SECRET_MEMBERS } from "./api.ts";
 import { ALL_KINDS } from "./kinds.ts";
 
 export interface Observed {
@@ -16,7 +16,9 @@ export function seesCsrs({ metadata }: Bundle, { settings }: Context): boolean {
 
 export async function observe(root: Bundle, ctx: Context): Promise<Observed> {
   const query = { namespace: root.metadata.namespace, labels: root.spec.selector };
-  const kinds = ALL_KINDS.filter((kind) => kind.namespaced || seesCsrs(root, ctx));
+  const kinds = ALL_KINDS.filter((kind) =>
+    sameKind(kind, Secret) ? ctx.settings.get(SECRET_MEMBERS) : kind.namespaced || seesCsrs(root, ctx),
+  );
   const lists = await Promise.all(kinds.map((kind) => ctx.read.list(kind, query, (item) => shrink(item, kind))));
   return { root, members: lists.flat() };
 }

@@ -1,4 +1,14 @@
-import { ConfigMap, defineFunction, NODE_EVENTS, Node, Pod, Service } from "../../shared/index.ts";
+import {
+  ConfigMap,
+  defineFunction,
+  defineSetting,
+  NODE_EVENTS,
+  Node,
+  Pod,
+  parseBoolean,
+  Service,
+} from "../../shared/index.ts";
+import { EDeployment } from "./deployment/api.ts";
 import { deploymentRoot } from "./deployment/index.ts";
 import { groupRoot } from "./group/index.ts";
 import { CLUSTER_DOMAIN, HOSTS_NAMESPACE } from "./hosts/api.ts";
@@ -7,6 +17,8 @@ import { hostsRoute } from "./hosts/route.ts";
 import { leftoversRoot } from "./leftovers/index.ts";
 import { NodeUnit } from "./unit/api.ts";
 import { unitRoot } from "./unit/index.ts";
+
+const EDEPLOYMENTS = defineSetting("LULL_EDEPLOYMENTS", "true", parseBoolean);
 
 export const sites = defineFunction({
   name: "sites",
@@ -22,6 +34,7 @@ export const sites = defineFunction({
     { kind: ConfigMap, verbs: ["get", "list", "create", "patch", "delete"], namespace: HOSTS_NAMESPACE },
   ],
   settings: [NODE_EVENTS, HOSTS_NAMESPACE, CLUSTER_DOMAIN],
+  features: [{ name: "edeployments", setting: EDEPLOYMENTS, kinds: [EDeployment] }],
   replaces: {
     name: "SuperEdge",
     programs: /^(site|apps)-manager(-d)?$/,

@@ -42,10 +42,10 @@ export const tenancy = defineFunction({
   // Every other request impersonates the Controller's applier.
   rbac: [
     { kind: ServiceAccount, verbs: ["get", "impersonate"], names: [APPLIER] },
-    { kind: Group, verbs: ["impersonate"], names: STRICT_GROUPS, when: STRICT_APPLIER },
     { kind: Namespace, verbs: ["get"] },
   ],
-  settings: [CHART_HOME, REPOSITORIES, DOWNLOAD_HOSTS, STRICT_APPLIER, PROTECTED_NAMESPACES],
+  settings: [CHART_HOME, REPOSITORIES, DOWNLOAD_HOSTS, PROTECTED_NAMESPACES],
+  features: [{ setting: STRICT_APPLIER, rbac: [{ kind: Group, verbs: ["impersonate"], names: STRICT_GROUPS }] }],
   impersonatedGroups: applierGroups,
   // This covers the function's own peak and all that helm may use.
   memory: "512Mi",

@@ -20,6 +20,7 @@ export const MADE_AS_ANNOTATION = "lull.dev/made-as";
 
 export const UPSTREAM_FINALIZERS = /^finalizer\.gems\.kubegems\.io\//;
 export const GATEWAY_NAMESPACE = "kubegems-gateway";
+export const GATEWAY_POD_SECURITY = { "pod-security.kubernetes.io/enforce": "baseline" };
 
 export function hasLabels({ metadata }: Obj, matchLabels: Record<string, string>): boolean {
   return matches({ matchLabels }, metadata.labels);

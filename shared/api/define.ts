@@ -4,7 +4,9 @@ import { type Key, type Kind, type Manifest, sameKind, uniqueKinds } from "../ku
 import { groupBy } from "../util/values.ts";
 import type { Context } from "./context.ts";
 import { type Api, isApi, isSingleton } from "./crd.ts";
+import type { Feature } from "./features.ts";
 import type { ReconcileHooks } from "./hooks.ts";
+import type { AdmissionPolicy } from "./policy.ts";
 import type { Root } from "./root.ts";
 import type { Setting, Settings } from "./settings.ts";
 import { allWatches, isWatchable, kindsOf } from "./watches.ts";
@@ -15,6 +17,11 @@ export interface FunctionDef {
   /** What it needs beyond reading its roots, writing their status and finalizers, and managing what they own. */
   rbac?: RbacRule[];
   settings?: Setting<unknown>[];
+  /** The parts that can be turned on or off. Their settings need not be listed in `settings`. */
+  features?: Feature[];
+  /** The roots of the features that are off. Only their CRDs are installed. */
+  idleRoots?: Root[];
+  policies?(settings: Settings): AdmissionPolicy[];
   /** Gives the groups of each user that it impersonates. With none, the API server chooses them. */
   impersonatedGroups?(settings: Settings): string[];
   routes?: Route[];
@@ -35,8 +42,6 @@ export interface RbacRule {
   names?: string[];
   /** A namespace that the install creates, or the setting that names one. Without it the rule is cluster-wide. */
   namespace?: string | Setting<string>;
-  /** The install has the rule only if this setting is true. */
-  when?: Setting<boolean>;
 }
 
 /** A GET route that the function serves. */
@@ -63,7 +68,8 @@ export function defineFunction(definition: FunctionDef): FunctionDef {
   const [mistake] = mistakesIn(definition);
   if (mistake) throw new Error(`function ${definition.name}: ${mistake}`);
   const roots = definition.roots.map((root) => ({ ...root, watches: allWatches(root, rootKinds(definition)) }));
-  return { ...definition, roots };
+  const { settings = [], features = [] } = definition;
+  return { ...definition, roots, settings: [...settings, ...features.map(({ setting }) => setting)] };
 }
 
 function mistakesIn({ name, roots }: FunctionDef): string[] {
@@ -104,8 +110,9 @@ export function declaredKinds(fn: FunctionDef): Kind<unknown>[] {
 }
 
 /** Lists the custom kinds whose CRDs the function installs: those of its roots and of their children. */
-export function apisOf(fn: FunctionDef): Api<unknown>[] {
-  return uniqueKinds([...rootKinds(fn), ...fn.roots.flatMap(({ owns = [] }) => owns)]).filter(isApi);
+export function apisOf({ roots, idleRoots = [] }: FunctionDef): Api<unknown>[] {
+  const all = [...roots, ...idleRoots];
+  return uniqueKinds([...all.map(({ kind }) => kind), ...all.flatMap(({ owns = [] }) => owns)]).filter(isApi);
 }
 
 /** Finds the root that a key belongs to. */

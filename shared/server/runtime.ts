@@ -1,4 +1,5 @@
 import type { FunctionDef } from "../api/define.ts";
+import { withFeatures } from "../api/features.ts";
 import type { ReconcileHooks } from "../api/hooks.ts";
 import { identityOf } from "../api/install.ts";
 import { type Env, LOG_LEVEL, RUNTIME_SETTINGS, Settings } from "../api/settings.ts";
@@ -40,8 +41,9 @@ export function createClient(
   return { rest, read: createReader(rest), settings, log, metrics, tracer: NO_TRACER };
 }
 
-export function createRuntime(fn: FunctionDef, env: Env, cluster: ClusterChoice = {}): Runtime {
-  const settings = new Settings(env, [...RUNTIME_SETTINGS, ...(fn.settings ?? [])]);
+export function createRuntime(declared: FunctionDef, env: Env, cluster: ClusterChoice = {}): Runtime {
+  const settings = new Settings(env, [...RUNTIME_SETTINGS, ...(declared.settings ?? [])]);
+  const fn = withFeatures(declared, settings);
   const client = { ...createClient(fn, settings, cluster), fn, streaks: new Map() };
   const hooks = [logHooks(client.log), client.metrics.hooks, fn.hooks ?? {}];
   const trigger = new InterestTrigger(client);

@@ -27,7 +27,7 @@ export async function serve(fn: FunctionDef): Promise<void> {
     });
     mountEventRoutes(app, runtime);
     mountManualRoutes(app, runtime);
-    mountAdmissionRoutes(app, runtime, [fn], { authenticate: (request) => authenticate(runtime, request) });
+    mountAdmissionRoutes(app, runtime, [runtime.fn], { authenticate: (request) => authenticate(runtime, request) });
   });
   await listen(runtime, createServer(app), () => sweepIfNewRevision().then(flush));
   // A pass parses much and keeps little. Left alone, V8 answers by doubling the process, and saves no time by it.

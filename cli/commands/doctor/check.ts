@@ -1,4 +1,6 @@
+import { withFeatures } from "../../../shared/api/features.ts";
 import { FUNCTION_LABEL, inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { Settings } from "../../../shared/api/settings.ts";
 import { KnativeService, Trigger } from "../../../shared/knative/kinds.ts";
 import { Deployment, ValidatingWebhookConfiguration } from "../../../shared/kube/kinds.ts";
 import { forFindingRoots } from "../../../shared/kube/reader.ts";
@@ -42,5 +44,6 @@ export async function admit(connection: Connection): Promise<Installation> {
   const admission = Boolean(server ?? webhooks);
   const env = [server, ...services].flatMap((each) => each?.spec?.template.spec?.containers[0]?.env ?? []);
   const settings = Object.fromEntries(env.map(({ name, value = "" }) => [name, value.replaceAll("$$", "$")]));
-  return { ...connection, install: { ...installOptions({ functions, admission }), settings } };
+  const running = functions.map((fn) => withFeatures(fn, new Settings(settings)));
+  return { ...connection, install: { ...installOptions({ functions: running, admission }), settings } };
 }

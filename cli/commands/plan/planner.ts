@@ -1,5 +1,6 @@
 import { isApi, isSingleton } from "../../../shared/api/crd.ts";
 import { type FunctionDef, rootFor, rootKinds } from "../../../shared/api/define.ts";
+import { withFeatures } from "../../../shared/api/features.ts";
 import type { Preview } from "../../../shared/api/plan.ts";
 import type { Root } from "../../../shared/api/root.ts";
 import { Settings } from "../../../shared/api/settings.ts";
@@ -53,7 +54,7 @@ export class Planner {
   readonly warnings: string[] = [];
   readonly #connection: Connection;
   readonly #applied: Obj[];
-  readonly #clients = new Map<FunctionDef, Promise<Client>>();
+  readonly #clients = new Map<string, Promise<Client>>();
 
   constructor(connection: Connection, applied: Obj[] = []) {
     this.#connection = connection;
@@ -119,8 +120,8 @@ export class Planner {
         await noneUnlessDefined(api, this.#connection.read).catch(onCode(403, []));
         return false;
       });
-      const keys = used.includes(true) ? uniqueKeys(await keysOf(fn)) : [];
-      return keys
+      if (!used.includes(true)) return [];
+      return uniqueKeys(await keysOf(withFeatures(fn, (await this.clientOf(fn)).settings)))
         .sort((a, b) => compareText(keyText(a), keyText(b)))
         .map((key) => ({ fn, def: rootFor(fn, key), key }));
     });
@@ -132,8 +133,8 @@ export class Planner {
   }
 
   clientOf(fn: FunctionDef): Promise<Client> {
-    const client = this.#clients.get(fn) ?? this.#connect(fn);
-    this.#clients.set(fn, client);
+    const client = this.#clients.get(fn.name) ?? this.#connect(fn);
+    this.#clients.set(fn.name, client);
     return client;
   }
 

@@ -9,11 +9,10 @@ import { groupBy } from "../../../shared/util/values.ts";
 import { objectsOf } from "../../manifests/install.ts";
 import { PART_OF } from "../../manifests/manifest.ts";
 import { installOptions } from "../../manifests/options.ts";
-import { FUNCTIONS } from "../../registry.ts";
 import type { Removal, Step } from "./steps.ts";
 
 /** The objects that functions install for their children to use. */
-export const LEFT_FOR_WORKLOADS: Obj[] = FUNCTIONS.flatMap(({ manifests = [] }) => manifests);
+export const LEFT_FOR_WORKLOADS: Obj[] = installOptions().functions.flatMap(({ manifests = [] }) => manifests);
 
 const isAmong = (kinds: Kind<unknown>[], object: Obj): boolean => kinds.some((kind) => sameType(kind, object));
 

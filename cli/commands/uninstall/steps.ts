@@ -10,6 +10,7 @@ import { removeFinalizer } from "../../../shared/reconcile/finalizer.ts";
 import { CONFIGURATION_KINDS } from "../../../shared/server/admission/ca-bundles.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { PART_OF } from "../../manifests/manifest.ts";
+import { POLICY_KINDS } from "../../manifests/policies.ts";
 import { ROOTS } from "../cluster/target.ts";
 import { conversions } from "./conversion.ts";
 import { deletionOf, installed, LEFT_FOR_WORKLOADS } from "./installed.ts";
@@ -34,7 +35,9 @@ export const STEPS: Step[] = [
   conversions,
   installed({ only: WAKERS }),
   // RBAC is removed here, so that a pod that is still draining can put back no alarm or finalizer.
-  installed({ but: [...WEBHOOKS, ...WAKERS, PingSource] }),
+  installed({ but: [...WEBHOOKS, ...WAKERS, PingSource, ...POLICY_KINDS] }),
+  // The policies narrow those rights, so they go later.
+  installed({ only: POLICY_KINDS }),
   pings,
   finalizers,
 ];

@@ -22,7 +22,7 @@ import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
 import { childrenAmong, withNameInUse } from "./children.ts";
 import { claimantOf, isClaimedBy, isMarkedBy } from "./claim.ts";
-import { pullSecretsOf } from "./pull-secrets.ts";
+import { PULL_SECRETS, pullSecretsOf } from "./pull-secrets.ts";
 
 export interface Observed {
   root: Environment;
@@ -61,7 +61,7 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
   const marked = namespaces.filter((each) => isMarkedBy(each, root) || isClaimedBy(each, root));
   const withPolicy = marked.filter((each) => terminating || isRestored(root) || each !== namespace);
   const names = namespaces.map(({ metadata }) => metadata.name);
-  const accountNames = namespace && !terminating ? [...pullSecretsOf(root).keys()] : [];
+  const accountNames = namespace && !terminating && settings.get(PULL_SECRETS) ? [...pullSecretsOf(root).keys()] : [];
 
   const [quotas, limitRanges, policies, accounts, rival, tenant, isolation, isTenantCrdTerminating] = await Promise.all(
     [

@@ -1,6 +1,24 @@
-import { type Obj, patch, ServiceAccount, sameJson, type Write } from "../../../shared/index.ts";
+import {
+  defineSetting,
+  type Feature,
+  type Obj,
+  parseBoolean,
+  patch,
+  ServiceAccount,
+  sameJson,
+  type Write,
+} from "../../../shared/index.ts";
 
 const PREFIX = "application.kubegems.io/imagePullSecrets-";
+
+export const PULL_SECRETS = defineSetting("LULL_PULL_SECRETS", "true", parseBoolean);
+
+export const pullSecrets: Feature = {
+  name: "pull-secrets",
+  setting: PULL_SECRETS,
+  kinds: [ServiceAccount],
+  rbac: [{ kind: ServiceAccount, verbs: ["get", "patch"] }],
+};
 
 /** Lists the Secrets that an Environment's annotations name, by ServiceAccount. */
 export function pullSecretsOf({ metadata }: Obj): Map<string, string[]> {

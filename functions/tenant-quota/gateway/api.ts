@@ -6,6 +6,7 @@ import {
   listOf,
   type ObjectOf,
   optionalFields,
+  parseBoolean,
   statusSchema,
   Type,
   textMap,
@@ -14,6 +15,7 @@ import { defineKubeGemsApi } from "../api.ts";
 import { APPLICATION_LABEL, TENANT_LABEL } from "../labels.ts";
 import { resourceList } from "../resources.ts";
 
+export const GATEWAYS = defineSetting("LULL_GATEWAYS", "true", parseBoolean);
 /** A gateway with this `spec.tenant` needs no Tenant. */
 export const NO_TENANT = "notenant";
 export const TYPES = ["NodePort", "LoadBalancer"];

@@ -2,7 +2,10 @@ import {
   ClusterRole,
   ClusterRoleBinding,
   ConfigMap,
+  CustomResourceDefinition,
+  crdNameOf,
   Deployment,
+  type Feature,
   IngressClass,
   type Manifest,
   Namespace,
@@ -12,8 +15,8 @@ import {
   Service,
   ServiceAccount,
 } from "../../../shared/index.ts";
-import { GATEWAY_NAMESPACE } from "../labels.ts";
-import { TenantGateway } from "./api.ts";
+import { GATEWAY_NAMESPACE, GATEWAY_POD_SECURITY } from "../labels.ts";
+import { GATEWAYS, TenantGateway } from "./api.ts";
 
 export const GATEWAY_ROLE = "lull-gateway";
 export const LEADER_ROLE = "lull-gateway-leader";
@@ -32,8 +35,12 @@ function role(name: string, rules: [group: string, resources: string[], verbs: s
 }
 
 /** The install has the roles that gateways are bound to, and the namespace in which they run. */
-export const GATEWAY_MANIFESTS: Manifest[] = [
-  { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata: { name: GATEWAY_NAMESPACE } },
+const GATEWAY_MANIFESTS: Manifest[] = [
+  {
+    apiVersion: Namespace.apiVersion,
+    kind: Namespace.kind,
+    metadata: { name: GATEWAY_NAMESPACE, labels: GATEWAY_POD_SECURITY },
+  },
   role(GATEWAY_ROLE, [
     ["", ["namespaces"], ["get"]],
     ["", ["configmaps", "pods", "secrets", "endpoints", "services"], WATCH],
@@ -49,7 +56,10 @@ export const GATEWAY_MANIFESTS: Manifest[] = [
 ];
 
 /** These rules stand in for `owns`, which would let the function write workloads in every namespace. */
-export const GATEWAY_RBAC: RbacRule[] = [
+const GATEWAY_RBAC: RbacRule[] = [
+  // A Tenant's finalizer deletes its gateways.
+  { kind: TenantGateway, verbs: ["delete"] },
+  { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(TenantGateway)] },
   ...[IngressClass, ClusterRoleBinding].map((kind) => ({ kind, verbs: MANAGE })),
   ...[ServiceAccount, RoleBinding, ConfigMap, Deployment, Service].map((kind) => ({
     kind,
@@ -61,6 +71,14 @@ export const GATEWAY_RBAC: RbacRule[] = [
   { kind: ClusterRole, verbs: ["bind"], names: [GATEWAY_ROLE] },
   { kind: ClusterRole, verbs: ["bind"], names: [LEADER_ROLE], namespace: GATEWAY_NAMESPACE },
 ];
+
+export const gateways: Feature = {
+  name: "gateways",
+  setting: GATEWAYS,
+  kinds: [TenantGateway],
+  rbac: GATEWAY_RBAC,
+  manifests: GATEWAY_MANIFESTS,
+};
 
 export function bindingNameOf(gateway: string): string {
   return `${GATEWAY_ROLE}:${gateway}`;

@@ -19,7 +19,14 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { detach, isOriginal } from "../copies.ts";
-import { CLASS_LABEL, ensureLabels, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
+import {
+  CLASS_LABEL,
+  ensureLabels,
+  GATEWAY_NAMESPACE,
+  GATEWAY_POD_SECURITY,
+  PLUGINS_LABEL,
+  TENANT_LABEL,
+} from "../labels.ts";
 import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
 import { labelsOf, NO_TENANT, specOf, TenantGateway } from "./api.ts";
 import { ensureChildren } from "./children.ts";
@@ -112,5 +119,6 @@ function ensureNamespace(seen: Obj | undefined): Write[] {
   const labels = { [PLUGINS_LABEL]: seen?.metadata.labels?.[PLUGINS_LABEL] ?? "gateway" };
   if (seen) return inSequence(Namespace.kind, ensureLabels(Namespace, seen, labels));
   const { apiVersion, kind } = Namespace;
-  return [create(Namespace, { apiVersion, kind, metadata: { name: GATEWAY_NAMESPACE, labels } })];
+  const metadata = { name: GATEWAY_NAMESPACE, labels: { ...labels, ...GATEWAY_POD_SECURITY } };
+  return [create(Namespace, { apiVersion, kind, metadata })];
 }

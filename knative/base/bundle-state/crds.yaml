@@ -16,6 +16,8 @@ spec:
     listKind: ResourceBundleStateList
     plural: resourcebundlestates
     singular: resourcebundlestate
+    categories:
+      - lull
   scope: Namespaced
   preserveUnknownFields: false
   versions:

@@ -19,6 +19,8 @@ spec:
     singular: machinedeployment
     shortNames:
       - md
+    categories:
+      - lull
   scope: Namespaced
   preserveUnknownFields: false
   versions:
@@ -328,6 +330,8 @@ spec:
     singular: machineset
     shortNames:
       - ms
+    categories:
+      - lull
   scope: Namespaced
   preserveUnknownFields: false
   versions:
@@ -596,6 +600,8 @@ spec:
     singular: machine
     shortNames:
       - ma
+    categories:
+      - lull
   scope: Namespaced
   preserveUnknownFields: false
   versions:

@@ -18,6 +18,8 @@ spec:
     singular: nodeunit
     shortNames:
       - nu
+    categories:
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:
@@ -537,6 +539,7 @@ spec:
       - ng
     categories:
       - all
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:
@@ -953,6 +956,8 @@ spec:
     singular: edeployment
     shortNames:
       - edeploy
+    categories:
+      - lull
   scope: Namespaced
   preserveUnknownFields: false
   versions:

@@ -16,6 +16,8 @@ spec:
     listKind: ControllerList
     plural: controllers
     singular: controller
+    categories:
+      - lull
   scope: Namespaced
   preserveUnknownFields: false
   versions:

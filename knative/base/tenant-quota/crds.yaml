@@ -18,6 +18,8 @@ spec:
     singular: tenant
     shortNames:
       - ten
+    categories:
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:
@@ -151,6 +153,8 @@ spec:
     singular: tenantresourcequota
     shortNames:
       - tquota
+    categories:
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:
@@ -327,6 +331,8 @@ spec:
     singular: environment
     shortNames:
       - tenv
+    categories:
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:
@@ -539,6 +545,8 @@ spec:
     singular: tenantnetworkpolicy
     shortNames:
       - tnetpol
+    categories:
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:
@@ -672,6 +680,8 @@ spec:
     singular: tenantgateway
     shortNames:
       - tgw
+    categories:
+      - lull
   scope: Cluster
   preserveUnknownFields: false
   versions:

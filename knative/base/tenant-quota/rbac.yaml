@@ -5,6 +5,7 @@ metadata:
   name: kubegems-gateway
   labels:
     app.kubernetes.io/part-of: lull
+    pod-security.kubernetes.io/enforce: baseline
     lull.dev/function: tenant-quota
 ---
 apiVersion: rbac.authorization.k8s.io/v1

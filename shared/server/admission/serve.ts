@@ -1,5 +1,6 @@
 import { createServer } from "node:https";
 import type { FunctionDef } from "../../api/define.ts";
+import { withFeatures } from "../../api/features.ts";
 import { RUNTIME_SETTINGS, Settings } from "../../api/settings.ts";
 import { quote } from "../../util/text.ts";
 import { createApp } from "../app.ts";
@@ -16,7 +17,9 @@ export async function serveAdmission(known: FunctionDef[]): Promise<void> {
   const names = new Settings(process.env).get(SERVED_FUNCTIONS);
   const unknown = names.find((name) => !known.some((fn) => fn.name === name));
   if (unknown) throw new Error(`${SERVED_FUNCTIONS.name}: there is no function ${quote(unknown)}`);
-  const functions = known.filter(({ name }) => names.length === 0 || names.includes(name));
+  const functions = known
+    .filter(({ name }) => names.length === 0 || names.includes(name))
+    .map((fn) => withFeatures(fn, new Settings(process.env)));
   const settings = [...RUNTIME_SETTINGS, ...ADMISSION_SETTINGS, ...functions.flatMap((fn) => fn.settings ?? [])];
   const client = createClient({ name: ADMISSION }, new Settings(process.env, settings));
   if (client.rest.config.target.context) client.rest.config.announce();
