@@ -10,6 +10,7 @@ import { reconcileCommand } from "./commands/reconcile.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { statusCommand } from "./commands/status.ts";
 import { sweepCommand } from "./commands/sweep.ts";
+import { tenantsCommand } from "./commands/tenants.ts";
 import { uninstallCommand } from "./commands/uninstall.ts";
 
 export async function main(): Promise<void> {
@@ -25,6 +26,7 @@ export async function main(): Promise<void> {
     serveCommand,
     manifestsCommand,
     statusCommand,
+    tenantsCommand,
     planCommand,
     explainCommand,
     reconcileCommand,

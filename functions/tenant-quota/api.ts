@@ -1,6 +1,7 @@
 import {
   type Api,
   ageColumn,
+  type Column,
   type Crd,
   clusterKind,
   defineApi,
@@ -15,6 +16,11 @@ import {
 export const API_VERSION = "gems.kubegems.io/v1beta1";
 
 export const dateTime = Type.String({ format: "date-time" });
+
+/** Shows `limits.RESOURCE` from a resource list in the status. */
+export function limitColumn(name: string, field: string, resource: string): Column {
+  return { name, type: "string", jsonPath: `.status.${field}.limits\\.${resource}` };
+}
 
 /** Declares one of KubeGems' kinds. Each is cluster-scoped, and shows Ready, Reason and Age after its own columns. */
 export function defineKubeGemsApi<S extends Crd["schema"]>(

@@ -71,6 +71,14 @@ export function least(a: Quantity, b: Quantity): Quantity {
   return exceeds(a, b) ? b : a;
 }
 
+/** Gives the largest quantity of each key that any term has. */
+export function greatest(terms: Iterable<Resources>): Resources {
+  const most = new Map<string, Quantity>();
+  for (const term of terms)
+    for (const [key, each] of term) if (!most.has(key) || exceeds(each, amount(most, key))) most.set(key, each);
+  return most;
+}
+
 /** Raises each key of `held` to what `request` has of it, if that is more. */
 export function raisedTo(held: Resources, request: Resources): Resources {
   return new Map(

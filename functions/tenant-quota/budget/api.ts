@@ -1,13 +1,5 @@
-import {
-  type Column,
-  type ObjectOf,
-  optionalFields,
-  type Static,
-  statusSchema,
-  Type,
-  textMap,
-} from "../../../shared/index.ts";
-import { dateTime, defineKubeGemsApi } from "../api.ts";
+import { type ObjectOf, optionalFields, type Static, statusSchema, Type, textMap } from "../../../shared/index.ts";
+import { dateTime, defineKubeGemsApi, limitColumn } from "../api.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
 
 export const DEFAULT_HARD: ResourceList = { "limits.cpu": "0", "limits.memory": "0", "requests.storage": "0" };
@@ -17,6 +9,9 @@ const grant = Type.Object({
   uid: Type.String(),
   generation: Type.Integer({ format: "int64" }),
   resources: textMap(),
+  overQuota: Type.Optional(
+    textMap({ description: "The Environment's whole use of each key in which it uses more than its quota or grant." }),
+  ),
 });
 export type Grant = Static<typeof grant>;
 
@@ -34,20 +29,18 @@ const schema = Type.Object({
   ),
 });
 
-function column(name: string, field: string, resource: string): Column {
-  return { name, type: "string", jsonPath: `.status.${field}.limits\\.${resource}` };
-}
-
 /** A TenantResourceQuota is a tenant's budget. Its status records what each Environment has been granted. */
 export type TenantResourceQuota = ObjectOf<typeof schema>;
 export const TenantResourceQuota = defineKubeGemsApi("TenantResourceQuota", "tenantresourcequotas", {
   schema,
   shortNames: ["tquota"],
   columns: [
-    column("CPU", "hard", "cpu"),
-    column("CPU-Allocated", "allocated", "cpu"),
-    column("Memory", "hard", "memory"),
-    column("Memory-Allocated", "allocated", "memory"),
+    limitColumn("CPU", "hard", "cpu"),
+    limitColumn("CPU-Allocated", "allocated", "cpu"),
+    limitColumn("Memory", "hard", "memory"),
+    limitColumn("Memory-Allocated", "allocated", "memory"),
+    limitColumn("CPU-Used", "used", "cpu"),
+    limitColumn("Memory-Used", "used", "memory"),
   ],
 });
 

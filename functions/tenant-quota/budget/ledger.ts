@@ -1,7 +1,24 @@
-import { formatQuantity, isPaused, isTerminating, subtractQuantities } from "../../../shared/index.ts";
+import {
+  formatQuantity,
+  isPaused,
+  isTerminating,
+  type Quantity,
+  subtractQuantities,
+  summarize,
+} from "../../../shared/index.ts";
 import { type Environment, specOf } from "../environment/api.ts";
 import { isQuotaKey } from "../quota-keys.ts";
-import { amount, exceeds, forKeys, keysAbove, leftOf, type Resources, resourcesOf, sum } from "../resources.ts";
+import {
+  amount,
+  exceeds,
+  forKeys,
+  keysAbove,
+  leftOf,
+  type Resources,
+  raisedTo,
+  resourcesOf,
+  sum,
+} from "../resources.ts";
 import { hardOf, type TenantResourceQuota } from "./api.ts";
 import { validateBudget } from "./validate.ts";
 
@@ -14,7 +31,15 @@ export function requestOf(environment: Environment): Resources {
   return enforceable(resourcesOf(specOf(environment).resourceQuota));
 }
 
-/** Tracks how much of a budget each Environment holds. It starts from the stored grants, and changes only in memory. */
+interface OverQuota {
+  environment: string;
+  used: Resources;
+}
+
+/**
+ * Tracks how much of a budget each Environment takes: its grant, or its use where that is more. It starts from the stored
+ * grants, and changes only in memory.
+ */
 export class Ledger {
   /** Holds the budget of each counted key. */
   readonly hard: Resources;
@@ -22,20 +47,28 @@ export class Ledger {
   readonly whyClosed: string | undefined;
   readonly #holdings = new Map<string | undefined, Resources>();
   readonly #generations = new Map<string | undefined, number>();
+  readonly #overQuota = new Map<string | undefined, OverQuota>();
   #total: Resources = new Map();
 
   constructor(budget: TenantResourceQuota) {
     this.hard = enforceable(resourcesOf(hardOf(budget)));
     this.whyClosed = whyClosed(budget);
-    for (const { uid, generation, resources } of budget.status?.grants ?? []) {
+    for (const { environment, uid, generation, resources, overQuota } of budget.status?.grants ?? []) {
       this.#holdings.set(uid, resourcesOf(resources));
       this.#generations.set(uid, generation);
+      if (overQuota) this.#overQuota.set(uid, { environment, used: resourcesOf(overQuota) });
     }
-    this.#total = sum(this.#holdings.values());
+    this.#recount();
   }
 
+  /** Gives what the Environments take of the budget. */
   get total(): Resources {
     return this.counted(this.#total);
+  }
+
+  /** Gives the sum of the grants alone. */
+  get granted(): Resources {
+    return this.counted(sum(this.#holdings.values()));
   }
 
   /** Keeps exactly the counted keys. A missing one becomes 0. */
@@ -63,15 +96,30 @@ export class Ledger {
   }
 
   holdFor(uid: string | undefined, resources: Resources): void {
-    this.#total = sum([this.#withoutHolder(uid), resources]);
+    const others = this.#withoutHolder(uid);
     this.#holdings.set(uid, resources);
+    this.#total = sum([others, this.#takenBy(uid)]);
+  }
+
+  /** Gives an Environment's use of the keys in which it is over its quota. */
+  overQuotaOf({ metadata }: Environment): Resources {
+    return this.#overQuota.get(metadata.uid)?.used ?? new Map();
+  }
+
+  /** Records use that no other Environment may be granted. It allows this one nothing. */
+  setOverQuota({ metadata: { name, uid } }: Environment, used: Resources): void {
+    const others = this.#withoutHolder(uid);
+    if (used.size > 0) this.#overQuota.set(uid, { environment: name, used });
+    else this.#overQuota.delete(uid);
+    this.#total = sum([others, this.#takenBy(uid)]);
   }
 
   /** Frees what any other Environment holds. */
   keepOnly(environments: Environment[]): void {
     const living = new Set(environments.map(({ metadata }) => metadata.uid));
-    for (const uid of this.#holdings.keys()) if (!living.has(uid)) this.#holdings.delete(uid);
-    this.#total = sum(this.#holdings.values());
+    for (const records of [this.#holdings, this.#overQuota])
+      for (const uid of records.keys()) if (!living.has(uid)) records.delete(uid);
+    this.#recount();
   }
 
   /** Gives a message for each key in which the request rises above `held` and does not fit. */
@@ -82,13 +130,33 @@ export class Ledger {
       const need = `${key}: need ${formatQuantity(amount(request, key))}`;
       if (this.whyClosed) return [`${need}, but ${this.whyClosed}`];
       const left = leftOf(amount(this.hard, key), amount(others, key));
-      return exceeds(amount(request, key), left) ? [`${need}, tenant has ${formatQuantity(left)} left`] : [];
+      return exceeds(amount(request, key), left) ? [`${need}, ${this.#explain(left, key, environment)}`] : [];
     });
   }
 
+  #explain(left: Quantity, key: string, environment: Environment): string {
+    const own = amount(this.heldBy(environment), key);
+    const users = [...this.#overQuota].flatMap(([uid, over]) =>
+      uid !== environment.metadata.uid && over.used.has(key) ? over.environment : [],
+    );
+    return [
+      `tenant has ${formatQuantity(left)} left`,
+      own.nanos > 0n && !exceeds(own, left) ? `, including the ${formatQuantity(own)} that this Environment holds` : "",
+      users.length > 0 ? ` (use is still above the quota in Environment ${summarize(users.sort(), ", ")})` : "",
+    ].join("");
+  }
+
+  #takenBy(uid: string | undefined): Resources {
+    return raisedTo(this.counted(this.#holdings.get(uid) ?? new Map()), this.#overQuota.get(uid)?.used ?? new Map());
+  }
+
+  #recount(): void {
+    this.#total = sum([...this.#holdings.keys()].map((uid) => this.#takenBy(uid)));
+  }
+
   #withoutHolder(uid: string | undefined): Resources {
-    const held = this.#holdings.get(uid) ?? new Map();
-    return forKeys(this.hard, (key) => subtractQuantities(amount(this.#total, key), amount(held, key)));
+    const taken = this.#takenBy(uid);
+    return forKeys(this.hard, (key) => subtractQuantities(amount(this.#total, key), amount(taken, key)));
   }
 }
 

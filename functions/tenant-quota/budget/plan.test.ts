@@ -31,17 +31,28 @@ interface Row {
   grant?: number;
   enforces?: number;
   stamp?: number;
+  /** This is the quota's `status.used`. Null leaves the key out. */
+  uses?: number | null;
+  /** This is the quota's `status.hard`, where that lags behind. Null leaves the whole status out. */
+  inForce?: number | null;
+  /** This is the use that the stored grant records. */
+  overQuota?: number;
   spec?: object;
   metadata?: object;
 }
 
 /** A budget and its holders, whose Environments are at generation 2 and whose grants are of generation 1. */
 function world(hard: number, rows: Row[]) {
-  const holders = rows.map(({ asks, enforces, stamp, spec, metadata }, i) => {
+  const holders = rows.map(({ asks, enforces, stamp, uses = 0, inForce = enforces, spec, metadata }, i) => {
     const environment = anEnvironment(`e${i}`, asks, spec, { generation: 2, ...metadata });
-    return { environment, quotas: enforces === undefined ? [] : [aQuota(environment, enforces, stamp)] };
+    const status = inForce === null ? {} : { hard: { [CPU]: inForce }, used: uses === null ? {} : { [CPU]: uses } };
+    return { environment, quotas: enforces === undefined ? [] : [{ ...aQuota(environment, enforces, stamp), status }] };
   });
-  const grants = rows.flatMap(({ grant }, i) => (grant === undefined ? [] : aGrant(holders[i].environment, grant, 1)));
+  const grants = rows.flatMap(({ grant, overQuota }, i) =>
+    grant === undefined
+      ? []
+      : { ...aGrant(holders[i].environment, grant, 1), ...(overQuota && { overQuota: { [CPU]: overQuota } }) },
+  );
   return [aBudget(hard, grants), holders] as const;
 }
 
@@ -67,12 +78,64 @@ it.each<[string, Row[], number[], string?]>([
   ["raises nothing for a paused Environment", [fresh(1, { metadata: paused })], [0]],
   ["raises nothing for one that is being deleted", [fresh(1, { metadata: deleted })], [0]],
   ["lets an invalid one keep its grant, and block no other", [settled(3, { asks: "1e999" }), fresh(7)], [3, 7]],
+  ["keeps a share that is still in use", [settled(0, { grant: 8, uses: 8 }), fresh(8)], [8, 0]],
+  ["frees a share as its use falls", [settled(0, { grant: 8, uses: 3, overQuota: 8 }), fresh(7)], [3, 7]],
+  ["frees no more than the request leaves", [settled(4, { grant: 8, uses: 1 }), fresh(7)], [4, 0]],
+  ["waits until the lower limit is enforced", [settled(0, { grant: 8, inForce: 8 }), fresh(8)], [8, 0]],
+  ["waits until a new ResourceQuota has a status", [settled(0, { grant: 8, inForce: null }), fresh(8)], [8, 0]],
+  ["waits until the key is counted", [settled(0, { grant: 8, uses: null }), fresh(8)], [8, 0]],
+  [
+    "gives back what is still in use, ahead of an older one",
+    [fresh(8, born(1)), { ...born(2), asks: 8, grant: 8, enforces: 0, uses: 8 }],
+    [0, 8],
+  ],
+  ["counts use that was never granted", [settled(0, { uses: 8 }), fresh(3), fresh(2)], [0, 0, 2]],
+  ["does not count an Environment's use against itself", [fresh(9, { uses: 8 })], [9]],
+  ["does not turn use into a grant", [fresh(8, { uses: 8 }), settled(4)], [0, 4], "Overcommitted"],
+  ["remembers use while the ResourceQuota is gone", [{ asks: 0, grant: 0, overQuota: 8 }, fresh(3)], [0, 0]],
+  ["remembers use until it is counted again", [settled(0, { inForce: null, overQuota: 8 }), fresh(3)], [0, 0]],
+  ["forgets use that has ended", [settled(0, { overQuota: 8 }), fresh(10)], [0, 10]],
+  ["keeps the share of one that is being deleted", [{ asks: 0, grant: 8, metadata: deleted }, fresh(3)], [8, 0]],
 ])("%s", (_, rows, sizes, reason = "Ready") => {
   const result = planned(...world(10, rows));
 
   expect(sizesIn(result)).toEqual(sizes);
   expect(result.status.grants.every(({ generation }) => generation === 2)).toBe(true);
   expect(readyOf(result).reason).toBe(reason);
+});
+
+it.each<[Row[], string]>([
+  [[settled(0, { uses: 6 }), settled(6, { uses: 6 })], "limits.cpu: 12 in use, budget is 10"],
+  [[settled(0, { uses: 6 }), settled(6)], "limits.cpu: 12 granted or in use, budget is 10"],
+  [[settled(12, { uses: 3 })], "limits.cpu: 12 granted, budget is 10"],
+  [[settled(12, { uses: 11 })], "limits.cpu: 12 granted, budget is 10, 11 in use"],
+])("is not Ready with %j", (rows, message) => {
+  expect(readyOf(planned(...world(10, rows)))).toMatchObject({ status: "False", reason: "Overcommitted", message });
+});
+
+it("records use in a grant only while it is above the quota", () => {
+  const { grants } = planned(...world(10, [settled(4, { uses: 4 }), settled(1, { grant: 4, uses: 3 })])).status;
+  expect(grants.map(({ overQuota }) => overQuota)).toEqual([undefined, { [CPU]: "3" }]);
+});
+
+it.each([
+  ["once during a rename", "e0", "3"],
+  ["in both namespaces during a move", "former", "6"],
+])("counts use %s", (_, namespace, used) => {
+  const [root, [{ environment, quotas }]] = world(10, [settled(4, { uses: 3 })]);
+  const second = { ...quotas[0], metadata: { ...quotas[0].metadata, name: "old", namespace } };
+  expect(planned(root, [{ environment, quotas: [...quotas, second] }]).status.used[CPU]).toBe(used);
+});
+
+it("frees a key that Kubernetes cannot count", () => {
+  const key = "count/widgets.example.com";
+  const environment = anEnvironment("dev", 0, { resourceQuota: { [key]: 1 } });
+  const grant = { ...aGrant(environment, 0), resources: { [key]: "5" } };
+  const root = { ...aBudget(0, [grant]), spec: { hard: { [key]: 5 } } };
+  const quota = aQuota(environment, 0, 1, { [key]: "1" });
+  const quotas = [{ ...quota, status: { ...quota.status, used: { [CPU]: "0" } } }];
+
+  expect(planned(root, [{ environment, quotas }]).status.grants[0].resources[key]).toBe("1");
 });
 
 it("rounds a request up to 1m, as the API server will", () => {
@@ -152,19 +215,24 @@ it.each([
 
 const size = fc.nat(8);
 const rows = fc.array(
-  fc.record({ asks: size, grant: size, enforces: size, stamp: fc.constantFrom(1, 2) }, { requiredKeys: ["asks"] }),
+  fc.record(
+    { asks: size, grant: size, enforces: size, stamp: fc.constantFrom(1, 2), uses: size, inForce: size },
+    { requiredKeys: ["asks"] },
+  ),
   { maxLength: 6 },
 );
 
-it("never raises the total above the budget, nor lowers a grant below what is enforced or asked", () => {
+it("never raises the total above the budget, nor lowers a grant below what is enforced, asked or used", () => {
   const safe = fc.property(fc.nat(20), rows, (hard, rows) => {
     const holding = rows.filter(({ grant, enforces }) => (grant ?? enforces) !== undefined);
     const before = holding.map(({ grant, enforces }) => grant ?? enforces);
     const after = sizesIn(planned(...world(hard, rows)));
 
-    if (after.some((size, i) => size > before[i])) expect(after.reduce((a, b) => a + b)).toBeLessThanOrEqual(hard);
-    for (const [i, { asks, enforces = Number.POSITIVE_INFINITY }] of holding.entries())
-      expect(after[i]).toBeGreaterThanOrEqual(Math.min(before[i], Math.max(asks, enforces)));
+    const taken = holding.map(({ enforces, uses = 0 }, i) => Math.max(after[i], enforces === undefined ? 0 : uses));
+
+    if (after.some((size, i) => size > before[i])) expect(taken.reduce((a, b) => a + b)).toBeLessThanOrEqual(hard);
+    for (const [i, { asks, enforces = Number.POSITIVE_INFINITY, uses = 0, inForce = 0 }] of holding.entries())
+      expect(after[i]).toBeGreaterThanOrEqual(Math.min(before[i], Math.max(asks, enforces, uses, inForce)));
   });
   fc.assert(safe, { seed: 4, numRuns: 300 });
 });

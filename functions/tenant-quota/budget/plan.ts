@@ -8,6 +8,7 @@ import {
   type Plan,
   type PlanContext,
   type PlannedCondition,
+  type ResourceQuota,
   ready,
   resolvedRefs,
   stalled,
@@ -22,6 +23,7 @@ import {
   amount,
   exceeds,
   forKeys,
+  greatest,
   keysAbove,
   least,
   type Resources,
@@ -36,6 +38,7 @@ import { type Grant, hardOf, TenantResourceQuota } from "./api.ts";
 import { Ledger, requestOf } from "./ledger.ts";
 import type { Holder, Observed } from "./observe.ts";
 import { asksAsInBackup, type Reservation } from "./restore.ts";
+import { isCounted, usedIn } from "./usage.ts";
 import { unknownKeysOf } from "./validate.ts";
 
 /*
@@ -46,6 +49,8 @@ import { unknownKeysOf } from "./validate.ts";
  *   generation. Writing that annotation made the write of every older Environment pass stale.
  * - A ResourceQuota rises only under a grant of the present generation (environment/quota.ts). Writing that grant made
  *   the write of every older pass of this plan stale.
+ *
+ * A grant also never falls below the use, which is final only once Kubernetes enforces the lower limit (usage.ts).
  */
 export function plan(observed: Observed, { now }: PlanContext): Plan<TenantResourceQuota> {
   const { root, tenant, holders } = observed;
@@ -53,18 +58,22 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantResou
   const absence = tenantAbsence(root.metadata.name, tenant);
   const admitted = holders.filter(({ environment, quotas }) => quotas.length > 0 || ledger.has(environment));
   ledger.keepOnly(admitted.map(({ environment }) => environment));
-  for (const holder of admitted) ledger.hold(holder.environment, afterDecreases(holder, ledger));
-  const balance = balanceOf(ledger);
+  for (const holder of admitted) {
+    ledger.hold(holder.environment, afterDecreases(holder, ledger));
+    ledger.setOverQuota(holder.environment, useOverQuota(holder, ledger));
+  }
+  const quotas = holders.flatMap((holder) => holder.quotas);
+  const used = usedIn(quotas);
+  const balance = balanceOf(ledger, used);
   const reservations = observed.reservations.filter(({ until }) => until > now);
   const reserved = reservations.map((reservation) => reserve(reservation, ledger));
   const oldestFirst = admitted.toSorted((a, b) => byAge(a.environment, b.environment));
   if (!absence) for (const holder of oldestFirst) grantRises(holder, ledger);
 
-  const quotas = holders.flatMap((holder) => holder.quotas);
   const status = {
     hard: hardOf(root),
     allocated: totalOf(ledger, sum(quotas.map(({ spec }) => resourcesOf(spec?.hard)))),
-    used: totalOf(ledger, sum(quotas.map(({ status }) => resourcesOf(status?.used)))),
+    used: totalOf(ledger, used),
     grants: [...admitted.map((holder) => grantOf(holder, ledger)), ...reserved],
     conditions: conditionsOf(observed, absence ? notReady(TENANT_NOT_FOUND, absence) : balance),
   };
@@ -98,10 +107,31 @@ function afterDecreases({ environment, quotas }: Holder, ledger: Ledger): Resour
   const stamp = String(environment.metadata.generation);
   if (!quotas.every(({ metadata }) => metadata.annotations?.[GENERATION_ANNOTATION] === stamp)) return held;
   const request = requestOf(environment);
+  const needed = greatest([request, usedIn(quotas)]);
   return forKeys(held, (key) => {
-    const isSeenLow = enforced.has(key) && !exceeds(amount(enforced, key), amount(request, key));
-    return isSeenLow ? least(amount(held, key), amount(request, key)) : amount(held, key);
+    const isSeenLow = !exceeds(amount(enforced, key), amount(request, key)) && areCounted(quotas, key);
+    return isSeenLow ? least(amount(held, key), amount(needed, key)) : amount(held, key);
   });
+}
+
+/**
+ * Gives the use of each key in which it is above the quota or the grant. Other use is left out, so that Pod churn changes
+ * no grant. While Kubernetes has not counted a key, the use that was last recorded stands.
+ */
+function useOverQuota({ environment, quotas }: Holder, ledger: Ledger): Resources {
+  const enforced = sum(quotas.map(({ spec }) => resourcesOf(spec?.hard)));
+  const reported = usedIn(quotas);
+  const orRecorded = greatest([reported, ledger.overQuotaOf(environment)]);
+  return new Map(
+    [...ledger.heldBy(environment)].flatMap(([key, held]) => {
+      const used = amount(areCounted(quotas, key) ? reported : orRecorded, key);
+      return exceeds(used, least(held, amount(enforced, key))) ? [[key, used] as const] : [];
+    }),
+  );
+}
+
+function areCounted(quotas: ResourceQuota[], key: string): boolean {
+  return quotas.length > 0 && quotas.every((quota) => isCounted(quota, key));
 }
 
 /** Grants every rise that an Environment asks for, or none if one does not fit. */
@@ -116,7 +146,14 @@ function grantRises({ environment, quotas }: Holder, ledger: Ledger): void {
 
 function grantOf({ environment }: Holder, ledger: Ledger): Grant {
   const { name, generation = 0 } = environment.metadata;
-  return { environment: name, uid: uidOf(environment), generation, resources: toList(ledger.heldBy(environment)) };
+  const grant = {
+    environment: name,
+    uid: uidOf(environment),
+    generation,
+    resources: toList(ledger.heldBy(environment)),
+  };
+  const overQuota = ledger.overQuotaOf(environment);
+  return overQuota.size > 0 ? { ...grant, overQuota: toList(overQuota) } : grant;
 }
 
 /** Shows a sum as KubeGems does, with every counted key and with `limits.storage`. */
@@ -125,9 +162,14 @@ function totalOf(ledger: Ledger, resources: Resources): Record<string, string> {
   return toList(new Map(total).set(LIMITS_STORAGE, amount(total, "requests.storage")));
 }
 
-function balanceOf({ hard, total }: Ledger): PlannedCondition {
-  const excesses = keysAbove(total, hard).map(
-    (key) => `${key}: ${formatQuantity(amount(total, key))} granted, budget is ${formatQuantity(amount(hard, key))}`,
-  );
+function balanceOf({ hard, granted, total }: Ledger, used: Resources): PlannedCondition {
+  const excesses = keysAbove(total, hard).map((key) => {
+    const text = (resources: Resources): string => formatQuantity(amount(resources, key));
+    const isOver = (resources: Resources): boolean => exceeds(amount(resources, key), amount(hard, key));
+    const budget = `budget is ${text(hard)}`;
+    if (isOver(granted))
+      return `${key}: ${text(granted)} granted, ${budget}${isOver(used) ? `, ${text(used)} in use` : ""}`;
+    return `${key}: ${isOver(used) ? `${text(used)} in use` : `${text(total)} granted or in use`}, ${budget}`;
+  });
   return excesses.length > 0 ? notReady("Overcommitted", excesses.join("; ")) : ready("The grants fit in the budget");
 }

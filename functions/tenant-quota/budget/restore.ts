@@ -15,7 +15,7 @@ import { isOrphanedChild } from "../copies.ts";
 import type { Environment } from "../environment/api.ts";
 import { CLAIM_ANNOTATION, ENVIRONMENT_LABEL, hasLabels, TENANT_LABEL } from "../labels.ts";
 import { getNamespace } from "../reads.ts";
-import { type Resources, resourcesOf } from "../resources.ts";
+import { greatest, type Resources, resourcesOf } from "../resources.ts";
 import { requestOf } from "./ledger.ts";
 import type { Holder } from "./observe.ts";
 
@@ -65,7 +65,9 @@ async function reservationForQuota({ metadata }: Obj, ctx: Context): Promise<Res
   const uid = namespace?.metadata.annotations?.[CLAIM_ANNOTATION];
   if (!uid || !hasLabels(namespace, { [TENANT_LABEL]: tenant, [ENVIRONMENT_LABEL]: environment })) return undefined;
   const quota = await ctx.read.get(ResourceQuota, metadata);
-  return quota && { environment, uid, resources: resourcesOf(quota.spec?.hard), until: endOfWait(quota, ctx) };
+  if (!quota) return undefined;
+  const resources = greatest([quota.spec?.hard, quota.status?.used].map(resourcesOf));
+  return { environment, uid, resources, until: endOfWait(quota, ctx) };
 }
 
 function endOfWait({ metadata }: Obj, { settings }: Context): Date {

@@ -7,7 +7,7 @@ import {
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { dateTime, defineKubeGemsApi } from "../api.ts";
+import { dateTime, defineKubeGemsApi, limitColumn } from "../api.ts";
 import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
 
@@ -40,6 +40,7 @@ const schema = Type.Object({
     statusSchema({
       namespace: Type.String({ description: "The namespace that it has claimed." }),
       granted: textMap({ description: "What its ResourceQuota allows of the keys that the tenant's budget counts." }),
+      used: textMap({ description: "What its namespace uses of those keys. It may be 30 seconds behind." }),
       resourceQuotaName: Type.String({ description: "Its ResourceQuota's name, which stays if the spec names none." }),
       limitRangeName: Type.String({ description: "Its LimitRange's name, which stays if the spec names none." }),
       lastUpdateTime: dateTime,
@@ -56,6 +57,10 @@ export const Environment = defineKubeGemsApi("Environment", "environments", {
     { name: "Tenant", type: "string", jsonPath: ".spec.tenant" },
     { name: "Project", type: "string", jsonPath: ".spec.project" },
     { name: "Namespace", type: "string", jsonPath: ".spec.namespace" },
+    limitColumn("CPU-Granted", "granted", "cpu"),
+    limitColumn("CPU-Used", "used", "cpu"),
+    limitColumn("Memory-Granted", "granted", "memory"),
+    limitColumn("Memory-Used", "used", "memory"),
   ],
 });
 

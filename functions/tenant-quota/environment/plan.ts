@@ -29,7 +29,7 @@ import { claim, disown, isMarkedBy, isProtected, reclaim } from "./claim.ts";
 import { ensureLimitRange } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
-import { ensureQuota, shareOf } from "./quota.ts";
+import { awaitSuccessor, ensureQuota, reportUse, shareOf } from "./quota.ts";
 import { unresolvedIn } from "./references.ts";
 import { movedTo, release } from "./release.ts";
 import { AWAITS_ISOLATION, awaitClaimant, awaitPolicy } from "./restore.ts";
@@ -40,31 +40,33 @@ interface EnvironmentStep {
   granted?: Record<string, string>;
 }
 
-export function plan(observed: Observed, { results }: PlanContext): Plan<Environment> {
+export function plan(observed: Observed, { results, now }: PlanContext): Plan<Environment> {
   const { root } = observed;
   const step = tenantStep(observed, results);
   const labelling = inSequence("root", ensureLabels(Environment, root, labelsOf(root)));
-  return planWith(observed, { ...step, writes: [...labelling, ...step.writes] });
+  return planWith(observed, { ...step, writes: [...labelling, ...step.writes] }, now);
 }
 
-export function planInvalid(observed: Observed): Plan<Environment> {
-  return planWith(observed, { writes: [] });
+export function planInvalid(observed: Observed, { now }: PlanContext): Plan<Environment> {
+  return planWith(observed, { writes: [] }, now);
 }
 
 /** Adds what every round does, even for an invalid spec: it takes over a former claim, and detaches copies. */
-function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> {
+function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<Environment> {
   const { root, tenant, budget, namespace, claimed, quotas, limitRanges, outdated } = observed;
   if (outdated) return { writes: [], more: true };
 
   const { writes, condition, granted } = takeoverStep(observed) ?? next;
+  const { used, wakeAt } = reportUse(root, quotas, granted ?? root.status?.granted, now);
   const status = {
     namespace: (claimed.find((each) => each === namespace) ?? claimed[0])?.metadata.name,
     granted: granted ?? root.status?.granted,
+    used,
     resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
     limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
     conditions: [condition ?? [], resolvedRefs(unresolvedIn(root, tenant, budget))].flat(),
   };
-  return { writes: [...writes, ...detachCopies(observed)], status, polls: condition === AWAITS_ISOLATION };
+  return { writes: [...writes, ...detachCopies(observed)], status, wakeAt, polls: condition === AWAITS_ISOLATION };
 }
 
 /**
@@ -146,6 +148,8 @@ function moveIn(observed: Observed, ledger: Ledger, results: Result[]): Environm
 }
 
 function quotaStep({ root, quotas }: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
+  const waiting = awaitSuccessor(root, quotas);
+  if (waiting) return { writes: [], condition: waiting };
   return childStep(root, ResourceQuota, quotas, "resourceQuotaName", (seen) => {
     const enforced = resourcesOf(seen?.spec?.hard);
     const { allowed, condition } = shareOf(root, ledger, enforced);

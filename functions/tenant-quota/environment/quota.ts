@@ -1,14 +1,18 @@
 import { ensure, notReady, type PlannedCondition, ResourceQuota, ready, type Write } from "../../../shared/index.ts";
 import { type Ledger, requestOf } from "../budget/ledger.ts";
 import { asksAsInBackup } from "../budget/restore.ts";
+import { usedIn } from "../budget/usage.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
-import { amount, forKeys, hasResources, keysAbove, least, type Resources, toList } from "../resources.ts";
-import type { Environment } from "./api.ts";
-import { childMetadata } from "./children.ts";
+import { amount, forKeys, hasResources, keysAbove, least, type Resources, resourcesOf, toList } from "../resources.ts";
+import { type Environment, specOf } from "./api.ts";
+import { childMetadata, childrenAmong } from "./children.ts";
 import { GO_ON } from "./restore.ts";
 
 export const QUOTA_EXCEEDED = "QuotaExceeded";
 export const AWAITING_GRANT = "AwaitingGrant";
+
+/** Use alone changes an Environment's status at most this often, since each change wakes all of the tenant's roots. */
+const USE_INTERVAL_MS = 30_000;
 
 export interface Share {
   /** Says how much its ResourceQuota may allow of each counted key. */
@@ -33,6 +37,36 @@ export function shareOf(environment: Environment, ledger: Ledger, enforced: Reso
   const condition =
     shortfalls.length > 0 ? notReady(QUOTA_EXCEEDED, shortfalls.join("; ")) : notReady(AWAITING_GRANT, waiting);
   return { allowed, condition };
+}
+
+/** Holds up a rename until Kubernetes enforces the new ResourceQuota. Without the former one, any Pod would be admitted. */
+export function awaitSuccessor(environment: Environment, quotas: ResourceQuota[]): PlannedCondition | undefined {
+  const { namespace, resourceQuotaName } = specOf(environment);
+  const here = childrenAmong(environment, quotas, "resourceQuotaName").filter(
+    ({ metadata }) => metadata.namespace === namespace,
+  );
+  const successor = here.length > 1 ? here.find(({ metadata }) => metadata.name === resourceQuotaName) : undefined;
+  return successor?.spec?.hard && !successor.status?.hard
+    ? notReady(AWAITING_GRANT, `Waiting for Kubernetes to enforce ResourceQuota ${resourceQuotaName}`)
+    : undefined;
+}
+
+/** Gives `status.used` for the keys of `granted`. If a change has to wait, it gives the stored value and a time to wake. */
+export function reportUse(
+  environment: Environment,
+  quotas: ResourceQuota[],
+  granted: Record<string, string> | undefined,
+  now: Date,
+): { used?: Record<string, string>; wakeAt?: Date } {
+  if (!granted) return {};
+  const { used: stored, lastUpdateTime = "" } = environment.status ?? {};
+  const reported = usedIn(childrenAmong(environment, quotas, "resourceQuotaName"));
+  if (stored && reported.size === 0) return { used: stored };
+  const used = forKeys(resourcesOf(granted), (key) => amount(reported, key));
+  if (hasResources(stored, used)) return { used: stored };
+  const due = new Date(Date.parse(lastUpdateTime) + USE_INTERVAL_MS);
+  const isWrittenAnyway = !stored || !hasResources(environment.status?.granted, resourcesOf(granted));
+  return due > now && !isWrittenAnyway ? { used: stored, wakeAt: due } : { used: toList(used) };
 }
 
 export function ensureQuota(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Write[] {

@@ -5,6 +5,7 @@ import {
   listOf,
   type ObjectOf,
   optionalFields,
+  type Static,
   statusSchema,
   Type,
   textThat,
@@ -18,7 +19,12 @@ const podCidr = textThat((text) => isCidr(text) && !text.endsWith("/0"), "a CIDR
 /** Lists the pod CIDRs of a network plugin that does not record them on the Nodes. */
 export const POD_CIDRS = defineSetting("LULL_POD_CIDRS", "", listOf(podCidr));
 
+export const MAX_WIDENINGS = 50;
+
 const text = Type.String();
+const widening = Type.Object({ namespace: text, name: text, admits: text });
+export type Widening = Static<typeof widening>;
+
 const schema = Type.Object({
   spec: Type.Optional(
     optionalFields({
@@ -28,7 +34,14 @@ const schema = Type.Object({
       environmentNetworkPolicies: Type.Array(optionalFields({ project: text, name: text })),
     }),
   ),
-  status: Type.Optional(statusSchema({ isolatedNamespaces: int32(), lastUpdateTime: dateTime })),
+  status: Type.Optional(
+    statusSchema({
+      isolatedNamespaces: int32(),
+      wideningPolicies: int32({ description: "How many other NetworkPolicies admit Pods from beyond the boundary." }),
+      widenedBy: Type.Array(widening, { description: `The first ${MAX_WIDENINGS} of those, by namespace and name.` }),
+      lastUpdateTime: dateTime,
+    }),
+  ),
 });
 
 /** A TenantNetworkPolicy says which of a tenant's namespaces are isolated on the network. */
@@ -36,7 +49,10 @@ export type TenantNetworkPolicy = ObjectOf<typeof schema>;
 export const TenantNetworkPolicy = defineKubeGemsApi("TenantNetworkPolicy", "tenantnetworkpolicies", {
   schema,
   shortNames: ["tnetpol"],
-  columns: [{ name: "Isolated", type: "integer", jsonPath: ".status.isolatedNamespaces" }],
+  columns: [
+    { name: "Isolated", type: "integer", jsonPath: ".status.isolatedNamespaces" },
+    { name: "Widened-By", type: "integer", jsonPath: ".status.wideningPolicies" },
+  ],
 });
 
 export function isolatesAnything({ spec }: TenantNetworkPolicy): boolean {

@@ -11,7 +11,7 @@ import {
 } from "../../../shared/index.ts";
 import { type Environment, namespacesOf } from "../environment/api.ts";
 import { TENANT_LABEL } from "../labels.ts";
-import { environmentsOf, getNamespaces, getTenant } from "../reads.ts";
+import { environmentsOf, getNamespaces, getTenant, listIn } from "../reads.ts";
 import { isolatesAnything, POD_CIDRS, POLICY_NAME, type TenantNetworkPolicy } from "./api.ts";
 import { isRestoredPolicy } from "./policy.ts";
 
@@ -31,6 +31,8 @@ export interface Observed {
   policies: NetworkPolicy[];
   /** These name the root as their owner but have another name, so they are copies. */
   renamed: Obj[];
+  /** These are all the NetworkPolicies in its Environments' namespaces that have an ingress rule. */
+  admitting: NetworkPolicy[];
   settingCIDRs: string[];
 }
 
@@ -45,14 +47,17 @@ export async function observe(root: TenantNetworkPolicy, { read, settings }: Con
   const labels = { matchLabels: { [TENANT_LABEL]: name } };
   const ifRenamedCopy = (each: Obj): Obj | undefined =>
     each.metadata.name !== POLICY_NAME && isOwnedBy(each, root) ? each : undefined;
-  const [tenant, namespaces, nodes, renamed] = await Promise.all([
+  const [tenant, namespaces, nodes, renamed, present] = await Promise.all([
     getTenant(read, name),
     getNamespaces(read, names),
     names.size > 0 ? read.list(Node, {}, rangesOf) : [],
     isInUse && isLabelValue(name) ? read.list(metadataOf(NetworkPolicy), { labels }, ifRenamedCopy) : [],
+    listIn(read, NetworkPolicy, [...names]),
   ]);
   const policies = named.filter((policy) => isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? ""));
-  return { root, tenant, environments, namespaces, nodes, policies, renamed, settingCIDRs: settings.get(POD_CIDRS) };
+  const admitting = present.filter(({ spec }) => spec?.ingress?.length);
+  const settingCIDRs = settings.get(POD_CIDRS);
+  return { root, tenant, environments, namespaces, nodes, policies, renamed, admitting, settingCIDRs };
 }
 
 function rangesOf({ metadata, spec }: Node): NodeRanges {

@@ -1,7 +1,15 @@
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
+import { matches } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { labelsOf } from "../environment/api.ts";
-import { CLAIM_ANNOTATION, MADE_AS_ANNOTATION } from "../labels.ts";
+import {
+  CLAIM_ANNOTATION,
+  ENVIRONMENT_LABEL,
+  MADE_AS_ANNOTATION,
+  PLUGINS_LABEL,
+  PROJECT_LABEL,
+  TENANT_LABEL,
+} from "../labels.ts";
 import {
   aNamespaceOf,
   anEnvironment,
@@ -16,7 +24,7 @@ import {
   roundOf,
   stored,
 } from "../testing/builders.ts";
-import { POD_CIDRS } from "./api.ts";
+import { MAX_WIDENINGS, POD_CIDRS } from "./api.ts";
 import { isolationRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 
@@ -32,6 +40,7 @@ const observed = (changes = {}) =>
     nodes: [{ podCIDRs: ["10.1.0.0/24"] }],
     policies: [],
     renamed: [],
+    admitting: [],
     settingCIDRs: [],
     ...changes,
   });
@@ -121,6 +130,74 @@ it.each([
   ["a name, which may come to match", mistyped, undefined],
 ])("when %s keeps a policy, says whether only the spec can help", (_, root, stalled) => {
   expect(readyOf(planned({ root, policies: ours })).stalled).toBe(stalled);
+});
+
+it("admits no platform namespace that has a tenant", () => {
+  const { namespaceSelector } = specFor().ingress[1].from[0];
+  const namespaces = [{ [PLUGINS_LABEL]: "x" }, { [PLUGINS_LABEL]: "x", [TENANT_LABEL]: "other" }];
+  expect(namespaces.map((labels) => matches(namespaceSelector, labels))).toEqual([true, false]);
+});
+
+describe("another NetworkPolicy", () => {
+  const aPolicy = (spec: object, name = "db", namespace = "dev") =>
+    stored("NetworkPolicy", name, { spec }, { namespace });
+  const from = (...peers: object[]) => ({ ingress: [{ from: peers }] });
+  const labelled = (matchLabels: object) => from({ namespaceSelector: { matchLabels } });
+  const requiring = (key: string, operator: string, ...values: string[]) =>
+    from({ namespaceSelector: { matchExpressions: [{ key, operator, values }] } });
+  const block = (cidr: string, ...except: string[]) => from({ ipBlock: { cidr, except } });
+  const NAME = "kubernetes.io/metadata.name";
+  const prod = anEnvironment("prod", 1);
+  const both = { environments: [dev, prod], namespaces: [dev, prod].map((each) => aNamespaceOf(each)) };
+  const alone = { root: rootWith({ environmentNetworkPolicies: [{ name: "dev" }] }) };
+  const open = { ingress: [{}] };
+
+  it.each<[string, object, string?, object?]>([
+    ["a rule with only ports", { ingress: [{ ports: [{ port: 5432 }] }] }, "every source"],
+    ["an empty from", from(), "every source"],
+    ["an empty selector", from({ namespaceSelector: {}, podSelector: { matchLabels: { a: "b" } } }), "every namespace"],
+    ["another tenant", labelled({ [TENANT_LABEL]: "bank" }), `namespaces with ${TENANT_LABEL}=bank`],
+    ["two tenants", requiring(TENANT_LABEL, "In", "acme", "bank"), `namespaces with ${TENANT_LABEL} in (acme,bank)`],
+    ["any tenant", requiring(TENANT_LABEL, "Exists"), `namespaces with ${TENANT_LABEL}`],
+    ["a project of any tenant", labelled({ [PROJECT_LABEL]: "shop" }), `namespaces with ${PROJECT_LABEL}=shop`],
+    ["a foreign namespace", labelled({ [NAME]: "bank" }), `namespaces with ${NAME}=bank`],
+    ["the plugins label alone", requiring(PLUGINS_LABEL, "Exists"), `namespaces with ${PLUGINS_LABEL}`],
+    ["a sibling outside the boundary", labelled({ [NAME]: "prod" }), `namespaces with ${NAME}=prod`, alone],
+    ["a wider boundary", labelled({ [TENANT_LABEL]: "acme" }), `namespaces with ${TENANT_LABEL}=acme`, alone],
+    ["every address", block("0.0.0.0/0"), "Pod addresses in 0.0.0.0/0"],
+    ["one Pod's address", block("10.1.0.255/32"), "Pod addresses in 10.1.0.255/32"],
+    ["half of the Pods", block("10.0.0.0/8", "10.1.0.0/25"), "Pod addresses in 10.0.0.0/8"],
+    ["IPv6 Pods", block("fd00::/8"), "Pod addresses in fd00::/8", { settingCIDRs: ["fd00:1::/64"] }],
+    ["its own namespace", from({ podSelector: {} })],
+    ["its own tenant", labelled({ [TENANT_LABEL]: "acme", team: "x" })],
+    ["its tenant's namespaces by name", requiring(NAME, "In", "dev", "prod")],
+    ["its tenant's Environment", labelled({ [ENVIRONMENT_LABEL]: "prod" })],
+    ["what lull's own admits", specFor()],
+    ["addresses next to the Pods'", block("10.1.1.0/24")],
+    ["all but the Pods", block("0.0.0.0/0", "10.1.0.128/25", "10.1.0.0/25")],
+    ["IPv6 where Pods have none", block("::/0")],
+    ["IPv6 next to the Pods'", block("fd00:2::/64"), undefined, { settingCIDRs: ["fd00:1::/64"] }],
+    ["a malformed block", block("pods/8")],
+    ["ingress rules that are not in force", { ...open, policyTypes: ["Egress"] }],
+  ])("judges %s", (_, spec, admits, changes) => {
+    const result = planned({ ...both, admitting: [aPolicy(spec)], ...changes });
+
+    expect(result.status.widenedBy).toEqual(admits && [{ namespace: "dev", name: "db", admits }]);
+    expect(readyOf(result).status).toBe("True");
+  });
+
+  it("is not named in a namespace that is not isolated, and lull's own never is", () => {
+    const admitting = [aPolicy(open, "db", "prod"), { ...ours[0], spec: open }];
+    expect(planned({ ...both, ...alone, admitting }).status.widenedBy).toBeUndefined();
+  });
+
+  it("is counted but not listed beyond a bound", () => {
+    const admitting = Array.from({ length: 300 }, (_, i) => aPolicy(open, `p${999 - i}`));
+    const result = planned({ admitting });
+
+    expect([result.status.wideningPolicies, result.status.widenedBy.length]).toEqual([300, MAX_WIDENINGS]);
+    expect(readyOf(result).message).toMatch(/widen the isolation: dev\/p700, .* and \d+ more$/);
+  });
 });
 
 it("joins the setting's CIDRs with the Nodes'", () => {

@@ -8,7 +8,6 @@ import {
   isTerminating,
   NetworkPolicy,
   notReady,
-  type Obj,
   type Plan,
   type PlanContext,
   type PlannedCondition,
@@ -21,30 +20,31 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
-import { type Environment, labelsOf, namespacesOf } from "../environment/api.ts";
+import { labelsOf, namespacesOf } from "../environment/api.ts";
 import { isClaimedBy, livesIn } from "../environment/claim.ts";
 import { TENANT_LABEL } from "../labels.ts";
 import { missing, RESTORING, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
-import { POD_CIDRS, POLICY_NAME, TenantNetworkPolicy } from "./api.ts";
+import { MAX_WIDENINGS, POD_CIDRS, POLICY_NAME, TenantNetworkPolicy, type Widening } from "./api.ts";
 import type { NodeRanges, Observed } from "./observe.ts";
 import { boundaryIn, boundaryOf, isPolicyOf, isRestoredPolicy, policySpec } from "./policy.ts";
 import { type Hold, holdsOn, unresolvedIn } from "./slips.ts";
+import { type NamespaceClaim, wideningsAmong } from "./widening.ts";
 
 /** A pass polls for this long for the CIDR of a new Node, since that comes in an update, which is not watched. */
 const NEW_NODE_MS = 5 * 60_000;
 const NODE_POLL_MS = 10_000;
-
-interface NamespaceClaim {
-  namespace: Obj;
-  environment: Environment;
-}
 
 interface Isolated extends NamespaceClaim {
   boundary: string[];
   holds: Hold[];
   seen?: NetworkPolicy;
 }
+
+type Findings = Pick<
+  NonNullable<TenantNetworkPolicy["status"]>,
+  "isolatedNamespaces" | "wideningPolicies" | "widenedBy"
+>;
 
 export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetworkPolicy> {
   const { root, tenant, nodes, settingCIDRs } = observed;
@@ -67,11 +67,20 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetwo
       return inSequence(metadata.name, ensure(root, NetworkPolicy, wanted, seen, { adopt: true }).writes);
     });
 
+  const others = observed.admitting.filter((policy) => policy.metadata.name !== POLICY_NAME || !isOurs(policy, root));
+  const widenings = wideningsAmong(others, isolated, [...claimsIn(observed).values()], podCIDRs);
+  const findings = {
+    isolatedNamespaces: isolated.length,
+    ...(widenings.length > 0 && { wideningPolicies: widenings.length, widenedBy: widenings.slice(0, MAX_WIDENINGS) }),
+  };
   const condition =
-    conflictWith(foreign) ?? heldIn(isolated) ?? restoringIn(isolated) ?? coverage(isolated.length, podCIDRs);
+    conflictWith(foreign) ??
+    heldIn(isolated) ??
+    restoringIn(isolated) ??
+    coverage(isolated.length, podCIDRs, widenings);
   const awaitsNode = isolated.length > 0 && nodes.some((node) => awaitsCIDR(node, now));
   return {
-    ...planWith(observed, [condition], [...upkeep, ...clearAway(observed, isolated)], isolated.length),
+    ...planWith(observed, [condition], [...upkeep, ...clearAway(observed, isolated)], findings),
     wakeAt: awaitsNode ? new Date(now.getTime() + NODE_POLL_MS) : undefined,
   };
 }
@@ -85,7 +94,7 @@ function planWith(
   { root, tenant, environments }: Observed,
   conditions: PlannedCondition[],
   writes: Write[] = [],
-  isolatedNamespaces = root.status?.isolatedNamespaces,
+  { isolatedNamespaces, wideningPolicies, widenedBy }: Findings = root.status ?? {},
 ): Plan<TenantNetworkPolicy> {
   const refs = resolvedRefs([
     ...missing("metadata.name", Tenant, root.metadata.name, tenant),
@@ -93,7 +102,7 @@ function planWith(
   ]);
   return {
     writes: [...detachFromOtherTenant(TenantNetworkPolicy, root), ...writes],
-    status: { isolatedNamespaces, conditions: [...conditions, refs] },
+    status: { isolatedNamespaces, wideningPolicies, widenedBy, conditions: [...conditions, refs] },
   };
 }
 
@@ -171,10 +180,12 @@ function isOurs(policy: NetworkPolicy, root: TenantNetworkPolicy): boolean {
   return isOwnedBy(policy, root) || isOrphanWith(policy, { [TENANT_LABEL]: root.metadata.name });
 }
 
-function coverage(isolated: number, podCIDRs: string[]): PlannedCondition {
+function coverage(isolated: number, podCIDRs: string[], widenings: Widening[]): PlannedCondition {
+  const names = widenings.map(({ namespace, name }) => `${namespace}/${name}`);
+  const widened = names.length > 0 ? `. These NetworkPolicies widen the isolation: ${summarize(names, ", ")}` : "";
   return isolated > 0 && podCIDRs.length === 0
     ? notReady("NoPodCIDRs", `No Node has spec.podCIDRs, so the policies may admit every pod; set ${POD_CIDRS.name}`)
-    : ready(`Isolated namespaces: ${isolated}`);
+    : ready(`Isolated namespaces: ${isolated}${widened}`);
 }
 
 function awaitsCIDR({ created = "", podCIDRs }: NodeRanges, now: Date): boolean {

@@ -11,6 +11,12 @@ import {
 } from "../labels.ts";
 import type { TenantNetworkPolicy } from "./api.ts";
 
+/** Selects the platform's namespaces. A tenant's namespace is never one, whatever other label it has. */
+const PLATFORM = [
+  { key: PLUGINS_LABEL, operator: "Exists" },
+  { key: TENANT_LABEL, operator: "DoesNotExist" },
+];
+
 /** Gives an isolated Environment's boundary: the labels that a namespace must share with its own to reach it. */
 export function boundaryOf({ spec }: TenantNetworkPolicy, environment: Environment): string[] | undefined {
   const listed = [
@@ -60,7 +66,7 @@ export function policySpec(environment: Environment, boundary: string[], podCIDR
     policyTypes: ["Ingress"],
     ingress: [
       { from: outside },
-      { from: [{ namespaceSelector: { matchExpressions: [{ key: PLUGINS_LABEL, operator: "Exists" }] } }] },
+      { from: [{ namespaceSelector: { matchExpressions: PLATFORM } }] },
       { from: [{ namespaceSelector: { matchExpressions: within } }] },
     ],
   };

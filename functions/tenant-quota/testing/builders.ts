@@ -62,22 +62,22 @@ export const aGrant = ({ metadata }: Obj, size: number, generation = metadata.ge
 export const aBudget = (size: number | string, grants = [], metadata = {}) =>
   stored("TenantResourceQuota", "acme", { spec: { hard: { [CPU]: size } }, status: { grants } }, metadata);
 
-/** Stamped with the Environment's present generation, unless another is given. */
+const countedAt = (hard: object) => ({
+  spec: { hard },
+  status: { hard, used: Object.fromEntries(Object.keys(hard).map((key) => [key, "0"])) },
+});
+
+/** Stamped with the Environment's present generation, unless another is given. Kubernetes has counted no use in it. */
 export const aQuota = (environment, size: number | string, stamp = environment.metadata.generation, hard = {}) =>
-  stored(
-    "ResourceQuota",
-    "default",
-    { spec: { hard: { ...hard, [CPU]: String(size) } } },
-    {
-      namespace: environment.spec.namespace,
-      labels: labelsOf(environment),
-      annotations: {
-        [GENERATION_ANNOTATION]: String(stamp),
-        ...madeAs({ namespace: environment.spec.namespace, name: "default" }),
-      },
-      ...ownedBy(environment),
+  stored("ResourceQuota", "default", countedAt({ ...hard, [CPU]: String(size) }), {
+    namespace: environment.spec.namespace,
+    labels: labelsOf(environment),
+    annotations: {
+      [GENERATION_ANNOTATION]: String(stamp),
+      ...madeAs({ namespace: environment.spec.namespace, name: "default" }),
     },
-  );
+    ...ownedBy(environment),
+  });
 
 export const aNamespaceOf = (environment, annotations = {}, metadata = {}) =>
   stored(

@@ -28,6 +28,8 @@ export class World {
   objects = [];
   /** Lists all that a pass has deleted, as `Kind namespace/name`. */
   deleted: string[] = [];
+  /** Holds what the objects in each namespace use. */
+  use = new Map<string, Record<string, string>>();
   #uids = 0;
 
   readonly #read = {
@@ -62,16 +64,29 @@ export class World {
     this.objects[this.objects.indexOf(old)] = { ...next, metadata: { ...next.metadata, generation, resourceVersion } };
   }
 
-  /** Runs a pass of every root, in an order that `random` picks, until none writes. */
+  /** Updates a ResourceQuota's status, as Kubernetes' quota controller does. */
+  count(at: NamespacedName): void {
+    const hard = this.find("ResourceQuota", at)?.spec.hard;
+    if (!hard) return;
+    const used = Object.fromEntries(Object.keys(hard).map((key) => [key, this.use.get(at.namespace)?.[key] ?? "0"]));
+    this.patch("ResourceQuota", at, [{ op: "add", path: "/status", value: { hard, used } }]);
+  }
+
+  /** Lists what can run next: a pass of each root, and a count of each ResourceQuota. */
+  jobs(): (() => unknown)[] {
+    const keysOf = (wanted: string) => this.objects.filter(({ kind }) => kind === wanted).map(keyOf);
+    return [
+      ...tenantQuota.roots.flatMap((def) => keysOf(def.kind.kind).map((key) => () => this.#pass(def, key))),
+      ...keysOf("ResourceQuota").map((key) => () => this.count(key)),
+    ];
+  }
+
+  /** Runs every job, in an order that `random` picks, until none writes. */
   async settle(random: () => number): Promise<void> {
     for (let round = 0; round < 30; round++) {
       const before = JSON.stringify(this.objects);
-      const jobs = tenantQuota.roots.flatMap((def) =>
-        this.objects
-          .filter(({ kind }) => kind === def.kind.kind)
-          .map((root) => ({ def, key: keyOf(root), turn: random() })),
-      );
-      for (const { def, key } of jobs.sort((a, b) => a.turn - b.turn)) await this.#pass(def, key);
+      const jobs = this.jobs().map((run) => ({ run, turn: random() }));
+      for (const { run } of jobs.sort((a, b) => a.turn - b.turn)) await run();
       if (JSON.stringify(this.objects) === before) return;
     }
     throw new Error("the plans never stop writing");

@@ -176,6 +176,12 @@ spec:
         - name: Memory-Allocated
           type: string
           jsonPath: .status.allocated.limits\.memory
+        - name: CPU-Used
+          type: string
+          jsonPath: .status.used.limits\.cpu
+        - name: Memory-Used
+          type: string
+          jsonPath: .status.used.limits\.memory
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -255,6 +261,11 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                      overQuota:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The Environment's whole use of each key in which it uses more than its quota or grant.
                 lastCountTime:
                   format: date-time
                   type: string
@@ -351,6 +362,18 @@ spec:
         - name: Namespace
           type: string
           jsonPath: .spec.namespace
+        - name: CPU-Granted
+          type: string
+          jsonPath: .status.granted.limits\.cpu
+        - name: CPU-Used
+          type: string
+          jsonPath: .status.used.limits\.cpu
+        - name: Memory-Granted
+          type: string
+          jsonPath: .status.granted.limits\.memory
+        - name: Memory-Used
+          type: string
+          jsonPath: .status.used.limits\.memory
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -466,6 +489,11 @@ spec:
                   additionalProperties:
                     type: string
                   description: What its ResourceQuota allows of the keys that the tenant's budget counts.
+                used:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: What its namespace uses of those keys. It may be 30 seconds behind.
                 resourceQuotaName:
                   description: Its ResourceQuota's name, which stays if the spec names none.
                   type: string
@@ -559,6 +587,9 @@ spec:
         - name: Isolated
           type: integer
           jsonPath: .status.isolatedNamespaces
+        - name: Widened-By
+          type: integer
+          jsonPath: .status.wideningPolicies
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -607,6 +638,26 @@ spec:
                 isolatedNamespaces:
                   format: int32
                   type: integer
+                wideningPolicies:
+                  format: int32
+                  description: How many other NetworkPolicies admit Pods from beyond the boundary.
+                  type: integer
+                widenedBy:
+                  description: The first 50 of those, by namespace and name.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                      - name
+                      - admits
+                    properties:
+                      namespace:
+                        type: string
+                      name:
+                        type: string
+                      admits:
+                        type: string
                 lastUpdateTime:
                   format: date-time
                   type: string
