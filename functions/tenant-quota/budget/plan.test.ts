@@ -222,7 +222,7 @@ const rows = fc.array(
   { maxLength: 6 },
 );
 
-it("never raises the total above the budget, nor lowers a grant below what is enforced, asked or used", () => {
+it("never raises a grant above what the others leave, nor lowers a grant below what is enforced, asked or used", () => {
   const safe = fc.property(fc.nat(20), rows, (hard, rows) => {
     const holding = rows.filter(({ grant, enforces }) => (grant ?? enforces) !== undefined);
     const before = holding.map(({ grant, enforces }) => grant ?? enforces);
@@ -230,7 +230,8 @@ it("never raises the total above the budget, nor lowers a grant below what is en
 
     const taken = holding.map(({ enforces, uses = 0 }, i) => Math.max(after[i], enforces === undefined ? 0 : uses));
 
-    if (after.some((size, i) => size > before[i])) expect(taken.reduce((a, b) => a + b)).toBeLessThanOrEqual(hard);
+    for (const [i, size] of after.entries())
+      if (size > before[i]) expect(taken.with(i, size).reduce((a, b) => a + b)).toBeLessThanOrEqual(hard);
     for (const [i, { asks, enforces = Number.POSITIVE_INFINITY, uses = 0, inForce = 0 }] of holding.entries())
       expect(after[i]).toBeGreaterThanOrEqual(Math.min(before[i], Math.max(asks, enforces, uses, inForce)));
   });

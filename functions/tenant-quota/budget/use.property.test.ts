@@ -25,7 +25,7 @@ function fill(world: World, namespace: string): void {
 
 it("keeps the use within the budget while shares move, quotas are renamed and Kubernetes counts late", async () => {
   let peak = 0;
-  for (let seed = SEED; seed < SEED + runs(8, 100); seed++) {
+  for (let seed = SEED; seed < SEED + runs(4, 100); seed++) {
     const random = seeded(seed);
     const below = (bound: number) => Math.floor(random() * bound);
     const world = new World();

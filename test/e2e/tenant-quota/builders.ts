@@ -3,7 +3,14 @@ import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { conditionOf, type Kind, type NamespacedName, type Obj, ResourceQuota } from "../../../shared/index.ts";
+import {
+  conditionOf,
+  type Kind,
+  type NamespacedName,
+  type Obj,
+  ResourceQuota,
+  ServiceAccount,
+} from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 /* A size is an amount of `limits.cpu`. An Environment's namespace has its name, unless its spec says otherwise. */
@@ -90,6 +97,28 @@ export const resize = (cluster: TestCluster, name: string, size: number | string
 
 export const quotaIn = async (cluster: TestCluster, namespace: string, key = CPU) =>
   (await cluster.find(ResourceQuota, { namespace, name: "default" }))?.spec?.hard?.[key];
+
+/** Waits until Kubernetes admits Pods against this limit. */
+export const enforcedAt = (cluster: TestCluster, namespace: string, size: number, name = "default") =>
+  cluster.until(
+    `a limit of ${size} in ${namespace}`,
+    async () => (await cluster.find(ResourceQuota, { namespace, name }))?.status?.hard?.[CPU] === String(size),
+  );
+
+/** An Environment in which Pods fit. */
+export const aHabitable = (tenant: string, name: string, size: number, spec = {}) =>
+  anEnvironment(tenant, name, size, {
+    resourceQuota: { [CPU]: String(size), "requests.cpu": "100" },
+    limitRange: [{ type: "Container", default: { memory: "0" }, defaultRequest: { memory: "0" } }],
+    ...spec,
+  });
+
+/** Creates a Pod with this CPU limit, as soon as its namespace has a ServiceAccount. */
+export async function addPod(cluster: TestCluster, namespace: string, name: string, size: number) {
+  await cluster.until("a ServiceAccount", () => cluster.find(ServiceAccount, { namespace, name: "default" }));
+  const containers = [{ name: "main", image: "app", resources: { limits: { cpu: String(size) } } }];
+  await cluster.apply([{ apiVersion: "v1", kind: "Pod", metadata: { namespace, name }, spec: { containers } }]);
+}
 
 /** The size of each grant, by Environment. */
 export async function grantsOf(cluster: TestCluster, name: string) {

@@ -69,7 +69,9 @@ describe.concurrent("side by side", () => {
 
     await resize(cluster, a, 8);
     const waiting = await cluster.waitFor(Environment, { name: a }, "QuotaExceeded");
-    expect(messageOf(waiting)).toBe("limits.cpu: need 8, tenant has 6 left");
+    expect(messageOf(waiting)).toBe(
+      "limits.cpu: need 8, tenant has 6 left, including the 6 that this Environment holds",
+    );
     expect(await quotaIn(cluster, a)).toBe("6");
 
     await (how === "lowered" ? resize(cluster, b, 2) : cluster.delete(Environment, { name: b }));

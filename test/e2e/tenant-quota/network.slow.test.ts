@@ -75,7 +75,7 @@ describe("isolation", () => {
           { ipBlock: { cidr: "::/0", except: ["fd00:1::/64"] } },
         ],
       },
-      within({ key: PLUGINS_LABEL, operator: "Exists" }),
+      within({ key: PLUGINS_LABEL, operator: "Exists" }, { key: TENANT_LABEL, operator: "DoesNotExist" }),
       within(
         { key: TENANT_LABEL, operator: "In", values: ["acme"] },
         { key: "gems.kubegems.io/environment", operator: "In", values: ["acme-prod"] },
@@ -84,11 +84,35 @@ describe("isolation", () => {
     expect(await cluster.reconcile(NAME, "TenantNetworkPolicy/acme?dryRun=true")).toMatchObject({ writes: [] });
   });
 
-  it.skipIf(!hasUpstream)("writes the policies that KubeGems would", async () => {
+  it.skipIf(!hasUpstream)("writes the policies that KubeGems would, but admits no tenant as the platform", async () => {
     for (const { metadata, spec } of upstreamObjects("tenant-quota/expected/networkpolicy.yaml")) {
       const stored = await policyIn(metadata.namespace);
+      spec.ingress[1].from[0].namespaceSelector.matchExpressions.push({ key: TENANT_LABEL, operator: "DoesNotExist" });
       expect([stored.metadata.labels, stored.spec]).toEqual([metadata.labels, spec]);
     }
+  });
+
+  it("names a policy that widens the isolation, for as long as it does", async () => {
+    const aPolicy = (name: string, spec: object) => ({
+      apiVersion: NetworkPolicy.apiVersion,
+      kind: NetworkPolicy.kind,
+      metadata: { namespace: "acme-dev", name },
+      spec: { podSelector: {}, ...spec },
+    });
+    const widenedBy = async () => (await cluster.get(TenantNetworkPolicy, acme)).status.widenedBy;
+    const db = aPolicy("db", { ingress: [{ ports: [{ port: 5432 }] }] });
+    const local = { ingress: [{ from: [{ podSelector: {} }] }] };
+    await cluster.apply([aPolicy("local", local), aPolicy("out", { policyTypes: ["Egress"], egress: [{}] }), db]);
+
+    await expect.poll(widenedBy).toEqual([{ ...db.metadata, admits: "every source" }]);
+    expect(messageOf(await cluster.waitFor(TenantNetworkPolicy, acme))).toContain("widen the isolation: acme-dev/db");
+
+    await cluster.apply([aPolicy("db", local)]);
+    await expect.poll(widenedBy).toBeUndefined();
+    await cluster.apply([aPolicy("db", { ingress: [{ from: [{ ipBlock: { cidr: "10.0.0.0/8" } }] }] })]);
+    await expect.poll(widenedBy).toEqual([{ ...db.metadata, admits: "Pod addresses in 10.0.0.0/8" }]);
+    for (const name of ["db", "local", "out"]) await cluster.delete(NetworkPolicy, { namespace: "acme-dev", name });
+    await expect.poll(widenedBy).toBeUndefined();
   });
 
   it("hears none of 100 Node status updates", async () => {

@@ -5,7 +5,7 @@ import { conditionOf, fieldSelector } from "../../../shared/index.ts";
 import type { ApiCall } from "../../support/proxy.ts";
 import { SEED, seeded } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { addEnvironment, addTenant, anEnvironment, grantsOf, NAME, quotaIn, resize } from "./builders.ts";
+import { addEnvironment, addTenant, anEnvironment, enforcedAt, grantsOf, NAME, quotaIn, resize } from "./builders.ts";
 import { watchBudget } from "./invariant.ts";
 
 const cluster = useCluster({ functions: NAME });
@@ -89,6 +89,7 @@ describe("a pass that stalls just before its write", () => {
 
     await resize(cluster, "back-a", 2);
     await run(1, a);
+    await enforcedAt(cluster, "back-a", 2);
     const { reached, release } = cluster.proxy.stall(writeTo("tenantresourcequotas"));
     const stalled = run(0, budget);
     const handOver = await reached;
