@@ -28,6 +28,7 @@ async function lowerWhileInUse(cluster: TestCluster, tenant: string, spec = {}) 
   await addTenant(cluster, tenant, 4);
   await addEnvironment(cluster, aHabitable(tenant, name, 4, spec));
   await enforcedAt(cluster, name, 4);
+  await cluster.settled();
   await addPod(cluster, name, "big", 3);
   await addPod(cluster, name, "small", 1);
   await resize(cluster, name, 0);
@@ -46,6 +47,7 @@ describe("without admission", () => {
     const [a, b] = await lowerWhileInUse(cluster, "move");
 
     const waiting = await addEnvironment(cluster, aHabitable("move", b, 4), "QuotaExceeded");
+    await cluster.settled();
     expect(messageOf(waiting)).toBe(`limits.cpu: need 4, tenant has 0 left ${lingersIn(a)}`);
     await enforcedAt(cluster, b, 0);
     await expect(addPod(cluster, b, "early", 4)).rejects.toThrow("exceeded quota");
@@ -61,6 +63,7 @@ describe("without admission", () => {
   it("keeps the share through a rename and a deleted ResourceQuota, and gives it back", async () => {
     const [a, b] = await lowerWhileInUse(cluster, "keep");
     await addEnvironment(cluster, aHabitable("keep", b, 4), "QuotaExceeded");
+    await cluster.settled();
 
     await cluster.delete(ResourceQuota, { namespace: a, name: "default" });
     await enforcedAt(cluster, a, 0);
@@ -75,6 +78,7 @@ describe("without admission", () => {
   it("frees the share of a deleted Environment once its namespace has gone", async () => {
     const [a, b] = await lowerWhileInUse(cluster, "bye", { deletePolicy: "delNamespace" });
     await addEnvironment(cluster, aHabitable("bye", b, 4), "QuotaExceeded");
+    await cluster.settled();
 
     await cluster.delete(Environment, { name: a });
     await enforcedAt(cluster, b, 4);
@@ -90,6 +94,7 @@ describe("without admission", () => {
     const budget = await cluster.waitFor(TenantResourceQuota, { name: "full" }, "Overcommitted");
     expect(messageOf(budget)).toBe("limits.cpu: 6 in use, budget is 4");
     await addEnvironment(cluster, aHabitable("full", "full-b", 1), "QuotaExceeded");
+    await cluster.settled();
 
     await cluster.delete(Pod, { namespace: "full-a", name: "huge" });
     await cluster.waitFor(TenantResourceQuota, { name: "full" });
