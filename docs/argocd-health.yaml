@@ -120,7 +120,7 @@ data:
     if is("RolledOut", "False") and conditions.RolledOut.reason == "RolloutFailed" then return health("Degraded", "RolledOut") end
     return health(waits[conditions.Ready.reason] and "Progressing" or "Degraded", "Ready")
   resource.customizations.health.gems.kubegems.io_Tenant: |
-    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true }
+    local waits = { ["AwaitingObjects"] = true, ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true }
     local conditions = {}
     for _, condition in ipairs((obj.status or {}).conditions or {}) do conditions[condition.type] = condition end
     local function is(name, value) return conditions[name] ~= nil and conditions[name].status == value end

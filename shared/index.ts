@@ -21,6 +21,7 @@ export {
   NODE_EVENTS,
   namespaceList,
   parseBoolean,
+  parseDuration,
   RESTORE_WAIT,
   type Setting,
   Settings,

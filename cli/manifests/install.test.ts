@@ -1,11 +1,12 @@
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { isWatchable } from "../../shared/api/watches.ts";
+import { byName } from "../../shared/kube/objects.ts";
 import { packagePath } from "../paths.ts";
 import { FUNCTIONS } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
 import { objectsOf } from "./install.ts";
-import { type InstallOptions, installOptions, scheduleEvery } from "./options.ts";
+import { type InstallOptions, installOptions, scheduleEvery, settingsWithout } from "./options.ts";
 import { argocdFile, generatedFiles } from "./tree.ts";
 
 const install = (options: Partial<InstallOptions> = {}) =>
@@ -27,6 +28,28 @@ it("has nothing stale under knative/; npm run generate mends that", () => {
 
 it("has no stale health checks for Argo CD", () => {
   expect(readFileSync(packagePath("docs/argocd-health.yaml"), "utf8")).toBe(argocdFile());
+});
+
+describe("--without", () => {
+  const without = (list: string, functions = FUNCTIONS) => install({ functions, settings: settingsWithout(list, functions) });
+  const wiring = (objects) => JSON.stringify(objects.filter(({ kind }) => /Role$|Source|Trigger|Webhook/.test(kind)));
+
+  it.each([
+    ["gateways", "tenant-quota", /clusterrolebindings|"bind"|deployments|ingress|tenantgateways|"Deployment"/],
+    ["secret-members", "bundle-state", /secret/i],
+    ["edeployments", "sites", /deployment/i],
+    ["gateways,pull-secrets", "tenant-quota", /"serviceaccounts"|"kind":"ServiceAccount"/],
+  ])("%s drops the rights, watches and webhooks, and keeps the CRDs", (list, name, pattern) => {
+    const functions = FUNCTIONS.filter((fn) => fn.name === name);
+    expect(wiring(install({ functions }))).toMatch(pattern);
+    expect(wiring(without(list, functions))).not.toMatch(pattern);
+    const crds = (objects) => ofKind(objects, "CustomResourceDefinition").toSorted(byName);
+    expect(crds(without(list, functions))).toEqual(crds(install({ functions })));
+  });
+
+  it("names the features when it is given another", () => {
+    expect(() => without("gateway")).toThrow('"gateway": choose from edeployments, gateways, pull-secrets, secret-members');
+  });
 });
 
 describe("the default install", () => {

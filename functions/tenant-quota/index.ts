@@ -5,7 +5,10 @@ import {
   Node,
   PROTECTED_NAMESPACES,
   ResourceQuota,
+  withLabelKeys,
 } from "../../shared/index.ts";
+import { tenantAccess } from "./access/feature.ts";
+import { ACCESS_LABEL } from "./access/people.ts";
 import { budgetRoot } from "./budget/index.ts";
 import { Environment } from "./environment/api.ts";
 import { environmentRoot } from "./environment/index.ts";
@@ -13,13 +16,15 @@ import { pullSecrets } from "./environment/pull-secrets.ts";
 import { GATEWAY_IMAGES } from "./gateway/api.ts";
 import { gatewayRoot } from "./gateway/index.ts";
 import { gateways } from "./gateway/install.ts";
-import { gatewayPolicies } from "./gateway/policies.ts";
 import { POD_CIDRS } from "./isolation/api.ts";
 import { isolationRoot } from "./isolation/index.ts";
+import { FUNCTION_NAME } from "./labels.ts";
+import { policies } from "./policies/index.ts";
+import { TENANT_GRACE } from "./tenant/defaults.ts";
 import { tenantRoot } from "./tenant/index.ts";
 
 export const tenantQuota = defineFunction({
-  name: "tenant-quota",
+  name: FUNCTION_NAME,
   roots: [tenantRoot, budgetRoot, environmentRoot, isolationRoot, gatewayRoot],
   rbac: [
     // A Tenant's finalizer deletes its Environments.
@@ -30,9 +35,10 @@ export const tenantQuota = defineFunction({
     { kind: Namespace, verbs: ["get", "list", "create", "patch", "delete"] },
     { kind: Node, verbs: ["list"] },
   ],
-  settings: [PROTECTED_NAMESPACES, POD_CIDRS, GATEWAY_IMAGES],
-  features: [gateways, pullSecrets],
-  policies: (settings) => gatewayPolicies(settings),
+  settings: [PROTECTED_NAMESPACES, POD_CIDRS, GATEWAY_IMAGES, TENANT_GRACE],
+  features: [gateways, pullSecrets, tenantAccess],
+  policies,
+  guardedBindings: withLabelKeys(ACCESS_LABEL),
   replaces: {
     name: "KubeGems",
     programs: /^(kubegems|(kube)?gems(-local)?-controller(-manager)?)$/,

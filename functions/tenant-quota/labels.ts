@@ -1,5 +1,7 @@
 import { type Kind, matches, type Obj, patch, type Write } from "../../shared/index.ts";
 
+export const FUNCTION_NAME = "tenant-quota";
+
 export const TENANT_LABEL = "gems.kubegems.io/tenant";
 export const PROJECT_LABEL = "gems.kubegems.io/project";
 export const ENVIRONMENT_LABEL = "gems.kubegems.io/environment";
@@ -17,6 +19,8 @@ export const DELETABLE_ANNOTATION = "lull.dev/deletable";
 export const GENERATION_ANNOTATION = "lull.dev/generation";
 /** Holds the `namespace/name` that lull made a child under, which tells the child from a copy. */
 export const MADE_AS_ANNOTATION = "lull.dev/made-as";
+/** These list the keys that `namespaceMetadata` keeps on a Namespace, separated by commas. */
+export const KEPT_ANNOTATIONS = { labels: "lull.dev/kept-labels", annotations: "lull.dev/kept-annotations" };
 
 export const UPSTREAM_FINALIZERS = /^finalizer\.gems\.kubegems\.io\//;
 export const GATEWAY_NAMESPACE = "kubegems-gateway";

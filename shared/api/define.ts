@@ -1,6 +1,7 @@
 import { guessedPlural } from "../kube/kinds.ts";
 import { isDnsLabel, validateText } from "../kube/names.ts";
 import { type Key, type Kind, type Manifest, sameKind, uniqueKinds } from "../kube/objects.ts";
+import type { Selector } from "../kube/selectors.ts";
 import { groupBy } from "../util/values.ts";
 import type { Context } from "./context.ts";
 import { type Api, isApi, isSingleton } from "./crd.ts";
@@ -22,6 +23,8 @@ export interface FunctionDef {
   /** The roots of the features that are off. Only their CRDs are installed. */
   idleRoots?: Root[];
   policies?(settings: Settings): AdmissionPolicy[];
+  /** Selects the ClusterRoleBindings that it makes and that are safe only under its policies. An uninstall deletes them. */
+  guardedBindings?: Selector;
   /** Gives the groups of each user that it impersonates. With none, the API server chooses them. */
   impersonatedGroups?(settings: Settings): string[];
   routes?: Route[];

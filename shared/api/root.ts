@@ -53,6 +53,8 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   gauges?: Gauge[];
   /** The least spec that the CRD accepts. `lull doctor --probe` creates a paused root with it. */
   canary?: object;
+  /** For a kind that Knative cannot watch, names the other roots that a change concerns. Admission wakes them too. */
+  concerns?(root: T): Key[];
   /** Names another root that is reconciled in this one's place. */
   delegate?(root: T): Key | undefined;
   /** Tells a dry run and `lull plan` what later rounds would write. */

@@ -59,7 +59,7 @@ export class TestCluster {
       install: installOptions({ functions: functionsIn(functions), admission, ...options.install }),
       idleMs,
       simulate,
-      environment: { ...process.env, LULL_CATCH_UP: catchUp, ...options.settings },
+      environment: { ...process.env, LULL_CATCH_UP: catchUp, LULL_TENANT_GRACE: "0s", ...options.settings },
       controllerManagerArgs: options.controllerManagerArgs ?? ["--kube-api-qps=500", "--kube-api-burst=500"],
       serverFor: (name, replica) => (proxy ? this.proxy.urlFor(name, replica) : undefined),
     });

@@ -2,7 +2,7 @@ import { isApi } from "../../../shared/api/crd.ts";
 import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import type { Write } from "../../../shared/api/writes.ts";
 import { ApiServerSource, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
-import { CustomResourceDefinition, metadataOf } from "../../../shared/kube/kinds.ts";
+import { ClusterRoleBinding, CustomResourceDefinition, metadataOf } from "../../../shared/kube/kinds.ts";
 import { crdNameOf, isTerminating, keyOf, keyText, type Obj } from "../../../shared/kube/objects.ts";
 import { forFindingRoots, type Reader } from "../../../shared/kube/reader.ts";
 import { matches, withLabelKeys } from "../../../shared/kube/selectors.ts";
@@ -11,6 +11,7 @@ import { CONFIGURATION_KINDS } from "../../../shared/server/admission/ca-bundles
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { PART_OF } from "../../manifests/manifest.ts";
 import { POLICY_KINDS } from "../../manifests/policies.ts";
+import { FUNCTIONS } from "../../registry.ts";
 import { ROOTS } from "../cluster/target.ts";
 import { conversions } from "./conversion.ts";
 import { deletionOf, installed, LEFT_FOR_WORKLOADS } from "./installed.ts";
@@ -36,6 +37,7 @@ export const STEPS: Step[] = [
   installed({ only: WAKERS }),
   // RBAC is removed here, so that a pod that is still draining can put back no alarm or finalizer.
   installed({ but: [...WEBHOOKS, ...WAKERS, PingSource, ...POLICY_KINDS] }),
+  guardedBindings,
   // The policies narrow those rights, so they go later.
   installed({ only: POLICY_KINDS }),
   pings,
@@ -52,6 +54,14 @@ export const KEPT: string[] = [
 async function pings(read: Reader): Promise<Removal[]> {
   const query = { namespace: SYSTEM_NAMESPACE, labels: withLabelKeys(FUNCTION_LABEL) };
   return forFindingRoots(read).list(PingSource, query, (ping) => deletionOf(PingSource, ping));
+}
+
+async function guardedBindings(read: Reader): Promise<Removal[]> {
+  const selectors = FUNCTIONS.flatMap((fn) => fn.guardedBindings ?? []);
+  const lists = await mapLimit(selectors, 1, (labels) =>
+    read.list(metadataOf(ClusterRoleBinding), { labels }, (binding) => deletionOf(ClusterRoleBinding, binding)),
+  );
+  return lists.flat();
 }
 
 async function finalizers(read: Reader): Promise<Removal[]> {

@@ -15,13 +15,15 @@ import { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { ENVIRONMENT_LABEL } from "../labels.ts";
 import { environmentsOf, getNamespace } from "../reads.ts";
-import { keysAbove, type Resources, raisedTo } from "../resources.ts";
+import { keysAbove, type Resources, raisedTo, resourcesOf } from "../resources.ts";
 import { tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
+import { isDeclared } from "../tenant/defaults.ts";
 import { getOnce } from "../watches.ts";
 import { Environment, specOf } from "./api.ts";
 import { claimantOf, isClaimedBy } from "./claim.ts";
-import { namespaceObstacle } from "./plan.ts";
+import { warnIfNoPodFits } from "./fit.ts";
+import { namespaceObstacle } from "./obstacles.ts";
 import { unresolvedIn } from "./references.ts";
 
 export const admission: RootAdmission<Environment> = {
@@ -35,7 +37,17 @@ export const admission: RootAdmission<Environment> = {
     if (!old && isRestored(root)) return [];
     return (await Promise.all([checkNamespace(root, ctx), checkBudget(root, old, ctx)])).flat();
   },
-  warnings: async (root, ctx) => unresolvedIn(root, ...(await tenantAndBudget(root, ctx))),
+  async warnings(root, ctx) {
+    const [tenant, budget] = await tenantAndBudget(root, ctx);
+    const request = requestOf(root);
+    const hard = new Map([...request, ...((budget && new Ledger(budget).counted(request)) ?? [])]);
+    const unset = `spec.tenant: TenantResourceQuota ${root.spec.tenant} has no spec yet, so nothing is granted`;
+    return [
+      ...unresolvedIn(root, tenant, budget),
+      ...(budget && isPlaceholder(budget) ? [unset] : []),
+      ...warnIfNoPodFits(root, hard),
+    ];
+  },
 };
 
 export const namespaceRule = defineRule({
@@ -68,11 +80,17 @@ function tenantAndBudget(
   return Promise.all([getOnce(ctx, metadataOf(Tenant), spec.tenant), getOnce(ctx, TenantResourceQuota, spec.tenant)]);
 }
 
+/** Says whether a budget is the empty one that lull makes. */
+function isPlaceholder(budget: TenantResourceQuota): boolean {
+  return !isDeclared(budget) && keysAbove(resourcesOf(budget.spec?.hard), new Map()).length === 0;
+}
+
 async function checkBudget(environment: Environment, old: Environment | undefined, ctx: Context): Promise<string[]> {
   const name = environment.spec.tenant;
   const [tenant, budget] = await tenantAndBudget(environment, ctx);
-  const absence = tenantAbsence(name, tenant);
-  if (absence || !budget) return [`spec.tenant: ${absence ?? `TenantResourceQuota ${name} does not exist`}`];
+  if (tenant && isTerminating(tenant)) return [`spec.tenant: ${tenantAbsence(name, tenant)}`];
+  // The budget may come later in the same file.
+  if (!budget || isPlaceholder(budget)) return [];
 
   const ledger = new Ledger(budget);
   // An earlier request counts as held, so that a burst of requests cannot pass while the grants lag behind.

@@ -9,6 +9,7 @@ import {
 } from "../../../shared/index.ts";
 import { dateTime, defineKubeGemsApi } from "../api.ts";
 import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
+import { namespaceMetadata } from "../namespace-metadata.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
 
 export const LIMIT_FIELDS = ["default", "defaultRequest", "max", "maxLimitRequestRatio", "min"] as const;
@@ -35,6 +36,7 @@ const schema = Type.Object({
     resourceQuotaName: Type.Optional(Type.String()),
     limitRange: Type.Optional(Type.Array(limit)),
     limitRangeName: Type.Optional(Type.String()),
+    namespaceMetadata: Type.Optional(namespaceMetadata),
   }),
   status: Type.Optional(
     statusSchema({
@@ -42,6 +44,10 @@ const schema = Type.Object({
       granted: textMap({ description: "What its ResourceQuota allows of the keys that the tenant's budget counts." }),
       resourceQuotaName: Type.String({ description: "Its ResourceQuota's name, which stays if the spec names none." }),
       limitRangeName: Type.String({ description: "Its LimitRange's name, which stays if the spec names none." }),
+      deletable: Type.Boolean({ description: "Whether delNamespace would delete it. Self-service asks for this." }),
+      tenantHash: Type.String({
+        description: "A hash of the people and namespaceMetadata that it has from its Tenant.",
+      }),
       lastUpdateTime: dateTime,
     }),
   ),
@@ -90,8 +96,10 @@ const DEFAULT_LIMITS: Limit[] = [
   { type: "PersistentVolumeClaim", max: { storage: "1Ti" }, min: { storage: "0" } },
 ];
 
+type Spec = Environment["spec"];
+
 /** Fills in the defaults. A child's name that was dropped from the spec keeps its value. */
-export function specOf({ spec, status }: Environment): Required<Environment["spec"]> {
+export function specOf({ spec, status }: Environment): Spec & Required<Omit<Spec, "namespaceMetadata">> {
   return {
     ...spec,
     resourceQuota: { ...DEFAULT_QUOTA, ...spec?.resourceQuota },

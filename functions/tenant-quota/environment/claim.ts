@@ -18,10 +18,13 @@ import {
   ENVIRONMENT_LABEL,
   GATEWAY_NAMESPACE,
   hasLabels,
+  KEPT_ANNOTATIONS,
   MEMBERSHIP_LABELS,
   PLUGINS_LABEL,
 } from "../labels.ts";
+import type { Tenant } from "../tenant/api.ts";
 import { Environment, labelsOf, namespacesOf } from "./api.ts";
+import { type MetadataChanges, metadataFor, nullsFor } from "./metadata.ts";
 
 /* An Environment claims a Namespace with an annotation, which it writes by compare-and-swap. It never owns one. */
 
@@ -81,16 +84,18 @@ export function isProtected(name: string, namespace: Obj | undefined, listed: st
   );
 }
 
-export function claim(environment: Environment, seen: Obj | undefined): Write[] {
+/** A namespace that lull makes has its `namespaceMetadata` from the start, so no Pod comes before its security level. */
+export function claim(environment: Environment, tenant: Tenant, seen: Obj | undefined): Write[] {
   const uid = uidOf(environment);
   const labels = labelsOf(environment);
   // The guard stops a claim once its Environment is gone, since no pass would remove that claim.
   const guard = { path: "/metadata/uid", equals: uid };
   if (!seen) {
+    const kept = metadataFor(environment, tenant);
     const metadata = {
       name: environment.spec.namespace,
-      labels,
-      annotations: { [CLAIM_ANNOTATION]: uid, [DELETABLE_ANNOTATION]: "true" },
+      labels: { ...kept.labels, ...labels },
+      annotations: { ...kept.annotations, [CLAIM_ANNOTATION]: uid, [DELETABLE_ANNOTATION]: "true" },
     };
     return [{ ...create(Namespace, { apiVersion: Namespace.apiVersion, kind: Namespace.kind, metadata }), guard }];
   }
@@ -111,11 +116,11 @@ export function reclaim(environment: Environment, seen: Obj): Write[] {
   return former && claimOn(seen) === former ? [patch(Namespace, seen, { metadata: { annotations } })] : [];
 }
 
-export function unclaim(seen: Obj): Write {
-  const labels = Object.fromEntries(MEMBERSHIP_LABELS.map((label) => [label, null]));
-  return patch(Namespace, seen, {
-    metadata: { labels, annotations: { [CLAIM_ANNOTATION]: null, [DELETABLE_ANNOTATION]: null } },
-  });
+/** Removes lull's marks from a namespace, and with them whatever `also` removes. */
+export function unclaim(seen: Obj, also?: MetadataChanges): Write {
+  const labels = { ...also?.labels, ...nullsFor(MEMBERSHIP_LABELS) };
+  const marks = [CLAIM_ANNOTATION, DELETABLE_ANNOTATION, ...Object.values(KEPT_ANNOTATIONS)];
+  return patch(Namespace, seen, { metadata: { labels, annotations: { ...also?.annotations, ...nullsFor(marks) } } });
 }
 
 /** Removes lull's labels and annotations from a copy of a Namespace, since isolation admits traffic by those labels. */

@@ -4,6 +4,7 @@ import { refused } from "../status.ts";
 import { admission, namespaceRule } from "./admission.ts";
 import { Environment } from "./api.ts";
 import { observe } from "./observe.ts";
+import { PLUGINS_LABELLED } from "./obstacles.ts";
 import { plan, planInvalid } from "./plan.ts";
 import { AWAITING_GRANT } from "./quota.ts";
 import { finalize } from "./release.ts";
@@ -21,6 +22,7 @@ export const environmentRoot = defineRoot({
   plan,
   finalizer: { name: "finalizer.gems.kubegems.io/namespace", inherited: UPSTREAM_FINALIZERS, plan: finalize },
   refused,
+  conditions: [PLUGINS_LABELLED],
   waits: [AWAITING_GRANT, "Claiming", "NamespaceTerminating"],
   lastUpdateField: "lastUpdateTime",
 });

@@ -12,23 +12,28 @@ import {
   type Obj,
   PROTECTED_NAMESPACES,
   ResourceQuota,
+  type RoleBinding,
   ServiceAccount,
 } from "../../../shared/index.ts";
+import { bindingsIn } from "../access/bindings.ts";
+import { TENANT_ACCESS } from "../access/feature.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { POLICY_NAME, TenantNetworkPolicy } from "../isolation/api.ts";
 import { ENVIRONMENT_LABEL, GENERATION_ANNOTATION } from "../labels.ts";
-import { getNamespaces, getTenant, listIn } from "../reads.ts";
+import { getNamespaces, listIn } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
 import { Environment, namespacesOf, specOf } from "./api.ts";
 import { childrenAmong, withNameInUse } from "./children.ts";
 import { claimantOf, isClaimedBy, isMarkedBy } from "./claim.ts";
+import { tenantHashOf } from "./inherited.ts";
 import { PULL_SECRETS, pullSecretsOf } from "./pull-secrets.ts";
 
 export interface Observed {
   root: Environment;
   /** Is true if the Environment changed while its ResourceQuotas were read. */
   outdated: boolean;
-  tenant?: Obj;
+  tenant?: Tenant;
+  tenantHash?: string;
   budget?: TenantResourceQuota;
   /** This is the namespace that the spec names, whoever claims it. */
   namespace?: Obj;
@@ -47,6 +52,8 @@ export interface Observed {
   isolation?: TenantNetworkPolicy;
   /** Its annotations give pull secrets to these ServiceAccounts. */
   accounts: ServiceAccount[];
+  /** These have lull's names, in the namespaces that it has marked. They are read only if people get access. */
+  bindings?: RoleBinding[];
   protectedNames: string[];
   /** This is read only for a terminating Environment. */
   isTenantCrdTerminating: boolean;
@@ -63,8 +70,8 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
   const names = namespaces.map(({ metadata }) => metadata.name);
   const accountNames = namespace && !terminating && settings.get(PULL_SECRETS) ? [...pullSecretsOf(root).keys()] : [];
 
-  const [quotas, limitRanges, policies, accounts, rival, tenant, isolation, isTenantCrdTerminating] = await Promise.all(
-    [
+  const [quotas, limitRanges, policies, accounts, rival, bindings, isolation, isTenantCrdTerminating] =
+    await Promise.all([
       listIn(read, ResourceQuota, names),
       listIn(read, LimitRange, names),
       getEach(withPolicy, ({ metadata }) =>
@@ -72,19 +79,24 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
       ),
       getEach(accountNames, (name) => read.get(ServiceAccount, { namespace: spec.namespace, name })),
       namespace && !marked.includes(namespace) ? claimantOf(namespace, read) : undefined,
-      terminating ? undefined : getTenant(read, spec.tenant),
+      settings.get(TENANT_ACCESS)
+        ? bindingsIn(
+            read,
+            marked.map(({ metadata }) => metadata.name),
+          )
+        : undefined,
       isRestored(root) && !terminating ? read.get(TenantNetworkPolicy, { name: spec.tenant }) : undefined,
       terminating && isCrdTerminating(read, Tenant),
-    ],
-  );
-  // The root and the budget are read after the ResourceQuotas, so that a write to one rests on no older spec or grant.
+    ]);
+  // The root, the budget and the Tenant are read after the children, so that no write rests on an older spec or grant.
   // The root need not be read again if each quota has its generation, since no later pass has written them then.
   const isStamped = ({ metadata }: Obj): boolean =>
     metadata.annotations?.[GENERATION_ANNOTATION] === String(root.metadata.generation);
-  const [fresh, budget] = await Promise.all([
+  const [fresh, budget, tenant] = await Promise.all([
     quotas.every(isStamped) ? root : read.get(metadataOf(Environment), root.metadata),
-    // The read is shared, since the budget is large and each of the tenant's Environments needs it.
+    // These reads are shared, since both objects are large and each of the tenant's Environments needs them.
     terminating ? undefined : read.get(TenantResourceQuota, { name: spec.tenant }, { shared: "budget" }),
+    terminating ? undefined : read.get(Tenant, { name: spec.tenant }, { shared: "tenant" }),
   ]);
   const named = withNameInUse(withNameInUse(root, quotas, "resourceQuotaName"), limitRanges, "limitRangeName");
   // A pass may have died before it recorded a claim in the status. A child in that namespace then proves the claim.
@@ -99,6 +111,7 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
     root: named,
     outdated: fresh?.metadata.uid !== root.metadata.uid || fresh?.metadata.generation !== root.metadata.generation,
     tenant,
+    tenantHash: tenant ? tenantHashOf(tenant, settings) : root.status?.tenantHash,
     budget,
     namespace,
     rival,
@@ -109,6 +122,7 @@ export async function observe(root: Environment, ctx: Context): Promise<Observed
     policies,
     isolation,
     accounts,
+    bindings,
     protectedNames: settings.get(PROTECTED_NAMESPACES),
     isTenantCrdTerminating,
   };

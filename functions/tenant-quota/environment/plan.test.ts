@@ -334,3 +334,75 @@ it.each([
 ])("finds the error in %j", (spec, error) => {
   expect(validateEnvironment(anEnvironment("dev", 1, spec))).toEqual([error]);
 });
+
+describe("what a namespace has from the Tenant", () => {
+  const LEVEL = "pod-security.kubernetes.io/enforce";
+  const tenantWith = (spec: object) => ({ ...aTenant(), spec: { admin: [], ...spec } });
+  const rootWith = (namespaceMetadata: object) => ({ ...root, spec: { ...root.spec, namespaceMetadata } });
+  const kept = (labels: object, keys = Object.keys(labels).join()) =>
+    aNamespaceOf(root, { "lull.dev/kept-labels": keys }, { labels: { ...labelsOf(root), ...labels } });
+  const restricted = tenantWith({ namespaceMetadata: { labels: { [LEVEL]: "restricted" } } });
+
+  it.each([
+    ["writes nothing once settled", { tenant: restricted, namespace: kept({ [LEVEL]: "restricted" }) }, undefined],
+    [
+      "lets the Tenant's value win",
+      { tenant: restricted, root: rootWith({ labels: { [LEVEL]: "privileged", team: "a" } }) },
+      { labels: { [LEVEL]: "restricted", team: "a" }, annotations: { "lull.dev/kept-labels": `${LEVEL},team` } },
+    ],
+    [
+      "removes a dropped label, and leaves another writer's",
+      { namespace: kept({ [LEVEL]: "restricted", theirs: "x" }, LEVEL) },
+      { labels: { [LEVEL]: null }, annotations: { "lull.dev/kept-labels": null } },
+    ],
+    [
+      "keeps a label while its entry is mistyped",
+      { tenant: tenantWith({ namespaceMetadata: { labels: { [LEVEL]: "no way" } } }), namespace: kept({ [LEVEL]: "a" }) },
+      undefined,
+    ],
+    ["sets no reserved key", { tenant: tenantWith({ namespaceMetadata: { labels: { [PLUGINS_LABEL]: "x" } } }) }, undefined],
+    ["removes nothing while the Tenant is missing", { tenant: undefined, namespace: kept({ [LEVEL]: "a" }) }, undefined],
+  ])("%s", (_, changes, metadata) => {
+    expect(plan(observed(changes), ctx).writes.map(({ body }) => body.metadata)).toEqual(metadata ? [metadata] : []);
+  });
+
+  const BOTH = ["create RoleBinding dev/lull-tenant:admin", "create RoleBinding dev/lull-tenant:members"];
+  const bindingsOf = ({ writes }) => outline(writes).filter((write) => write.includes("RoleBinding"));
+
+  it.each([
+    ["once all is in place", {}, BOTH],
+    ["not before the quota", { quotas: [] }, []],
+    ["not before the LimitRange", { limitRanges: [] }, []],
+    ["not before the Pod Security level", { tenant: restricted }, []],
+  ])("lets people in %s", (_, changes, writes) => {
+    const result = plan(observed({ bindings: [], ...changes }), ctx);
+    expect([bindingsOf(result), result.statusFirst]).toEqual([writes, writes.length > 0]);
+  });
+
+  it.each([
+    ["an invalid spec", { root: { ...root, spec: { ...root.spec, project: "not valid" } } }],
+    ["no budget", { budget: undefined }],
+  ])("ends someone's access in spite of %s", async (_, changes) => {
+    const [{ body }] = plan(observed({ bindings: [], tenant: tenantWith({ admin: ["ann"] }) }), ctx).writes;
+    const binding = { ...body, metadata: { ...body.metadata, uid: "u", resourceVersion: "1" } };
+    const { writes } = await roundOf(environmentRoot, observed({ bindings: [binding], ...changes }));
+    expect(writes[0].body).toContainEqual({ op: "add", path: "/subjects", value: [] });
+  });
+});
+
+it("goes on tending a claimed namespace that has the platform's label, and warns", () => {
+  const namespace = aNamespaceOf(root, {}, { labels: { ...labelsOf(root), [PLUGINS_LABEL]: "x" } });
+  const { writes, events } = plan(observed({ namespace, ...empty }), ctx);
+  expect(outline(writes)).toEqual(["create ResourceQuota dev/default", "create LimitRange dev/default"]);
+  expect(events).toMatchObject([{ type: "Warning", reason: "PluginsLabelled" }]);
+});
+
+it.each([
+  ["adopts an older namespace", "2030-01-01T10:00:00Z", {}, "Claiming"],
+  ["leaves one that someone has made since", "2030-01-01T11:00:01Z", {}, "NamespaceConflict"],
+  ["adopts that once it is labelled", "2030-01-01T11:00:01Z", { "gems.kubegems.io/tenant": "acme" }, "Claiming"],
+])("under self-service, %s", (_, creationTimestamp, labels, reason) => {
+  const early = anEnvironment("dev", 4, { namespace: "acme-dev" }, { creationTimestamp: "2030-01-01T11:00:00Z" });
+  const namespace = stored("Namespace", "acme-dev", {}, { creationTimestamp, labels });
+  expect(readyOf(plan(observed({ root: early, namespace, bindings: [], ...empty }), ctx)).reason).toBe(reason);
+});

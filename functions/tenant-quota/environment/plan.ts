@@ -1,7 +1,7 @@
 import {
   conflictWith,
   inSequence,
-  isTerminating,
+  isCreate,
   type Kind,
   LimitRange,
   notReady,
@@ -15,7 +15,6 @@ import {
   removeUnchanged,
   resolvedRefs,
   sameKind,
-  stalled,
   type Write,
 } from "../../../shared/index.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
@@ -23,15 +22,18 @@ import { markAsOriginal } from "../copies.ts";
 import { ensureLabels } from "../labels.ts";
 import { resourcesOf, toList } from "../resources.ts";
 import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
+import type { Tenant } from "../tenant/api.ts";
 import { Environment, labelsOf, specOf } from "./api.ts";
 import { childrenAmong, detachCopies, type NameField } from "./children.ts";
-import { claim, disown, isMarkedBy, isProtected, reclaim } from "./claim.ts";
+import { claim, disown, isMarkedBy, reclaim } from "./claim.ts";
+import { inheritedWrites } from "./inherited.ts";
 import { ensureLimitRange } from "./limits.ts";
 import type { Observed } from "./observe.ts";
+import { namespaceObstacle, PLUGINS_LABELLED, warnOfPluginsLabel } from "./obstacles.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
 import { ensureQuota, shareOf } from "./quota.ts";
 import { unresolvedIn } from "./references.ts";
-import { movedTo, release } from "./release.ts";
+import { movedTo, reasonToKeep, release } from "./release.ts";
 import { AWAITS_ISOLATION, awaitClaimant, awaitPolicy } from "./restore.ts";
 
 interface EnvironmentStep {
@@ -56,15 +58,28 @@ function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> 
   const { root, tenant, budget, namespace, claimed, quotas, limitRanges, outdated } = observed;
   if (outdated) return { writes: [], more: true };
 
-  const { writes, condition, granted } = takeoverStep(observed) ?? next;
+  const takeover = takeoverStep(observed);
+  const { writes, condition, granted } = takeover ?? next;
+  const inherited = takeover ? [] : inheritedWrites(observed, writes);
+  const home = claimed.find((each) => each === namespace) ?? claimed[0];
+  const label = home && warnOfPluginsLabel(home);
   const status = {
-    namespace: (claimed.find((each) => each === namespace) ?? claimed[0])?.metadata.name,
+    namespace: home?.metadata.name,
+    deletable: observed.bindings && home && !reasonToKeep(observed, home),
+    tenantHash: observed.tenantHash,
     granted: granted ?? root.status?.granted,
     resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
     limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
-    conditions: [condition ?? [], resolvedRefs(unresolvedIn(root, tenant, budget))].flat(),
+    conditions: [condition ?? [], resolvedRefs(unresolvedIn(root, tenant, budget)), label ?? []].flat(),
   };
-  return { writes: [...writes, ...detachCopies(observed)], status, polls: condition === AWAITS_ISOLATION };
+  return {
+    writes: [...writes, ...inherited, ...detachCopies(observed)],
+    status,
+    // The self-service policy judges a delete by the status, so that must name the namespace before anyone is let in.
+    statusFirst: status.namespace !== root.status?.namespace && inherited.some(isCreate),
+    events: label && [{ type: "Warning", reason: PLUGINS_LABELLED, message: label.message ?? "" }],
+    polls: condition === AWAITS_ISOLATION,
+  };
 }
 
 /**
@@ -93,36 +108,19 @@ function nameInUse(root: Environment, objects: Obj[], field: NameField): string 
 function tenantStep(observed: Observed, results: Result[]): EnvironmentStep {
   const { root, tenant, budget } = observed;
   const absence = tenantAbsence(root.spec.tenant, tenant);
-  if (absence || !budget) {
+  if (absence || !tenant || !budget) {
     const message = absence ?? `TenantResourceQuota ${root.spec.tenant} does not exist`;
     return { writes: [], condition: notReady(TENANT_NOT_FOUND, message) };
   }
   const obstacle = namespaceObstacle(observed) ?? awaitClaimant(observed);
-  return obstacle ? { writes: [], condition: obstacle } : moveIn(observed, new Ledger(budget), results);
+  return obstacle ? { writes: [], condition: obstacle } : moveIn(observed, tenant, new Ledger(budget), results);
 }
 
-/** Says why an Environment cannot have the namespace that it names. It gives undefined if it can. */
-export function namespaceObstacle(
-  observed: Pick<Observed, "root" | "namespace" | "rival" | "protectedNames">,
-): PlannedCondition | undefined {
-  const { root, namespace, rival, protectedNames } = observed;
-  const name = root.spec.namespace;
-  if (isProtected(name, namespace, protectedNames)) {
-    // A label or a setting may protect a namespace only for a time.
-    const report = isProtected(name, undefined, []) ? stalled : notReady;
-    return report("NamespaceProtected", `Namespace ${name} is protected; choose another`);
-  }
-  if (rival) return notReady("NamespaceConflict", `Namespace ${name} is claimed by Environment ${rival.metadata.name}`);
-  if (namespace && isTerminating(namespace))
-    return notReady("NamespaceTerminating", `Namespace ${name} is being deleted, and will be made anew`);
-  return undefined;
-}
-
-function moveIn(observed: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
+function moveIn(observed: Observed, tenant: Tenant, ledger: Ledger, results: Result[]): EnvironmentStep {
   const { root, namespace, claimed, accounts } = observed;
   const claiming = [
     ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each, movedTo(root))),
-    ...claim(root, namespace),
+    ...claim(root, tenant, namespace),
   ];
   const [quota, limits] = [quotaStep(observed, ledger, results), limitStep(observed)];
   // A namespace that is yet to be made holds nothing foreign, so its children can follow in the same round.

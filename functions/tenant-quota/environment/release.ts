@@ -10,6 +10,7 @@ import {
   type Obj,
   type Plan,
   ResourceQuota,
+  RoleBinding,
   removeUnchanged,
   sameKind,
   type Write,
@@ -20,10 +21,12 @@ import { DELETABLE_ANNOTATION } from "../labels.ts";
 import type { Environment } from "./api.ts";
 import { childrenAmong, detachCopies } from "./children.ts";
 import { disown, isProtected, unclaim } from "./claim.ts";
+import { removalOfMetadata } from "./metadata.ts";
 import type { Observed } from "./observe.ts";
 
 /** Removes lull's objects and claim from a namespace. The claim is last, so a pass after a crash finds the rest. */
-export function release({ root, quotas, limitRanges, policies }: Observed, namespace: Obj, reason: string): Write[] {
+export function release(observed: Observed, namespace: Obj, reason: string): Write[] {
+  const { root, quotas, limitRanges, policies, bindings = [] } = observed;
   const removeHere = (kind: Kind<unknown>, objects: Obj[]): Write[] =>
     objects
       .filter(({ metadata }) => metadata.namespace === namespace.metadata.name)
@@ -33,10 +36,11 @@ export function release({ root, quotas, limitRanges, policies }: Observed, names
     return owner?.name === root.spec.tenant && sameKind(owner, TenantNetworkPolicy) && isPolicyOf(policy, root);
   };
   return [
+    ...removeHere(RoleBinding, bindings),
     ...removeHere(ResourceQuota, childrenAmong(root, quotas, "resourceQuotaName")),
     ...removeHere(LimitRange, childrenAmong(root, limitRanges, "limitRangeName")),
     ...removeHere(NetworkPolicy, policies.filter(isTenants)),
-    unclaim(namespace),
+    unclaim(namespace, removalOfMetadata(namespace)),
   ];
 }
 
@@ -76,7 +80,8 @@ function leave(observed: Observed, namespace: Obj): Write[] {
   );
 }
 
-function reasonToKeep({ protectedNames, isTenantCrdTerminating }: Observed, namespace: Obj): string | undefined {
+/** Says why `delNamespace` would not delete a namespace. It gives undefined if it would. */
+export function reasonToKeep({ protectedNames, isTenantCrdTerminating }: Observed, namespace: Obj): string | undefined {
   const { name, annotations } = namespace.metadata;
   if (annotations?.[DELETABLE_ANNOTATION] !== "true") return `it lacks the annotation ${DELETABLE_ANNOTATION}: "true"`;
   if (isProtected(name, namespace, protectedNames)) return "it is protected";

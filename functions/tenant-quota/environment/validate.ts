@@ -1,4 +1,5 @@
 import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, validateText } from "../../../shared/index.ts";
+import { validateNamespaceMetadata } from "../namespace-metadata.ts";
 import { unknownKeysIn } from "../quota-keys.ts";
 import { amount, keysAbove, resourcesOf, validateResources } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
@@ -18,6 +19,7 @@ export function validateEnvironment(environment: Environment): string[] {
     ...validateResources(spec.resourceQuota, "spec.resourceQuota"),
     ...unknownKeysIn(spec.resourceQuota, "spec.resourceQuota"),
     ...spec.limitRange.flatMap((limit, i) => validateLimit(limit, `spec.limitRange[${i}]`)),
+    ...validateNamespaceMetadata(spec.namespaceMetadata),
   ];
 }
 

@@ -11,10 +11,12 @@ import {
   metadataOf,
   Namespace,
   NetworkPolicy,
+  RoleBinding,
   ServiceAccount,
   sameKind,
   type Watch,
 } from "../../../shared/index.ts";
+import { ACCESS_PREFIX } from "../access/people.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger } from "../budget/ledger.ts";
 import { environmentsOf } from "../reads.ts";
@@ -23,6 +25,7 @@ import { TENANT_NOT_FOUND } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
 import { environmentsAround, getOnce, NAMESPACE_KINDS, tenantWatch } from "../watches.ts";
 import { type Environment, namespacesOf } from "./api.ts";
+import { tenantHashOf } from "./inherited.ts";
 import { pullSecretsOf } from "./pull-secrets.ts";
 import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./quota.ts";
 import { AWAITS_ISOLATION } from "./restore.ts";
@@ -43,7 +46,21 @@ export const watches: Watch<Environment>[] = [
     // A Tenant changes its budget when it adopts it, and that event has woken the Environments already.
     return tenant && budget && isOwnedBy(budget, tenant) ? [] : environmentsOf(ctx.read, name);
   }),
+  { kind: Tenant, toRoots: async ({ names }, ctx) => (await mapLimit(names, 4, (name) => byTenant(name, ctx))).flat() },
+  {
+    kind: RoleBinding,
+    when: namespacesOf,
+    toRoots: (changed, ctx) =>
+      changed.names.some((name) => name.startsWith(ACCESS_PREFIX)) ? byNamespace(changed, ctx) : [],
+  },
 ];
+
+/** Finds the Environments that do not yet have a Tenant's present people and `namespaceMetadata`. */
+async function byTenant(name: string, { read, settings }: Context): Promise<Key[]> {
+  const [tenant, environments] = await Promise.all([read.get(Tenant, { name }), environmentsOf(read, name)]);
+  const hash = tenant && tenantHashOf(tenant, settings);
+  return tenant ? environments.filter(({ status }) => status?.tenantHash !== hash).map(keyOf) : [];
+}
 
 /** Finds the Environments of a changed object's namespace. A NetworkPolicy concerns only one that is being restored. */
 async function byNamespace({ namespace = "", keys }: Changed, ctx: Context): Promise<Key[]> {

@@ -1,6 +1,13 @@
 # A tenant with a budget of 4 CPUs, and two environments that take 3 of them.
 # Raise an environment's limits.cpu past what is left, and watch `kubectl get environments`.
 apiVersion: gems.kubegems.io/v1beta1
+kind: Tenant
+metadata:
+  name: orchard
+spec:
+  admin: [orchard-admin]
+---
+apiVersion: gems.kubegems.io/v1beta1
 kind: TenantResourceQuota
 metadata:
   name: orchard
@@ -8,13 +15,6 @@ spec:
   hard:
     limits.cpu: "4"
     limits.memory: 8Gi
----
-apiVersion: gems.kubegems.io/v1beta1
-kind: Tenant
-metadata:
-  name: orchard
-spec:
-  admin: [orchard-admin]
 ---
 apiVersion: gems.kubegems.io/v1beta1
 kind: Environment

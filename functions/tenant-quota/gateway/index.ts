@@ -1,6 +1,7 @@
-import { defineRoot } from "../../../shared/index.ts";
+import { defineRoot, isDnsSubdomain, keyFor } from "../../../shared/index.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { refused } from "../status.ts";
+import { Tenant } from "../tenant/api.ts";
 import { admission } from "./admission.ts";
 import { TenantGateway } from "./api.ts";
 import { ingressRule } from "./ingress.ts";
@@ -13,6 +14,8 @@ export const gatewayRoot = defineRoot({
   kind: TenantGateway,
   hasChildren: true,
   watches,
+  // A Tenant's roles name its gateways.
+  concerns: ({ spec }: TenantGateway) => (isDnsSubdomain(spec?.tenant ?? "") ? [keyFor(Tenant, { name: spec.tenant })] : []),
   validate: validateGateway,
   invalid: { plan: planInvalid },
   admission,

@@ -19,7 +19,7 @@ const root = aTenant();
 const ours = { labels: { [TENANT_LABEL]: "acme" }, ...ownedBy(root) };
 const budgetWith = (metadata: object) => stored("TenantResourceQuota", "acme", {}, metadata);
 const settled = { root, budget: budgetWith(ours), isolation: stored("TenantNetworkPolicy", "acme", {}, ours) };
-const observed = (changes: object) => deepFreeze({ ...settled, environments: [], gateways: [], ...changes });
+const observed = (changes: object) => deepFreeze({ ...settled, environments: [], gateways: [], grants: [], graceMs: 0, ...changes });
 
 it.each([
   ["writes nothing once settled", {}, [], "Ready"],
@@ -49,13 +49,46 @@ it.each([
 });
 
 it("adopts a budget without touching its spec", () => {
-  const [{ body }] = plan(observed({ budget: budgetWith({}) })).writes;
+  const [{ body }] = plan(observed({ budget: budgetWith({}) }), ctx).writes;
   expect(body.map(({ path }) => path)).toEqual(["/metadata/labels", "/metadata/ownerReferences"]);
+});
+
+const since = (reason: string, lastTransitionTime: string) => ({
+  ...root,
+  status: { conditions: [{ type: "Ready", status: reason === "Ready" ? "True" : "False", reason, lastTransitionTime }] },
+});
+
+it.each([
+  ["a new Tenant", root, [], "2030-01-01T12:00:10.000Z"],
+  ["a Tenant that has just lost it", since("Ready", "2020-01-01T00:00:00Z"), [], "2030-01-01T12:00:10.000Z"],
+  ["a Tenant that has waited 4 s", since("AwaitingObjects", "2030-01-01T11:59:56Z"), [], "2030-01-01T12:00:06.000Z"],
+  ["one that has waited 10 s", since("AwaitingObjects", "2030-01-01T11:59:50Z"), ["create TenantNetworkPolicy acme"]],
+])("gives the author of %s time to apply the policy", (_, root, writes, wakeAt = undefined) => {
+  const result = plan(observed({ root, isolation: undefined, graceMs: 10_000 }), ctx);
+  expect([outline(result.writes), result.wakeAt?.toISOString()]).toEqual([writes, wakeAt]);
+  expect(readyOf(result).reason).toBe(wakeAt ? "AwaitingObjects" : "Ready");
+  for (const { body } of result.writes) expect(body.spec).toBeUndefined();
+});
+
+it("gives up the spec fields that an earlier lull owned, and no one else's", () => {
+  const fieldsV1 = { "f:metadata": {}, "f:spec": { "f:hard": {} } };
+  const managedFields = ["helm", "lull-tenant-quota"].map((manager) => ({ manager, fieldsV1 }));
+  expect(plan(observed({ budget: budgetWith({ ...ours, managedFields }) }), ctx).writes).toMatchObject([
+    { body: [{ op: "remove", path: "/metadata/managedFields/1/fieldsV1/f:spec" }] },
+  ]);
+});
+
+it("names no kind in a role without naming its objects", () => {
+  const grants = [{ field: "admin" }, { field: "members" }];
+  const rules = plan(observed({ grants }), ctx).writes.flatMap(({ body }) => body.rules ?? []);
+  expect(rules.filter(({ resourceNames }) => !resourceNames?.length)).toEqual([
+    { apiGroups: ["gems.kubegems.io"], resources: ["environments"], verbs: ["create", "self-serve"] },
+  ]);
 });
 
 it("lists only namespaces that are claimed", () => {
   const environments = [anEnvironment("b", 1), { ...anEnvironment("a", 1), status: { namespace: "a" } }];
-  expect(plan(observed({ environments })).status).toMatchObject({ environments: ["a", "b"], namespaces: ["a"] });
+  expect(plan(observed({ environments }), ctx).status).toMatchObject({ environments: ["a", "b"], namespaces: ["a"] });
 });
 
 it.each([

@@ -1,8 +1,6 @@
 import {
   conflictWith,
   controllerOf,
-  ensure,
-  inSequence,
   isOwnedBy,
   isTerminating,
   type Kind,
@@ -18,40 +16,48 @@ import {
   uidOf,
   type Write,
 } from "../../../shared/index.ts";
-import { DEFAULT_HARD, TenantResourceQuota } from "../budget/api.ts";
+import { ensureGrant } from "../access/roles.ts";
+import { TenantResourceQuota } from "../budget/api.ts";
 import { Environment } from "../environment/api.ts";
 import { NO_TENANT, TenantGateway } from "../gateway/api.ts";
 import { TenantNetworkPolicy } from "../isolation/api.ts";
-import { TENANT_LABEL } from "../labels.ts";
 import type { Tenant } from "./api.ts";
+import { AWAITING_OBJECTS, endOfGrace, ensureOwned } from "./defaults.ts";
 import type { Observed } from "./observe.ts";
 
 /** A terminating Tenant polls for its gateways, since no event tells that one is gone. */
 const GATEWAY_POLL_MS = 5000;
 
-export function plan(observed: Observed): Plan<Tenant> {
-  const { root, budget, isolation, environments } = observed;
-  const { name } = root.metadata;
-  const foreign = [budget, isolation].flatMap((seen) =>
-    seen && controllerOf(seen) && !isOwnedBy(seen, root) ? seen : [],
-  );
-  const ensureChild = (kind: Kind, spec: object, seen: Obj | undefined): Write[] => {
-    if (seen && (foreign.includes(seen) || isTerminating(seen))) return [];
-    const wanted = { metadata: { labels: { [TENANT_LABEL]: name } }, spec };
-    // The spec is only an initial value. After that it belongs to the administrator.
-    return inSequence(kind.kind, ensure(root, kind, wanted, seen, { adopt: true, intact: true }).writes);
-  };
+export function plan(observed: Observed, { now }: PlanContext): Plan<Tenant> {
+  const { root, budget, isolation, environments, graceMs } = observed;
+  const children = [
+    { kind: TenantResourceQuota, seen: budget },
+    { kind: TenantNetworkPolicy, seen: isolation },
+  ];
+  const foreign = children.flatMap(({ seen }) => (seen && controllerOf(seen) && !isOwnedBy(seen, root) ? seen : []));
+  const until = endOfGrace(root, graceMs, now);
+  const awaited = until > now ? children.flatMap(({ kind, seen }) => (seen ? [] : kind.kind)) : [];
+  const writes = children
+    .filter(({ kind, seen }) => (seen ? !foreign.includes(seen) : !awaited.includes(kind.kind)))
+    .flatMap(({ kind, seen }) => ensureOwned(root, kind, seen));
+  const progress =
+    awaited.length > 0
+      ? notReady(AWAITING_OBJECTS, `Waiting for its ${awaited.join(" and ")}; lull makes an empty one if none comes`)
+      : ready(`Environments: ${environments.length}`);
   return {
-    writes: [
-      ...ensureChild(TenantResourceQuota, { hard: DEFAULT_HARD }, budget),
-      ...ensureChild(TenantNetworkPolicy, { tenant: name, tenantIsolated: false }, isolation),
-    ],
-    status: statusOf(observed, [conflictWith(foreign) ?? ready(`Environments: ${environments.length}`)]),
+    writes: [...writes, ...accessWrites(observed)],
+    status: statusOf(observed, [conflictWith(foreign) ?? progress]),
+    wakeAt: awaited.length > 0 ? until : undefined,
   };
 }
 
+/** A mistake elsewhere in the spec must not leave anyone access that the lists no longer give. */
 export function planInvalid(observed: Observed): Plan<Tenant> {
-  return { writes: [], status: statusOf(observed, []) };
+  return { writes: accessWrites(observed), status: statusOf(observed, []) };
+}
+
+function accessWrites({ root, grants, environments, gateways }: Observed): Write[] {
+  return grants.flatMap((grant) => ensureGrant(root, grant, environments, gateways));
 }
 
 export function finalize(observed: Observed, { now }: PlanContext): Plan<Tenant> {

@@ -51,7 +51,6 @@ spec:
             metadata:
               type: object
             spec:
-              description: "Only stored: lull gives these users no rights."
               x-kubernetes-validations:
                 - rule: "!has(oldSelf.tenantName) || (has(self.tenantName) && self.tenantName == oldSelf.tenantName)"
                   message: tenantName is immutable
@@ -62,13 +61,29 @@ spec:
                 tenantName:
                   type: string
                 admin:
+                  description: Users, or group:NAME. With LULL_TENANT_ACCESS they get the ClusterRole admin in the tenant's namespaces.
                   type: array
                   items:
                     type: string
                 members:
+                  description: Users, or group:NAME. With LULL_TENANT_ACCESS they get the ClusterRole edit in the tenant's namespaces.
                   type: array
                   items:
                     type: string
+                namespaceMetadata:
+                  description: Is kept on the namespace, and removed with this field. A Tenant's wins over an Environment's.
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Labels to keep on the namespace, such as a Pod Security level.
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Annotations to keep on the namespace.
             status:
               type: object
               properties:
@@ -455,6 +470,20 @@ spec:
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
                 limitRangeName:
                   type: string
+                namespaceMetadata:
+                  description: Is kept on the namespace, and removed with this field. A Tenant's wins over an Environment's.
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Labels to keep on the namespace, such as a Pod Security level.
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                      description: Annotations to keep on the namespace.
             status:
               type: object
               properties:
@@ -471,6 +500,12 @@ spec:
                   type: string
                 limitRangeName:
                   description: Its LimitRange's name, which stays if the spec names none.
+                  type: string
+                deletable:
+                  description: Whether delNamespace would delete it. Self-service asks for this.
+                  type: boolean
+                tenantHash:
+                  description: A hash of the people and namespaceMetadata that it has from its Tenant.
                   type: string
                 lastUpdateTime:
                   format: date-time

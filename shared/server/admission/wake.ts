@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { sendWorkItems } from "../../knative/send.ts";
-import { keyOf, keyText } from "../../kube/objects.ts";
+import { keyOf, keyText, uniqueKeys } from "../../kube/objects.ts";
 import type { Client } from "../../reconcile/client.ts";
 import { messageOf } from "../../util/errors.ts";
 import type { AdmissionRequest } from "./review.ts";
@@ -18,13 +18,15 @@ export class Waker {
     this.#client = client;
   }
 
-  allowed({ wakes, functionName }: Webhook, { object, oldObject, dryRun }: AdmissionRequest): void {
+  allowed({ wakes, concerns, functionName }: Webhook, { object, oldObject, dryRun }: AdmissionRequest): void {
     const changed = object ?? oldObject;
     if (!wakes || dryRun || !changed) return;
     const key = keyOf(changed);
+    const others = [object, oldObject].flatMap((each) => (each && concerns?.(each)) ?? []);
+    const items = uniqueKeys([key, ...others]).map((each) => ({ key: each, causes: [key] }));
     for (const delay of DELAYS_MS) {
       const sent: Promise<unknown> = sleep(delay)
-        .then(() => sendWorkItems(this.#client, functionName, [[{ key, causes: [key] }]]))
+        .then(() => sendWorkItems(this.#client, functionName, [items]))
         .catch((error) =>
           this.#client.log.warn({ root: keyText(key), error: messageOf(error) }, "could not wake a function"),
         )

@@ -1,6 +1,7 @@
 import { type AdmissionRule, admissionRulesOf, type Operation } from "../../api/admission.ts";
 import { type Api, isApi } from "../../api/crd.ts";
 import { apisOf, type FunctionDef, rootKinds } from "../../api/define.ts";
+import type { Root } from "../../api/root.ts";
 import { isWatchable } from "../../api/watches.ts";
 import { includesKind, type Kind, sameKind, uniqueKinds } from "../../kube/objects.ts";
 
@@ -17,6 +18,7 @@ export interface Webhook {
   rules: AdmissionRule[];
   /** Knative cannot watch this root kind, so admission tells the function of each change. */
   wakes: boolean;
+  concerns?: Root["concerns"];
 }
 
 const OPERATIONS: Operation[] = ["CREATE", "UPDATE", "DELETE"];
@@ -34,7 +36,8 @@ function webhooksIn(fn: FunctionDef, phase: Phase): Webhook[] {
       const asked = OPERATIONS.filter((operation) => wakes || own.some(({ on }) => on.includes(operation)));
       const on = asked.filter((operation) => phase === "validate" || operation !== "DELETE");
       const name = `${prefix}${kind.plural}.${fn.name}.lull.dev`;
-      return { name, phase, functionName: fn.name, kind, on, rules: own, wakes };
+      const { concerns } = fn.roots.find((root) => sameKind(root.kind, kind)) ?? {};
+      return { name, phase, functionName: fn.name, kind, on, rules: own, wakes, concerns };
     };
     const all = rules.filter((rule) => sameKind(rule.kind, kind));
     const [open, closed] = [all.filter(({ failOpen }) => failOpen), all.filter(({ failOpen }) => !failOpen)];

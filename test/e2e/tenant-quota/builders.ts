@@ -101,3 +101,5 @@ export const messageOf = (object: Obj) => conditionOf(object, "Ready")?.message;
 
 export const gone = (cluster: TestCluster, kind: Kind<unknown>, name: string, namespace?: string) =>
   cluster.until(`${kind.kind} ${name} to go`, async () => !(await cluster.find(kind, { namespace, name })), 100_000);
+
+export const anIsolation = (name: string) => aRoot("TenantNetworkPolicy", name, { tenantIsolated: true });

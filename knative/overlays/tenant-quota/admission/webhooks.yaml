@@ -201,6 +201,38 @@ webhooks:
     failurePolicy: Fail
     sideEffects: NoneOnDryRun
     timeoutSeconds: 10
+  - name: tenants.tenant-quota.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/tenants.tenant-quota.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - gems.kubegems.io
+        apiVersions:
+          - v1beta1
+        resources:
+          - tenants
+        operations:
+          - CREATE
+          - UPDATE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 10
   - name: tenantresourcequotas.tenant-quota.lull.dev
     admissionReviewVersions:
       - v1
