@@ -31,7 +31,8 @@ it("has no stale health checks for Argo CD", () => {
 });
 
 describe("--without", () => {
-  const without = (list: string, functions = FUNCTIONS) => install({ functions, settings: settingsWithout(list, functions) });
+  const without = (list: string, functions = FUNCTIONS) =>
+    install({ functions, settings: settingsWithout(list, functions) });
   const wiring = (objects) => JSON.stringify(objects.filter(({ kind }) => /Role$|Source|Trigger|Webhook/.test(kind)));
 
   it.each([
@@ -48,7 +49,9 @@ describe("--without", () => {
   });
 
   it("names the features when it is given another", () => {
-    expect(() => without("gateway")).toThrow('"gateway": choose from edeployments, gateways, pull-secrets, secret-members');
+    expect(() => without("gateway")).toThrow(
+      '"gateway": choose from edeployments, gateways, pull-secrets, secret-members',
+    );
   });
 });
 

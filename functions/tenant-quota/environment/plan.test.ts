@@ -357,11 +357,22 @@ describe("what a namespace has from the Tenant", () => {
     ],
     [
       "keeps a label while its entry is mistyped",
-      { tenant: tenantWith({ namespaceMetadata: { labels: { [LEVEL]: "no way" } } }), namespace: kept({ [LEVEL]: "a" }) },
+      {
+        tenant: tenantWith({ namespaceMetadata: { labels: { [LEVEL]: "no way" } } }),
+        namespace: kept({ [LEVEL]: "a" }),
+      },
       undefined,
     ],
-    ["sets no reserved key", { tenant: tenantWith({ namespaceMetadata: { labels: { [PLUGINS_LABEL]: "x" } } }) }, undefined],
-    ["removes nothing while the Tenant is missing", { tenant: undefined, namespace: kept({ [LEVEL]: "a" }) }, undefined],
+    [
+      "sets no reserved key",
+      { tenant: tenantWith({ namespaceMetadata: { labels: { [PLUGINS_LABEL]: "x" } } }) },
+      undefined,
+    ],
+    [
+      "removes nothing while the Tenant is missing",
+      { tenant: undefined, namespace: kept({ [LEVEL]: "a" }) },
+      undefined,
+    ],
   ])("%s", (_, changes, metadata) => {
     expect(plan(observed(changes), ctx).writes.map(({ body }) => body.metadata)).toEqual(metadata ? [metadata] : []);
   });

@@ -15,7 +15,8 @@ export const gatewayRoot = defineRoot({
   hasChildren: true,
   watches,
   // A Tenant's roles name its gateways.
-  concerns: ({ spec }: TenantGateway) => (isDnsSubdomain(spec?.tenant ?? "") ? [keyFor(Tenant, { name: spec.tenant })] : []),
+  concerns: ({ spec }: TenantGateway) =>
+    isDnsSubdomain(spec?.tenant ?? "") ? [keyFor(Tenant, { name: spec.tenant })] : [],
   validate: validateGateway,
   invalid: { plan: planInvalid },
   admission,

@@ -19,7 +19,8 @@ const root = aTenant();
 const ours = { labels: { [TENANT_LABEL]: "acme" }, ...ownedBy(root) };
 const budgetWith = (metadata: object) => stored("TenantResourceQuota", "acme", {}, metadata);
 const settled = { root, budget: budgetWith(ours), isolation: stored("TenantNetworkPolicy", "acme", {}, ours) };
-const observed = (changes: object) => deepFreeze({ ...settled, environments: [], gateways: [], grants: [], graceMs: 0, ...changes });
+const observed = (changes: object) =>
+  deepFreeze({ ...settled, environments: [], gateways: [], grants: [], graceMs: 0, ...changes });
 
 it.each([
   ["writes nothing once settled", {}, [], "Ready"],
@@ -55,7 +56,9 @@ it("adopts a budget without touching its spec", () => {
 
 const since = (reason: string, lastTransitionTime: string) => ({
   ...root,
-  status: { conditions: [{ type: "Ready", status: reason === "Ready" ? "True" : "False", reason, lastTransitionTime }] },
+  status: {
+    conditions: [{ type: "Ready", status: reason === "Ready" ? "True" : "False", reason, lastTransitionTime }],
+  },
 });
 
 it.each([

@@ -177,7 +177,16 @@ describe("credentials", () => {
     const release = { namespace: "default", releaseName: "peek", spec: {} };
     const render = (as: string) =>
       template(
-        { release, chart: { tree: files }, values: {}, revision: 1, isUpgrade: false, as, groups: [], cluster: rest.access() },
+        {
+          release,
+          chart: { tree: files },
+          values: {},
+          revision: 1,
+          isUpgrade: false,
+          as,
+          groups: [],
+          cluster: rest.access(),
+        },
         AbortSignal.timeout(90_000),
       );
 

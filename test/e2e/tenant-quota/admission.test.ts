@@ -61,7 +61,10 @@ it("judges a dry run, fills in its defaults, and stores nothing", async () => {
 });
 
 it.each([
-  ['namespaceMetadata.labels: "gems.kubegems.io/plugins" is reserved', anEnvironment("acme", "e", 0, { namespaceMetadata: { labels: { "gems.kubegems.io/plugins": "x" } } })],
+  [
+    'namespaceMetadata.labels: "gems.kubegems.io/plugins" is reserved',
+    anEnvironment("acme", "e", 0, { namespaceMetadata: { labels: { "gems.kubegems.io/plugins": "x" } } }),
+  ],
   ["spec.namespace: Namespace kube-system is protected", anEnvironment("acme", "e", 0, { namespace: "kube-system" })],
   ["is claimed by Environment acme-dev", anEnvironment("acme", "e", 0, { namespace: "acme-dev" })],
   ['spec.deletePolicy: "burn"', anEnvironment("acme", "e", 0, { deletePolicy: "burn" })],

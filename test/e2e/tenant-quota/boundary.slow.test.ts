@@ -35,7 +35,8 @@ const inDev = (kind: string, metadata: object, fields: object, apiVersion = "v1"
   metadata: { namespace: "red-dev", name: "mine", ...metadata },
   ...fields,
 });
-const aPod = (container: object) => inDev("Pod", {}, { spec: { containers: [{ name: "c", image: "app", ...container }] } });
+const aPod = (container: object) =>
+  inDev("Pod", {}, { spec: { containers: [{ name: "c", image: "app", ...container }] } });
 const ownerReferences = [{ apiVersion: "gems.kubegems.io/v1beta1", kind: "Environment", name: "x", uid: "none" }];
 const everything = (namespace: string) => ({
   apiVersion: `${RBAC}/v1`,
@@ -55,17 +56,37 @@ describe.each([true, false])("with admission %s", (admission) => {
       members: ["dev", "group:reds"],
       namespaceMetadata: { labels: { [LEVEL]: "baseline" }, annotations: { owner: "red" } },
     };
-    await cluster.apply([aNode("only", ["10.244.0.0/24"]), aNamespace("red-legacy"), aNamespace("red-old"), aNamespace("loose")]);
+    await cluster.apply([
+      aNode("only", ["10.244.0.0/24"]),
+      aNamespace("red-legacy"),
+      aNamespace("red-old"),
+      aNamespace("loose"),
+    ]);
     for (const name of ["red", "green", "red-team"])
-      await cluster.apply([aBudget(name, 4, { "limits.memory": "8Gi" }), anIsolation(name), { ...aTenant(name), ...(name === "red" && { spec: red }) }]);
+      await cluster.apply([
+        aBudget(name, 4, { "limits.memory": "8Gi" }),
+        anIsolation(name),
+        { ...aTenant(name), ...(name === "red" && { spec: red }) },
+      ]);
     await addEnvironment(cluster, own("red-dev", { resourceQuota: { ...ROOM, [CPU]: "1" } }));
     await addEnvironment(cluster, own("red-old"));
     await addEnvironment(cluster, own("red-kept", { deletePolicy: "delLabels" }));
     for (const name of ["green", "red-team"]) await addEnvironment(cluster, anEnvironment(name, `${name}-dev`, 1));
-    await cluster.apply([aGateway("green", "green"), aGateway("red", "red"), everything("red-dev"), everything("loose")]);
+    await cluster.apply([
+      aGateway("green", "green"),
+      aGateway("red", "red"),
+      everything("red-dev"),
+      everything("loose"),
+    ]);
     await cluster.sweep(NAME);
-    await cluster.until("the classes", async () => (await cluster.get(TenantGateway, { name: "green" })).status.ingressClass);
-    await cluster.until("the isolation", async () => (await cluster.get(TenantNetworkPolicy, { name: "red" })).status.isolatedNamespaces === 3);
+    await cluster.until(
+      "the classes",
+      async () => (await cluster.get(TenantGateway, { name: "green" })).status.ingressClass,
+    );
+    await cluster.until(
+      "the isolation",
+      async () => (await cluster.get(TenantNetworkPolicy, { name: "red" })).status.isolatedNamespaces === 3,
+    );
     await expect.poll(() => lead("get tenv red-dev red-old red-kept")).toBe("done");
   });
 
@@ -99,10 +120,17 @@ describe.each([true, false])("with admission %s", (admission) => {
     [CHILD, "delete -n red-dev rolebinding lull-tenant:members"],
     [CHILD, patching("-n red-dev quota default", { spec: { hard: { [CPU]: "99" } } })],
     [CHILD, patching("-n red-dev quota default", { status: { hard: { [CPU]: "99" } } }, "--subresource=status")],
-    [CHILD, patching("-n red-dev quota default", { metadata: { ownerReferences: null, annotations: null, labels: null } })],
+    [
+      CHILD,
+      patching("-n red-dev quota default", { metadata: { ownerReferences: null, annotations: null, labels: null } }),
+    ],
     [CHILD, patching("-n red-dev networkpolicy default", { spec: { ingress: [{}] } })],
     [CHILD, "create -f -", inDev("ResourceQuota", { ownerReferences }, { spec: { hard: { [CPU]: "99" } } })],
-    [CHILD, "create -f -", inDev("ResourceQuota", { labels: { "gems.kubegems.io/environment": "red-dev" } }, { spec: {} })],
+    [
+      CHILD,
+      "create -f -",
+      inDev("ResourceQuota", { labels: { "gems.kubegems.io/environment": "red-dev" } }, { spec: {} }),
+    ],
     ["exceeded quota", "create -f -", aPod({ resources: { limits: { cpu: "2" } } })],
     ["violates PodSecurity", "create -f -", aPod({ securityContext: { privileged: true } })],
     ["tenant", "create -f -", anIngress("red-dev", "shop", { ingressClassName: "green-green" })],
@@ -194,7 +222,10 @@ describe.each([true, false])("with admission %s", (admission) => {
     await cluster.patch(Tenant, { name: "red" }, { spec: { namespaceMetadata: null } });
     const metadata = async () => (await cluster.get(Namespace, { name: "red-dev" })).metadata;
     await expect.poll(async () => (await metadata()).labels[LEVEL]).toBeUndefined();
-    expect(Object.keys((await metadata()).annotations).sort()).toEqual(["lull.dev/deletable", "lull.dev/environment-uid"]);
+    expect(Object.keys((await metadata()).annotations).sort()).toEqual([
+      "lull.dev/deletable",
+      "lull.dev/environment-uid",
+    ]);
     expect((await metadata()).labels.colour).toBe("red");
   });
 
@@ -203,7 +234,8 @@ describe.each([true, false])("with admission %s", (admission) => {
     await cluster.kubectl(["delete", "-n", "red-dev", "quota,limitrange", "default", "--wait=false"]);
 
     await expect.poll(() => quotaIn(cluster, "red-dev")).toBe("1");
-    for (const kind of [ResourceQuota, LimitRange]) await expect.poll(() => cluster.find(kind, { namespace: "red-dev", name: "default" })).toBeDefined();
+    for (const kind of [ResourceQuota, LimitRange])
+      await expect.poll(() => cluster.find(kind, { namespace: "red-dev", name: "default" })).toBeDefined();
     expect((await cluster.get(Namespace, { name: "red-dev" })).metadata.labels[TENANT_LABEL]).toBe("red");
     const environment = await cluster.waitFor(Environment, { name: "red-dev" }, undefined, "PluginsLabelled");
     expect(conditionOf(environment, "PluginsLabelled").message).toContain(PLUGINS_LABEL);

@@ -15,7 +15,10 @@ import { addEnvironment, addTenant, aNamespace, anEnvironment, gone, NAME } from
 import { ACCESS, actingAs, patching } from "./people.ts";
 
 describe("tenant-quota's account", () => {
-  const cluster = useCluster({ functions: NAME, install: { settings: { ...ACCESS.install.settings, LULL_PROTECTED_NAMESPACES: "vault" } } });
+  const cluster = useCluster({
+    functions: NAME,
+    install: { settings: { ...ACCESS.install.settings, LULL_PROTECTED_NAMESPACES: "vault" } },
+  });
   const account = actingAs(cluster, userOf(NAME));
 
   beforeAll(async () => {
@@ -63,7 +66,10 @@ describe("tenant-quota's account", () => {
     ["may only make kubegems-gateway", "label ns kubegems-gateway pod-security.kubernetes.io/enforce-"],
     ["may only make kubegems-gateway", "delete ns kubegems-gateway"],
     ["may not reach into its Node", "create -f -", hostPath],
-    ["^done$", "create clusterrolebinding lull-gateway:a --clusterrole=lull-gateway --serviceaccount=kubegems-gateway:a"],
+    [
+      "^done$",
+      "create clusterrolebinding lull-gateway:a --clusterrole=lull-gateway --serviceaccount=kubegems-gateway:a",
+    ],
     ["^done$", patching("-n red-dev serviceaccount default", { imagePullSecrets: [{ name: "mine" }] })],
   ])("is told %j for %j", async (verdict, command, input = undefined) => {
     const args = [...(Array.isArray(command) ? command : command.split(" ")), "--dry-run=server"];
@@ -76,7 +82,9 @@ describe("tenant-quota's account", () => {
     await cluster.patch(Tenant, { name: "red" }, { spec: { admin: ["admin-of-red"] } });
     await expect.poll(create).toBe("done");
 
-    await cluster.apply(objectsOf(installOptions()).filter((object) => POLICY_KINDS.some((kind) => sameKind(kind, object))));
+    await cluster.apply(
+      objectsOf(installOptions()).filter((object) => POLICY_KINDS.some((kind) => sameKind(kind, object))),
+    );
     await expect.poll(create).toContain("self-service is off");
 
     const uninstall = await lull(["uninstall", "--yes", "--kubeconfig", cluster.dev.plane.kubeconfig]);
@@ -99,7 +107,12 @@ describe("an install without any of the four features", () => {
     ["lull-source", "watch secrets -A"],
     ["lull-sites", "create deployments -A"],
   ])("does not let %s %s", async (name, right) => {
-    const asked = cluster.kubectl(["auth", "can-i", ...right.split(" "), `--as=system:serviceaccount:lull-system:${name}`]);
+    const asked = cluster.kubectl([
+      "auth",
+      "can-i",
+      ...right.split(" "),
+      `--as=system:serviceaccount:lull-system:${name}`,
+    ]);
     await expect(asked).rejects.toThrow();
   });
 
@@ -109,9 +122,15 @@ describe("an install without any of the four features", () => {
     await addEnvironment(cluster, anEnvironment("red", "red-dev", 1, {}, { annotations }));
     const namespace = await cluster.namespace();
     const metadata = { name: "member", labels: { app: "a" } };
-    await cluster.apply(["Secret", "ConfigMap"].map((kind) => ({ apiVersion: "v1", kind, metadata })), namespace);
+    await cluster.apply(
+      ["Secret", "ConfigMap"].map((kind) => ({ apiVersion: "v1", kind, metadata })),
+      namespace,
+    );
     const [bundle] = await cluster.apply([aBundle("a", { matchLabels: { app: "a" } }, { namespace })]);
-    expect((await cluster.waitFor(Bundle, bundle.metadata)).status).toMatchObject({ resourceCount: 1, secretStatuses: [] });
+    expect((await cluster.waitFor(Bundle, bundle.metadata)).status).toMatchObject({
+      resourceCount: 1,
+      secretStatuses: [],
+    });
 
     for (const name of ["bundle-state", "sites", NAME]) expect(await cluster.sweep(name)).toMatchObject({ failed: 0 });
     const doctor = await lull(["doctor", "--kubeconfig", cluster.dev.plane.kubeconfig]);

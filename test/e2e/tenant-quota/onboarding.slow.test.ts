@@ -6,13 +6,19 @@ import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { isTrue, type Kind, NetworkPolicy, ResourceQuota } from "../../../shared/index.ts";
-import { writeFiles } from "../commands/kubeconfig-files.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { aBudget, aGateway, anEnvironment, anIsolation, aNode, aTenant, CPU, gone, NAME } from "./builders.ts";
+import { writeFiles } from "../commands/kubeconfig-files.ts";
+import { aBudget, aGateway, aNode, anEnvironment, anIsolation, aTenant, CPU, gone, NAME } from "./builders.ts";
 
-const cluster = useCluster({ functions: NAME, admission: true, simulate: true, proxy: false, settings: { LULL_TENANT_GRACE: "10s" } });
+const cluster = useCluster({
+  functions: NAME,
+  admission: true,
+  simulate: true,
+  proxy: false,
+  settings: { LULL_TENANT_GRACE: "10s" },
+});
 const KINDS = [Tenant, TenantResourceQuota, TenantNetworkPolicy, Environment, TenantGateway] as Kind[];
 const ROOM = { "limits.memory": "1Gi", "requests.cpu": "1", "requests.memory": "1Gi" };
 
@@ -20,7 +26,9 @@ const team = (name: string, size = 1) => [
   aTenant(name),
   aBudget(name, 4, { "limits.memory": "4Gi" }),
   anIsolation(name),
-  ...["dev", "prod"].map((stage) => anEnvironment(name, `${name}-${stage}`, 0, { resourceQuota: { ...ROOM, [CPU]: `${size}` } })),
+  ...["dev", "prod"].map((stage) =>
+    anEnvironment(name, `${name}-${stage}`, 0, { resourceQuota: { ...ROOM, [CPU]: `${size}` } }),
+  ),
   aGateway(name, name),
 ];
 const tenTeams = (prefix: string) => Array.from({ length: 10 }, (_, i) => `${prefix}${i}`);
@@ -36,7 +44,10 @@ function kubectl(args: string[], input: string) {
 async function helm(args: string[], objects: object[] = []) {
   const { programs, kubeconfig } = cluster.dev.plane;
   const cwd = scratchFolder();
-  writeFiles(cwd, { "Chart.yaml": "{apiVersion: v2, name: team, version: 1.0.0}", "templates/team.yaml": toYaml(objects) });
+  writeFiles(cwd, {
+    "Chart.yaml": "{apiVersion: v2, name: team, version: 1.0.0}",
+    "templates/team.yaml": toYaml(objects),
+  });
   const { code, stderr } = await run(programs.helm, args, { cwd, env: { KUBECONFIG: kubeconfig, HOME: cwd } });
   expect(code, stderr).toBe(0);
 }
@@ -53,7 +64,9 @@ async function faultsOf(teams: string[], size: number) {
     ),
     ...[`${name}-dev`, `${name}-prod`].flatMap((namespace) => [
       ...(policies.some(({ metadata }) => metadata.namespace === namespace) ? [] : [`${namespace} is open`]),
-      ...(quotas.some(({ metadata, spec }) => metadata.namespace === namespace && spec.hard[CPU] === `${size}`) ? [] : [`${namespace} lacks its quota`]),
+      ...(quotas.some(({ metadata, spec }) => metadata.namespace === namespace && spec.hard[CPU] === `${size}`)
+        ? []
+        : [`${namespace} lacks its quota`]),
     ]),
   ]);
 }
@@ -62,8 +75,10 @@ const settles = (teams: string[], size = 1) =>
   expect.poll(() => faultsOf(teams, size), { timeout: 240_000, interval: 1000 }).toEqual([]);
 
 const random = seeded(SEED);
-const applyWith = (...flags: string[]) => (objects: object[]) =>
-  cluster.kubectl(["apply", ...flags, "-f", "-"], toYaml(shuffled(objects, random)));
+const applyWith =
+  (...flags: string[]) =>
+  (objects: object[]) =>
+    cluster.kubectl(["apply", ...flags, "-f", "-"], toYaml(shuffled(objects, random)));
 
 const WAYS = {
   apply: applyWith(),
@@ -97,7 +112,11 @@ describe("ten teams", { timeout: 600_000 }, () => {
     await helm(["uninstall", "helm0"]);
     await cluster.kubectl(["delete", "--ignore-not-found", "-f", "-"], toYaml(team("apply0")));
     for (const { kind, metadata } of [...team("helm0"), ...team("apply0")])
-      await gone(cluster, KINDS.find((each) => each.kind === kind), metadata.name);
+      await gone(
+        cluster,
+        KINDS.find((each) => each.kind === kind),
+        metadata.name,
+      );
     expect(await cluster.list(ResourceQuota, { namespace: "helm0-dev" })).toEqual([]);
   });
 });
@@ -131,7 +150,10 @@ it.each([
   ["no Pod can fit; raise limits.memory, requests.cpu, requests.memory", anEnvironment("late", "e", 1)],
   [
     "no Pod can fit; raise limits.cpu",
-    anEnvironment("late", "e", 0, { resourceQuota: { ...ROOM, [CPU]: "100m" }, limitRange: [{ type: "Container", min: { cpu: "200m" } }] }),
+    anEnvironment("late", "e", 0, {
+      resourceQuota: { ...ROOM, [CPU]: "100m" },
+      limitRange: [{ type: "Container", min: { cpu: "200m" } }],
+    }),
   ],
 ])("only warns that %s", async (warning, object) => {
   const { code, stderr } = await kubectl(["create", "--dry-run=server"], toYaml([object]));
