@@ -171,14 +171,23 @@ describe("credentials", () => {
     vi.stubEnv("PATH", dirname(cluster.dev.plane.programs.helm));
     const rest = client();
     const files = new Map([
-      ["peek/Chart.yaml", "{apiVersion: v2, name: peek, version: 1.0.0}"],
-      ["peek/templates/peek.yaml", "# {{ (lookup `v1` `Namespace` `` `default`).kind }}"],
+      ["Chart.yaml", Buffer.from("{apiVersion: v2, name: peek, version: 1.0.0}")],
+      ["templates/peek.yaml", Buffer.from("# {{ (lookup `v1` `Namespace` `` `default`).kind }}")],
     ]);
     const release = { namespace: "default", releaseName: "peek", spec: {} };
     const render = (as: string) =>
       template(
-        { release, chart: { path: "./peek", files }, isUpgrade: false, as, cluster: rest.access() },
-        { startBy: Date.now() + 60_000, endBy: Date.now() + 90_000 },
+        {
+          release,
+          chart: { tree: files },
+          values: {},
+          revision: 1,
+          isUpgrade: false,
+          as,
+          groups: [],
+          cluster: rest.access(),
+        },
+        AbortSignal.timeout(90_000),
       );
 
     await expect.soft(render("applier")).rejects.toThrow('User "applier" cannot get');

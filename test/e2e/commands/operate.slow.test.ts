@@ -299,7 +299,8 @@ describe("explain", () => {
 
     const shown = await text(explain);
     expect(shown).toMatch(/^Conditions\n.*\n[\s\S]* Ready +False /m);
-    expect(shown).toMatch(/^Events\n.*\n +\d+[sm] ago +Normal +of-this-pool\n\n/m);
+    expect(shown).toMatch(/^Events\n(.+\n)+ +\d+[sm] ago +Normal +of-this-pool\n/m);
+    expect(shown).not.toContain("of-an-earlier-pool");
     expect(shown).toMatch(/^Alarm\n +Rings at \S+, in \d+m/m);
     expect(shown).toMatch(/^Filter\n +Wakes for: Machine in demo-machines/m);
     expect(shown).toMatch(/^Plan\n +Nothing to write/m);

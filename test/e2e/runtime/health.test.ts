@@ -47,9 +47,9 @@ describe("helm install --wait=watcher", () => {
   });
 });
 
-function throttleOnce(plural: string) {
-  const stop = cluster.proxy.intercept(async ({ resource }, forward) => {
-    if (resource !== plural) return forward();
+function throttleOnce(plural: string, caller?: string) {
+  const stop = cluster.proxy.intercept(async ({ resource, from }, forward) => {
+    if (resource !== plural || from !== (caller ?? from)) return forward();
     stop();
     const answer = failure(429, "Too many requests, please try again later.");
     return { ...answer, headers: { ...answer.headers, "retry-after": "1" } };
@@ -60,7 +60,7 @@ it("a command waits out a 429 with Retry-After", async () => {
   const { kubeconfig, server } = cluster.dev.plane;
   const proxied = join(scratchFolder(), "kubeconfig");
   writeFileSync(proxied, readFileSync(kubeconfig, "utf8").replace(server, cluster.proxy.urlFor("command", 0)));
-  throttleOnce(Bundle.plural);
+  throttleOnce(Bundle.plural, "command");
   expect(await lull(["status", "--kubeconfig", proxied])).toMatchObject({ code: 0 });
   const calls = cluster.proxy.calls.filter(({ from, resource }) => from === "command" && resource === Bundle.plural);
   expect(calls.map(({ status }) => status).slice(0, 2)).toEqual([undefined, 200]);

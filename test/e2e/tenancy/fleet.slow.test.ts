@@ -15,6 +15,8 @@ const folder = mkdtempSync(join(tmpdir(), "lull-charts-"));
 const cluster = useCluster({
   functions: "tenancy",
   simulate: true,
+  // Each new namespace restarts the source, which loses events.
+  catchUp: "2s",
   settings: { CHART_HOME: folder, LULL_PROTECTED_NAMESPACES: "pick-protected" },
   controllerManagerArgs: ["--kube-api-qps=500", "--kube-api-burst=500"],
 });
