@@ -3,7 +3,7 @@ import { Machine, MachineDeployment, MachineSet, REVISION } from "../../../funct
 import { conditionOf, controllerOf, Event, isTrue, type Kind, type Obj, placeOf } from "../../../shared/index.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
 import { lose, restore } from "../../support/backup.ts";
-import { SEED, seeded } from "../../support/seeded.ts";
+import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { startWebhook } from "../../support/webhook.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEVER_READY, NEW, OLD } from "./objects.ts";
@@ -202,16 +202,10 @@ describe("a restore", () => {
     expect(backup).toHaveLength(12);
   });
 
-  const shuffled = (objects: Obj[], random = seeded(SEED)) =>
-    objects
-      .map((object) => ({ object, rank: random() }))
-      .sort((a, b) => a.rank - b.rank)
-      .map(({ object }) => object);
-
   it.each([
     { order: "roots first", arrange: (objects: Obj[]) => objects },
     { order: "children first", arrange: (objects: Obj[]) => objects.toReversed() },
-    { order: "shuffled", arrange: (objects: Obj[]) => shuffled(objects) },
+    { order: "shuffled", arrange: (objects: Obj[]) => shuffled(objects, seeded(SEED)) },
   ])("with $order adds, deletes and resizes nothing", async ({ arrange }) => {
     await lose(cluster, KINDS, await listAll());
     expect(await listAll()).toEqual([]);

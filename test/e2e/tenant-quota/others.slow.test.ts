@@ -38,7 +38,7 @@ import {
 import { objectPath } from "../../../shared/kube/paths.ts";
 import { asRestored, lose, restore } from "../../support/backup.ts";
 import { hasLanded } from "../../support/proxy.ts";
-import { SEED, seeded } from "../../support/seeded.ts";
+import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { startWebhook } from "../../support/webhook.ts";
 import {
@@ -240,14 +240,6 @@ describe("a restore", () => {
     expect(await backUp()).toHaveLength(20);
   });
 
-  const shuffled = (objects: Obj[]) => {
-    const random = seeded(SEED);
-    return objects
-      .map((object) => ({ object, turn: random() }))
-      .sort((a, b) => a.turn - b.turn)
-      .map(({ object }) => object);
-  };
-
   it.each([
     ["roots first", (objects: Obj[]) => objects, true],
     [
@@ -255,7 +247,7 @@ describe("a restore", () => {
       (objects: Obj[]) => [...objects.filter((each) => !isRoot(each)), ...objects.filter(isRoot).reverse()],
       false,
     ],
-    [`shuffled with seed ${SEED}`, shuffled, false],
+    [`shuffled with seed ${SEED}`, (objects: Obj[]) => shuffled(objects, seeded(SEED)), false],
   ])("changes nothing, %s", async (_, ordered, withNamespaces) => {
     const backup = await backUp();
     // A Namespace takes seconds to go. One that stays has a claim for a uid that is gone, as a restored one does.
