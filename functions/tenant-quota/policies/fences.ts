@@ -100,12 +100,12 @@ const bindings: AdmissionPolicy = {
   name: "lull-tenant-quota-bindings",
   match: [ClusterRoleBinding, RoleBinding].map((kind) => ({ kind, on })),
   when: BY_LULL,
-  variables: { name: `${EITHER}.metadata.?name.orValue('')`, namespace: "request.?namespace.orValue('')" },
+  variables: { name: `${EITHER}.metadata.?name.orValue('')`, place: "request.?namespace.orValue('')" },
   rules: {
     "tenant-quota may write only the bindings of gateways and of tenants' people": [
       `(${isGatewayBinding})`,
       // Only a RoleBinding may give `admin` or `edit`.
-      `(${isAccess} && (variables.namespace == '' ? ${EITHER}.roleRef.name == variables.name : variables.namespace != '${GATEWAY_NAMESPACE}'))`,
+      `(${isAccess} && (variables.place == '' ? ${EITHER}.roleRef.name == variables.name : variables.place != '${GATEWAY_NAMESPACE}'))`,
       detaches(["subjects"]),
     ].join(" || "),
   },
