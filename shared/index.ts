@@ -13,7 +13,7 @@ export * from "./api/plan.ts";
 export * from "./api/policy.ts";
 export * from "./api/protected.ts";
 export * from "./api/restore.ts";
-export { defineRoot, type Root } from "./api/root.ts";
+export { defineRoot, type Risk, type Root } from "./api/root.ts";
 export * from "./api/schema.ts";
 export {
   defineSetting,

@@ -5,11 +5,12 @@ import { messageOf } from "../../shared/util/errors.ts";
 import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
 import { paint, plain, show } from "./cluster/print.ts";
 import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
-import { admit, type Check, type Finding, type Installation } from "./doctor/check.ts";
+import { admit, type Check, type Fault, type Finding, type Installation } from "./doctor/check.ts";
 import { checkCrds } from "./doctor/crds.ts";
 import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
 import { probe } from "./doctor/probe.ts";
 import { checkRbac } from "./doctor/rbac.ts";
+import { checkRisks } from "./doctor/risks.ts";
 import { checkSweeps } from "./doctor/sweeps.ts";
 import { checkUpstream } from "./doctor/upstream.ts";
 import { flagValue } from "./flags.ts";
@@ -32,6 +33,7 @@ const CHECKS: Record<string, Check> = {
   certificate: checkCertificate,
   sweeps: checkSweeps,
   upstream: checkUpstream,
+  risks: checkRisks,
 };
 
 async function notInstalled(): Promise<Finding> {
@@ -67,18 +69,17 @@ async function doctor(flags: Flags): Promise<void> {
 /** Runs a check. One that throws counts as failed, and the other checks still run. */
 async function run(name: string, check: Check, installation: Installation): Promise<Result> {
   try {
-    const { summary, faults } = await check(installation);
-    return faults.length > 0 ? { check: name, ok: false, faults } : { check: name, ok: true, summary };
+    const { summary, faults, warnings } = await check(installation);
+    return faults.length > 0 ? { check: name, ok: false, faults } : { check: name, ok: true, summary, warnings };
   } catch (error) {
     const cure = "mend the faults above, or run this as a user who has that right";
     return { check: name, ok: false, faults: [{ fault: `could not check: ${messageOf(error)}`, cure }] };
   }
 }
 
-function linesOf({ check, ok, summary = "", faults = [] }: Result): string[] {
-  if (ok) return [`${paint("green", "ok")}    ${check}: ${plain(summary)}`];
-  return faults.flatMap(({ fault, cure }) => [
-    `${paint("red", "FAIL")}  ${check}: ${plain(fault)}`,
-    `      cure: ${plain(cure)}`,
-  ]);
+function linesOf({ check, ok, summary = "", faults = [], warnings = [] }: Result): string[] {
+  if (ok && warnings.length === 0) return [`${paint("green", "ok")}    ${check}: ${plain(summary)}`];
+  const linesFor = (mark: string, found: Fault[]): string[] =>
+    found.flatMap(({ fault, cure }) => [`${mark}  ${check}: ${plain(fault)}`, `      cure: ${plain(cure)}`]);
+  return [...linesFor(paint("red", "FAIL"), faults), ...linesFor(paint("yellow", "warn"), warnings)];
 }

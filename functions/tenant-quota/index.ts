@@ -10,7 +10,7 @@ import { budgetRoot } from "./budget/index.ts";
 import { Environment } from "./environment/api.ts";
 import { environmentRoot } from "./environment/index.ts";
 import { pullSecrets } from "./environment/pull-secrets.ts";
-import { GATEWAY_IMAGES } from "./gateway/api.ts";
+import { GATEWAY_IMAGES } from "./gateway/image.ts";
 import { gatewayRoot } from "./gateway/index.ts";
 import { gateways } from "./gateway/install.ts";
 import { gatewayPolicies } from "./gateway/policies.ts";

@@ -1,5 +1,6 @@
 import type { PlannedCondition } from "../kube/conditions.ts";
 import type { Key, Kind, Obj } from "../kube/objects.ts";
+import type { Reader } from "../kube/reader.ts";
 import type { AdmissionRule, RootAdmission } from "./admission.ts";
 import type { ObserveContext, PlanContext } from "./context.ts";
 import type { Plan, Preview, StatusOf } from "./plan.ts";
@@ -53,6 +54,8 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   gauges?: Gauge[];
   /** The least spec that the CRD accepts. `lull doctor --probe` creates a paused root with it. */
   canary?: object;
+  /** Lists what `lull doctor` warns of in a root that may well be Ready. It reads with the rights of doctor's user. */
+  risks?(root: T, read: Reader): Promise<Risk[]>;
   /** Names another root that is reconciled in this one's place. */
   delegate?(root: T): Key | undefined;
   /** Tells a dry run and `lull plan` what later rounds would write. */
@@ -84,6 +87,12 @@ export interface Invalid<T extends Obj, O> {
   status?(root: T, errors: string[]): Partial<StatusOf<T>>;
   /** Plans work that cannot wait for a valid spec. With this, an invalid root is observed too. */
   plan?(observed: O, ctx: PlanContext): Plan<T>;
+}
+
+/** Something that works but is unsafe, and what to do about it. */
+export interface Risk {
+  fault: string;
+  cure: string;
 }
 
 /** A number in a root, which kube-state-metrics reports as `lull_<name>`. */

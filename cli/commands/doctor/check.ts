@@ -19,6 +19,8 @@ export interface Finding {
   /** What was looked at. */
   summary: string;
   faults: Fault[];
+  /** These are shown, but do not fail the check. */
+  warnings?: Fault[];
 }
 
 /** A cluster, and the install that it is meant to hold. */

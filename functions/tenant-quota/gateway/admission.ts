@@ -1,51 +1,102 @@
 import {
   type Context,
+  Deployment,
   Ingress,
   isRestored,
+  isTerminating,
   keyOf,
   keyText,
-  metadataOf,
-  type Obj,
   type Reader,
   type RootAdmission,
+  summarize,
 } from "../../../shared/index.ts";
 import { specToStore } from "../api.ts";
-import { tenantAbsence } from "../status.ts";
+import { GATEWAY_NAMESPACE } from "../labels.ts";
+import { getTenant } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
-import { getOnce } from "../watches.ts";
 import { NO_TENANT, specOf, type TenantGateway } from "./api.ts";
 import { SNIPPET_SWITCH } from "./children.ts";
+import { ingressesOf } from "./foreign.ts";
+import { imageText, validateRepository, vulnerabilityOf } from "./image.ts";
+import { getDeployment, nginxOf, withValuesInUse } from "./in-use.ts";
 import { classOf, hasHttp2, needsHttp2 } from "./ingress.ts";
-import { unresolvedIn } from "./references.ts";
+import { GatewayClass } from "./kinds.ts";
+import { missingClass, missingTenant } from "./references.ts";
+
+/** `type` and `ingressClass` are nginx's too, but admission stores them unasked, so they get no warning. */
+const NGINX_FIELDS = ["replicas", "image", "service", "workload", "configMapData"] as const;
 
 export const admission: RootAdmission<TenantGateway> = {
   rbac: [
     { kind: Tenant, verbs: ["get"] },
     { kind: Ingress, verbs: ["list"] },
+    { kind: GatewayClass, verbs: ["get"] },
+    { kind: Deployment, verbs: ["get"], namespace: GATEWAY_NAMESPACE },
   ],
-  defaults: (root, isUpdate) => specToStore(root, specOf(root), ["type", "ingressClass"], isUpdate),
+  defaults(root, isUpdate) {
+    // The image is never stored: only the Deployment can tell a new gateway from one that already runs.
+    const { image, gatewayClassName } = root.spec ?? {};
+    const spec = { ...specOf(root), image, gatewayClassName };
+    const unused = gatewayClassName && { type: root.spec.type, ingressClass: root.spec.ingressClass };
+    return specToStore(root, { ...spec, ...unused }, ["type", "ingressClass"], isUpdate);
+  },
   async check(root, old, ctx) {
-    // A backup comes back in any order, so a restored gateway may be ahead of its Tenant.
+    const { gatewayClassName, image } = specOf((await asRunning(root, ctx)).gateway);
+    if (gatewayClassName) return [];
+    // A backup comes back in any order, so a restored gateway may be ahead of the Deployment that has its image.
     const isEarly = !old && isRestored(root);
-    return (await Promise.all([isEarly ? [] : checkTenant(root, ctx), checkGrpc(root, ctx.read)])).flat();
+    return [
+      ...(isEarly ? [] : validateRepository(image.repository, ctx.settings)),
+      ...(await checkGrpc(root, ctx.read)),
+    ];
   },
   async warnings(root, ctx) {
-    const isIgnored = (root.spec.configMapData?.[SNIPPET_SWITCH] ?? "false") !== "false";
-    return [
-      ...unresolvedIn(root, await tenantOf(root, ctx)),
-      ...(isIgnored ? [`spec.configMapData.${SNIPPET_SWITCH} is ignored: it is always "false"`] : []),
-    ];
+    const { gateway, nginx } = await asRunning(root, ctx);
+    const ofKind = specOf(gateway).gatewayClassName
+      ? gatewayWarnings(gateway, nginx, ctx.read)
+      : nginxWarnings(gateway);
+    return (await Promise.all([tenantWarnings(root, ctx.read), ofKind])).flat();
   },
 };
 
-function tenantOf({ spec }: TenantGateway, ctx: Context): Promise<Obj | undefined> {
-  return getOnce(ctx, metadataOf(Tenant), spec.tenant);
+/** Gives the gateway with the image that its Deployment runs, and that Deployment. */
+async function asRunning(root: TenantGateway, ctx: Context): Promise<{ gateway: TenantGateway; nginx?: Deployment }> {
+  const deployment = await ctx.once("deployment", () => getDeployment(root, ctx.read));
+  return { gateway: withValuesInUse(root, [], { deployment }), nginx: nginxOf(root, deployment) };
 }
 
-async function checkTenant(gateway: TenantGateway, ctx: Context): Promise<string[]> {
+async function tenantWarnings(gateway: TenantGateway, read: Reader): Promise<string[]> {
   const name = gateway.spec.tenant;
-  const absence = name !== NO_TENANT && tenantAbsence(name, await tenantOf(gateway, ctx));
-  return absence ? [`spec.tenant: ${absence}`] : [];
+  const tenant = name === NO_TENANT ? undefined : await getTenant(read, name);
+  return tenant && isTerminating(tenant)
+    ? [`spec.tenant: Tenant ${name} is being deleted`]
+    : missingTenant(gateway, tenant);
+}
+
+function nginxWarnings(gateway: TenantGateway): string[] {
+  const { image, configMapData, tlsSecretName } = specOf(gateway);
+  const flaw = vulnerabilityOf(imageText(image));
+  const hasSnippets = (configMapData?.[SNIPPET_SWITCH] ?? "false") !== "false";
+  return [
+    flaw && `spec.image: ${flaw.fault}: ${flaw.cure}`,
+    hasSnippets && `spec.configMapData.${SNIPPET_SWITCH} is ignored: it is always "false"`,
+    tlsSecretName && "spec.tlsSecretName is ignored without spec.gatewayClassName",
+  ].flatMap((warning) => warning || []);
+}
+
+async function gatewayWarnings(gateway: TenantGateway, nginx: Deployment | undefined, read: Reader): Promise<string[]> {
+  const { gatewayClassName, ingressClass } = specOf(gateway);
+  const [absence, served] = await Promise.all([
+    missingClass(gatewayClassName, read),
+    nginx ? ingressesOf(ingressClass, read) : [],
+  ]);
+  const ignored = NGINX_FIELDS.filter((field) => gateway.spec[field] !== undefined).map((field) => `spec.${field}`);
+  return [
+    absence,
+    ignored.length > 0 && `spec.gatewayClassName: a Gateway ignores ${ignored.join(", ")}`,
+    served.length > 0 &&
+      `spec.gatewayClassName: once the Gateway is programmed, nothing serves the Ingresses ${summarize(served, ", ")}`,
+  ].flatMap((warning) => warning || []);
 }
 
 async function checkGrpc(gateway: TenantGateway, read: Reader): Promise<string[]> {

@@ -3,7 +3,6 @@ import {
   enumOf,
   int32,
   intOrString,
-  listOf,
   type ObjectOf,
   optionalFields,
   parseBoolean,
@@ -14,14 +13,14 @@ import {
 import { defineKubeGemsApi } from "../api.ts";
 import { APPLICATION_LABEL, TENANT_LABEL } from "../labels.ts";
 import { resourceList } from "../resources.ts";
+import { resolveImage } from "./image.ts";
 
 export const GATEWAYS = defineSetting("LULL_GATEWAYS", "true", parseBoolean);
 /** A gateway with this `spec.tenant` needs no Tenant. */
 export const NO_TENANT = "notenant";
 export const TYPES = ["NodePort", "LoadBalancer"];
-const DEFAULT_REPOSITORY = "kubegems/ingress-nginx-controller";
-/** A gateway reads every Secret, so only these repositories may run as one. */
-export const GATEWAY_IMAGES = defineSetting("LULL_GATEWAY_IMAGES", DEFAULT_REPOSITORY, listOf(String));
+/** Says on an IngressClass whether its gateway is shared, for the policy on Ingresses. */
+export const SHARED_ANNOTATION = "lull.dev/shared";
 
 const text = Type.String();
 const port = Type.Object({
@@ -34,6 +33,11 @@ const schema = Type.Object({
   spec: Type.Object({
     tenant: text,
     ...optionalFields({
+      shared: Type.Boolean({ description: "Lets every namespace use the gateway, and not only its tenant's." }),
+      gatewayClassName: Type.String({
+        description: "Makes a Gateway of this GatewayClass in place of nginx. An empty value goes back to nginx.",
+      }),
+      tlsSecretName: Type.String({ description: "A Secret in kubegems-gateway, for the Gateway's HTTPS listener." }),
       type: Type.String({ description: "The Service's type: NodePort or LoadBalancer." }),
       replicas: int32({ description: "Without it, the Deployment keeps its size, and a new one has 1." }),
       ingressClass: text,
@@ -53,6 +57,10 @@ const schema = Type.Object({
       ports: Type.Array(port),
       ingressClass: Type.String({ description: "Its IngressClass's name, which stays if the spec names none." }),
       type: Type.String({ description: "Its Service's type, which stays if the spec has none." }),
+      image: Type.String({ description: "nginx's image, which stays if the spec names none." }),
+      gatewayClassName: Type.String({ description: "Its Gateway's class, which stays if the spec names none." }),
+      addresses: Type.Array(text, { description: "Its Gateway's addresses." }),
+      foreignIngresses: Type.Array(text, { description: "The first 100 Ingresses of others that it still serves." }),
     }),
   ),
 });
@@ -80,17 +88,22 @@ export function labelsOf({ metadata, spec }: TenantGateway): Record<string, stri
   return { [TENANT_LABEL]: spec.tenant, [APPLICATION_LABEL]: metadata.name };
 }
 
-/** Fills in the defaults, and keeps a dropped type or class. A gateway stored under another CRD may lack a spec. */
+/** Says whether a gateway takes Ingresses or routes from every namespace. */
+export function isShared({ spec }: TenantGateway): boolean {
+  return spec.tenant === NO_TENANT || spec.shared === true;
+}
+
+/** Fills in the defaults, and keeps a dropped type, class or image. A gateway stored under another CRD may lack a spec. */
 export function specOf({ metadata, spec, status }: TenantGateway): GatewaySpec {
   return {
     ...spec,
+    gatewayClassName: (spec?.gatewayClassName ?? status?.gatewayClassName) || undefined,
     type: spec?.type || status?.type || "NodePort",
     replicas: spec?.replicas === undefined ? undefined : Math.max(1, spec.replicas),
     ingressClass: spec?.ingressClass || status?.ingressClass || `${metadata.name}-${spec?.tenant}`,
     baseDomain: spec?.baseDomain || "*.kubegems.io",
     image: {
-      repository: spec?.image?.repository || DEFAULT_REPOSITORY,
-      tag: spec?.image?.tag || "v1.3.0",
+      ...resolveImage(spec?.image, status?.image),
       pullPolicy: spec?.image?.pullPolicy || "IfNotPresent",
     },
   };

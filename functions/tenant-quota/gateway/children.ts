@@ -14,7 +14,7 @@ import {
 } from "../../../shared/index.ts";
 import { madeAs } from "../copies.ts";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
-import { labelsOf, specOf, type TenantGateway } from "./api.ts";
+import { isShared, labelsOf, SHARED_ANNOTATION, specOf, type TenantGateway } from "./api.ts";
 import { controllerOfClass, deploymentSpec, isAsWanted } from "./deployment.ts";
 import { bindingNameOf, GATEWAY_ROLE, LEADER_ROLE } from "./install.ts";
 import type { Seen } from "./observe.ts";
@@ -32,8 +32,9 @@ export function ensureChildren(gateway: TenantGateway, seen: Seen): Write[] {
     roleRef: { apiGroup: groupOf(ClusterRole), kind: ClusterRole.kind, name: role },
     subjects: [{ kind: ServiceAccount.kind, name, namespace: GATEWAY_NAMESPACE }],
   });
+  const annotations = { ...madeAs({ name: spec.ingressClass }), [SHARED_ANNOTATION]: String(isShared(gateway)) };
   const ingressClass = {
-    metadata: { name: spec.ingressClass, labels, annotations: madeAs({ name: spec.ingressClass }) },
+    metadata: { name: spec.ingressClass, labels, annotations },
     spec: { controller: controllerOfClass(spec.ingressClass) },
   };
   const configMap = { metadata, data: { ...spec.configMapData, [SNIPPET_SWITCH]: "false" } };

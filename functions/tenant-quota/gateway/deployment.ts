@@ -1,9 +1,11 @@
 import { type Deployment, getOwn, isRecord } from "../../../shared/index.ts";
 import { type ResourceList, resourcesOf, toList } from "../resources.ts";
 import { specOf, type TenantGateway } from "./api.ts";
+import { imageText, isRecent } from "./image.ts";
 
 type DeploymentSpec = NonNullable<Deployment["spec"]>;
-type Container = NonNullable<DeploymentSpec["template"]["spec"]>["containers"][number];
+type PodSpec = NonNullable<DeploymentSpec["template"]["spec"]>;
+type Container = PodSpec["containers"][number];
 
 const METRICS_PORT = 10254;
 
@@ -45,13 +47,33 @@ export function deploymentSpec(
   const { name } = gateway.metadata;
   // The template's annotations stay, since `kubectl rollout restart` writes one.
   const annotations = seen?.spec?.template.metadata?.annotations;
+  const metadata = { labels: { ...labels, app: name }, annotations };
+  const container = containerOf(gateway);
+  const basic = { serviceAccountName: name, containers: [container] };
+  // Pods that already run with the basic spec keep it until something else restarts them.
+  const isBasic = !isRecent(specOf(gateway).image.tag) || isAsWanted(seen?.spec?.template.spec, basic);
   return {
     replicas: replicasOf(gateway, seen),
     selector: { matchLabels: { app: name } },
-    template: {
-      metadata: { labels: { ...labels, app: name }, annotations },
-      spec: { serviceAccountName: name, containers: [containerOf(gateway)] },
-    },
+    template: { metadata, spec: isBasic ? basic : { ...basic, ...recentPodSpec(container) } },
+  };
+}
+
+/** Gives what ingress-nginx's own manifest sets for its last releases. Old ones need to escalate their privileges. */
+function recentPodSpec(container: Container): PodSpec {
+  const securityContext = {
+    ...container.securityContext,
+    allowPrivilegeEscalation: false,
+    runAsNonRoot: true,
+    runAsGroup: 82,
+    seccompProfile: { type: "RuntimeDefault" },
+  };
+  // Old releases serve nginx's metrics unasked.
+  const args = [...(container.args ?? []), "--enable-metrics=true"];
+  return {
+    containers: [{ ...container, args, securityContext }],
+    nodeSelector: { "kubernetes.io/os": "linux" },
+    terminationGracePeriodSeconds: 300,
   };
 }
 
@@ -61,7 +83,7 @@ function containerOf(gateway: TenantGateway): Container {
   const probe = { httpGet: { path: "/healthz", port: METRICS_PORT }, initialDelaySeconds: 10 };
   return {
     name,
-    image: `${image.repository}:${image.tag}`,
+    image: imageText(image),
     imagePullPolicy: image.pullPolicy,
     args: [
       "/nginx-ingress-controller",

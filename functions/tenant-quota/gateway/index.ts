@@ -6,6 +6,8 @@ import { TenantGateway } from "./api.ts";
 import { ingressRule } from "./ingress.ts";
 import { observe } from "./observe.ts";
 import { plan, planInvalid } from "./plan.ts";
+import { risks } from "./risks.ts";
+import { WARNINGS } from "./status.ts";
 import { validateGateway } from "./validate.ts";
 import { watches } from "./watches.ts";
 
@@ -21,5 +23,7 @@ export const gatewayRoot = defineRoot({
   plan,
   finalizer: { inherited: UPSTREAM_FINALIZERS },
   refused,
+  conditions: WARNINGS,
+  risks,
   waits: ["NamespaceTerminating"],
 });

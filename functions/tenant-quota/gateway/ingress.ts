@@ -8,14 +8,15 @@ import {
   type Reader,
   sameJson,
 } from "../../../shared/index.ts";
-import { CLASS_LABEL, MEMBERSHIP_LABELS } from "../labels.ts";
+import { CLASS_LABEL, MEMBERSHIP_LABELS, TENANT_LABEL } from "../labels.ts";
 import { getNamespace } from "../reads.ts";
-import { specOf, TenantGateway } from "./api.ts";
+import { isShared, specOf, TenantGateway } from "./api.ts";
 
+export const CLASS_ANNOTATION = "kubernetes.io/ingress.class";
 const GRPC = "nginx.org/grpc-services";
 
 export function classOf({ metadata, spec }: Ingress): string | undefined {
-  return spec?.ingressClassName ?? metadata.annotations?.["kubernetes.io/ingress.class"];
+  return spec?.ingressClassName ?? metadata.annotations?.[CLASS_ANNOTATION];
 }
 
 export function needsHttp2({ metadata }: Ingress): boolean {
@@ -40,6 +41,9 @@ export const ingressRule = defineRule({
     if (!gateway) return ingress;
     const { ingressClass, baseDomain } = specOf(gateway);
     const namespace = await getNamespace(read, ingress.metadata.namespace ?? "");
+    // A stored Ingress of another tenant may gain no host, so giving it one would get every update refused.
+    const isForeign = !isShared(gateway) && namespace?.metadata.labels?.[TENANT_LABEL] !== gateway.spec.tenant;
+    if (isForeign && ingress.metadata.resourceVersion) return ingress;
     const membership = Object.entries(namespace?.metadata.labels ?? {}).filter(([key]) =>
       MEMBERSHIP_LABELS.includes(key),
     );
@@ -73,10 +77,15 @@ async function gatewayOf(ingress: Ingress, read: Reader): Promise<TenantGateway 
   const name = classOf(ingress);
   if (!name) return undefined;
   const gateways = await read.list(TenantGateway, {}, (each) =>
-    specOf(each).ingressClass === name ? each : undefined,
+    specOf(each).ingressClass === name && hasNginx(each) ? each : undefined,
   );
   const ingressClass = gateways.length > 0 ? await read.get(IngressClass, { name }) : undefined;
   return ingressClass?.metadata.ownerReferences ? gateways.find((each) => isOwnedBy(ingressClass, each)) : gateways[0];
+}
+
+/** The status has a class for as long as nginx serves, which it still does during a switch to the Gateway API. */
+function hasNginx(gateway: TenantGateway): boolean {
+  return !specOf(gateway).gatewayClassName || gateway.status?.ingressClass !== undefined;
 }
 
 function randomHost(baseDomain: string): string {

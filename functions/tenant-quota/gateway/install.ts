@@ -6,6 +6,7 @@ import {
   crdNameOf,
   Deployment,
   type Feature,
+  Ingress,
   IngressClass,
   type Manifest,
   Namespace,
@@ -17,6 +18,7 @@ import {
 } from "../../../shared/index.ts";
 import { GATEWAY_NAMESPACE, GATEWAY_POD_SECURITY } from "../labels.ts";
 import { GATEWAYS, TenantGateway } from "./api.ts";
+import { Gateway, GatewayClass } from "./kinds.ts";
 
 export const GATEWAY_ROLE = "lull-gateway";
 export const LEADER_ROLE = "lull-gateway-leader";
@@ -61,11 +63,13 @@ const GATEWAY_RBAC: RbacRule[] = [
   { kind: TenantGateway, verbs: ["delete"] },
   { kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(TenantGateway)] },
   ...[IngressClass, ClusterRoleBinding].map((kind) => ({ kind, verbs: MANAGE })),
-  ...[ServiceAccount, RoleBinding, ConfigMap, Deployment, Service].map((kind) => ({
+  ...[ServiceAccount, RoleBinding, ConfigMap, Deployment, Service, Gateway].map((kind) => ({
     kind,
     verbs: MANAGE,
     namespace: GATEWAY_NAMESPACE,
   })),
+  { kind: Ingress, verbs: ["list"] },
+  { kind: GatewayClass, verbs: ["get"] },
   { kind: Pod, verbs: ["list"], namespace: GATEWAY_NAMESPACE },
   { kind: TenantGateway, subresource: "finalizers", verbs: ["update"] },
   { kind: ClusterRole, verbs: ["bind"], names: [GATEWAY_ROLE] },

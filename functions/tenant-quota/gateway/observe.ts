@@ -6,7 +6,6 @@ import {
   explainRollout,
   IngressClass,
   isLabelValue,
-  isOrphanWith,
   isOwnedBy,
   isTerminating,
   type Kind,
@@ -18,13 +17,18 @@ import {
   ServiceAccount,
   type Unready,
 } from "../../../shared/index.ts";
-import { soleChildName } from "../copies.ts";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../labels.ts";
 import { getNamespace, getTenant } from "../reads.ts";
-import { labelsOf, specOf, type TenantGateway, TYPES } from "./api.ts";
+import { specOf, type TenantGateway } from "./api.ts";
+import { foreignIngressesOf } from "./foreign.ts";
+import { validateRepository } from "./image.ts";
+import { withValuesInUse } from "./in-use.ts";
 import { bindingNameOf } from "./install.ts";
+import { Gateway } from "./kinds.ts";
+import { ifOwned } from "./ownership.ts";
+import { missingClass } from "./references.ts";
 
-/** Holds the object that has each child's name, whoever owns it. */
+/** Holds the object that has the name of each of nginx's children, whoever owns it. */
 export interface Seen {
   ingressClass?: IngressClass;
   account?: ServiceAccount;
@@ -35,7 +39,7 @@ export interface Seen {
   service?: Service;
 }
 
-export interface Copy {
+export interface Child {
   kind: Kind;
   object: Obj;
 }
@@ -45,39 +49,58 @@ export interface Observed {
   tenant?: Obj;
   namespace?: Obj;
   seen: Seen;
+  /** The Gateway that has its name, whoever owns it. */
+  gateway?: Gateway;
+  /** Says why no Gateway can have the class that it asks for. */
+  classAbsence?: string;
+  /** Says why its image may not run. */
+  imageError?: string;
+  /** Each is `namespace/name`. */
+  foreignIngresses: string[];
   /** The gateway owns these under other names, so each is a former class or a copy. */
   otherClasses: IngressClass[];
   /** These are the copies of its other children. */
-  copies: Copy[];
+  copies: Child[];
   /** Says why its own Deployment has not rolled out. */
   unready?: Unready;
 }
 
-export async function observe(stored: TenantGateway, { read }: Context): Promise<Observed> {
-  const [tenant, namespace, classes] = await Promise.all([
+export async function observe(stored: TenantGateway, { read, settings }: Context): Promise<Observed> {
+  const [tenant, namespace, classes, gateway] = await Promise.all([
     getTenant(read, stored.spec.tenant),
     getNamespace(read, GATEWAY_NAMESPACE),
     read.list(IngressClass),
+    read.get(Gateway, { namespace: GATEWAY_NAMESPACE, name: stored.metadata.name }),
   ]);
-  const [children, copies]: [Seen, Copy[]] =
+  const [children, copies]: [Seen, Child[]] =
     namespace && !isTerminating(namespace)
-      ? await Promise.all([childrenOf(stored, read), copiesOf(stored, read)])
+      ? await Promise.all([childrenOf(stored, read), copiesOf(stored, gateway !== undefined, read)])
       : [{}, []];
-  const root = withValuesInUse(stored, classes, children.service);
-  const ingressClass = classes.find(({ metadata }) => metadata.name === specOf(root).ingressClass);
+  const root = withValuesInUse(stored, classes, children, gateway);
+  const spec = specOf(root);
+  const ingressClass = classes.find(({ metadata }) => metadata.name === spec.ingressClass);
   const otherClasses = classes.filter((each) => each !== ingressClass && isOwnedBy(each, root));
-  const { deployment } = children;
-  const unready = deployment && isOwnedBy(deployment, root) ? await explainRollout(read, deployment) : undefined;
-  return { root, tenant, namespace, seen: { ingressClass, ...children }, copies, otherClasses, unready };
-}
-
-/** Puts the class and the type that the children have into a status that lacks them, as after a restore. */
-function withValuesInUse(root: TenantGateway, classes: Obj[], service: Service | undefined): TenantGateway {
-  const labels = labelsOf(root);
-  const isChild = service && (isOwnedBy(service, root) || isOrphanWith(service, labels));
-  const ingressClass = root.status?.ingressClass ?? soleChildName(root, classes, labels);
-  const type = root.status?.type ?? (isChild ? TYPES.find((each) => each === service.spec?.type) : undefined);
-  return { ...root, status: { ...root.status, ingressClass, type } };
+  const deployment = ifOwned(children.deployment, root);
+  const [unready, foreignIngresses, classAbsence] = await Promise.all([
+    deployment && explainRollout(read, deployment),
+    ifOwned(ingressClass, root) ? foreignIngressesOf(root, read) : [],
+    missingClass(spec.gatewayClassName, read),
+  ]);
+  const [imageError] = validateRepository(spec.image.repository, settings);
+  const seen = { ingressClass, ...children };
+  return {
+    root,
+    tenant,
+    namespace,
+    seen,
+    gateway,
+    copies,
+    otherClasses,
+    unready,
+    foreignIngresses,
+    classAbsence,
+    imageError,
+  };
 }
 
 async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): Promise<Seen> {
@@ -94,16 +117,18 @@ async function childrenOf({ metadata: { name } }: TenantGateway, read: Reader): 
 }
 
 /** These children have fixed names, so any other object that names the gateway as its owner is a copy. */
-async function copiesOf(root: TenantGateway, read: Reader): Promise<Copy[]> {
+async function copiesOf(root: TenantGateway, hasGateway: boolean, read: Reader): Promise<Child[]> {
   const { name } = root.metadata;
   if (!isLabelValue(name)) return [];
   const labels = { matchLabels: { [APPLICATION_LABEL]: name } };
-  const besides = (kind: Kind, child: string, namespace?: string): Promise<Copy[]> =>
+  const besides = (kind: Kind, child: string, namespace?: string): Promise<Child[]> =>
     read.list(metadataOf(kind), { namespace, labels }, (object) =>
       object.metadata.name !== child && isOwnedBy(object, root) ? { kind, object } : undefined,
     );
   const lists = await Promise.all([
     ...[ServiceAccount, ConfigMap, Deployment, Service].map((kind) => besides(kind, name, GATEWAY_NAMESPACE)),
+    // Listing Gateways fails in a cluster that lacks their CRD.
+    hasGateway ? besides(Gateway, name, GATEWAY_NAMESPACE) : [],
     besides(RoleBinding, bindingNameOf(name), GATEWAY_NAMESPACE),
     besides(ClusterRoleBinding, bindingNameOf(name)),
   ]);

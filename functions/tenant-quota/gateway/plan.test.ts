@@ -1,41 +1,14 @@
 import { describe, expect, it } from "vitest";
-import { whyNotRolledOut } from "../../../shared/index.ts";
-import { deepFreeze, eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
-import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
-import { aTenant, ctx, orphaned, outline, readyOf, restored, roundOf, settings, stored } from "../testing/builders.ts";
+import { conditionOf } from "../../../shared/index.ts";
+import { eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
+import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
+import { orphaned, outline, readyOf, restored, roundOf, settings, stored } from "../testing/builders.ts";
+import { aGateway, childrenFor, observed, planned } from "../testing/gateways.ts";
 import { specOf } from "./api.ts";
 import { isAsWanted, replicasOf } from "./deployment.ts";
 import { gatewayRoot } from "./index.ts";
 import { validateIngress } from "./ingress.ts";
-import { plan } from "./plan.ts";
 import { validateGateway } from "./validate.ts";
-
-const labels = { [TENANT_LABEL]: "acme", [CLASS_LABEL]: "edge-acme" };
-const aGateway = (spec = {}, name = "edge") =>
-  stored("TenantGateway", name, { spec: { tenant: "acme", ...spec } }, { labels });
-const observed = (changes = {}) =>
-  deepFreeze({
-    root: aGateway(),
-    tenant: aTenant(),
-    namespace: stored("Namespace", GATEWAY_NAMESPACE, {}, { labels: { [PLUGINS_LABEL]: "other" } }),
-    seen: {},
-    otherClasses: [],
-    copies: [],
-    unready: changes.seen?.deployment && whyNotRolledOut(changes.seen.deployment),
-    ...changes,
-  });
-const planned = (changes = {}) => plan(observed(changes), ctx);
-
-/** The children that a gateway would make, as if stored. */
-function childrenFor(root) {
-  const fields = ["ingressClass", "account", "clusterBinding", "binding", "configMap", "deployment", "service"];
-  const bodies = planned({ root })
-    .writes.filter(({ op }) => op === "create")
-    .map(({ body }) => body);
-  return Object.fromEntries(
-    bodies.map((body, i) => [fields[i], { ...body, metadata: { ...body.metadata, uid: "u", resourceVersion: "7" } }]),
-  );
-}
 
 const seen = childrenFor(aGateway());
 const withStatus = (status: object) => ({ ...seen, deployment: { ...seen.deployment, status } });
@@ -141,6 +114,11 @@ it.each([
   ["spec.ingressClass", aGateway({ ingressClass: "$(POD_NAME)" })],
   ["spec.image.tag", aGateway({ image: { tag: "5000/other" } })],
   ["spec.configMapData.Main-Snippet", aGateway({ configMapData: { "Main-Snippet": "" } })],
+  ["spec.configMapData.ssl-ciphers", aGateway({ configMapData: { "ssl-ciphers": "a';\nb" } })],
+  ["spec.image.repository", aGateway({ image: { repository: "someone/nginx" } })],
+  ["spec.gatewayClassName", aGateway({ gatewayClassName: "Not A Name" })],
+  ["spec.tlsSecretName", aGateway({ gatewayClassName: "mesh", tlsSecretName: "other/cert" })],
+  ["spec.baseDomain", aGateway({ gatewayClassName: "mesh", baseDomain: "shop.*.example.com" })],
   ["spec.workload.resources.limits.cpu", aGateway({ workload: { resources: { limits: { cpu: "1e999999999" } } } })],
 ])("finds an error in %s", (path, gateway) => {
   expect(validateGateway(gateway, settings).map((error) => error.split(":")[0])).toEqual([path]);
@@ -166,6 +144,23 @@ it.each([
   expect(outline(planned({ seen, otherClasses }).writes)).toEqual([`${op} IngressClass ${name}`]);
 });
 
+it.each([
+  ["a tenant's gateway", {}, "false"],
+  ["one that is shared", { shared: true }, "true"],
+  ["one of no tenant", { tenant: "notenant" }, "true"],
+])("says on the class of %s whether it is shared", (_, spec, mark) => {
+  expect(childrenFor(aGateway(spec)).ingressClass.metadata.annotations["lull.dev/shared"]).toBe(mark);
+});
+
+it("names the foreign Ingresses that it serves, up to 100, and stays Ready", () => {
+  const foreignIngresses = Array.from({ length: 101 }, (_, i) => `other/web-${i}`);
+  const result = planned({ seen: available, foreignIngresses });
+
+  expect([result.writes, readyOf(result).status]).toEqual([[], "True"]);
+  expect(result.status.foreignIngresses).toEqual(foreignIngresses.slice(0, 100));
+  expect(conditionOf(result, "ForeignIngresses").message).toContain("outside tenant acme: other/web-0, other/web-1");
+});
+
 it("runs one replica for a count of 0 or less", () => {
   expect([0, -1].map((replicas) => specOf(aGateway({ replicas })).replicas)).toEqual([1, 1]);
 });
@@ -188,8 +183,9 @@ describe.skipIf(!hasUpstream)("KubeGems' own cases", () => {
     },
   );
 
-  it("has its defaults", () => {
-    expect({ ...specOf(aGateway()), replicas: replicasOf(aGateway(), undefined) }).toMatchObject(
+  it("has its defaults, given its repository", () => {
+    const image = { repository: "kubegems/ingress-nginx-controller" };
+    expect({ ...specOf(aGateway({ image })), replicas: replicasOf(aGateway(), undefined) }).toMatchObject(
       upstreamJson("tenant-quota/defaults.json").TenantGateway,
     );
   });

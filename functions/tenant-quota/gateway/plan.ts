@@ -1,12 +1,8 @@
 import {
   conflictWith,
-  controllerOf,
   create,
   IngressClass,
   inSequence,
-  isOrphanWith,
-  isOwnedBy,
-  isRestored,
   isTerminating,
   Namespace,
   notReady,
@@ -15,10 +11,11 @@ import {
   type PlanContext,
   type PlannedCondition,
   removeUnchanged,
-  resolvedRefs,
+  sameKind,
+  stalled,
   type Write,
 } from "../../../shared/index.ts";
-import { detach, isOriginal } from "../copies.ts";
+import { detach } from "../copies.ts";
 import {
   CLASS_LABEL,
   ensureLabels,
@@ -28,91 +25,87 @@ import {
   TENANT_LABEL,
 } from "../labels.ts";
 import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { labelsOf, NO_TENANT, specOf, TenantGateway } from "./api.ts";
+import { NO_TENANT, specOf, TenantGateway } from "./api.ts";
 import { ensureChildren } from "./children.ts";
-import { controllerOfClass } from "./deployment.ts";
+import { ensureGateway, gatewayReadiness } from "./gateway-api.ts";
+import { Gateway } from "./kinds.ts";
 import type { Observed } from "./observe.ts";
+import { ifOwned, isChildOf, isOurs, wasMadeByLull } from "./ownership.ts";
 import { readinessOf, rolloutOf } from "./readiness.ts";
-import { unresolvedIn } from "./references.ts";
+import { statusOf } from "./status.ts";
+import { retireGateway, retireNginx } from "./switching.ts";
 
-export function plan(observed: Observed, { results }: PlanContext): Plan<TenantGateway> {
-  const { root, tenant, namespace, seen, otherClasses } = observed;
+export function plan(observed: Observed, ctx: PlanContext): Plan<TenantGateway> {
+  const { root, tenant, namespace } = observed;
   const spec = specOf(root);
-  const labels = { [TENANT_LABEL]: spec.tenant, [CLASS_LABEL]: spec.ingressClass };
-  const end = (condition: PlannedCondition, writes: Write[] = []): Plan<TenantGateway> =>
-    planWith(observed, [condition], [...inSequence("root", ensureLabels(TenantGateway, root, labels)), ...writes]);
-
   const absence = spec.tenant === NO_TENANT ? undefined : tenantAbsence(spec.tenant, tenant);
-  if (absence) return end(notReady(TENANT_NOT_FOUND, absence));
+  if (absence) return planWith(observed, notReady(TENANT_NOT_FOUND, absence));
   if (namespace && isTerminating(namespace))
-    return end(notReady("NamespaceTerminating", `Namespace ${GATEWAY_NAMESPACE} is being deleted`));
-  // One foreign object stops all writes: a binding for somebody else's ServiceAccount would hand it every Secret.
-  const conflict = conflictWith(Object.values({ ...seen }).filter((child) => child && !isOurs(child, observed)));
-  if (conflict) return end(conflict);
+    return planWith(observed, notReady("NamespaceTerminating", `Namespace ${GATEWAY_NAMESPACE} is being deleted`));
+  return spec.gatewayClassName ? planGateway(observed, spec.gatewayClassName, ctx) : planNginx(observed, ctx);
+}
 
-  const reason = `spec.ingressClass is now ${spec.ingressClass}`;
+export function planInvalid(observed: Observed): Plan<TenantGateway> {
+  return { writes: detachCopies(observed), status: statusOf(observed, []) };
+}
+
+function planNginx(observed: Observed, { results }: PlanContext): Plan<TenantGateway> {
+  const { root, namespace, seen, otherClasses, imageError } = observed;
+  if (imageError) return planWith(observed, stalled("InvalidSpec", imageError));
+  // One foreign object stops all writes: a binding for somebody else's ServiceAccount would hand it every Secret.
+  const conflict = conflictWith(Object.values({ ...seen }).filter((child) => child && !isOurs(child, root, seen)));
+  if (conflict) return planWith(observed, conflict);
+
+  const reason = `spec.ingressClass is now ${specOf(root).ingressClass}`;
   const removals = otherClasses.filter(wasMadeByLull).map((each) => removeUnchanged(IngressClass, each, reason));
+  const writes = [...ensureNamespace(namespace), ...ensureChildren(root, seen), ...removals];
   const deployment = ifOwned(seen.deployment, root);
+  const former = retireGateway(observed, readinessOf(observed, deployment));
   return {
-    ...end(readinessOf(observed, deployment), [
-      ...ensureNamespace(namespace),
-      ...ensureChildren(root, seen),
-      ...removals,
-    ]),
+    ...planWith(observed, former.readiness, writes.length > 0 ? writes : former.writes),
     rollout: rolloutOf(observed, deployment, results),
     // A Pod that gets stuck changes nothing in its Deployment.
     polls: observed.unready !== undefined,
   };
 }
 
-export function planInvalid(observed: Observed): Plan<TenantGateway> {
-  return planWith(observed, [], []);
-}
+function planGateway(observed: Observed, className: string, { results }: PlanContext): Plan<TenantGateway> {
+  const { root, namespace, gateway, classAbsence } = observed;
+  const conflict = conflictWith(gateway && !isChildOf(gateway, root) ? [gateway] : []);
+  if (conflict) return { ...planWith(observed, conflict), polls: true };
 
-/** Adds what every round does, even for an invalid spec: it detaches copies, and reports what the children show. */
-function planWith(observed: Observed, conditions: PlannedCondition[], writes: Write[]): Plan<TenantGateway> {
-  const { root, tenant, seen, otherClasses, copies } = observed;
-  const spec = specOf(root);
-  const service = ifOwned(seen.service, root)?.spec;
+  // A Gateway keeps the class that it has while the wanted one is missing, since its controller would let go of it.
+  const usable = classAbsence ? gateway?.spec.gatewayClassName : className;
+  const writes = usable ? [...ensureNamespace(namespace), ...ensureGateway(root, usable, gateway)] : [];
+  const readiness = classAbsence
+    ? notReady("GatewayClassNotFound", classAbsence)
+    : gatewayReadiness(root, writes.length > 0 ? undefined : gateway);
+  const former = retireNginx(observed, readiness);
   return {
-    writes: [
-      ...writes,
-      ...copies.map(({ kind, object }) => detach(kind, object)),
-      ...otherClasses.filter((each) => !wasMadeByLull(each)).map((copy) => detach(IngressClass, copy)),
-    ],
-    status: {
-      availableReplicas: ifOwned(seen.deployment, root)?.status?.availableReplicas ?? 0,
-      ports: service?.ports ?? [],
-      // Each is recorded once a child has it, so that dropping a value that never took effect restores the one in use.
-      ingressClass: ifOwned(seen.ingressClass, root) ? spec.ingressClass : root.status?.ingressClass,
-      type: service?.type === spec.type ? spec.type : root.status?.type,
-      conditions: [...conditions, resolvedRefs(unresolvedIn(root, tenant))],
+    ...planWith(observed, former.readiness, [...writes, ...former.writes]),
+    rollout: {
+      isUpdating: results.some(({ outcome, write }) => outcome === "done" && sameKind(write.kind, Gateway)),
     },
+    polls: readiness.status !== "True",
   };
 }
 
-function ifOwned<T extends Obj>(child: T | undefined, root: TenantGateway): T | undefined {
-  return child && isOwnedBy(child, root) ? child : undefined;
+/** Adds what every round of a valid spec does: it labels the gateway, detaches copies, and reports the children. */
+function planWith(observed: Observed, readiness: PlannedCondition, writes: Write[] = []): Plan<TenantGateway> {
+  const { root } = observed;
+  const { tenant, ingressClass, gatewayClassName } = specOf(root);
+  const labels = { [TENANT_LABEL]: tenant, ...(!gatewayClassName && { [CLASS_LABEL]: ingressClass }) };
+  return {
+    writes: [...inSequence("root", ensureLabels(TenantGateway, root, labels)), ...writes, ...detachCopies(observed)],
+    status: statusOf(observed, [readiness]),
+  };
 }
 
-/** An earlier lull wrote no annotation, but a class's controller contains the name that it was made under. */
-function wasMadeByLull(ingressClass: IngressClass): boolean {
-  return isOriginal(ingressClass) ?? ingressClass.spec?.controller === controllerOfClass(ingressClass.metadata.name);
-}
-
-/** Says whether a child is the gateway's own, comes from its backup, or was made for it by KubeGems' nginx operator. */
-function isOurs(child: Obj, { root, seen: { ingressClass, clusterBinding } }: Observed): boolean {
-  if (child === ingressClass && !controllerOf(child))
-    return ingressClass.spec?.controller === controllerOfClass(child.metadata.name);
-  // Labels alone would let a stranger's ServiceAccount be bound, so the gateway or its binding must vouch for them.
-  const isChild = (each: Obj): boolean => isOwnedBy(each, root) || isOrphanWith(each, labelsOf(root));
-  const isVouchedFor = isRestored(root) || (clusterBinding !== undefined && isChild(clusterBinding));
-  const owner = controllerOf(child);
-  return (
-    isOwnedBy(child, root) ||
-    (isVouchedFor && isChild(child)) ||
-    (owner?.kind === "NginxIngressController" && owner.name === root.metadata.name)
-  );
+function detachCopies({ copies, otherClasses }: Observed): Write[] {
+  return [
+    ...copies.map(({ kind, object }) => detach(kind, object)),
+    ...otherClasses.filter((each) => !wasMadeByLull(each)).map((copy) => detach(IngressClass, copy)),
+  ];
 }
 
 function ensureNamespace(seen: Obj | undefined): Write[] {

@@ -1,6 +1,7 @@
 import { type AdmissionPolicy, Deployment, IngressClass, type Settings, userOf } from "../../../shared/index.ts";
 import { GATEWAYS } from "./api.ts";
 import { controllerOfClass } from "./deployment.ts";
+import { ingressPolicy } from "./ingress-policy.ts";
 
 const BY_LULL = { "from-tenant-quota": `request.userInfo.username == '${userOf("tenant-quota")}'` };
 const POD = "object.spec.template.spec";
@@ -29,5 +30,5 @@ const workloads: AdmissionPolicy = {
 };
 
 export function gatewayPolicies(settings: Settings): AdmissionPolicy[] {
-  return settings.get(GATEWAYS) ? [classes, workloads] : [];
+  return settings.get(GATEWAYS) ? [classes, workloads, ingressPolicy] : [];
 }

@@ -1,9 +1,21 @@
-import type { Obj } from "../../../shared/index.ts";
+import { metadataOf, type Obj, type Reader } from "../../../shared/index.ts";
 import { missing } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
 import { NO_TENANT, type TenantGateway } from "./api.ts";
+import { Gateway, GatewayClass } from "./kinds.ts";
 
-/** Gives a message for each name in a gateway's spec that matches nothing. */
-export function unresolvedIn({ spec }: TenantGateway, tenant: Obj | undefined): string[] {
+/** Gives a message if a gateway's tenant matches nothing. */
+export function missingTenant({ spec }: TenantGateway, tenant: Obj | undefined): string[] {
   return spec.tenant === NO_TENANT ? [] : missing("spec.tenant", Tenant, spec.tenant, tenant);
+}
+
+/** Gives a message if the cluster has no Gateway API, or no GatewayClass of this name. */
+export async function missingClass(name: string | undefined, read: Reader): Promise<string | undefined> {
+  if (!name) return undefined;
+  const [served, found] = await Promise.all([
+    read.discover(Gateway.apiVersion, Gateway.kind),
+    read.get(metadataOf(GatewayClass), { name }),
+  ]);
+  if (!served) return `spec.gatewayClassName: the cluster has no CRD for ${Gateway.apiVersion} ${Gateway.kind}`;
+  return missing("spec.gatewayClassName", GatewayClass, name, found)[0];
 }

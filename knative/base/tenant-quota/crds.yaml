@@ -730,6 +730,15 @@ spec:
               properties:
                 tenant:
                   type: string
+                shared:
+                  description: Lets every namespace use the gateway, and not only its tenant's.
+                  type: boolean
+                gatewayClassName:
+                  description: Makes a Gateway of this GatewayClass in place of nginx. An empty value goes back to nginx.
+                  type: string
+                tlsSecretName:
+                  description: A Secret in kubegems-gateway, for the Gateway's HTTPS listener.
+                  type: string
                 type:
                   description: "The Service's type: NodePort or LoadBalancer."
                   type: string
@@ -827,6 +836,22 @@ spec:
                 type:
                   description: Its Service's type, which stays if the spec has none.
                   type: string
+                image:
+                  description: nginx's image, which stays if the spec names none.
+                  type: string
+                gatewayClassName:
+                  description: Its Gateway's class, which stays if the spec names none.
+                  type: string
+                addresses:
+                  description: Its Gateway's addresses.
+                  type: array
+                  items:
+                    type: string
+                foreignIngresses:
+                  description: The first 100 Ingresses of others that it still serves.
+                  type: array
+                  items:
+                    type: string
                 observedGeneration:
                   format: int64
                   type: integer

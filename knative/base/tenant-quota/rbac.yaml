@@ -175,6 +175,12 @@ rules:
     verbs:
       - create
   - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - gatewayclasses
+    verbs:
+      - get
+  - apiGroups:
       - gems.kubegems.io
     resources:
       - tenantnetworkpolicies
@@ -305,6 +311,16 @@ rules:
       - apps
     resources:
       - deployments
+    verbs:
+      - create
+      - delete
+      - get
+      - list
+      - patch
+  - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - gateways
     verbs:
       - create
       - delete

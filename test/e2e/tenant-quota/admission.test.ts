@@ -70,7 +70,7 @@ it.each([
   ["spec.resourceQuota.limits.cpu", anEnvironment("acme", "e", "1.1.M")],
   ['spec.hard.limits.cpu: "1e999999999" has an exponent', aBudget("huge", "1e999999999")],
   ['spec.tenant: "other" is not its name', { ...aGateway("other", "acme"), kind: TenantNetworkPolicy.kind }],
-  ["spec.tenant: Tenant nobody does not exist", aGateway("nobody", "g")],
+  ["spec.configMapData.ssl-ciphers", aGateway("acme", "g", { configMapData: { "ssl-ciphers": "a;\nb" } })],
   ["spec.image.repository", aGateway("acme", "g", { image: { repository: "someone/nginx" } })],
 ])("refuses with %s", async (message, object) => {
   await expect(cluster.apply([object])).rejects.toThrow(message);
@@ -89,7 +89,7 @@ it("wakes the function for a new gateway and for a change to it, with no sweep",
   const edge = { namespace: GATEWAY_NAMESPACE, name: "edge" };
   await cluster.apply(dataObjects("tenant-quota/acme-gateway.yaml"));
   await expect.poll(() => cluster.find(Service, edge)).toBeDefined();
-  expect((await cluster.get(TenantGateway, edge)).spec.image.tag).toBe("v1.3.0");
+  expect((await cluster.get(TenantGateway, edge)).spec.image).toBeUndefined();
 
   await cluster.patch(TenantGateway, edge, { spec: { configMapData: { "worker-processes": "2" } } });
   await expect.poll(async () => (await cluster.get(ConfigMap, edge)).data["worker-processes"]).toBe("2");

@@ -153,7 +153,9 @@ describe("gateways, without admission", () => {
 
   it("makes a gateway's children at the next sweep", async () => {
     await cluster.settled();
-    await cluster.apply(dataObjects("tenant-quota/acme-gateway.yaml"));
+    const [gateway] = dataObjects("tenant-quota/acme-gateway.yaml");
+    const image = { repository: "kubegems/ingress-nginx-controller" };
+    await cluster.apply([{ ...gateway, spec: { ...gateway.spec, image } }]);
     await cluster.settled();
     expect(await childrenOf("edge")).toEqual([]);
 

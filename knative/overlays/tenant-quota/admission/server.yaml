@@ -37,6 +37,12 @@ rules:
       - get
       - patch
   - apiGroups:
+      - gateway.networking.k8s.io
+    resources:
+      - gatewayclasses
+    verbs:
+      - get
+  - apiGroups:
       - gems.kubegems.io
     resources:
       - environments
@@ -78,6 +84,37 @@ metadata:
 roleRef:
   apiGroup: rbac.authorization.k8s.io
   kind: ClusterRole
+  name: lull-admission
+subjects:
+  - kind: ServiceAccount
+    name: lull-admission
+    namespace: lull-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: lull-admission
+  namespace: kubegems-gateway
+  labels:
+    app.kubernetes.io/part-of: lull
+rules:
+  - apiGroups:
+      - apps
+    resources:
+      - deployments
+    verbs:
+      - get
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: lull-admission
+  namespace: kubegems-gateway
+  labels:
+    app.kubernetes.io/part-of: lull
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
   name: lull-admission
 subjects:
   - kind: ServiceAccount
