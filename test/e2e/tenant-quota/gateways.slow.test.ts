@@ -61,7 +61,7 @@ describe("a tenant's gateway", () => {
       anIngress("shop-prod", "classless", {}),
     ]);
     await reconciled(aGateway("bank", "door"));
-    await expect.poll(foreignVerdict).toContain(FOREIGN);
+    await cluster.until("the policy to see the class", async () => (await foreignVerdict()).includes(FOREIGN));
   });
 
   it("names the foreign Ingresses that came before it, and is Ready", async () => {
