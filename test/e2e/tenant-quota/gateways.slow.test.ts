@@ -137,6 +137,21 @@ describe("a tenant's gateway", () => {
     await reconciled(aGateway("notenant", "open"));
     expect(await verdictOn(anIngress("shop-prod", "new", { ingressClassName: "open-notenant" }))).toBe("allowed");
   });
+
+  // For some kinds of parameter, the API server stops following the objects once their last policy is removed.
+  it("guards a later gateway after the policy has been removed and installed again", async () => {
+    const policy = ["validatingadmissionpolicy,validatingadmissionpolicybinding", "lull-gateway-ingresses"];
+    const { items } = JSON.parse(await cluster.kubectl(["get", ...policy, "-o", "json"]));
+    await cluster.kubectl(["delete", ...policy]);
+    await expect.poll(foreignVerdict).toBe("allowed");
+    await cluster.apply(items.map(({ status: _, ...each }) => ({ ...each, metadata: { name: each.metadata.name } })));
+    await expect.poll(foreignVerdict).toContain(FOREIGN);
+
+    await reconciled(aGateway("bank", "later"));
+    await expect
+      .poll(() => verdictOn(anIngress("shop-prod", "new", { ingressClassName: "later-bank" })))
+      .toContain(FOREIGN);
+  });
 });
 
 describe("nginx's image", () => {
