@@ -31,7 +31,7 @@ import { ensureLimitRange } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { namespaceObstacle, PLUGINS_LABELLED, warnOfPluginsLabel } from "./obstacles.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
-import { ensureQuota, shareOf } from "./quota.ts";
+import { awaitSuccessor, ensureQuota, reportUse, shareOf } from "./quota.ts";
 import { unresolvedIn } from "./references.ts";
 import { movedTo, reasonToKeep, release } from "./release.ts";
 import { AWAITS_ISOLATION, awaitClaimant, awaitPolicy } from "./restore.ts";
@@ -42,19 +42,19 @@ interface EnvironmentStep {
   granted?: Record<string, string>;
 }
 
-export function plan(observed: Observed, { results }: PlanContext): Plan<Environment> {
+export function plan(observed: Observed, { results, now }: PlanContext): Plan<Environment> {
   const { root } = observed;
   const step = tenantStep(observed, results);
   const labelling = inSequence("root", ensureLabels(Environment, root, labelsOf(root)));
-  return planWith(observed, { ...step, writes: [...labelling, ...step.writes] });
+  return planWith(observed, { ...step, writes: [...labelling, ...step.writes] }, now);
 }
 
-export function planInvalid(observed: Observed): Plan<Environment> {
-  return planWith(observed, { writes: [] });
+export function planInvalid(observed: Observed, { now }: PlanContext): Plan<Environment> {
+  return planWith(observed, { writes: [] }, now);
 }
 
 /** Adds what every round does, even for an invalid spec: it takes over a former claim, and detaches copies. */
-function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> {
+function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<Environment> {
   const { root, tenant, budget, namespace, claimed, quotas, limitRanges, outdated } = observed;
   if (outdated) return { writes: [], more: true };
 
@@ -63,11 +63,13 @@ function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> 
   const inherited = takeover ? [] : inheritedWrites(observed, writes);
   const home = claimed.find((each) => each === namespace) ?? claimed[0];
   const label = home && warnOfPluginsLabel(home);
+  const { used, wakeAt } = reportUse(root, quotas, granted ?? root.status?.granted, now);
   const status = {
     namespace: home?.metadata.name,
     deletable: observed.bindings && home && !reasonToKeep(observed, home),
     tenantHash: observed.tenantHash,
     granted: granted ?? root.status?.granted,
+    used,
     resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
     limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
     conditions: [condition ?? [], resolvedRefs(unresolvedIn(root, tenant, budget)), label ?? []].flat(),
@@ -78,6 +80,7 @@ function planWith(observed: Observed, next: EnvironmentStep): Plan<Environment> 
     // The self-service policy judges a delete by the status, so that must name the namespace before anyone is let in.
     statusFirst: status.namespace !== root.status?.namespace && inherited.some(isCreate),
     events: label && [{ type: "Warning", reason: PLUGINS_LABELLED, message: label.message ?? "" }],
+    wakeAt,
     polls: condition === AWAITS_ISOLATION,
   };
 }
@@ -144,6 +147,8 @@ function moveIn(observed: Observed, tenant: Tenant, ledger: Ledger, results: Res
 }
 
 function quotaStep({ root, quotas }: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
+  const waiting = awaitSuccessor(root, quotas);
+  if (waiting) return { writes: [], condition: waiting };
   return childStep(root, ResourceQuota, quotas, "resourceQuotaName", (seen) => {
     const enforced = resourcesOf(seen?.spec?.hard);
     const { allowed, condition } = shareOf(root, ledger, enforced);

@@ -7,6 +7,8 @@ import { TenantGateway } from "./api.ts";
 import { ingressRule } from "./ingress.ts";
 import { observe } from "./observe.ts";
 import { plan, planInvalid } from "./plan.ts";
+import { risks } from "./risks.ts";
+import { WARNINGS } from "./status.ts";
 import { validateGateway } from "./validate.ts";
 import { watches } from "./watches.ts";
 
@@ -25,5 +27,7 @@ export const gatewayRoot = defineRoot({
   plan,
   finalizer: { inherited: UPSTREAM_FINALIZERS },
   refused,
+  conditions: WARNINGS,
+  risks,
   waits: ["NamespaceTerminating"],
 });

@@ -191,6 +191,12 @@ spec:
         - name: Memory-Allocated
           type: string
           jsonPath: .status.allocated.limits\.memory
+        - name: CPU-Used
+          type: string
+          jsonPath: .status.used.limits\.cpu
+        - name: Memory-Used
+          type: string
+          jsonPath: .status.used.limits\.memory
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -270,6 +276,11 @@ spec:
                         type: object
                         additionalProperties:
                           type: string
+                      overQuota:
+                        type: object
+                        additionalProperties:
+                          type: string
+                        description: The Environment's whole use of each key in which it uses more than its quota or grant.
                 lastCountTime:
                   format: date-time
                   type: string
@@ -366,6 +377,18 @@ spec:
         - name: Namespace
           type: string
           jsonPath: .spec.namespace
+        - name: CPU-Granted
+          type: string
+          jsonPath: .status.granted.limits\.cpu
+        - name: CPU-Used
+          type: string
+          jsonPath: .status.used.limits\.cpu
+        - name: Memory-Granted
+          type: string
+          jsonPath: .status.granted.limits\.memory
+        - name: Memory-Used
+          type: string
+          jsonPath: .status.used.limits\.memory
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -495,6 +518,11 @@ spec:
                   additionalProperties:
                     type: string
                   description: What its ResourceQuota allows of the keys that the tenant's budget counts.
+                used:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: What its namespace uses of those keys. It may be 30 seconds behind.
                 resourceQuotaName:
                   description: Its ResourceQuota's name, which stays if the spec names none.
                   type: string
@@ -594,6 +622,9 @@ spec:
         - name: Isolated
           type: integer
           jsonPath: .status.isolatedNamespaces
+        - name: Widened-By
+          type: integer
+          jsonPath: .status.wideningPolicies
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
@@ -642,6 +673,26 @@ spec:
                 isolatedNamespaces:
                   format: int32
                   type: integer
+                wideningPolicies:
+                  format: int32
+                  description: How many other NetworkPolicies admit Pods from beyond the boundary.
+                  type: integer
+                widenedBy:
+                  description: The first 50 of those, by namespace and name.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                      - name
+                      - admits
+                    properties:
+                      namespace:
+                        type: string
+                      name:
+                        type: string
+                      admits:
+                        type: string
                 lastUpdateTime:
                   format: date-time
                   type: string
@@ -765,6 +816,15 @@ spec:
               properties:
                 tenant:
                   type: string
+                shared:
+                  description: Lets every namespace use the gateway, and not only its tenant's.
+                  type: boolean
+                gatewayClassName:
+                  description: Makes a Gateway of this GatewayClass in place of nginx. An empty value goes back to nginx.
+                  type: string
+                tlsSecretName:
+                  description: A Secret in kubegems-gateway, for the Gateway's HTTPS listener.
+                  type: string
                 type:
                   description: "The Service's type: NodePort or LoadBalancer."
                   type: string
@@ -862,6 +922,22 @@ spec:
                 type:
                   description: Its Service's type, which stays if the spec has none.
                   type: string
+                image:
+                  description: nginx's image, which stays if the spec names none.
+                  type: string
+                gatewayClassName:
+                  description: Its Gateway's class, which stays if the spec names none.
+                  type: string
+                addresses:
+                  description: Its Gateway's addresses.
+                  type: array
+                  items:
+                    type: string
+                foreignIngresses:
+                  description: The first 100 Ingresses of others that it still serves.
+                  type: array
+                  items:
+                    type: string
                 observedGeneration:
                   format: int64
                   type: integer
