@@ -87,7 +87,7 @@ describe.each([true, false])("with admission %s", (admission) => {
       "the isolation",
       async () => (await cluster.get(TenantNetworkPolicy, { name: "red" })).status.isolatedNamespaces === 3,
     );
-    await expect.poll(() => lead("get tenv red-dev red-old red-kept")).toBe("done");
+    await cluster.until("the roles", async () => (await lead("get tenv red-dev red-old red-kept")) === "done");
   });
 
   const MARKS = "lull's labels, annotations or owners";

@@ -4,11 +4,11 @@ import { installOptions, settingsWithout } from "../../../cli/manifests/options.
 import { POLICY_KINDS } from "../../../cli/manifests/policies.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
+import { aBundle } from "../../../functions/bundle-state/testing/builders.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { GATEWAY_NAMESPACE } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { sameKind, userOf } from "../../../shared/index.ts";
-import { aBundle } from "../../support/bundles.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addEnvironment, addTenant, aNamespace, anEnvironment, gone, NAME } from "./builders.ts";
