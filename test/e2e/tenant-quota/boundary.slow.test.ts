@@ -132,7 +132,7 @@ describe.each([true, false])("with admission %s", (admission) => {
       inDev("ResourceQuota", { labels: { "gems.kubegems.io/environment": "red-dev" } }, { spec: {} }),
     ],
     ["exceeded quota", "create -f -", aPod({ resources: { limits: { cpu: "2" } } })],
-    ["violates PodSecurity", "create -f -", aPod({ securityContext: { privileged: true } })],
+    ["violates PodSecurity", "create -f -", aPod({ securityContext: { capabilities: { add: ["SYS_ADMIN"] } } })],
     ["tenant", "create -f -", anIngress("red-dev", "shop", { ingressClassName: "green-green" })],
     [NO_RIGHT, patching("tquota red", { spec: { hard: { [CPU]: "99" } } })],
     [NO_RIGHT, patching("tnetpol red", { spec: { tenantIsolated: false } })],
