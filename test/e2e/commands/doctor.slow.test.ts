@@ -138,10 +138,10 @@ describe("a broken install", () => {
   });
 
   it("crds: a schema that drops a field", async () => {
-    const path = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/observedGeneration";
+    const path = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/readyCount";
     await change(CustomResourceDefinition, BUNDLES, path, undefined);
     expect(await faults()).toEqual([
-      expect.stringMatching(/^crds: .*resourcebundlestates.* drops .status.observedGeneration$/),
+      expect.stringMatching(/^crds: .*resourcebundlestates.* drops .status.readyCount$/),
     ]);
   });
 

@@ -127,7 +127,7 @@ describe("the sweep", () => {
     const { lostFor } = mute();
     await cluster.apply([aConfigMap("page"), aBundle()], at.namespace);
     await lostFor(at.name);
-    expect((await cluster.get(Bundle, at)).status).toBeUndefined();
+    expect((await cluster.get(Bundle, at)).status).toEqual({ observedGeneration: -1 });
 
     await cluster.sweep(FUNCTION);
 

@@ -66,8 +66,14 @@ beforeAll(async () => {
 describe.concurrent("copies", () => {
   it("takes the marks off a copy of a Namespace, and deletes nothing in it", async ({ expect }) => {
     await add("acme", "shop", 1, DELETE);
+    const pause = (value: string | null) =>
+      cluster.patch(Environment, { name: "shop" }, { metadata: { annotations: { "lull.dev/paused": value } } });
+    // Paused, so that no pass comes between the two copies.
+    await pause("true");
+    await cluster.waitFor(Environment, { name: "shop" }, undefined, "Paused");
     await copy(Namespace, { name: "shop" }, { name: "shop-copy" });
     await copy(ResourceQuota, childIn("shop"), { namespace: "shop-copy" });
+    await pause(null);
 
     await pass(Environment, "shop");
     const { labels, annotations } = await metadataOf("shop-copy");
