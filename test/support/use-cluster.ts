@@ -15,6 +15,7 @@ export function useCluster(options: ClusterOptions) {
           .map((line) => JSON.stringify(line))
           .join("\n"),
       );
+    if (cluster.dev.failure) console.error(cluster.dev.failure);
     cluster.proxy.reset();
     cluster.restoreTransit();
     cluster.attempts = [];
