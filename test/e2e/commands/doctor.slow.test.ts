@@ -77,7 +77,7 @@ describe("a healthy install", () => {
       stdout.match(/^ok +[^:]+/gm)?.map((line) => line.slice(6)),
       stdout,
     ).toEqual([
-      ...["knative", "crds", "rights", "wiring", "broker", "admission", "certificate", "sweeps", "upstream"],
+      ...["knative", "crds", "rights", "wiring", "broker", "admission", "certificate", "sweeps", "upstream", "risks"],
       ...NAMES.map((name) => `probe ${name}`),
     ]);
     expect(stdout).toMatch(/probe sites: .* in \d+ ms$/m);
@@ -138,10 +138,10 @@ describe("a broken install", () => {
   });
 
   it("crds: a schema that drops a field", async () => {
-    const path = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/observedGeneration";
+    const path = "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/readyCount";
     await change(CustomResourceDefinition, BUNDLES, path, undefined);
     expect(await faults()).toEqual([
-      expect.stringMatching(/^crds: .*resourcebundlestates.* drops .status.observedGeneration$/),
+      expect.stringMatching(/^crds: .*resourcebundlestates.* drops .status.readyCount$/),
     ]);
   });
 
