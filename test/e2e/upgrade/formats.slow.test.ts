@@ -53,6 +53,22 @@ async function clusterIn(dir: string) {
   return { kubectl, list, atRest, contents };
 }
 
+/** Gives what an earlier lull's objects become. They gain two labels, and a term in each NetworkPolicy. */
+function migrated(contents) {
+  const after = structuredClone(contents);
+  after["Namespace/kubegems-gateway"].labels["pod-security.kubernetes.io/enforce"] = "baseline";
+  for (const [key, object] of Object.entries<typeof contents>(after)) {
+    if (key.startsWith(`ConfigMap/${SYSTEM_NAMESPACE}/hosts-`))
+      object.labels = { ...object.labels, "lull.dev/hosts-file": "true" };
+    if (key.startsWith("NetworkPolicy/")) {
+      const platform = object.spec.ingress[1].from[0].namespaceSelector;
+      platform.matchExpressions.push({ key: "gems.kubegems.io/tenant", operator: "DoesNotExist" });
+      object.generation++;
+    }
+  }
+  return after;
+}
+
 it.for(FORMATS)(
   "takes over a cluster of format $format, and replaces, restarts and renders nothing",
   { timeout: 900_000 },
@@ -76,7 +92,7 @@ it.for(FORMATS)(
 
     await startDev(["--dir", dir]).kubeconfig();
     await atRest();
-    expect(await contents()).toEqual(before);
+    expect(await contents()).toEqual(migrated(before));
     expect((await list(["events"])).filter(({ reason }) => reason === "Deleted")).toEqual([]);
 
     // The earlier record lists the hooks among the release's objects, and does not say that the Job has run.
