@@ -66,11 +66,14 @@ export class TestCluster {
   }
 
   async start() {
-    await this.dev.start(async () => {
+    const started = this.dev.start(async () => {
       this.restoreTransit();
       this.dev.broker.on("attempt", (attempt) => this.attempts.push(attempt));
       this.dev.serving.on("log", (_, line) => this.logs.push(line));
       if (this.#options.proxy !== false) await this.proxy.start(this.dev.plane);
+    });
+    await started.catch((error) => {
+      throw this.dev.failure ?? error;
     });
     return this;
   }

@@ -50,9 +50,9 @@ describe.concurrent("side by side", () => {
       [Tenant, TenantResourceQuota, TenantNetworkPolicy].map((kind) => cluster.waitFor(kind, at)),
     );
 
-    expect(budget.spec.hard).toEqual({ [CPU]: "0", "limits.memory": "0", "requests.storage": "0" });
-    expect(isolation.spec).toEqual({ tenant: "lone", tenantIsolated: false });
+    expect(budget.status.hard).toEqual({ [CPU]: "0", "limits.memory": "0", "requests.storage": "0" });
     for (const child of [budget, isolation]) {
+      expect(child.spec).toBeUndefined();
       expect(isOwnedBy(child, tenant)).toBe(true);
       expect(child.metadata.labels).toEqual({ [TENANT_LABEL]: "lone" });
     }
