@@ -27,6 +27,10 @@ export const CHILD_NAME = "lull.dev/child-name";
 export const MIN_SIZE = "cluster.k8s.io/cluster-api-autoscaler-node-group-min-size";
 export const MAX_SIZE = "cluster.k8s.io/cluster-api-autoscaler-node-group-max-size";
 export const ROLLBACK_TO = "lull.dev/rollback-to";
+export const DELETE_POLICY = "lull.dev/delete-policy";
+export const UNHEALTHY_AFTER = "lull.dev/unhealthy-after";
+export const STARTUP_TIMEOUT = "lull.dev/startup-timeout";
+export const MAX_UNHEALTHY = "lull.dev/max-unhealthy";
 export const BOOKKEEPING = "machinedeployment.clusters.k8s.io/";
 export const REVISION = `${BOOKKEEPING}revision`;
 export const REVISION_HISTORY = `${BOOKKEEPING}revision-history`;
@@ -42,8 +46,9 @@ export interface Template {
 }
 
 const text = Type.String();
-const deletePolicies = ["Random", "Newest", "Oldest"] as const;
-export type DeletePolicy = (typeof deletePolicies)[number];
+const time = (description: string): ReturnType<typeof Type.String> => Type.String({ format: "date-time", description });
+export const DELETE_POLICIES = ["Random", "Newest", "Oldest"] as const;
+export type DeletePolicy = (typeof DELETE_POLICIES)[number];
 
 const claim = Type.Object(
   {
@@ -55,6 +60,27 @@ const claim = Type.Object(
   { description: "The Machines that lull is about to create and delete." },
 );
 export type Claim = Static<typeof claim>;
+
+const healing = optionalFields(
+  {
+    goneNodes: Type.Array(Type.Object({ uid: text, since: time("When lull first saw that the Node was gone.") }), {
+      description: "The Machines whose Node is gone.",
+    }),
+    isOverLimit: Type.Boolean({ description: "Whether too many Machines are not ready for any to be replaced." }),
+    resumedAt: time("When few enough were not ready again. No Node counts as not ready for longer than since then."),
+    series: Type.Object(
+      {
+        since: time("When the first was replaced. A Machine that is younger is a replacement."),
+        lastAt: time("When the last was replaced."),
+        lastUid: text,
+        failures: int32({ description: "How many of them were replacements themselves." }),
+      },
+      { description: "The Machines that were replaced since the pool was last at rest for an hour." },
+    ),
+  },
+  { description: "What lull remembers in order to replace dead Machines." },
+);
+export type HealingRecord = Static<typeof healing>;
 
 const commonSpec = {
   replicas: Type.Optional(
@@ -129,7 +155,7 @@ const deploymentSchema = Type.Object({
         rollingUpdate: optionalFields({
           maxSurge: intOrString({ description: "Machines above replicas, or a percent of it. 1 unless given." }),
           maxUnavailable: intOrString({ description: "Machines below replicas, or a percent of it. 0 unless given." }),
-          deletePolicy: enumOf(deletePolicies, { description: "Copied to every MachineSet." }),
+          deletePolicy: enumOf(DELETE_POLICIES, { description: "Copied to every MachineSet." }),
         }),
       }),
     ),
@@ -143,6 +169,7 @@ const deploymentSchema = Type.Object({
       updatedReplicas: int32(),
       unavailableReplicas: int32(),
       lastProgressTime: Type.String({ format: "date-time" }),
+      healing,
     }),
   ),
 });
@@ -153,11 +180,17 @@ export const MachineDeployment = defineApi(namespacedKind(API_VERSION, "MachineD
   shortNames: ["md"],
   annotations,
   subresources,
-  columns: [...ownerColumns, kubeletColumn(".spec.template.spec"), readyColumn, ...timeColumns],
+  columns: [
+    ...ownerColumns,
+    kubeletColumn(".spec.template.spec"),
+    readyColumn,
+    { name: "Up-To-Date", type: "integer", jsonPath: ".status.updatedReplicas" },
+    ...timeColumns,
+  ],
 });
 
 const setSchema = Type.Object({
-  spec: Type.Object({ ...commonSpec, deletePolicy: Type.Optional(enumOf(deletePolicies, { default: "Random" })) }),
+  spec: Type.Object({ ...commonSpec, deletePolicy: Type.Optional(enumOf(DELETE_POLICIES, { default: "Random" })) }),
   status: Type.Optional(
     statusSchema({ ...commonStatus, fullyLabeledReplicas: int32(), errorReason: text, errorMessage: text }),
   ),
@@ -173,6 +206,7 @@ export const MachineSet = defineApi(namespacedKind(API_VERSION, "MachineSet", "m
     ...ownerColumns,
     column("MachineDeployment", ".metadata.ownerReferences[0].name"),
     kubeletColumn(".spec.template.spec"),
+    column("Revision", `.metadata.annotations.${REVISION.replaceAll(".", "\\.")}`),
     ...timeColumns,
   ],
 });
@@ -182,6 +216,8 @@ export type Owner = MachineDeployment | MachineSet;
 
 interface MachineStatus {
   nodeRef?: { name?: string };
+  /** Kubermatic copies these from the Node. They stay when it removes the reference to a Node that is gone. */
+  versions?: unknown;
   errorReason?: string;
   errorMessage?: string;
 }
@@ -203,6 +239,7 @@ export const Machine = defineApi(namespacedKind(API_VERSION, "Machine", "machine
     column("Node", ".status.nodeRef.name"),
     kubeletColumn(".spec"),
     column("Address", ".status.addresses[0].address"),
+    readyColumn,
     ...timeColumns,
   ],
 });

@@ -1,5 +1,7 @@
 import { defineFunction, defineRoot, Node } from "../../shared/index.ts";
 import { FUNCTION_NAME, Machine, MachineDeployment, MachineSet } from "./api.ts";
+import { INVALID_ANNOTATION, optionsOf } from "./deployment/annotations.ts";
+import { REMEDIATION_ALLOWED } from "./deployment/healing.ts";
 import { planDeployment } from "./deployment/plan.ts";
 import { invalidSetFields, REPLICA_FAILURE, refused } from "./machines/status.ts";
 import { observeDeployment, observeSet } from "./observe.ts";
@@ -16,6 +18,8 @@ const deployment = defineRoot({
   owns: [MachineSet],
   watches: [setWatch, ...watchesOf(MachineDeployment)],
   validate: validateDeployment,
+  admission: { ...common.admission, warnings: (root) => optionsOf(root).errors },
+  conditions: [REPLICA_FAILURE, REMEDIATION_ALLOWED, INVALID_ANNOTATION],
   invalid: { status: () => ({ awaitingNodes: false }) },
   observe: observeDeployment,
   plan: planDeployment,

@@ -19,6 +19,8 @@ export interface Observed<T extends Owner = Owner> {
   machines: Machine[];
   /** Maps the name of each Ready Node of the root's Machines to the time at which it became Ready. */
   readySince: ReadonlyMap<string, string>;
+  /** The same for the Nodes that are not Ready. A Node that is in neither map does not exist. */
+  unreadySince: ReadonlyMap<string, string>;
   /** How long a restore may take. */
   restoreWaitMs: number;
 }
@@ -35,7 +37,7 @@ export async function observeSet(root: MachineSet, { read, settings }: Context):
   return {
     root,
     machines,
-    readySince: await readNodes([root], machines, read),
+    ...(await readNodes([root], machines, read)),
     restoreWaitMs: settings.get(RESTORE_WAIT),
   };
 }
@@ -51,8 +53,8 @@ export async function observeDeployment(
     const errors = await validateSchema(MachineSet, set);
     if (errors.length > 0) malformed.set(set.metadata.name, errors);
   }
-  const readySince = await readNodes(ownSets, machines, read);
-  return { root, sets, malformed, machines, readySince, restoreWaitMs: settings.get(RESTORE_WAIT) };
+  const nodes = await readNodes(ownSets, machines, read);
+  return { root, sets, malformed, machines, ...nodes, restoreWaitMs: settings.get(RESTORE_WAIT) };
 }
 
 async function listSetsAndMachines(root: MachineDeployment, read: Reader): Promise<[MachineSet[], Machine[]]> {
@@ -66,16 +68,23 @@ async function listSetsAndMachines(root: MachineDeployment, read: Reader): Promi
   return [machines.every(controllerOf) ? sets : await listSets(read, namespace), machines];
 }
 
-async function readNodes(sets: MachineSet[], machines: Machine[], read: Reader): Promise<Map<string, string>> {
+async function readNodes(
+  sets: MachineSet[],
+  machines: Machine[],
+  read: Reader,
+): Promise<Pick<Observed, "readySince" | "unreadySince">> {
   const uids = new Set(sets.map(({ metadata }) => metadata.uid));
   const names = machines
     .filter((machine) => uids.has(controllerOf(machine)?.uid))
     .flatMap(({ status }) => status?.nodeRef?.name || []);
-  return new Map(await getAll(read, Node, { names, shared: FUNCTION_NAME }, readySinceOf));
+  const nodes = await getAll(read, Node, { names, shared: FUNCTION_NAME }, readinessOf);
+  const since = (isReady: boolean): Map<string, string> =>
+    new Map(nodes.filter((node) => node.isReady === isReady).map((node) => [node.name, node.since]));
+  return { readySince: since(true), unreadySince: since(false) };
 }
 
-function readySinceOf(node: Node): [name: string, since: string] | undefined {
+function readinessOf(node: Node): { name: string; isReady: boolean; since: string } {
+  const { name, creationTimestamp = "" } = node.metadata;
   const { status, lastTransitionTime } = conditionOf(node, "Ready") ?? {};
-  const since = lastTransitionTime ?? node.metadata.creationTimestamp;
-  return status === "True" && since ? [node.metadata.name, since] : undefined;
+  return { name, isReady: status === "True", since: lastTransitionTime ?? creationTimestamp };
 }

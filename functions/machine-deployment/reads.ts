@@ -17,12 +17,12 @@ export function listMachines(read: Reader, namespace: string | undefined): Promi
 /** Keeps only what a plan looks at, since a namespace may hold thousands of Machines. */
 export function shrinkMachine({ apiVersion, kind, metadata, status }: Machine): Machine {
   const kept = [DELETE_ANNOTATION, SPARED, CHILD_NAME].map((key) => [key, metadata.annotations?.[key] ?? ""]);
-  const { nodeRef, errorReason, errorMessage } = status ?? {};
+  const { nodeRef, errorReason, errorMessage, versions } = status ?? {};
   const name = typeof nodeRef?.name === "string" ? nodeRef.name : undefined;
   return withoutFields({
     apiVersion,
     kind,
     metadata: { ...metadata, annotations: Object.fromEntries(kept) },
-    status: { nodeRef: { name }, errorReason, errorMessage },
+    status: { nodeRef: { name }, errorReason, errorMessage, versions: versions ? {} : undefined },
   });
 }

@@ -23,7 +23,7 @@ it.each([
   [{ template: aTemplate(1, { rack: 7 }) }, ["spec.template.metadata.labels"]],
   [{ template: aTemplate(1, { "a b": "c" }) }, ["spec.template.metadata.labels"]],
   [{ template: { metadata: [], spec: "big" } }, ["spec.template.metadata", "spec.template.spec"]],
-  [{ minReadySeconds: 30, progressDeadlineSeconds: 30 }, ["spec.progressDeadlineSeconds"]],
+  [{ minReadySeconds: 30, progressDeadlineSeconds: 30 }, []],
   [rolling({ maxSurge: -1, maxUnavailable: "5" }), [`${ROLLING}.maxSurge`, `${ROLLING}.maxUnavailable`]],
   [rolling({ maxUnavailable: "101%" }), [`${ROLLING}.maxUnavailable`]],
   [rolling({ maxSurge: "0%" }), [`${ROLLING}.maxUnavailable`]],

@@ -1,5 +1,5 @@
 import { isEmptySelector, isRecord, matches, quote, validateLabels, validateSelector } from "../../shared/index.ts";
-import { HASH_LABEL, labelsOf, type MachineDeployment, minReadySecondsOf, type Owner, type Template } from "./api.ts";
+import { HASH_LABEL, labelsOf, type MachineDeployment, type Owner, type Template } from "./api.ts";
 import { amountOf, type Strategy, strategyOf } from "./deployment/strategy.ts";
 
 const LABELS = "spec.template.metadata.labels";
@@ -13,13 +13,10 @@ export function validateSet({ spec: { selector, template } }: Owner): string[] {
 }
 
 export function validateDeployment(root: MachineDeployment): string[] {
-  const strategy = strategyOf(root);
-  const errors = [...validateSet(root), ...validateStrategy(strategy)];
+  const errors = [...validateSet(root), ...validateStrategy(strategyOf(root))];
   const { matchLabels = {}, matchExpressions = [] } = root.spec.selector;
   if (HASH_LABEL in matchLabels || matchExpressions.some(({ key }) => key === HASH_LABEL))
     errors.push(`spec.selector: must not use ${HASH_LABEL}, which differs for each MachineSet`);
-  if (strategy.deadlineSeconds <= minReadySecondsOf(root))
-    errors.push("spec.progressDeadlineSeconds: must be greater than spec.minReadySeconds");
   return errors;
 }
 

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { isOwnedBy, isTerminating, isTrue } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
-import { DELETE_ANNOTATION, type Machine, ROLLBACK_TO } from "../api.ts";
+import { DELETE_ANNOTATION, type Machine, ROLLBACK_TO, UNHEALTHY_AFTER } from "../api.ts";
 import { aTemplate } from "../testing/builders.ts";
 import { World } from "../testing/world.ts";
 
@@ -21,7 +21,8 @@ const strategies = fc.constantFrom(
 
 const TO_A_MACHINE = {
   boot: (world: World, machine: Machine) => world.boot(machine),
-  fail: (world: World, machine: Machine) => world.readySince.delete(machine.metadata.name),
+  fail: (world: World, machine: Machine) => world.fail(machine),
+  lose: (world: World, machine: Machine) => world.readySince.delete(machine.metadata.name),
   mark: (world: World, machine: Machine) =>
     world.edit(machine, { metadata: { annotations: { [DELETE_ANNOTATION]: "1" } } }),
   delete: (world: World, machine: Machine) => world.terminate(machine),
@@ -37,7 +38,7 @@ const happenings = fc.oneof(
   {
     weight: 5,
     arbitrary: fc.record({
-      act: fc.constantFrom("boot", "drain", "boot", "drain", "fail", "mark", "delete"),
+      act: fc.constantFrom("boot", "drain", "boot", "drain", "fail", "lose", "mark", "delete"),
       // Each bit chooses a Machine.
       which: fc.nat(2 ** 16),
     }),
@@ -51,6 +52,39 @@ function happen(world: World, { spec, rollback, seconds = 0, act, which }) {
   world.wait(seconds);
 }
 
+it("holds the ceiling, the floor and max-unhealthy while Nodes die during a rollout", async () => {
+  const step = fc.record({
+    act: fc.constantFrom("boot", "drain", "boot", "drain", "fail", "lose"),
+    which: fc.oneof(
+      fc.nat(2 ** 12),
+      fc.nat(11).map((i) => 1 << i),
+    ),
+    seconds: fc.nat(90),
+    calls: fc.option(fc.integer({ min: 1, max: 25 }), { nil: undefined, freq: 2 }),
+  });
+  const start = fc.record({ replicas: fc.integer({ min: 3, max: 10 }), strategy: strategies });
+  let replaced = 0;
+
+  await fc.assert(
+    fc.asyncProperty(start, fc.array(step, { maxLength: 40, size: "max" }), async (spec, steps) => {
+      const world = new World(spec, { [UNHEALTHY_AFTER]: "1m" });
+      await world.settle();
+      world.edit(world.root, { spec: { template: aTemplate(2) } });
+      for (const { calls, ...happening } of steps) {
+        happen(world, happening);
+        await world.pass().advance(calls);
+      }
+      await world.settle();
+
+      replaced += world.replaced;
+      expect(world.violations).toEqual([]);
+      expect(world.machines.map((each) => world.isAvailable(each))).toEqual(Array(spec.replicas).fill(true));
+    }),
+    { seed: 5, numRuns: runs(20, 200) },
+  );
+  expect(replaced).toBeGreaterThan(3);
+});
+
 it("holds both bounds through any history, with passes that die, and ends complete", async () => {
   const start = fc.record({ replicas: fc.nat(8), strategy: strategies, minReadySeconds: fc.constantFrom(0, 30) });
   // A pass lives for so many calls, or to its end.
@@ -58,8 +92,8 @@ it("holds both bounds through any history, with passes that die, and ends comple
   const histories = fc.array(fc.tuple(happenings, lifetimes), { maxLength: 40, size: "max" });
 
   await fc.assert(
-    fc.asyncProperty(start, histories, async (spec, history) => {
-      const world = new World(spec);
+    fc.asyncProperty(start, histories, fc.boolean(), async (spec, history, heals) => {
+      const world = new World(spec, heals ? { [UNHEALTHY_AFTER]: "1m" } : {});
       await world.settle();
       for (const [happening, calls] of history) {
         happen(world, happening);

@@ -204,7 +204,7 @@ it("copies only a template's labels, annotations and spec to a Machine", () => {
   const metadata = { name: "n", namespace: "other", finalizers: ["f"], ownerReferences: [{}], annotations: { a: "b" } };
   const template = { ...set.spec.template, metadata: { ...set.spec.template.metadata, ...metadata } };
   const { body } = plan(aDeployment({ template }), [aSet(1, 3, {}, { template })], full.slice(1)).writes.at(-1);
-  expect(body.spec).toEqual(template.spec);
+  expect(body.spec).toEqual({ ...template.spec, metadata: {} });
   expect(body.metadata).toEqual({
     name: expect.stringMatching(/^md-1-[0-9a-f]{5}$/),
     namespace: "ns",
@@ -241,6 +241,35 @@ it("rolls back to the previous revision for 0", () => {
   expect(writes).toMatchObject([{ body: [{ path: "/spec/template", value: aTemplate(2) }, { op: "remove" }] }]);
 });
 
+describe("an old set", () => {
+  async function midRollout() {
+    const world = new World({ replicas: 10 });
+    await world.settle();
+    world.edit(world.root, { spec: { template: aTemplate(2) } });
+    await world.reconcile();
+    const sizesAfter = async (spec: object) => {
+      world.edit(world.root, { spec });
+      await world.reconcile();
+      return world.sets.map(({ spec }) => spec.replicas);
+    };
+    return { world, sizesAfter };
+  }
+
+  it("gets none of a rise in replicas", async () => {
+    expect(await (await midRollout()).sizesAfter({ replicas: 20 })).toEqual([10, 11]);
+  });
+
+  it("gets its share while the pool is paused", async () => {
+    expect(await (await midRollout()).sizesAfter({ replicas: 20, paused: true })).toEqual([19, 2]);
+  });
+
+  it("does not get back a Machine that it lost", async () => {
+    const { world, sizesAfter } = await midRollout();
+    world.forget(world.live[0]);
+    expect(await sizesAfter({})).toEqual([9, 2]);
+  });
+});
+
 describe("Progressing", () => {
   const unready = machinesOf(set, 3, { available: 2 });
   const after = (reason: string, status: string, seconds: number, availableReplicas = 2) => ({
@@ -264,6 +293,13 @@ describe("Progressing", () => {
     expect(conditionIn(planned, "Progressing").reason).toBe(reason);
     expect(planned.wakeAt).toEqual(wakeIn && new Date(ago(-wakeIn)));
     expect(planned.status.awaitingNodes).toBe(wakeIn !== undefined);
+  });
+
+  it("counts the deadline from the end of minReadySeconds", () => {
+    const root = aDeployment({ minReadySeconds: 600 }, after("MachineSetUpdated", "True", 1199));
+    const planned = plan(root, [set], machinesOf(set, 3, { available: 0 }));
+    expect(conditionIn(planned, "Progressing").reason).toBe("MachineSetUpdated");
+    expect(planned.wakeAt).toEqual(new Date(ago(-1)));
   });
 });
 

@@ -18,6 +18,8 @@ import { fillReplicas } from "../machines/replicas.ts";
 import { countOf, type SetState } from "../machines/state.ts";
 import { NAMES_TAKEN } from "../machines/status.ts";
 import type { ObservedDeployment } from "../observe.ts";
+import { annotationConditions } from "./annotations.ts";
+import { type Healing, healingOf, recordOf } from "./healing.ts";
 import { historyWrites, rollbackWrites, stampWrites } from "./revisions.ts";
 import { rolloutOf } from "./rollout.ts";
 import { createSet, freeHash, isAdoptable, setOwnershipWrites, setStatusWrites, updateSet } from "./sets.ts";
@@ -28,6 +30,7 @@ import { isComplete, statusOf } from "./status.ts";
 export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): Plan<MachineDeployment> {
   const { root } = observed;
   const deployment = deploymentStateOf(observed, ctx.now);
+  const healing = healingOf(deployment, ctx.now);
   const work =
     waitForSets(deployment, ctx.now) ??
     prepare(deployment, ctx.now, [
@@ -36,13 +39,24 @@ export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): 
       root.spec.replicas === undefined ? [fillReplicas(root, presentSizeOf(deployment))] : [],
       rollbackWrites(deployment),
     ]) ??
-    roll(deployment, ctx);
-  const [status, deadline] = statusOf(deployment, ctx.now);
+    roll(deployment, healing, ctx);
+  const [counted, deadline] = statusOf(deployment, ctx.now);
+  const status = {
+    ...counted,
+    awaitingNodes: counted.awaitingNodes || healing.awaitsNodes,
+    healing: recordOf(healing, work.claim, ctx.now),
+    conditions: [...counted.conditions, ...healing.conditions, ...annotationConditions(root)],
+  };
   const plan = completePlan<MachineDeployment>(deployment, work, status, ctx);
   // The sets' statuses wait until the work is done or stuck, since the next round would only overwrite them.
   const statuses = isIdle(work) || refusalsIn(ctx.results).length > 0 ? setStatusWrites(deployment, ctx.now) : [];
   const rollout = rolloutOf(deployment, plan.status?.conditions ?? [], ctx.results);
-  return { ...plan, writes: [...plan.writes, ...statuses], rollout, wakeAt: earliest([plan.wakeAt, deadline]) };
+  return {
+    ...plan,
+    writes: [...plan.writes, ...statuses],
+    rollout,
+    wakeAt: earliest([plan.wakeAt, deadline, healing.wakeAt]),
+  };
 }
 
 /** Waits for the sets that are too busy to adopt, or paused. Going on without one would build its Machines twice. */
@@ -57,7 +71,7 @@ function waitForSets(deployment: DeploymentState, now: Date): Work | undefined {
 }
 
 /** Resizes the sets, and then creates and deletes Machines to match. */
-function roll(deployment: DeploymentState, ctx: PlanContext): Work {
+function roll(deployment: DeploymentState, { removal }: Healing, ctx: PlanContext): Work {
   const { root, strategy, current, strays } = deployment;
   const claim = root.status?.claim;
   const needsSet = !current && !strategy.paused;
@@ -77,7 +91,9 @@ function roll(deployment: DeploymentState, ctx: PlanContext): Work {
   // Machines wait for the next round, since each needs its set's uid, and a claim needs the root's next version.
   if (needsSet || stamps.length > 0) return { writes: [...created, ...updates, ...stamps], claim };
 
-  const work = claimFor(deployment, movesWithinBounds(deployment, states), ctx);
+  const { create, remove } = movesWithinBounds(deployment, states);
+  // A dead Machine goes only while no other does.
+  const work = claimFor(deployment, { create, remove: removal && remove.length === 0 ? [removal] : remove }, ctx);
   const atRest = updates.length === 0 && !work.claim && isComplete(deployment);
   return { ...work, writes: [...(atRest ? historyWrites(deployment) : updates), ...work.writes] };
 }

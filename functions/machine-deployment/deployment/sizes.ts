@@ -65,9 +65,13 @@ export function nextSizes(sets: SetCounts[], sizing: Sizing): number[] {
   const { type, paused, replicas } = sizing;
   const active = sets.filter(({ size }) => size > 0);
   const rescaled = active.length > 1 && active.some(({ desiredReplicas }) => desiredReplicas !== replicas);
-  if (rescaled && (paused || type === "RollingUpdate")) return rescale(sets, sizing);
-  if (paused) return whilePaused(sets, sizing);
-  return { RollingUpdate: rolling, Recreate: recreate, OnDelete: onDelete }[type](sets, sizing);
+  if (paused) return rescaled ? rescale(sets, sizing) : whilePaused(sets, sizing);
+  const sizes = { RollingUpdate: rescaled ? rescale : rolling, Recreate: recreate, OnDelete: onDelete }[type](
+    sets,
+    sizing,
+  );
+  // Kubermatic boots only Machines of the current revision, so an old set gets no new one, not even for one that it lost.
+  return sets.map(({ isNew, size, live }, i) => Math.min(sizes[i] ?? 0, ...(isNew ? [] : [size, live])));
 }
 
 /** Follows a change of replicas during a rollout. A fall takes the marked Machines first, in whichever set they are. */
@@ -101,11 +105,12 @@ function targetOf({ replicas, ceiling }: Sizing): number {
   return replicas > 0 ? ceiling : 0;
 }
 
-/** Spreads a change of replicas over the active sets, so that scaling does not hasten a rollout that may be bad. */
+/** Spreads a change of replicas over the active sets. Unless the pool is paused, a rise goes to the new set alone. */
 function proportional(sets: SetCounts[], sizing: Sizing): number[] {
   const target = targetOf(sizing);
   const total = sumOf(sets, ({ size }) => size);
   const growing = target > total;
+  if (growing && !sizing.paused) return rolling(sets, sizing);
   const active = (growing ? sets.toReversed() : sets).filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
   let left = target - total;
   const changes = active.map(({ size, maxReplicas }) => {

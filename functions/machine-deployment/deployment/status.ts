@@ -7,7 +7,7 @@ import {
   sumOf,
   timestamp,
 } from "../../../shared/index.ts";
-import type { MachineDeployment } from "../api.ts";
+import { type MachineDeployment, minReadySecondsOf } from "../api.ts";
 import { countsOf, notComplete } from "../machines/status.ts";
 import type { DeploymentState } from "./state.ts";
 
@@ -72,7 +72,8 @@ function progressOf(deployment: DeploymentState, counts: RolloutCounts, now: Dat
 
   const start = stored?.status === "Unknown" ? timestamp(now) : last;
   const seconds = strategy.deadlineSeconds;
-  const deadline = new Date(Date.parse(start) + seconds * 1000);
+  // A Machine that is ready at once still shows no progress until minReadySeconds have passed.
+  const deadline = new Date(Date.parse(start) + (minReadySecondsOf(root) + seconds) * 1000);
   return now < deadline
     ? { ...progress(true, "MachineSetUpdated", "The rollout is under way", start), deadline }
     : progress(false, "ProgressDeadlineExceeded", `No progress for ${seconds} s; look at the newest Machines`, start);

@@ -1,4 +1,5 @@
 import { DEFAULTS, type DeletePolicy, type MachineDeployment } from "../api.ts";
+import { optionsOf } from "./annotations.ts";
 
 /** The fields that steer a rollout, with their defaults, and the bounds that follow from them. */
 export interface Strategy {
@@ -15,9 +16,10 @@ export interface Strategy {
   floor: number;
 }
 
-export function strategyOf({ spec, status }: MachineDeployment): Strategy {
+export function strategyOf(root: MachineDeployment): Strategy {
+  const { spec, status } = root;
   const { type = "RollingUpdate", rollingUpdate = {} } = spec.strategy ?? {};
-  const { maxSurge = 1, maxUnavailable = 0, deletePolicy } = rollingUpdate;
+  const { maxSurge = 1, maxUnavailable = 0, deletePolicy = optionsOf(root).deletePolicy } = rollingUpdate;
   const deadlineSeconds = spec.progressDeadlineSeconds ?? DEFAULTS.progressDeadlineSeconds;
   // Only the status uses these fallbacks, since a pass fills spec.replicas in before it sizes a set.
   const replicas = spec.replicas ?? status?.desiredReplicas ?? DEFAULTS.replicas;

@@ -144,7 +144,9 @@ function createsOf(entries: Claim["create"], moves: Moves): Write[] {
     return claimed.slice(0, count).flatMap(({ name }) => {
       const annotations = { ...template.metadata?.annotations, [CHILD_NAME]: name };
       const metadata = { name, labels: labelsOf(template), annotations };
-      return ensure(set, Machine, { metadata, spec: template.spec ?? {} }, undefined).writes;
+      // Kubermatic's webhook patches fields into `spec.metadata`, and fails if that is absent.
+      const spec = { ...template.spec, metadata: template.spec?.metadata ?? {} };
+      return ensure(set, Machine, { metadata, spec }, undefined).writes;
     });
   });
 }

@@ -105,8 +105,8 @@ describe.each(JOBS)("$job", async ({ from, to, creates }) => {
         await b.advance();
         await a.advance();
         await expectComplete(world);
-        const excused = isCreate(stalledAt) ? `ceiling: created ${stalledAt.at.name}` : undefined;
-        expect({ i, broken: world.violations.filter((each) => each !== excused) }).toEqual({ i, broken: [] });
+        const isExcused = (fault: string) => isCreate(stalledAt) && fault.endsWith(`created ${stalledAt.at.name}`);
+        expect({ i, broken: world.violations.filter((each) => !isExcused(each)) }).toEqual({ i, broken: [] });
       }
     },
   );

@@ -8,7 +8,7 @@ export interface Moves {
   remove: Removal[];
 }
 
-interface Removal {
+export interface Removal {
   machine: Machine;
   reason: string;
 }

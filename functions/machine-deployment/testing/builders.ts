@@ -88,7 +88,15 @@ export function machinesOf(set: MachineSet, live: number, { available = live, te
 
 export function observed<T extends Obj>(root: T, sets: MachineSet[], machines: Machine[]) {
   const readySince = new Map(machines.map(({ metadata: { name } }) => [name, ago(10)]));
-  return { root, sets, machines, readySince, malformed: new Map(), restoreWaitMs: 600_000 } as ObservedDeployment & {
+  return {
+    root,
+    sets,
+    machines,
+    readySince,
+    unreadySince: new Map(),
+    malformed: new Map(),
+    restoreWaitMs: 600_000,
+  } as ObservedDeployment & {
     root: T;
   };
 }

@@ -20,7 +20,7 @@ import { lackIn } from "../../../shared/reconcile/answers.ts";
 import { contextOf } from "../../../shared/reconcile/client.ts";
 import { Pass } from "../../../shared/reconcile/loop.ts";
 import { Unavailable } from "../../../shared/util/errors.ts";
-import { DELETE_ANNOTATION, Machine, type MachineDeployment, MachineSet } from "../api.ts";
+import { DELETE_ANNOTATION, Machine, type MachineDeployment, MachineSet, UNHEALTHY_AFTER } from "../api.ts";
 import { strategyOf } from "../deployment/strategy.ts";
 import { machineDeployment } from "../index.ts";
 import { aDeployment, now } from "./builders.ts";
@@ -39,6 +39,8 @@ export class World {
   now = now;
   /** The time since which each Machine's Node is Ready. */
   readonly readySince = new Map<string, string>();
+  /** The same for the Nodes that have failed. A Machine that is in neither map has lost its Node, or has none yet. */
+  readonly unreadySince = new Map<string, string>();
   readonly violations: string[] = [];
   /** Each object that lull deleted, as it was just before. */
   readonly deleted: Obj[] = [];
@@ -47,13 +49,14 @@ export class World {
   readonly events: EventSpec[] = [];
   settings = {};
   created = 0;
+  replaced = 0;
   version = 1;
   readonly #objects = new Map<string, Obj>();
   readonly #streaks = new Map();
 
-  constructor(spec: object) {
+  constructor(spec: object, annotations = {}) {
     const { status: _status, ...root } = aDeployment(spec);
-    this.#store({ ...root, metadata: { ...root.metadata, annotations: {}, finalizers: [] } });
+    this.#store({ ...root, metadata: { ...root.metadata, annotations, finalizers: [] } });
   }
 
   /** Stored objects are never changed in place, so a copy can share them. */
@@ -61,6 +64,7 @@ export class World {
     const copy = Object.assign(new World({}), { now: this.now, version: this.version });
     for (const [name, object] of this.#objects) copy.#objects.set(name, object);
     for (const [name, since] of this.readySince) copy.readySince.set(name, since);
+    for (const [name, since] of this.unreadySince) copy.unreadySince.set(name, since);
     return copy;
   }
 
@@ -96,6 +100,11 @@ export class World {
 
   boot({ metadata: { name } }: Machine) {
     if (!this.readySince.has(name)) this.readySince.set(name, timestamp(this.now));
+    this.unreadySince.delete(name);
+  }
+
+  fail({ metadata: { name } }: Machine) {
+    if (this.readySince.delete(name)) this.unreadySince.set(name, timestamp(this.now));
   }
 
   /** Deletes a Machine that has a finalizer, so that it stays until `forget`. */
@@ -106,6 +115,7 @@ export class World {
   forget({ metadata: { name } }: Obj) {
     this.#objects.delete(name);
     this.readySince.delete(name);
+    this.unreadySince.delete(name);
   }
 
   isAvailable(machine: Machine) {
@@ -146,7 +156,7 @@ export class World {
       get: async (kind: Kind, { name }) => (sameKind(kind, Node) ? this.#node(name) : call("root", () => this.root)),
       list: async (kind: Kind, _query, pick) =>
         sameKind(kind, Node)
-          ? [...this.readySince.keys()].map((name) => pick(this.#node(name)))
+          ? [...this.readySince.keys(), ...this.unreadySince.keys()].map((name) => pick(this.#node(name)))
           : call("list", () => (sameKind(kind, Machine) ? this.machines : this.sets).map(pick)),
     };
     const item = { key: keyOf(this.root), causes: [] };
@@ -163,8 +173,8 @@ export class World {
   }
 
   #node(name: string) {
-    const lastTransitionTime = this.readySince.get(name);
-    const conditions = [{ type: "Ready", status: "True", lastTransitionTime }];
+    const lastTransitionTime = this.readySince.get(name) ?? this.unreadySince.get(name);
+    const conditions = [{ type: "Ready", status: this.readySince.has(name) ? "True" : "False", lastTransitionTime }];
     return lastTransitionTime && { metadata: { name }, status: { conditions } };
   }
 
@@ -173,7 +183,7 @@ export class World {
     const isCurrent = write.op === "create" ? !old : old && write.resourceVersion === old.metadata.resourceVersion;
     if (!isCurrent) return { write, outcome: "stale" };
     if (write.op === "create") this.#create(write.body);
-    else if (write.op === "delete") this.#delete(old);
+    else if (write.op === "delete") this.#delete(old, write.reason);
     else if (write.op === "status") this.#store({ ...old, status: write.body });
     else if (Array.isArray(write.body)) this.#store(jsonPatch.applyPatch(old, write.body, true, false).newDocument);
     else this.edit(old, write.body);
@@ -187,11 +197,30 @@ export class World {
     this.add({ ...this.admit(body), status: { nodeRef: { name } } });
     this.created++;
     if (this.machines.length > strategyOf(this.root).ceiling) this.violations.push(`ceiling: created ${name}`);
+    const isOld = body.spec.versions.kubelet !== this.root.spec.template.spec.versions.kubelet;
+    if (isOld && !this.root.spec.paused) this.violations.push(`old template: created ${name}`);
   }
 
-  #delete(object: Obj) {
+  /** Checks the replacement of a dead Machine, under the default of max-unhealthy. */
+  #checkReplacement({ metadata: { name } }: Obj) {
+    const unready = this.live.filter(({ metadata }) => !this.readySince.has(metadata.name));
+    const faults = {
+      "its Node is Ready": this.readySince.has(name),
+      "another Machine terminates": this.machines.some(isTerminating),
+      "too many are not ready": unready.length > Math.max(1, 0.4 * this.root.spec.replicas),
+      "the pool is paused": this.root.spec.paused,
+    };
+    for (const [fault, isSo] of Object.entries(faults))
+      if (isSo) this.violations.push(`replaced ${name}, but ${fault}`);
+  }
+
+  #delete(object: Obj, reason: string) {
     this.deleted.push(object);
     if (!sameKind(object, Machine)) return this.forget(object);
+    if (reason.includes(UNHEALTHY_AFTER)) {
+      this.replaced++;
+      this.#checkReplacement(object);
+    }
     const counts = this.isAvailable(object as Machine) && !object.metadata.annotations?.[DELETE_ANNOTATION];
     this.terminate(object as Machine);
     const left = this.machines.filter((machine) => this.isAvailable(machine)).length;

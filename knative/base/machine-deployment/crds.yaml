@@ -52,6 +52,9 @@ spec:
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Up-To-Date
+          type: integer
+          jsonPath: .status.updatedReplicas
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -259,6 +262,55 @@ spec:
                 lastProgressTime:
                   format: date-time
                   type: string
+                healing:
+                  description: What lull remembers in order to replace dead Machines.
+                  type: object
+                  properties:
+                    goneNodes:
+                      description: The Machines whose Node is gone.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - uid
+                          - since
+                        properties:
+                          uid:
+                            type: string
+                          since:
+                            format: date-time
+                            description: When lull first saw that the Node was gone.
+                            type: string
+                    isOverLimit:
+                      description: Whether too many Machines are not ready for any to be replaced.
+                      type: boolean
+                    resumedAt:
+                      format: date-time
+                      description: When few enough were not ready again. No Node counts as not ready for longer than since then.
+                      type: string
+                    series:
+                      description: The Machines that were replaced since the pool was last at rest for an hour.
+                      type: object
+                      required:
+                        - since
+                        - lastAt
+                        - lastUid
+                        - failures
+                      properties:
+                        since:
+                          format: date-time
+                          description: When the first was replaced. A Machine that is younger is a replacement.
+                          type: string
+                        lastAt:
+                          format: date-time
+                          description: When the last was replaced.
+                          type: string
+                        lastUid:
+                          type: string
+                        failures:
+                          format: int32
+                          description: How many of them were replacements themselves.
+                          type: integer
                 observedGeneration:
                   format: int64
                   type: integer
@@ -363,6 +415,9 @@ spec:
         - name: Kubelet
           type: string
           jsonPath: .spec.template.spec.versions.kubelet
+        - name: Revision
+          type: string
+          jsonPath: .metadata.annotations.machinedeployment\.clusters\.k8s\.io/revision
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -624,6 +679,9 @@ spec:
         - name: Address
           type: string
           jsonPath: .status.addresses[0].address
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp

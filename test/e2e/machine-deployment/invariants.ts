@@ -3,6 +3,8 @@ import {
   Machine,
   MachineDeployment,
   MachineSet,
+  REVISION,
+  UNHEALTHY_AFTER,
 } from "../../../functions/machine-deployment/api.ts";
 import type { Change } from "../../../shared/api/watches.ts";
 import { conditionOf, controllerOf, isTerminating, Node, type Obj } from "../../../shared/index.ts";
@@ -15,7 +17,7 @@ export interface Sighting {
 }
 
 /**
- * Watches MachineDeployments, sets, Machines and Nodes, and checks the two bounds at every create and delete.
+ * Watches MachineDeployments, sets, Machines and Nodes, and checks the bounds at every create and delete.
  * Four watches arrive in no common order, so their events are replayed by resourceVersion, which one etcd keeps in order.
  */
 export class Invariants {
@@ -41,7 +43,7 @@ export class Invariants {
     return this.#sightings.toSorted((a, b) => version(a) - version(b));
   }
 
-  /** Each create that passed replicas + maxSurge, and each delete that fell below replicas - maxUnavailable. */
+  /** Each create that passed replicas + maxSurge, and each delete that broke maxUnavailable or max-unhealthy. */
   violations() {
     const world = new Map<string | undefined, Obj>();
     const deploymentOfSet = new Map<string | undefined, string | undefined>();
@@ -72,6 +74,18 @@ export class Invariants {
       };
       const left = fleet.filter(isAvailable).length;
       if (isAvailable(before) && left < fewest) faults.push(`floor: ${name} left ${left} available, below ${fewest}`);
+
+      // A Machine of the current set, in a pool that has no surplus, can only have been replaced as dead.
+      const { metadata, spec } = deployment;
+      const isCurrent = (machine: Obj) =>
+        world.get(controllerOf(machine)?.uid)?.metadata.annotations?.[REVISION] === metadata.annotations?.[REVISION];
+      const others = fleet.filter((each) => each.metadata.uid !== uid);
+      const isSurplus = others.filter((each) => isCurrent(each) && !isTerminating(each)).length >= spec.replicas;
+      if (!metadata.annotations?.[UNHEALTHY_AFTER] || !isCurrent(before) || isSurplus) continue;
+      const unready = 1 + others.filter((each) => !isAvailable(each)).length;
+      if (isAvailable(before)) faults.push(`health: ${name} was available`);
+      if (others.some(isTerminating)) faults.push(`health: ${name} went while another Machine terminated`);
+      if (unready > Math.max(1, 0.4 * spec.replicas)) faults.push(`health: ${name} was one of ${unready} unready`);
     }
     return faults;
   }

@@ -1,4 +1,6 @@
-import { API_VERSION } from "../../../functions/machine-deployment/api.ts";
+import { API_VERSION, type Machine } from "../../../functions/machine-deployment/api.ts";
+import { Node, timestamp } from "../../../shared/index.ts";
+import type { TestCluster } from "../../support/cluster.ts";
 
 export const FUNCTION = "machine-deployment";
 export const [OLD, NEW, NEWER] = ["1.32.0", "1.33.0", "1.34.0"];
@@ -29,3 +31,9 @@ export const rolling = (maxSurge: number | string, maxUnavailable: number | stri
 export const kubelet = (version: string, annotations?: object) => ({
   template: { metadata: { annotations }, spec: { versions: { kubelet: version } } },
 });
+
+/** Sets a Machine's Node's condition, as the node controller would. The Machine itself does not change. */
+export function setNodeReady(cluster: TestCluster, machine: Machine, status: string, since = new Date()) {
+  const conditions = [{ type: "Ready", status, lastTransitionTime: timestamp(since) }];
+  return cluster.patch(Node, { name: machine.status.nodeRef.name }, { status: { conditions } }, "status");
+}

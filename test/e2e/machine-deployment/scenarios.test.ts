@@ -123,13 +123,14 @@ describe.concurrent("machine-deployment", () => {
     expect(await pool.versions()).toEqual([NEW, NEW, NEW]);
   });
 
-  it("scales a stuck rollout in proportion", async () => {
+  it("gives a rise during a rollout to the new set, and spreads a fall", async () => {
     const pool = await start("spread", { replicas: 10, ...rolling(3, 2) });
     await pool.change(kubelet(NEW, NEVER_READY));
     await pool.reaches([8, 5]);
     await pool.change({ replicas: 15 });
-    await pool.reaches([11, 7]);
-    expect(await pool.machines()).toHaveLength(18);
+    await pool.reaches([8, 10]);
+    await pool.change({ replicas: 6 });
+    await pool.reaches([4, 5]);
   });
 
   it("Recreate makes no new Machine while an old one exists", async () => {
@@ -286,7 +287,6 @@ describe("admission", () => {
     ["spec.selector: must not be empty", aDeployment("bad", { selector: {} })],
     ["spec.strategy.rollingUpdate.maxSurge: must be a number", aDeployment("bad", rolling("lots", 0))],
     ["spec.strategy.rollingUpdate.maxUnavailable: must not be 0", aDeployment("bad", rolling(0, 0))],
-    ["spec.progressDeadlineSeconds: must be greater", aDeployment("bad", { minReadySeconds: 600 })],
     ["spec.replicas: Invalid value", aDeployment("bad", { replicas: -1 })],
     ["spec.strategy.type: Unsupported value", aDeployment("bad", { strategy: { type: "Sideways" } })],
   ])("kubectl apply is refused with %s", async (message, object) => {

@@ -1,7 +1,13 @@
-import { Machine, MachineDeployment, MachineSet, SPARED } from "../../../functions/machine-deployment/api.ts";
+import {
+  Machine,
+  MachineDeployment,
+  MachineSet,
+  SPARED,
+  UNHEALTHY_AFTER,
+} from "../../../functions/machine-deployment/api.ts";
 import { Node } from "../../../shared/index.ts";
 import { Invariants } from "../../e2e/machine-deployment/invariants.ts";
-import { aDeployment, aSet, FUNCTION, kubelet, NEW } from "../../e2e/machine-deployment/objects.ts";
+import { aDeployment, aSet, FUNCTION, kubelet, NEW, setNodeReady } from "../../e2e/machine-deployment/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import type { Scenario } from "../scenario.ts";
 
@@ -9,7 +15,7 @@ export const at = { namespace: "default", name: "pool" };
 export const placed = (root: object) => ({ ...root, metadata: at });
 
 /** What follows the last dash in the name of a Machine, and so of its Node. */
-export const MACHINE_SUFFIX = /(?<=pool-(\w+-)?)\w{5}(?=["./])/g;
+export const MACHINE_SUFFIX = /(?<=pool-(\w+-)?)\w{5}(?=[",./])/g;
 
 /** A set takes the next hash if its name is taken, as by a predecessor's set that waits for garbage collection. */
 const SET_HASH = /\b[0-9a-f]{10}\b/g;
@@ -42,6 +48,51 @@ export const rollout: Scenario = {
       leaves: { MachineDeployment: 1, MachineSet: 2, Machine: 1, Node: 1 },
     },
     { name: "delete", remove: [placed(aDeployment("pool"))], leaves: {} },
+  ],
+};
+
+const HOUR_MS = 3_600_000;
+
+/** Makes Nodes fail, each at so many hours from now. Only a time in the past makes its Machine due. */
+async function failNodes(cluster: TestCluster, ...hours: number[]) {
+  const machines = await cluster.list(Machine, { namespace: at.namespace });
+  for (const [i, each] of hours.entries())
+    await setNodeReady(cluster, machines[i], "Unknown", new Date(Date.now() + each * HOUR_MS));
+}
+
+export const deadNodes: Scenario = {
+  ...pools,
+  name: "dead nodes",
+  // Whether a dead Machine goes as such or as an old one depends on timing.
+  traces: [SPARED, "healing"],
+  aimAt: [MachineDeployment, Machine],
+  steps: [
+    {
+      name: "create",
+      apply: [
+        { ...aDeployment("pool", { replicas: 2 }), metadata: { ...at, annotations: { [UNHEALTHY_AFTER]: "1s" } } },
+      ],
+      leaves: { MachineDeployment: 1, MachineSet: 1, Machine: 2, Node: 2 },
+    },
+    {
+      name: "a Node dies",
+      act: (cluster) => failNodes(cluster, -1),
+      leaves: { MachineDeployment: 1, MachineSet: 1, Machine: 2, Node: 2 },
+    },
+    {
+      name: "a Node dies as a rollout starts",
+      async act(cluster) {
+        await failNodes(cluster, -1);
+        await cluster.patch(MachineDeployment, at, { spec: kubelet(NEW) });
+      },
+      leaves: { MachineDeployment: 1, MachineSet: 2, Machine: 2, Node: 2 },
+    },
+    {
+      name: "too many die",
+      act: (cluster) => failNodes(cluster, 1, -1),
+      leaves: { MachineDeployment: 1, MachineSet: 2, Machine: 2, Node: 2 },
+      unready: ["MachineDeployment", "MachineSet"],
+    },
   ],
 };
 
