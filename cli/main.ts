@@ -7,6 +7,7 @@ import { manifestsCommand } from "./commands/manifests.ts";
 import { planCommand } from "./commands/plan.ts";
 import { proxyCommand } from "./commands/proxy.ts";
 import { reconcileCommand } from "./commands/reconcile.ts";
+import { rolloutCommand } from "./commands/rollout.ts";
 import { serveCommand } from "./commands/serve.ts";
 import { statusCommand } from "./commands/status.ts";
 import { sweepCommand } from "./commands/sweep.ts";
@@ -29,6 +30,7 @@ export async function main(): Promise<void> {
     tenantsCommand,
     planCommand,
     explainCommand,
+    rolloutCommand,
     reconcileCommand,
     sweepCommand,
     doctorCommand,

@@ -86,7 +86,7 @@ data:
     if is("RolledOut", "False") and conditions.RolledOut.reason == "RolloutFailed" then return health("Degraded", "RolledOut") end
     return health(waits[conditions.Ready.reason] and "Progressing" or "Degraded", "Ready")
   resource.customizations.health.apps.superedge.io_EDeployment: |
-    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true }
+    local waits = { ["Deleting"] = true, ["Progressing"] = true, ["Restoring"] = true, ["SitesOffline"] = true }
     local conditions = {}
     for _, condition in ipairs((obj.status or {}).conditions or {}) do conditions[condition.type] = condition end
     local function is(name, value) return conditions[name] ~= nil and conditions[name].status == value end

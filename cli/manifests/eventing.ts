@@ -25,7 +25,7 @@ import { Lease, Pod } from "../../shared/kube/kinds.ts";
 import type { Kind, Manifest } from "../../shared/kube/objects.ts";
 import { DELIVERY_MS } from "../../shared/reconcile/timing.ts";
 import { compareText } from "../../shared/util/text.ts";
-import { uniqueBy } from "../../shared/util/values.ts";
+import { sha256, uniqueBy } from "../../shared/util/values.ts";
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, SWEEP, settingIn } from "./options.ts";
 import { accountWith } from "./rbac.ts";
@@ -72,12 +72,13 @@ export function sources(options: InstallOptions): Manifest[] {
   const sink = destination(Broker, settingIn(options, BROKER));
   // Without this, each new namespace costs three access reviews for every kind in every namespace.
   const annotations = { "features.knative.dev/apiserversource-skip-permissions-check": "true" };
-  const source = (name: string, watched: Kind<unknown>[], namespaceSelector?: object): Manifest => {
+  const source = (name: string, watched: Kind<unknown>[], more: object = {}): Manifest => {
     const resources = watched.map(({ apiVersion, kind }) => ({ apiVersion, kind }));
-    const spec = { mode: "Reference", serviceAccountName: SOURCE_ACCOUNT, namespaceSelector, resources, sink };
+    const spec = { mode: "Reference", serviceAccountName: SOURCE_ACCOUNT, ...more, resources, sink };
     return manifest(ApiServerSource, { name, annotations }, { spec });
   };
-  const namespaced = kinds.filter((kind) => kind.namespaced);
+  const namespaced = kinds.filter((kind) => kind.namespaced && !kind.byPlural);
+  const everywhere = { namespaceSelector: {} };
   return [
     ...accountWith(
       SOURCE_ACCOUNT,
@@ -85,8 +86,18 @@ export function sources(options: InstallOptions): Manifest[] {
     ),
     // With no selector this one stays up when a namespace comes or goes, and sees the other's pod restart.
     source("cluster", [Pod, ...kinds.filter((kind) => !kind.namespaced)]),
-    ...(namespaced.length > 0 ? [source("namespaced", namespaced, {})] : []),
+    ...(namespaced.length > 0 ? [source("namespaced", namespaced, everywhere)] : []),
+    // A kind that is missing ends its whole source. Its events get the name that the function's filter knows it by.
+    ...kinds
+      .filter(({ byPlural }) => byPlural)
+      .map((kind) =>
+        source(sourceNameOf(kind), [kind], { ...everywhere, ceOverrides: { extensions: { kind: kind.kind } } }),
+      ),
   ];
+}
+
+function sourceNameOf({ plural, apiVersion }: Kind<unknown>): string {
+  return `extra-${plural.slice(0, 40)}-${sha256(`${plural} ${apiVersion}`).slice(0, 6)}`;
 }
 
 /** A function's two Triggers, its sweep and the Lease that the sweep renews. */

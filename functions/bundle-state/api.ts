@@ -48,6 +48,9 @@ const schema = Type.Object({
         maxItems: MAX_NOT_READY,
       }),
       ...arrays,
+      otherStatuses: Type.Array(openObject<Entry>(), {
+        description: "The members of the kinds in BUNDLE_EXTRA_KINDS.",
+      }),
     }),
   ),
 });

@@ -1,13 +1,15 @@
 import { type Context, isRecord, type Kind, type Obj, Secret, sameKind } from "../../shared/index.ts";
+import { isShown } from "./annotations.ts";
 import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION, SECRET_MEMBERS } from "./api.ts";
+import { discoverKinds, EXTRA_KINDS } from "./extra-kinds.ts";
 import { ALL_KINDS } from "./kinds.ts";
 
 export interface Observed {
   root: Bundle;
   members: Obj[];
+  /** A text for each extra kind that cannot be a member. It is absent if there are no extra kinds. */
+  unresolved?: string[];
 }
-
-const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 
 /** Whether a bundle may list CertificateSigningRequests, which belong to no namespace. */
 export function seesCsrs({ metadata }: Bundle, { settings }: Context): boolean {
@@ -19,8 +21,10 @@ export async function observe(root: Bundle, ctx: Context): Promise<Observed> {
   const kinds = ALL_KINDS.filter((kind) =>
     sameKind(kind, Secret) ? ctx.settings.get(SECRET_MEMBERS) : kind.namespaced || seesCsrs(root, ctx),
   );
-  const lists = await Promise.all(kinds.map((kind) => ctx.read.list(kind, query, (item) => shrink(item, kind))));
-  return { root, members: lists.flat() };
+  const named = ctx.settings.get(EXTRA_KINDS);
+  const { served, unresolved } = await discoverKinds(named, ctx.read);
+  const lists = [...kinds, ...served].map((kind) => ctx.read.list(kind, query, (item) => shrink(item, kind)));
+  return { root, members: (await Promise.all(lists)).flat(), ...(named.length > 0 && { unresolved }) };
 }
 
 /** Keeps what the status shows and what readiness needs, so that nothing else can reach a plan or a log. */
@@ -28,7 +32,7 @@ export function shrink({ apiVersion, kind, metadata, spec, status }: Obj, { meta
   const { managedFields: _fields, resourceVersion: _version, annotations = {}, ...shown } = metadata;
   // Any annotation of a Secret or ConfigMap may hold its data, as last-applied does.
   const kept = Object.entries(annotations).filter(([key, value]) =>
-    metadataOnly ? key === READINESS_ANNOTATION && value === "ignore" : key !== LAST_APPLIED,
+    metadataOnly ? key === READINESS_ANNOTATION && value === "ignore" : isShown(key, value),
   );
   const { replicas, paused, suspend, type, updateStrategy } = isRecord(spec) ? spec : ({} as Record<string, unknown>);
   return {

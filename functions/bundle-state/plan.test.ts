@@ -72,6 +72,20 @@ describe("an entry", () => {
     ]);
   });
 
+  it.each([
+    ["kapp.k14s.io/original", "hidden"],
+    ["objectset.rio.cattle.io/applied", "hidden"],
+    ["banzaicloud.com/last-applied", "hidden"],
+    ["lull.dev/last-ready-template", "hidden"],
+    ["example.com/json", '{"env":[{"value":"hidden"}]}'],
+    ["example.com/yaml", "spec:\n  password: hidden"],
+    ["example.com/encoded", "hidden".repeat(43)],
+  ])("has no copy of a spec from the annotation %s", (key, value) => {
+    const kept = { team: "a", "k8s.v1.cni.cncf.io/network-status": "n".repeat(900) };
+    const [entry] = statusFor([aPod("web", { annotations: { ...kept, [key]: value } })]).podStatuses;
+    expect(entry.metadata.annotations).toEqual(kept);
+  });
+
   it.each([Secret, ConfigMap])("of a $kind has no annotation and no data, and neither has the observation", (kind) => {
     const annotations = { [LAST_APPLIED]: "hidden", copy: "hidden", [READINESS_ANNOTATION]: "hidden" };
     const member = anObject<Obj>(kind, "db", { data: { key: "hidden" } }, { ...noisy, annotations });
@@ -106,7 +120,7 @@ describe("notReady", () => {
 });
 
 describe("size", () => {
-  const noted = (note: string) => [aPod("web", { annotations: { note } }), aConfigMap("page")];
+  const noted = (note: string) => [{ ...aPod("web"), status: { note } }, aConfigMap("page")];
   const room = MAX_STATUS_BYTES - storedBytes(statusFor(noted("")));
 
   it.each([

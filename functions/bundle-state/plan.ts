@@ -3,6 +3,7 @@ import {
   clip,
   compareText,
   finishStatus,
+  includesKind,
   nameOf,
   notReady,
   type Obj,
@@ -10,17 +11,18 @@ import {
   type PlanContext,
   type PlannedCondition,
   ready,
+  resolvedRefs,
   type StatusOf,
   sameKind,
 } from "../../shared/index.ts";
 import { type Bundle, type Entry, MAX_NOT_READY } from "./api.ts";
-import { MEMBER_KINDS } from "./kinds.ts";
+import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
 import type { Observed } from "./observe.ts";
 import { judgeAmong } from "./readiness.ts";
 import { type Arrays, MAX_STATUS_BYTES, storedBytes, stubsThatFit } from "./size.ts";
 
 /** Builds the whole status afresh, so that nothing stale stays. It never writes to a member. */
-export function plan({ root, members }: Observed, { now }: PlanContext): Plan<Bundle> {
+export function plan({ root, members, unresolved }: Observed, { now }: PlanContext): Plan<Bundle> {
   const sorted = members.toSorted((a, b) => compareText(a.kind, b.kind) || byName(a, b));
   const judge = judgeAmong(members);
   const waiting = sorted.flatMap((member) => {
@@ -34,10 +36,11 @@ export function plan({ root, members }: Observed, { now }: PlanContext): Plan<Bu
     resourceCount: members.length,
     readyCount,
     notReady: waiting.slice(0, MAX_NOT_READY),
-    conditions: [readyCondition(readyCount, members.length)],
+    conditions: [readyCondition(readyCount, members.length), ...(unresolved ? [resolvedRefs(unresolved)] : [])],
   };
 
-  const arrays = arraysOf(sorted);
+  const others = sorted.filter((member) => !includesKind(ALL_KINDS, member)).map((member) => entryOf(member));
+  const arrays = { ...arraysOf(sorted), ...(unresolved && { otherStatuses: others }) };
   const bytes = (shown: Arrays, truncated: boolean): number =>
     storedBytes(finishStatus(root, { ...summary, ...shown, truncated }, now));
   const truncated = bytes(arrays, false) > MAX_STATUS_BYTES;
@@ -47,7 +50,15 @@ export function plan({ root, members }: Observed, { now }: PlanContext): Plan<Bu
 
 /** Gives the status of a bundle whose selector is invalid, which has no members. */
 export function emptyStatus(): Partial<StatusOf<Bundle>> {
-  return { ready: false, resourceCount: 0, readyCount: 0, notReady: [], truncated: false, ...arraysOf([]) };
+  return {
+    ready: false,
+    resourceCount: 0,
+    readyCount: 0,
+    notReady: [],
+    truncated: false,
+    ...arraysOf([]),
+    otherStatuses: undefined,
+  };
 }
 
 function arraysOf(members: Obj[]): Arrays {

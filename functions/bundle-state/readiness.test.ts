@@ -115,3 +115,53 @@ it.each([
 
   expect(verdictOn(pod, [anObject(Deployment, "web")])?.reason).toBe("Failed");
 });
+
+describe("a CronJob's failed Job", () => {
+  const cronJob = { apiVersion: "batch/v1", kind: "CronJob" };
+  const aRun = (name: string, end: string, minute: number, uid = "cron") =>
+    anObject(
+      Job,
+      name,
+      { status: { conditions: conditions(end, "True") } },
+      {
+        creationTimestamp: `2030-01-01T12:0${minute}:00Z`,
+        ownerReferences: uid ? [{ ...cronJob, name: uid, uid }] : [],
+      },
+    );
+  const remembering = (minute: number) =>
+    anObject(cronJob, "cron", { status: { lastSuccessfulTime: `2030-01-01T12:0${minute}:00Z` } }, { uid: "cron" });
+
+  it.each([
+    { name: "a later run has succeeded", others: [aRun("a", "Complete", 6), aRun("b", "Complete", 4)], excused: true },
+    { name: "a run of the same second and a later name has", others: [aRun("run-2", "Complete", 5)], excused: true },
+    { name: "the CronJob remembers a later success", others: [remembering(6)], excused: true },
+    { name: "only earlier runs have succeeded", others: [aRun("z", "Complete", 4), remembering(4)], excused: false },
+    { name: "a later run has not ended", others: [aRun("z", "Suspended", 6)], excused: false },
+    { name: "another CronJob's run has succeeded", others: [aRun("z", "Complete", 6, "other")], excused: false },
+  ])("is excused: $excused, if $name", ({ others, excused }) => {
+    expect(verdictOn(aRun("run-1", "Failed", 5), others)?.reason).toBe(excused ? undefined : "Failed");
+  });
+
+  it("is told from a Job that has no CronJob", () => {
+    expect(verdictOn(aRun("a", "Failed", 5, ""), [aRun("b", "Complete", 6, "")])?.reason).toBe("Failed");
+  });
+});
+
+it.each([
+  ["v1", "PersistentVolumeClaim", { phase: "Bound" }, undefined],
+  ["v1", "PersistentVolumeClaim", { phase: "Lost" }, "Lost"],
+  ["v1", "PersistentVolumeClaim", undefined, "Pending"],
+  [
+    "apps/v1",
+    "ReplicaSet",
+    { replicas: 1, fullyLabeledReplicas: 1, readyReplicas: 1, availableReplicas: 1 },
+    undefined,
+  ],
+  ["apps/v1", "ReplicaSet", { replicas: 1 }, "Unavailable"],
+  ["batch.volcano.sh/v1alpha1", "Job", {}, undefined],
+  ["serving.knative.dev/v1", "Service", { conditions: conditions("Ready", "Unknown") }, "NotReady"],
+  ["example.com/v1", "Odd", { conditions: [null, "x", ...conditions("Ready", "False", { reason: 7 })] }, "7"],
+  ["example.com/v1", "Odd", "text", undefined],
+])("judges the extra kind %s %s with %j as %s", (apiVersion, kind, status, reason) => {
+  expect(verdictOn(anObject({ apiVersion, kind }, "x", { status }))?.reason).toBe(reason);
+});

@@ -1,19 +1,29 @@
 import {
   type CertificateSigningRequest,
+  compareText,
   conditionOf,
   controllerOf,
+  Deployment,
   type Ingress,
+  includesKind,
+  isRecord,
   isTerminating,
   isTrue,
-  type Job,
+  Job,
+  namespacedKind,
   type Obj,
-  type Pod,
+  Pod,
   type Service,
+  sameKind,
   type Unready,
   whyNotRolledOut,
   whyStuck,
 } from "../../shared/index.ts";
 import { READINESS_ANNOTATION } from "./api.ts";
+import { ALL_KINDS } from "./kinds.ts";
+import { byKstatus } from "./kstatus.ts";
+
+const CronJob = namespacedKind("batch/v1", "CronJob");
 
 /** Says why a member is not ready. It gives undefined for one that is ready or ignored. */
 export type Judge = (member: Obj) => Unready | undefined;
@@ -25,7 +35,12 @@ function unready(reason: string, message: string | undefined): Unready {
 /** Makes the judge for one bundle. It needs all members, because a dead Pod is ignored if its owner is a member. */
 export function judgeAmong(members: Obj[]): Judge {
   const uids = new Set(members.map(({ metadata }) => metadata.uid));
-  const deployments = new Set(members.filter(({ kind }) => kind === "Deployment").map(({ metadata }) => metadata.name));
+  const deployments = new Set(
+    members.filter((each) => sameKind(each, Deployment)).map(({ metadata }) => metadata.name),
+  );
+  const lastSuccesses = lastSuccessesAmong(members);
+  // Kubernetes keeps a CronJob's last failed Job until another fails.
+  const isSuperseded = (job: Obj): boolean => (lastSuccesses.get(cronJobOf(job)) ?? "") > orderOf(job);
 
   function hasMemberOwner(pod: Obj): boolean {
     const owner = controllerOf(pod);
@@ -40,10 +55,31 @@ export function judgeAmong(members: Obj[]): Judge {
 
   return (member) => {
     if (member.metadata.annotations?.[READINESS_ANNOTATION] === "ignore") return undefined;
-    const isDeadPod = member.kind === "Pod" && (isTerminating(member) || (member as Pod).status?.phase === "Failed");
+    const isDeadPod = sameKind(member, Pod) && (isTerminating(member) || (member as Pod).status?.phase === "Failed");
     if (isDeadPod && hasMemberOwner(member)) return undefined;
-    return isTerminating(member) ? unready("Terminating", "It is being deleted") : byKind(member);
+    if (sameKind(member, Job) && isTrue(member, "Failed") && isSuperseded(member)) return undefined;
+    if (isTerminating(member)) return unready("Terminating", "It is being deleted");
+    return includesKind(ALL_KINDS, member) ? byKind(member) : byKstatus(member);
   };
+}
+
+function cronJobOf({ metadata }: Obj): string | undefined {
+  return metadata.ownerReferences?.find((owner) => sameKind(owner, CronJob))?.uid;
+}
+
+/** Orders Jobs by their creation, and within a second by name. */
+function orderOf({ metadata: { creationTimestamp = "", name } }: Obj): string {
+  return `${creationTimestamp} ${name}`;
+}
+
+/** Gives the place in that order of each CronJob's last success, by its uid. One that is a member remembers the time. */
+function lastSuccessesAmong(members: Obj[]): Map<string | undefined, string> {
+  const successes = members.flatMap((member): [string | undefined, string][] => {
+    if (sameKind(member, Job) && isTrue(member, "Complete")) return [[cronJobOf(member), orderOf(member)]];
+    const time = sameKind(member, CronJob) && isRecord(member.status) && member.status.lastSuccessfulTime;
+    return time ? [[member.metadata.uid, String(time)]] : [];
+  });
+  return new Map(successes.filter(([uid]) => uid).sort(([, a], [, b]) => compareText(a, b)));
 }
 
 function byKind(member: Obj): Unready | undefined {

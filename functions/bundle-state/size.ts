@@ -1,7 +1,7 @@
 import type { Entry } from "./api.ts";
 import type { ArrayName } from "./kinds.ts";
 
-export type Arrays = Record<ArrayName, Entry[]>;
+export type Arrays = Record<ArrayName, Entry[]> & { otherStatuses?: Entry[] };
 
 export const MAX_STATUS_BYTES = 1_048_576;
 

@@ -8,10 +8,12 @@ import {
   matches,
   metadataOf,
   type Selector,
+  type Settings,
   sameKind,
   type Watch,
 } from "../../shared/index.ts";
 import { Bundle, CSR_NAMESPACES } from "./api.ts";
+import { EXTRA_KINDS, eventKindOf } from "./extra-kinds.ts";
 import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
 import { seesCsrs } from "./observe.ts";
 import { validate } from "./validate.ts";
@@ -29,6 +31,10 @@ export const watches: Watch<Bundle>[] = [
   { kind: CertificateSigningRequest, when: seesCsrs, toRoots },
 ];
 
+export function extraWatches(settings: Settings): Watch<Bundle>[] {
+  return settings.get(EXTRA_KINDS).map((kind) => ({ kind, toRoots }));
+}
+
 /** Finds the bundles that a changed object is in now, or was in. */
 async function toRoots({ namespace, keys: changed }: Changed, { read, settings }: Context): Promise<Key[]> {
   const ids = new Set(changed.map(({ kind, name }) => `${kind}/${name}`));
@@ -39,7 +45,7 @@ async function toRoots({ namespace, keys: changed }: Changed, { read, settings }
 
   // Labels are read only while they could still add a bundle: under a burst, most changes are to known members.
   await mapLimit(changed, 8, async (key) => {
-    const kind = ALL_KINDS.find((each) => sameKind(each, key));
+    const kind = [...ALL_KINDS, ...settings.get(EXTRA_KINDS)].find((each) => sameKind(each, key));
     const open = candidates.filter(({ concerned, selector }) => !concerned && selector);
     const member = kind && open.length > 0 ? await read.get(metadataOf(kind), key) : undefined;
     if (!member) return;
@@ -51,9 +57,12 @@ async function toRoots({ namespace, keys: changed }: Changed, { read, settings }
 
 function candidateOf(bundle: Bundle, changedIds: Set<string>): Candidate {
   // A bundle stored under another CRD may lack any of these, and must not fail the mapping for its neighbours.
-  const ids = MEMBER_KINDS.flatMap(({ array, kind }) =>
-    (bundle.status?.[array] ?? []).map((entry) => `${kind.kind}/${entry?.metadata?.name}`),
-  );
+  const ids = [
+    ...MEMBER_KINDS.flatMap(({ array, kind }) =>
+      (bundle.status?.[array] ?? []).map((entry) => `${kind.kind}/${entry?.metadata?.name}`),
+    ),
+    ...(bundle.status?.otherStatuses ?? []).map((entry) => `${eventKindOf(entry)}/${entry.metadata?.name}`),
+  ];
   return {
     key: keyOf(bundle),
     selector: bundle.spec?.selector && validate(bundle).length === 0 ? bundle.spec.selector : undefined,

@@ -1,7 +1,6 @@
 import {
   type Context,
   getAll,
-  metadataOf,
   type NamespacedName,
   NODE_EVENTS,
   Node,
@@ -12,7 +11,7 @@ import {
 import { NodeGroup } from "./group/api.ts";
 import { type NodeView, viewOf } from "./node/view.ts";
 import { bare, missingFrom } from "./read.ts";
-import { NodeUnit } from "./unit/api.ts";
+import { isOffline, NodeUnit } from "./unit/api.ts";
 
 /** The Nodes that a batch of events named, and all units by name. */
 export interface NodeChanges {
@@ -23,7 +22,7 @@ export interface NodeChanges {
 
 /** The units that a batch of events named, and all groups. */
 export interface UnitChanges {
-  units: Obj[];
+  units: (Obj & { isOffline: boolean })[];
   gone: string[];
   groups: NodeGroup[];
 }
@@ -57,7 +56,7 @@ async function readNodes(names: string[], { read }: Context): Promise<NodeChange
 
 async function readUnits(names: string[], { read }: Context): Promise<UnitChanges> {
   const [units, groups] = await Promise.all([
-    getAll(read, metadataOf(NodeUnit), { names }, bare),
+    getAll(read, NodeUnit, { names }, (unit) => ({ ...bare(unit), isOffline: isOffline(unit) })),
     read.list(NodeGroup),
   ]);
   return { units, gone: missingFrom(units, names), groups };

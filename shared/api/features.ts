@@ -17,7 +17,8 @@ export interface Feature {
 }
 
 /** Gives a function as it runs under these settings. It keeps every CRD, since pruning one would delete its objects. */
-export function withFeatures(fn: FunctionDef, settings: Settings): FunctionDef {
+export function withFeatures(declared: FunctionDef, settings: Settings): FunctionDef {
+  const fn = withNamedWatches(declared, settings);
   const { features = [], roots, rbac = [], manifests = [] } = fn;
   if (features.length === 0) return fn;
   const on = features.filter(({ setting }) => settings.get(setting));
@@ -30,6 +31,23 @@ export function withFeatures(fn: FunctionDef, settings: Settings): FunctionDef {
     roots: roots.filter(({ kind }) => isUsed(kind)).map((root) => using(root, isUsed)),
     rbac: [...rbac.filter(({ kind }) => isUsed(kind)), ...on.flatMap((feature) => feature.rbac ?? [])],
     manifests: [...manifests, ...on.flatMap((feature) => feature.manifests ?? [])],
+  };
+}
+
+function withNamedWatches(fn: FunctionDef, settings: Settings): FunctionDef {
+  if (!fn.roots.some(({ watchesBy }) => watchesBy)) return fn;
+  const named = fn.roots.map(({ watchesBy }) => watchesBy?.(settings) ?? []);
+  const rights = named
+    .flat()
+    .flatMap(kindsOf)
+    .map((kind) => ({ kind, verbs: ["get", "list"] }));
+  return {
+    ...fn,
+    roots: fn.roots.map(({ watchesBy: _watchesBy, watches = [], ...root }, i) => ({
+      ...root,
+      watches: [...watches, ...(named[i] ?? [])],
+    })),
+    rbac: [...(fn.rbac ?? []), ...rights],
   };
 }
 

@@ -39,6 +39,8 @@ export interface Plan<T extends Obj = Obj> {
 export interface Rollout {
   /** Whether some child is not at the root's revision, or was brought to it in this pass. */
   isUpdating: boolean;
+  /** Ends the rollout although the root is not Ready, since all that is left cannot be reached. */
+  isComplete?: boolean;
   /** Why the rollout cannot go on, if it cannot. */
   failure?: string;
 }

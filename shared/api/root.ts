@@ -20,6 +20,8 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   hasChildren?: boolean;
   /** Other objects whose changes reconcile the root. */
   watches?: Watch<T>[];
+  /** Gives the watches of kinds that a setting names. The function may get and list those kinds. */
+  watchesBy?(settings: Settings): Watch<T>[];
   /**
    * Lists what is wrong with a spec, each error starting with the field's path. An invalid root is not observed and
    * gets `Ready=False`, and admission refuses it. A terminating root is finalized even if it is invalid.

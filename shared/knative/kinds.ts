@@ -56,6 +56,7 @@ export interface ApiServerSource extends Obj {
     serviceAccountName: string;
     namespaceSelector?: object;
     resources: { apiVersion: string; kind: string }[];
+    ceOverrides?: { extensions: Record<string, string> };
     sink: Destination;
   };
 }

@@ -65,6 +65,8 @@ export interface Kind<T = Obj> {
   namespaced: boolean;
   /** Reads return only `metadata`. */
   metadataOnly?: boolean;
+  /** A setting names it by its plural. `kind` is then only a label for its events, and the cluster may lack it. */
+  byPlural?: boolean;
   /** Never set: it carries the type of the kind's objects. */
   type?: T;
 }

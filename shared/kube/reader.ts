@@ -27,7 +27,8 @@ export interface Reader {
   list<T, R = T>(kind: Kind<T>, query?: Query, pick?: (item: T) => R | undefined): Promise<R[]>;
   /** Reads as another user. Its 403 throws Forbidden. */
   as(user: string): Reader;
-  discover(apiVersion: string, kind: string): Promise<Kind | undefined>;
+  /** Asks the API server for a kind, by its name or its plural. */
+  discover(apiVersion: string, kind: string | { plural: string }): Promise<Kind | undefined>;
   /** Gives a reader whose calls end when the signal aborts. */
   until(signal: AbortSignal): Reader;
 }
@@ -103,12 +104,14 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
       return found;
     },
 
-    async discover(apiVersion: string, kind: string): Promise<Kind | undefined> {
+    async discover(apiVersion: string, kind: string | { plural: string }): Promise<Kind | undefined> {
       const parts = apiVersion.split("/");
       if (parts.length > 2 || !parts.every(isPathSegment)) return undefined;
       const served = await send<Discovery>({ path: groupVersionPath(apiVersion) }).catch(onCode(404, undefined));
-      const resource = served?.resources.find((each) => each.kind === kind && !each.name.includes("/"));
-      return resource && { apiVersion, kind, plural: resource.name, namespaced: resource.namespaced };
+      const resource = served?.resources.find((each) =>
+        typeof kind === "string" ? each.kind === kind && !each.name.includes("/") : each.name === kind.plural,
+      );
+      return resource && { apiVersion, kind: resource.kind, plural: resource.name, namespaced: resource.namespaced };
     },
 
     as: (user) => createReader(rest, { ...options, as: user }),

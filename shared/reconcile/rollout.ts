@@ -12,12 +12,12 @@ const STARTED = "RolloutStarted";
  */
 export function rolloutCondition(
   root: Obj,
-  { isUpdating, failure }: Rollout,
+  { isUpdating, isComplete, failure }: Rollout,
   planned: PlannedCondition[],
 ): PlannedCondition {
   const stored = conditionOf(root, TYPE);
   const isReady = planned.some(({ type, status }) => type === "Ready" && status === "True");
-  if (isReady || (stored?.status === "True" && !isUpdating))
+  if (isReady || isComplete || (stored?.status === "True" && !isUpdating))
     return condition(TYPE, true, "RolloutComplete", "The last rollout is complete");
   if (failure) return condition(TYPE, false, "RolloutFailed", failure);
   if (stored?.reason === "RolloutFailed" && stored.observedGeneration === root.metadata.generation) return stored;

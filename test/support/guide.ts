@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
-import { expect } from "vitest";
+import { expect, type TestContext } from "vitest";
 import { findProgram } from "../../cli/dev/programs.ts";
 import { LULL_BIN, packagePath } from "../../cli/paths.ts";
 import type { TestCluster } from "./cluster.ts";
@@ -14,6 +14,8 @@ export interface GuideStep {
 
 export interface GuideOptions {
   env?: NodeJS.ProcessEnv;
+  /** The context of a concurrent test. */
+  test?: TestContext;
   /** Runs after each block, with what the block printed. */
   after?(step: GuideStep, output: string): unknown;
 }
@@ -27,8 +29,8 @@ export function stepsOf(path: string): GuideStep[] {
  * Runs a guide's `sh` blocks against a test's cluster, in order and each in a shell of its own. They share an empty
  * folder, and find `kubectl`, `lull` and `helm`. Each must succeed, and print the lines that the guide shows after it.
  */
-export async function runGuide(path: string, cluster: TestCluster, { env, after }: GuideOptions = {}) {
-  const [cwd, home] = [scratchFolder(), scratchFolder()];
+export async function runGuide(path: string, cluster: TestCluster, { env, after, test }: GuideOptions = {}) {
+  const [cwd, home] = [scratchFolder(test), scratchFolder(test)];
   const { programs, kubeconfig } = cluster.dev.plane;
   writeFileSync(join(home, "lull"), '#!/bin/sh\nexec "$GUIDE_NODE" "$GUIDE_LULL" "$@"\n', { mode: 0o755 });
   const folders = [home, dirname(programs.kubectl), dirname(await findProgram("helm")), process.env.PATH];

@@ -1,4 +1,5 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -25,10 +26,24 @@ export function run(program: string, args: string[], { env, cwd, input = "" }: R
 /** Runs the built `lull` command. */
 export const lull = (args: string[], options?: RunOptions) => run(process.execPath, [LULL_BIN, ...args], options);
 
-/** A folder that lasts as long as the test. */
-export function scratchFolder() {
+/** Runs lull on a pseudo-terminal, and types the answer once the question has shown. */
+export async function onTerminal(args: string[], question?: string, answer = "") {
+  const pty = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
+  const child = spawn("python3", ["-c", pty, process.execPath, LULL_BIN, ...args], { timeout: 120_000 });
+  let output = "";
+  child.stdout.on("data", (chunk) => {
+    const wasAsked = question && output.includes(question);
+    output += chunk;
+    if (question && !wasAsked && output.includes(question)) child.stdin.write(answer);
+  });
+  const [code] = await once(child, "close");
+  return { code, output };
+}
+
+/** A folder that lasts as long as the test. A concurrent test must give its context. */
+export function scratchFolder(test = { onTestFinished }) {
   const dir = mkdtempSync(join(tmpdir(), "lull-test-"));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  test.onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }
 

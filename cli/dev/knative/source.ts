@@ -19,6 +19,7 @@ import { type Envelope, envelope, type LocalBroker } from "./broker.ts";
 
 /** How long a restart leaves an adapter deaf, beyond the time its lists take. */
 const DEAF_MS = 500;
+const RETRY_MS = 1000;
 const SOURCE_LABEL = "eventing.knative.dev/sourceName";
 
 /** The adapters of the install's ApiServerSources. */
@@ -58,6 +59,7 @@ export class Sources {
   }
 }
 
+type Resource = Pick<Obj, "apiVersion" | "kind">;
 type Start = { watched: Watched<Obj>; version: string };
 
 class Adapter {
@@ -115,20 +117,30 @@ class Adapter {
       watchFrom(watched, version, (change, object) =>
         this.#broker.accept(this.#eventFor(change, object, watched.kind)),
       );
-    await Promise.all(starts.map((start) => start && follow(start)));
+    const awaitKind = async (resource: Resource): Promise<void> => {
+      do await sleep(RETRY_MS, undefined, { signal });
+      while (!(await this.#discover(resource)));
+      this.restart();
+    };
+    await Promise.all(
+      this.source.spec.resources.map((resource, i) => (starts[i] ? follow(starts[i]) : awaitKind(resource))),
+    );
   }
 
-  /** A kind that is not served under its guessed plural is skipped. */
-  async #open({ apiVersion, kind }: Pick<Obj, "apiVersion" | "kind">, signal: AbortSignal): Promise<Start | undefined> {
-    const served = await this.#context.applier.read.discover(apiVersion, kind);
+  #discover({ apiVersion, kind }: Resource): Promise<Kind | undefined> {
+    return this.#context.applier.read.discover(apiVersion, { plural: guessedPlural(kind) });
+  }
+
+  /** A kind that is not served under its guessed plural is skipped, and the adapter restarts once it is. */
+  async #open(resource: Resource, signal: AbortSignal): Promise<Start | undefined> {
+    const served = await this.#discover(resource);
     if (!served) return undefined;
     const namespace = this.source.spec.namespaceSelector ? undefined : this.source.metadata.namespace;
-    const guessed = metadataOf({ ...served, plural: guessedPlural(kind) });
-    const watched = { rest: this.#rest, kind: guessed, namespace, signal };
+    const watched = { rest: this.#rest, kind: metadataOf(served), namespace, signal };
     try {
       return { watched, version: (await snapshot(watched, "1")).version };
     } catch (error) {
-      if (hasCode(error, 404) || served.plural !== watched.kind.plural) return undefined;
+      if (hasCode(error, 404)) return undefined;
       throw error;
     }
   }
@@ -157,6 +169,7 @@ class Adapter {
       kind,
       name,
       namespace: namespace ?? "",
+      ...this.source.spec.ceOverrides?.extensions,
     };
     return envelope(attributes, JSON.stringify({ kind, namespace, name, apiVersion }));
   }

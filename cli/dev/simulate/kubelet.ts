@@ -13,7 +13,7 @@ import { control } from "./control.ts";
 /**
  * A scheduler and a kubelet that run nothing. A Pod that asks for certain Nodes is bound to one, and waits until there
  * is one; any other runs on no Node. It then turns Ready, or Succeeded if it is meant to end. Taints are ignored.
- * Only a Pending Pod is touched, so a status that is set by hand stays.
+ * An image from a host under `.invalid` is never pulled. Only a Pending Pod is touched, so a status that is set by hand stays.
  */
 export async function simulateKubelet(context: DevContext): Promise<void> {
   const rest = context.plane.admin;
@@ -30,7 +30,7 @@ export async function simulateKubelet(context: DevContext): Promise<void> {
     }
     if (namespace === SYSTEM_NAMESPACE || pod.status?.phase !== "Pending") return;
     if (pod.spec?.nodeName || !asksForNodes(pod))
-      return sendWrite(rest, setStatus(Pod, pod, startedStatus(pod, ++serial)));
+      return sendWrite(rest, setStatus(Pod, pod, unpulledStatus(pod) ?? startedStatus(pod, ++serial)));
     const fitting = [...nodes.values()].filter((node) => fits(pod, node));
     const node = fitting[serial++ % fitting.length];
     if (!node) return;
@@ -56,6 +56,16 @@ function fits(pod: Pod, { metadata }: Obj): boolean {
       matches({ matchExpressions: matchFields }, { "metadata.name": metadata.name }),
   );
   return matches({ matchLabels: pod.spec?.nodeSelector }, labels) && (terms.length === 0 || terms.includes(true));
+}
+
+function unpulledStatus({ spec, status }: Pod): object | undefined {
+  const containerStatuses = (spec?.containers ?? [])
+    .filter(({ image = "" }) => /^[^/]+\.invalid\//.test(image))
+    .map(({ name, image }) => {
+      const waiting = { reason: "ImagePullBackOff", message: `Back-off pulling image "${image}"` };
+      return { name, image, imageID: "", ready: false, restartCount: 0, state: { waiting } };
+    });
+  return containerStatuses.length > 0 ? { ...status, containerStatuses } : undefined;
 }
 
 function startedStatus({ spec, status }: Pod, serial: number): object {

@@ -1,4 +1,4 @@
-import type { Obj } from "../../../shared/index.ts";
+import { type Obj, sameKind } from "../../../shared/index.ts";
 import { ALL_KINDS } from "../kinds.ts";
 import { type Observed, shrink } from "../observe.ts";
 import { aBundle } from "./builders.ts";
@@ -7,11 +7,6 @@ import { aBundle } from "./builders.ts";
 export function observing(members: Obj[], root = aBundle("shop", undefined, { generation: 1 })): Observed {
   return {
     root,
-    members: members.map((each) =>
-      shrink(
-        each,
-        ALL_KINDS.find(({ kind }) => kind === each.kind),
-      ),
-    ),
+    members: members.map((each) => shrink(each, ALL_KINDS.find((kind) => sameKind(kind, each)) ?? each)),
   };
 }

@@ -10,11 +10,13 @@ import {
   openObject,
   optionalFields,
   reasonColumn,
+  rolloutSchema,
   type Static,
   selectorSchema,
   statusSchema,
   Type,
   textMap,
+  turnsSchema,
 } from "../../../shared/index.ts";
 import { text, texts } from "../schema.ts";
 
@@ -58,6 +60,7 @@ const target = Type.Object({
     generation: Type.Integer({ format: "int64", description: "The child's generation when lull last wrote it." }),
     replicas: int32(),
     readyReplicas: int32(),
+    outdated: Type.Boolean({ description: "In a staged rollout, it has yet to roll out the present template." }),
     error: text,
   }).properties,
 });
@@ -84,6 +87,7 @@ const schema = Type.Object({
         },
       ),
       overrides: Type.Array(override, { description: "Applied in order." }),
+      rollout: rolloutSchema,
     }).properties,
   }),
   status: Type.Optional(
@@ -97,6 +101,8 @@ const schema = Type.Object({
       mode: enumOf(["Site", "Node"]),
       targets: Type.Array(target),
       formerDeployments: Type.Array(text, { description: "Children whose unit or Node is no longer a target." }),
+      offlineSites: Type.Array(text, { description: "The targets with no Ready Node, which a rollout passes over." }),
+      rollout: turnsSchema,
     }),
   ),
 });
@@ -113,6 +119,7 @@ export const EDeployment = defineApi(namespacedKind("apps.superedge.io/v1", "EDe
     ageColumn,
     { name: "Mode", type: "string", jsonPath: ".status.mode" },
     reasonColumn,
+    { name: "Offline", type: "string", jsonPath: ".status.offlineSites", priority: 1 },
   ],
   shortNames: ["edeploy"],
   selectableFields: [".status.mode"],

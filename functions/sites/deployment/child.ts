@@ -10,6 +10,7 @@ import {
 import { MAX_NAME, sha1, UNIT_LABEL_VALUE } from "../labels.ts";
 import type { EDeployment, PodTemplate } from "./api.ts";
 import { applyOverrides } from "./overrides.ts";
+import { annotationsFor, type Templates } from "./templates.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
 export const TARGET_LABEL = "lull.dev/target";
@@ -25,7 +26,7 @@ export function childNameOf(owner: string, target: string): string {
 
 /** Builds the spec of the Deployment for one unit or Node. It throws if an override fails. */
 export function specFor(root: EDeployment, target: string): DeploymentSpec {
-  const { placement, overrides = [], ...common } = root.spec;
+  const { placement, overrides = [], rollout: _rollout, ...common } = root.spec;
   const spec = structuredClone(common);
   applyOverrides(spec, overrides, target);
 
@@ -41,7 +42,12 @@ export function specFor(root: EDeployment, target: string): DeploymentSpec {
   return spec;
 }
 
-export function childFor(root: EDeployment, target: string, spec = specFor(root, target)): Deployment {
+export function childFor(
+  root: EDeployment,
+  target: string,
+  spec = specFor(root, target),
+  templates: Templates = {},
+): Deployment {
   return {
     apiVersion: Deployment.apiVersion,
     kind: Deployment.kind,
@@ -49,7 +55,7 @@ export function childFor(root: EDeployment, target: string, spec = specFor(root,
       name: childNameOf(nameOf(root), target),
       namespace: root.metadata.namespace,
       labels: labelsFor(root, target),
-      annotations: { [HASH_ANNOTATION]: hashOf(spec) },
+      annotations: { [HASH_ANNOTATION]: hashOf(spec), ...annotationsFor(templates) },
       ownerReferences: [controllerReference(root)],
     },
     spec,

@@ -8,6 +8,7 @@ import {
   type Rollout,
   ready,
   resolvedRefs,
+  type Staging,
   stableMessage,
   stalled,
   summarize,
@@ -21,6 +22,7 @@ import type { TargetPlan } from "./target-plan.ts";
 import type { DeploymentView } from "./view.ts";
 
 export const AVAILABLE = "Available";
+export const SITES_OFFLINE = "SitesOffline";
 const MAX_CAUSE_BYTES = 300;
 
 export function resolvedCondition(observed: Observed, family: Family, plans: TargetPlan[]): PlannedCondition {
@@ -52,8 +54,9 @@ export function readyCondition(
   plans: TargetPlan[],
   family: Family,
   refused: ReadonlyMap<string, string>,
+  halt: Staging["halt"],
 ): PlannedCondition {
-  const { root, targets, pendingGroups } = observed;
+  const { root, targets, pendingGroups, offline } = observed;
   const { former, kept, placementDropped } = family;
   const keeping = kept
     ? `. Kept until that is mended, or deleted by hand: ${summarize(former.map(nameOf).sort(), ", ")}`
@@ -68,20 +71,36 @@ export function readyCondition(
       "NoTargets",
       `${unresolved || "spec.placement gives no unit"}${keeping}`,
     );
+  const away = offline.length > 0 ? `. Offline: ${summarize(offline, ", ")}` : "";
+  if (halt) return (halt.isFinal ? stalled : notReady)("RolloutHalted", `${halt.message}${away}`);
   const errors = summarize(errorsIn(plans));
   if (errors) return (plans.some((each) => each.stalled) ? stalled : notReady)("TargetError", errors);
   if (unresolved) return notReady("UnresolvedRefs", `${unresolved}${keeping}`);
   const stuck = former.map(nameOf).flatMap((name) => (refused.has(name) ? [`${name}: ${refused.get(name)}`] : []));
   if (stuck.length > 0)
     return stableMessage(notReady("TargetError", `The API server refused to delete ${summarize(stuck)}`));
-  const unready = plans.filter(({ child, write }) => write || !child || child.unready || isTerminating(child));
+  const unready = online(observed, plans).filter(isUnready);
   const waiting = [
     ...pendingGroups.map((name) => `NodeGroup ${name}`),
-    ...unready.toSorted((a, b) => Number(hasFailed(b)) - Number(hasFailed(a))).map(describeWait),
+    ...unready.toSorted((a, b) => urgencyOf(b) - urgencyOf(a)).map(describeWait),
     ...former.map(nameOf),
   ];
-  if (waiting.length > 0) return notReady("Progressing", `Waiting for ${summarize(waiting, ", ")}`);
-  return ready(`Deployments rolled out: ${targets.length}`);
+  if (waiting.length > 0) return notReady("Progressing", `Waiting for ${summarize(waiting, ", ")}${away}`);
+  const done = `Deployments rolled out: ${plans.filter((each) => !isUnready(each)).length}${away}`;
+  return plans.some(isUnready) ? notReady(SITES_OFFLINE, done) : ready(done);
+}
+
+export function online({ offline }: Observed, plans: TargetPlan[]): TargetPlan[] {
+  return plans.filter(({ status }) => !offline.includes(status.name));
+}
+
+function isUnready({ child, write, status }: TargetPlan): boolean {
+  return Boolean(write || status.outdated || !child || child.unready || isTerminating(child));
+}
+
+/** A message names only a few children: those that have failed, and then those that do not just wait for their turn. */
+function urgencyOf(plan: TargetPlan): number {
+  return hasFailed(plan) ? 2 : Number(!plan.status.outdated || plan.child?.templates.lastReady !== undefined);
 }
 
 export function availableCondition(children: (DeploymentView | undefined)[]): PlannedCondition {
@@ -91,9 +110,14 @@ export function availableCondition(children: (DeploymentView | undefined)[]): Pl
   return condition(AVAILABLE, all, reason, `${count} of ${children.length} Deployments are available`);
 }
 
-export function rolloutOf(plans: TargetPlan[]): Rollout {
+/** Describes the rollout of the sites that are online. */
+export function rolloutOf(plans: TargetPlan[], ready: PlannedCondition, halt: Staging["halt"]): Rollout {
   const failures = [...errorsIn(plans), ...plans.filter(hasFailed).map(describeWait)];
-  return { isUpdating: plans.some(({ isUpdating }) => isUpdating), failure: summarize(failures) || undefined };
+  return {
+    isUpdating: plans.some(({ isUpdating }) => isUpdating),
+    ...(ready.reason === SITES_OFFLINE && plans.length > 0 && { isComplete: true }),
+    failure: halt?.message ?? (summarize(failures) || undefined),
+  };
 }
 
 function errorsIn(plans: TargetPlan[]): string[] {

@@ -2,7 +2,7 @@ import { Deployment, defineRoot } from "../../../shared/index.ts";
 import { RESOLVED_REFS } from "../references.ts";
 import { admission } from "./admission.ts";
 import { EDeployment } from "./api.ts";
-import { AVAILABLE } from "./conditions.ts";
+import { AVAILABLE, SITES_OFFLINE } from "./conditions.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 import { validate } from "./validate.ts";
@@ -18,5 +18,6 @@ export const deploymentRoot = defineRoot({
   plan,
   refused: () => undefined,
   conditions: [AVAILABLE, RESOLVED_REFS],
+  waits: [SITES_OFFLINE],
   canary: { selector: { matchLabels: { app: "lull-canary" } }, template: {} },
 });

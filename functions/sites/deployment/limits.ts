@@ -14,5 +14,8 @@ export function excessOf({ spec }: EDeployment, targets: string[]): string | und
       sum + JSON.stringify(changes).length * named.filter((name) => current.has(name)).length,
     JSON.stringify(common).length * targets.length,
   );
-  return bytes > MAX_TOTAL_MIB * 2 ** 20 ? `The targets' specs come to more than ${MAX_TOTAL_MIB} MiB` : undefined;
+  // In a staged rollout a child also records up to two templates.
+  return bytes * (spec.rollout ? 3 : 1) > MAX_TOTAL_MIB * 2 ** 20
+    ? `The targets' specs come to more than ${MAX_TOTAL_MIB} MiB`
+    : undefined;
 }

@@ -13,6 +13,7 @@ import type { EDeployment } from "./api.ts";
 import { childNameOf, OWNER_LABEL } from "./child.ts";
 import { recordedIn } from "./former.ts";
 import { excessOf } from "./limits.ts";
+import { readOffline } from "./offline.ts";
 import { type References, readTargets } from "./references.ts";
 import { type DeploymentView, viewOf } from "./view.ts";
 
@@ -23,6 +24,7 @@ export interface Observed extends References {
   root: EDeployment;
   /** The children, their copies, and any other Deployment that has a child's name. */
   deployments: DeploymentView[];
+  offline: string[];
 }
 
 export async function observe(
@@ -30,14 +32,15 @@ export async function observe(
   { read, causes }: ObserveContext<Observed, unknown>,
 ): Promise<Observed> {
   const { namespace, name } = root.metadata;
+  const pick = (each: Deployment): DeploymentView => viewOf(each, root.spec.rollout !== undefined);
   const withNamed = async (found: DeploymentView[], names: string[]): Promise<DeploymentView[]> => [
     ...found,
-    ...(await getAll(read, Deployment, { namespace, names: missingFrom(found, names), ...AMONG_MANY }, viewOf)),
+    ...(await getAll(read, Deployment, { namespace, names: missingFrom(found, names), ...AMONG_MANY }, pick)),
   ];
 
   // The children are read before the targets. Otherwise a stalled pass would delete the child of a newer target.
   const labels = { matchLabels: { [OWNER_LABEL]: name } };
-  const labelled = await read.list(Deployment, { namespace, labels, pageSize: PAGE_SIZE }, viewOf);
+  const labelled = await read.list(Deployment, { namespace, labels, pageSize: PAGE_SIZE }, pick);
   // A copy that has a child's owner reference but not its labels can be found only by its event.
   const known = new Set([...recordedIn(root), ...changedNames(causes, Deployment)]);
   const children = await withNamed(labelled, [...known]);
@@ -46,7 +49,15 @@ export async function observe(
   const { targets } = references;
   const wanted = excessOf(root, targets) ? [] : targets.map((target) => childNameOf(name, target));
   const unknown = wanted.filter((child) => !known.has(child));
-  return { root, ...references, deployments: await explained(await withNamed(children, unknown), wanted, read) };
+  const offline = await readOffline(root, wanted.length > 0 ? targets : [], read);
+  const away = new Set(offline.map((target) => childNameOf(name, target)));
+  const online = wanted.filter((child) => !away.has(child));
+  return {
+    root,
+    ...references,
+    offline,
+    deployments: await explained(await withNamed(children, unknown), online, read),
+  };
 }
 
 /** Gives the first few children that have not rolled out the reasons of their Pods. */

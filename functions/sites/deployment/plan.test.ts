@@ -34,6 +34,7 @@ function planFor({ results = [], ...rest }) {
     ...NO_TARGETS,
     targets: ["east"],
     unknownTargets: [],
+    offline: [],
     deployments: [child("east")],
   };
   return plan(deepFreeze({ ...settled, ...rest }), { now, results });

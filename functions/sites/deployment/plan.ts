@@ -1,26 +1,27 @@
 import {
   batchOf,
   Deployment,
-  groupBy,
   keptStatus,
   nameOf,
   notReady,
   type Plan,
   type PlanContext,
   progressOf,
+  sameJson,
   sumOf,
 } from "../../../shared/index.ts";
 import { type EDeployment, modeOf } from "./api.ts";
-import { childNameOf } from "./child.ts";
-import { availableCondition, readyCondition, resolvedCondition, rolloutOf } from "./conditions.ts";
+import { availableCondition, online, readyCondition, resolvedCondition, rolloutOf } from "./conditions.ts";
 import { familyOf } from "./former.ts";
 import { excessOf } from "./limits.ts";
 import type { Observed } from "./observe.ts";
+import { sitesOf } from "./site.ts";
+import { stageSites } from "./stages.ts";
 import { planTarget } from "./target-plan.ts";
 import { countsOf } from "./view.ts";
 
-export function plan(observed: Observed, { results }: PlanContext): Plan<EDeployment> {
-  const { root, targets, deployments } = observed;
+export function plan(observed: Observed, { results, now }: PlanContext): Plan<EDeployment> {
+  const { root, targets, offline } = observed;
   const mode = modeOf(root);
   const stored = keptStatus(root);
   const family = familyOf(observed, results);
@@ -33,33 +34,36 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<EDeploy
     return { writes: [], status: { ...stored, ...counts, mode, conditions } };
   }
 
-  const byName = new Map(deployments.map((each) => [nameOf(each), each]));
   const before = new Map(stored.targets?.map((each) => [each.name, each]));
-  const sent = groupBy(results, ({ write }) => write.at.name);
-  const plans = targets.map((target) => {
-    const name = childNameOf(nameOf(root), target);
-    return planTarget(observed, target, byName.get(name), before.get(target), sent.get(name) ?? []);
-  });
+  const sites = sitesOf(observed, results);
+  const { stages, turns, halt, wakeAt } = stageSites(observed, sites, now);
+  const plans = sites.map((site) => planTarget(observed, site, before.get(site.name), stages.get(site.name)));
   const progress = progressOf(results, Deployment);
   const resolved = resolvedCondition(observed, family, plans);
   const { writes, resume } = batchOf([...plans.flatMap(({ write }) => write ?? []), ...family.writes], progress);
+  const ready = readyCondition(observed, plans, family, progress.refused, halt);
 
   return {
     writes,
     resume,
+    // A turn permits a write only once it is stored.
+    statusFirst: Object.entries(turns ?? {}).some(([name, turn]) => !sameJson(turn, stored.rollout?.[name])),
+    wakeAt,
     // Even an apply that changes nothing returns the child's generation, and only another round can store that.
     more: writes.length > 0,
     // A Pod that gets stuck does not change its Deployment.
-    polls: plans.some(({ child }) => child?.unready),
-    rollout: targets.length > 0 ? rolloutOf(plans) : undefined,
+    polls: online(observed, plans).some(({ child }) => child?.unready),
+    rollout: targets.length > 0 ? rolloutOf(online(observed, plans), ready, halt) : undefined,
     openEnded: observed.selects,
     status: {
       ...counts,
       mode,
       targets: plans.map(({ status }) => status),
       ...(former.length > 0 && { formerDeployments: former.map(nameOf).sort() }),
+      ...(offline.length > 0 && { offlineSites: offline }),
+      ...(turns && { rollout: turns }),
       conditions: [
-        readyCondition(observed, plans, family, progress.refused),
+        ready,
         availableCondition([...plans.map(({ child }) => child), ...(family.kept ? former : [])]),
         resolved,
       ],

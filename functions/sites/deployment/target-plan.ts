@@ -6,17 +6,17 @@ import {
   isOwnedBy,
   isTerminating,
   matches,
-  messageOf,
-  nameOf,
-  type Result,
   refusalsIn,
+  sameJson,
   type Write,
 } from "../../../shared/index.ts";
 import type { TargetStatus } from "./api.ts";
-import { childFor, childNameOf, type DeploymentSpec, HASH_ANNOTATION, specFor } from "./child.ts";
+import { childFor, HASH_ANNOTATION } from "./child.ts";
 import type { Observed } from "./observe.ts";
 import { sizeOf } from "./replicas.ts";
-import { dropMaker, isOrphanOf, sizeSetByLull } from "./restored.ts";
+import { dropMaker, sizeSetByLull } from "./restored.ts";
+import type { Site } from "./site.ts";
+import type { Stage } from "./stages.ts";
 import type { DeploymentView } from "./view.ts";
 
 const REFUSED = "the API server refused the Deployment: ";
@@ -34,54 +34,57 @@ export interface TargetPlan {
   stalled?: boolean;
 }
 
-/** Plans one target's child. `sent` has the results of this pass's writes to it. */
+/** Plans one target's child. In a staged rollout, `stage` chooses its template. */
 export function planTarget(
   observed: Observed,
-  target: string,
-  seen: DeploymentView | undefined,
+  { name: target, deployment, child, spec: given, error, sent }: Site,
   before: TargetStatus | undefined,
-  sent: Result[],
+  stage: Stage | undefined,
 ): TargetPlan {
   const { root } = observed;
-  const deployment = childNameOf(nameOf(root), target);
-  const orphan = seen && isOrphanOf(root, target, seen) ? seen : undefined;
-  const child = seen && isOwnedBy(seen, root) ? seen : orphan;
+  const orphan = child && !isOwnedBy(child, root) ? child : undefined;
   const done = sent.filter((each) => each.outcome === "done");
   const applied = done.filter(({ write }) => write.op === "apply").at(-1);
   // An apply that has not worked leaves no generation, so that it is wanted again.
   const generation =
     !child || applied?.lacks ? undefined : (applied?.object?.metadata.generation ?? before?.generation);
   const { replicas = 0, readyReplicas = 0 } = child?.counts ?? {};
-  const status = { name: target, deployment, generation, replicas, readyReplicas };
+  const status = {
+    name: target,
+    deployment,
+    generation,
+    replicas,
+    readyReplicas,
+    outdated: stage?.isPending || undefined,
+  };
   const failed = (error: string): TargetPlan => ({
     status: { ...status, error: clip(error, MAX_ERROR_BYTES) },
     child,
     isUpdating: true,
   });
-  if (seen && !child)
-    return failed(`Deployment ${deployment} belongs to someone else; delete it or rename this EDeployment`);
+  if (!given) return { ...failed(error?.message ?? ""), stalled: error?.isInSpec };
 
-  let spec: DeploymentSpec;
-  try {
-    spec = specFor(root, target);
-  } catch (error) {
-    return { ...failed(messageOf(error)), stalled: true };
-  }
+  const spec = { ...given, template: stage?.running ?? given.template };
+  const templates = { running: stage?.running, lastReady: stage?.lastReady };
   const size = sizeOf(observed, spec.replicas, child?.appliedReplicas ?? (orphan && sizeSetByLull(orphan, spec)));
   const held = spec.replicas !== undefined && size !== spec.replicas;
-  const wanted = childFor(root, target, { ...spec, replicas: size });
+  const wanted = childFor(root, target, { ...spec, replicas: size }, templates);
   const hasHash = child?.hash === getOwn(wanted.metadata.annotations, HASH_ANNOTATION);
   const isNewSpec = root.status?.observedGeneration !== root.metadata.generation;
-  const isUpdating = !hasHash || (applied !== undefined && (isNewSpec || !before));
+  const isUpdating = !hasHash || stage?.isPending || (applied !== undefined && (isNewSpec || !before));
   if (child && isTerminating(child)) return { status, child, held, isUpdating };
 
   // Any edit of the child's spec moves its generation.
   const upToDate =
     !orphan &&
     hasHash &&
+    sameJson(child?.templates, templates) &&
     child?.metadata.generation === generation &&
     matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
-  const write = (child && dropMaker(child, sent)) ?? (upToDate ? undefined : apply(Deployment, wanted, child));
+  // After a restore, a site that is stuck in the rollout may not be back yet.
+  const turn = stage?.guard && { guard: stage.guard, waitsForRestore: true };
+  const write =
+    (child && dropMaker(child, sent)) ?? (upToDate ? undefined : { ...apply(Deployment, wanted, child), ...turn });
   if (!write) return { status, child, held, isUpdating };
 
   const refusal = refusalsIn(sent).at(-1);

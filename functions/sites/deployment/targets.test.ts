@@ -60,5 +60,17 @@ it.each([
   { name: "a group with no status", group: shops({ selector: {} }), pendingGroups: ["shops"] },
   { name: "a status from before a mend", group: shops({ nodeUnits: ["east"] }, []), pendingGroups: ["shops"] },
 ])("resolves $name", ({ name: _name, group, unit = aUnit("east"), ...expected }) => {
-  expect(resolveSites({ nodeGroups: ["shops"] }, group ? [group] : [], [unit])).toEqual({ ...NO_TARGETS, ...expected });
+  expect(resolveSites({ nodeGroups: ["shops"] }, group ? [group] : [], [unit])).toEqual({
+    ...NO_TARGETS,
+    order: expected.targets ?? [],
+    ...expected,
+  });
+});
+
+it("orders sites as the placement lists them, and a group's by name", () => {
+  const units = ["a", "b", "c", "d", "e"].map((name) => aUnit(name));
+  const group = (name: string, nodeUnits: string[]) => ({ ...aGroup(name, { nodeUnits }), status: { nodeUnits } });
+  const groups = [group("first", ["a"]), group("second", ["e", "d", "b"])];
+  const { order } = resolveSites({ nodeUnits: ["d", "c"], nodeGroups: ["second", "first"] }, groups, units);
+  expect(order).toEqual(["d", "c", "b", "e", "a"]);
 });

@@ -11,6 +11,8 @@ type Placement = EDeployment["spec"]["placement"];
 export interface Resolution {
   /** The names of units or Nodes, sorted. */
   targets: string[];
+  /** The same, in the order of a staged rollout. */
+  order: string[];
   /** A clause for each name that matches nothing. */
   missing: string[];
   /** A clause for each named group that exists, but may have lost members by a slip. */
@@ -19,24 +21,25 @@ export interface Resolution {
   pendingGroups: string[];
 }
 
-export const NO_TARGETS: Resolution = { targets: [], missing: [], doubts: [], pendingGroups: [] };
+export const NO_TARGETS: Resolution = { targets: [], order: [], missing: [], doubts: [], pendingGroups: [] };
 
 /** Lists the units that a placement names, directly or through these groups. They need not exist. */
 export function unitsNamed(placement: Placement, groups: NodeGroup[]): string[] {
-  const named = groups.filter((group) => placement?.nodeGroups?.includes(nameOf(group)));
-  return [...(placement?.nodeUnits ?? []), ...named.flatMap(({ status }) => status?.nodeUnits ?? [])];
+  const members = new Map(groups.map((group) => [nameOf(group), group.status?.nodeUnits?.toSorted()]));
+  return [...(placement?.nodeUnits ?? []), ...(placement?.nodeGroups ?? []).flatMap((name) => members.get(name) ?? [])];
 }
 
 export function resolveNodes(selected: string[]): Resolution {
   const missing = selected.length > 0 ? [] : ["spec.template.spec.nodeSelector matches no Node"];
-  return { ...NO_TARGETS, targets: selected.toSorted(), missing };
+  return { ...NO_TARGETS, targets: selected.toSorted(), order: selected.toSorted(), missing };
 }
 
 /** Finds a placement's targets. `groups` are those that it names, and `units` are all that exist. */
 export function resolveSites(placement: Placement, groups: NodeGroup[], units: Obj[]): Resolution {
   const unitsByName = new Map(units.map((unit) => [nameOf(unit), unit]));
   const groupsByName = new Map(groups.map((group) => [nameOf(group), group]));
-  const targets = sortedUnique(unitsNamed(placement, groups)).filter((name) => unitsByName.has(name));
+  const order = [...new Set(unitsNamed(placement, groups))].filter((name) => unitsByName.has(name));
+  const targets = order.toSorted();
   const live = groups.filter((group) => !isTerminating(group));
   const absent = (names: string[] | undefined, among: ReadonlyMap<string, Obj>, say: (name: string) => string) =>
     sortedUnique(names ?? []).flatMap((name) => {
@@ -47,6 +50,7 @@ export function resolveSites(placement: Placement, groups: NodeGroup[], units: O
 
   return {
     targets,
+    order,
     missing: [
       ...absent([...(placement?.nodeUnits ?? []), ...targets], unitsByName, (name) => `NodeUnit ${name}`),
       ...absent(placement?.nodeGroups, groupsByName, (name) => `NodeGroup ${name}`),

@@ -1,4 +1,4 @@
-import { isEmptySelector, matches, quote, validateSelector } from "../../../shared/index.ts";
+import { isEmptySelector, matches, quote, validateRollout, validateSelector } from "../../../shared/index.ts";
 import { validateName } from "../labels.ts";
 import type { EDeployment } from "./api.ts";
 import { containersOf } from "./overrides.ts";
@@ -13,6 +13,7 @@ export function validate(root: EDeployment): string[] {
       error.replace(".matchLabels", ""),
     ),
     ...validateReplicas(replicas, "spec"),
+    ...validateRollout(root.spec.rollout),
     ...overrides.flatMap((override, i) => validateReplicas(override.replicas, `spec.overrides[${i}]`)),
   ];
 }

@@ -11,7 +11,9 @@ import {
 } from "../../../shared/index.ts";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { bare } from "../read.ts";
+import type { PodTemplate } from "./api.ts";
 import { HASH_ANNOTATION, TARGET_LABEL } from "./child.ts";
+import { type Templates, templatesIn } from "./templates.ts";
 
 const MANAGER = identityOf("sites");
 const COUNTS = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"] as const;
@@ -40,9 +42,12 @@ export interface DeploymentView extends Obj {
   unready?: Unready;
   /** As much of the Deployment as `explainRollout` reads, while it has not rolled out. */
   workload?: Obj;
+  templates: Templates;
+  /** Its present template, if the root is staged and `templates` does not have it. */
+  liveTemplate?: PodTemplate;
 }
 
-export function viewOf(deployment: Deployment): DeploymentView {
+export function viewOf(deployment: Deployment, isStaged = false): DeploymentView {
   const { metadata, spec, status = {} } = deployment;
   const { managedFields = [] } = metadata;
   const entry = managedFields.find(({ manager, operation }) => manager === MANAGER && operation === "Apply");
@@ -53,8 +58,11 @@ export function viewOf(deployment: Deployment): DeploymentView {
   const unready = whyNotRolledOut(deployment);
   // The target comes from the selector, because nobody can edit that.
   const target = getOwn(selector?.matchLabels, TARGET_LABEL) ?? "";
+  const templates = templatesIn(deployment);
   return {
     ...bare(deployment),
+    templates,
+    liveTemplate: isStaged && !templates.running ? spec?.template : undefined,
     hash: getOwn(metadata.annotations, HASH_ANNOTATION),
     applied,
     managersWithoutMaker: applied && others.length < managedFields.length ? others : undefined,

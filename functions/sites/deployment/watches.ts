@@ -24,6 +24,7 @@ import { RESOLVED_REFS } from "../references.ts";
 import { EDeployment, type Mode, modeOf } from "./api.ts";
 import { OWNER_LABEL } from "./child.ts";
 import { recordedIn } from "./former.ts";
+import { misjudges } from "./offline.ts";
 import { overriddenTargets } from "./references.ts";
 import { unitsNamed } from "./targets.ts";
 
@@ -80,6 +81,7 @@ function isAffectedByNodes(root: EDeployment, { nodes, gone }: NodeChanges): boo
   return (
     gone.some((name) => targets.has(name) || overridden.has(name)) ||
     (!isTrue(root, RESOLVED_REFS) && nodes.some((node) => overridden.has(nameOf(node)))) ||
+    nodes.some((node) => targets.has(nameOf(node)) && misjudges(root, nameOf(node), !node.ready)) ||
     nodes.some((node) => matches(selector, node.metadata.labels) !== targets.has(nameOf(node)))
   );
 }
@@ -92,6 +94,7 @@ function isAffectedByUnits(root: EDeployment, { units, gone, groups }: UnitChang
   const overridden = new Set(overriddenTargets(root));
   return (
     gone.some((name) => targets.has(name) || named.has(name) || overridden.has(name)) ||
+    units.some((unit) => targets.has(nameOf(unit)) && misjudges(root, nameOf(unit), unit.isOffline)) ||
     units.some((unit) => (named.has(nameOf(unit)) && !isTerminating(unit)) !== targets.has(nameOf(unit)))
   );
 }

@@ -16,6 +16,9 @@ import {
 import { converters } from "../conversion.ts";
 import { SITE_GROUP, siteSelector, text, texts } from "../schema.ts";
 
+export const NODES_HEALTHY = "NodesHealthy";
+export const NODE_PROBLEMS = "NodeProblems";
+
 const time = Type.String({ format: "date-time" });
 const taints = Type.Array(
   Type.Object({ key: text, effect: text, value: Type.Optional(text), timeAdded: Type.Optional(time) }),
@@ -34,6 +37,7 @@ const commonSpec = {
 const commonStatus = {
   applied: Type.Array(text, { description: "The items that lull may change or remove for this unit." }),
   conflictNodes: Type.Array(text, { description: "Members on which an item has another writer's value." }),
+  missingNodes: Type.Array(text, { description: "The names in spec.nodes that no Node has." }),
 };
 
 const unused = { description: "Kept, and unused." };
@@ -90,6 +94,7 @@ function columns(readyRate: string): Column[] {
     ageColumn,
     { name: "Deleting", type: "date", jsonPath: ".metadata.deletionTimestamp" },
     reasonColumn,
+    { name: "Problems", type: "string", jsonPath: `.status.conditions[?(@.reason=="${NODE_PROBLEMS}")].message` },
   ];
 }
 
@@ -115,4 +120,9 @@ export const NodeUnit = defineApi(clusterKind(`${SITE_GROUP}/v1alpha2`, "NodeUni
 /** Lists the Nodes that a unit's status names. */
 export function nodesOf({ status }: NodeUnit): string[] {
   return [...(status?.readyNodes ?? []), ...(status?.notReadyNodes ?? [])];
+}
+
+/** Says whether a unit's status shows no Ready Node. */
+export function isOffline({ status }: NodeUnit): boolean {
+  return status?.readyNodes?.length === 0;
 }

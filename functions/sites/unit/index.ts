@@ -2,7 +2,7 @@ import { defineRoot } from "../../../shared/index.ts";
 import { RESOLVED_REFS } from "../references.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
 import { admission } from "./admission.ts";
-import { NodeUnit } from "./api.ts";
+import { NODES_HEALTHY, NodeUnit } from "./api.ts";
 import { type Observed, observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 import { validate } from "./validate.ts";
@@ -19,5 +19,5 @@ export const unitRoot = defineRoot<NodeUnit, Observed>({
   // A terminating unit has no members, so the same plan takes its items off.
   finalizer: { name: "site.superedge.io/nodeunit", plan, afterGone: true },
   refused: () => undefined,
-  conditions: [SUPPORTED, RESOLVED_REFS],
+  conditions: [SUPPORTED, RESOLVED_REFS, NODES_HEALTHY],
 });

@@ -194,9 +194,20 @@ describe("members", () => {
   it("that do not exist are named in ResolvedRefs", () => {
     const planned = plan(observed(east({ nodes: ["n", "m"] }), [member()]));
     expect(readyOf(planned).status).toBe("True");
-    expect(planned.status.conditions[2]).toMatchObject({
+    expect(planned.status.conditions.at(-1)).toMatchObject({
       status: "False",
       message: "spec.nodes: Node m does not exist",
+    });
+  });
+
+  it("that are in conflict, missing or not ready are all named at once", () => {
+    const nodes = [aNode("clash", { tier: "other" }), aNode("down")];
+    const spec = { nodes: ["clash", "down", "gone"], setNode: { labels: { tier: "shop" } } };
+    const { status } = plan(observed(east(spec), nodes));
+    expect(status.missingNodes).toEqual(["gone"]);
+    expect(status.conditions.find(({ type }) => type === "NodesHealthy")).toMatchObject({
+      status: "False",
+      message: "conflict: clash; missing: gone; not ready: clash, down",
     });
   });
 

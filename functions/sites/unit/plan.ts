@@ -2,6 +2,7 @@ import {
   type Batch,
   batchOf,
   byName,
+  condition,
   isTerminating,
   metadataOf,
   Node,
@@ -20,7 +21,7 @@ import { unresolvedIn } from "../references.ts";
 import { membersKept, type Slip } from "../slips.ts";
 import { supportedCondition } from "../supported.ts";
 import { keepAges } from "./age.ts";
-import type { NodeUnit } from "./api.ts";
+import { NODE_PROBLEMS, NODES_HEALTHY, type NodeUnit } from "./api.ts";
 import type { Observed } from "./observe.ts";
 import { type Settlement, settle } from "./settle.ts";
 import { siteOf } from "./site.ts";
@@ -35,17 +36,22 @@ export function plan({ root, nodes, others, applied, progress }: Observed): Plan
 
   const listed = settlements.filter((each) => each.listed).map(({ node }) => node);
   const readyNodes = listed.filter((node) => node.ready).map(nameOf);
-  const conflicting = settlements.filter(({ conflicts }) => conflicts.length > 0);
+  const notReadyNodes = listed.filter((node) => !node.ready).map(nameOf);
+  const conflictNodes = settlements.filter(({ conflicts }) => conflicts.length > 0).map(({ node }) => nameOf(node));
+  const named = isTerminating(root) ? [] : (root.spec?.nodes ?? []);
+  const missing = sortedUnique(named).filter((name) => !existing.has(name));
   const status = {
     readyNodes,
-    notReadyNodes: listed.filter((node) => !node.ready).map(nameOf),
+    notReadyNodes,
+    ...(missing.length > 0 && { missingNodes: missing }),
     readyRate: `${readyNodes.length}/${listed.length}`,
     applied: sortedUnique(settlements.flatMap(({ ids }) => ids)),
-    conflictNodes: conflicting.map(({ node }) => nameOf(node)),
+    conflictNodes,
     unitClusterStatus: root.status?.unitClusterStatus,
     conditions: [
       readyCondition(batch, settlements, site.slip),
       supportedCondition(root),
+      healthCondition({ conflict: conflictNodes, missing, "not ready": notReadyNodes }),
       ...(isTerminating(root) ? [] : [resolvedRefs(unresolvedIn("spec.nodes", Node, root.spec?.nodes, existing))]),
     ],
   };
@@ -56,6 +62,15 @@ export function plan({ root, nodes, others, applied, progress }: Observed): Plan
   const writes = [...batch.writes, ...(others.length > 0 ? keepAges([root, ...others]) : [])];
   // Any Node that a restore brings back later may be a member.
   return { writes, resume: batch.resume, status, finalized: patches.length === 0, openEnded: true };
+}
+
+/** Names the first few Nodes of each problem, whatever Ready's reason is. */
+function healthCondition(problems: Record<string, string[]>): PlannedCondition {
+  const found = Object.entries(problems).filter(([, names]) => names.length > 0);
+  const message = found.map(([problem, names]) => `${problem}: ${summarize(names, ", ")}`).join("; ");
+  return message
+    ? condition(NODES_HEALTHY, false, NODE_PROBLEMS, message)
+    : condition(NODES_HEALTHY, true, NODES_HEALTHY, "No Node is in conflict, missing or not ready");
 }
 
 function readyCondition({ open, errors }: Batch, settlements: Settlement[], slip?: Slip): PlannedCondition {

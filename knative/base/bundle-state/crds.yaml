@@ -165,6 +165,12 @@ spec:
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
+                otherStatuses:
+                  description: The members of the kinds in BUNDLE_EXTRA_KINDS.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
                 observedGeneration:
                   format: int64
                   type: integer

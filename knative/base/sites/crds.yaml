@@ -44,6 +44,9 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Problems
+          type: string
+          jsonPath: .status.conditions[?(@.reason=="NodeProblems")].message
       schema:
         openAPIV3Schema:
           type: object
@@ -255,6 +258,11 @@ spec:
                   type: array
                   items:
                     type: string
+                missingNodes:
+                  description: The names in spec.nodes that no Node has.
+                  type: array
+                  items:
+                    type: string
                 observedGeneration:
                   format: int64
                   type: integer
@@ -326,6 +334,9 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Problems
+          type: string
+          jsonPath: .status.conditions[?(@.reason=="NodeProblems")].message
       schema:
         openAPIV3Schema:
           type: object
@@ -453,6 +464,11 @@ spec:
                     type: string
                 conflictNodes:
                   description: Members on which an item has another writer's value.
+                  type: array
+                  items:
+                    type: string
+                missingNodes:
+                  description: The names in spec.nodes that no Node has.
                   type: array
                   items:
                     type: string
@@ -985,6 +1001,10 @@ spec:
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Offline
+          type: string
+          jsonPath: .status.offlineSites
+          priority: 1
       selectableFields:
         - jsonPath: .status.mode
       schema:
@@ -1169,6 +1189,26 @@ spec:
                               type: string
                             from:
                               type: string
+                rollout:
+                  description: Upgrades in stages, and stops at a failure. Without it, all are upgraded at once.
+                  type: object
+                  properties:
+                    maxUnavailable:
+                      anyOf:
+                        - type: integer
+                        - type: string
+                      x-kubernetes-int-or-string: true
+                      description: "How many may be upgraded and not yet ready: a number, or a percent rounded down. At least 1."
+                    timeoutSeconds:
+                      format: int32
+                      description: How long each may take to become ready. 600, unless given.
+                      type: integer
+                    onFailure:
+                      type: string
+                      enum:
+                        - Halt
+                        - Rollback
+                      description: Halt, the default, stops the rest. Rollback also undoes the upgrade that failed.
             status:
               type: object
               properties:
@@ -1217,6 +1257,9 @@ spec:
                       readyReplicas:
                         format: int32
                         type: integer
+                      outdated:
+                        description: In a staged rollout, it has yet to roll out the present template.
+                        type: boolean
                       error:
                         type: string
                 formerDeployments:
@@ -1224,6 +1267,47 @@ spec:
                   type: array
                   items:
                     type: string
+                offlineSites:
+                  description: The targets with no Ready Node, which a rollout passes over.
+                  type: array
+                  items:
+                    type: string
+                rollout:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    required:
+                      - phase
+                      - ticket
+                      - generation
+                      - target
+                      - since
+                    properties:
+                      phase:
+                        type: string
+                        enum:
+                          - Waiting
+                          - Upgrading
+                          - Failed
+                          - RolledBack
+                        description: Failed and RolledBack halt the rest.
+                      ticket:
+                        description: It changes with the phase, which cancels the writes of older passes.
+                        type: string
+                      generation:
+                        description: The generation that the turn is for.
+                        type: integer
+                      target:
+                        description: A hash of what the member is upgraded to.
+                        type: string
+                      since:
+                        format: date-time
+                        description: When the phase began.
+                        type: string
+                      failure:
+                        description: Why the upgrade failed.
+                        type: string
+                  description: The members whose turn it is in the rollout, by name.
                 observedGeneration:
                   format: int64
                   type: integer

@@ -15,7 +15,7 @@ import { inSystem } from "../../../shared/api/install.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
 import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import { Rest } from "../../../shared/kube/rest.ts";
-import { lull, run, scratchFolder } from "../../support/lull.ts";
+import { lull, onTerminal, run, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aKubeconfig, NO_CLUSTER, writeFiles } from "./kubeconfig-files.ts";
 
@@ -91,21 +91,6 @@ async function expectSameUser(username: string) {
   const { stdout, stderr } = await kubectlWhoAmI();
   expect(stdout, stderr).toContain(`"username": "${username}"`);
   expect(await whoIs(client())).toEqual(JSON.parse(stdout).status.userInfo);
-}
-
-/** Runs lull on a pseudo-terminal, and types the answer once the question has shown. */
-async function onTerminal(args: string[], question?: string, answer = "") {
-  const pty = "import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))";
-  const child = spawn("python3", ["-c", pty, process.execPath, LULL_BIN, ...args]);
-  onTestFinished(() => void child.kill());
-  let output = "";
-  child.stdout.on("data", (chunk) => {
-    const wasAsked = question && output.includes(question);
-    output += chunk;
-    if (question && !wasAsked && output.includes(question)) child.stdin.write(answer);
-  });
-  const [code] = await once(child, "close");
-  return { code, output };
 }
 
 describe("credentials", () => {

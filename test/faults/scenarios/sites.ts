@@ -4,7 +4,8 @@ import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { ConfigMap, Deployment, Node, Pod, Service } from "../../../shared/index.ts";
 import { watchInvariants } from "../../e2e/sites/invariants.ts";
-import { aGroup, aNode, anEDeployment, aUnit } from "../../e2e/sites/objects.ts";
+import { aGroup, aNode, anEDeployment, aUnit, readyStatus } from "../../e2e/sites/objects.ts";
+import { watchUpgrades, running as withImage } from "../../e2e/sites/rollouts.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
@@ -105,4 +106,54 @@ export const workloads: Scenario = {
     },
     { name: "delete", remove: [till(), published], leaves: {} },
   ],
+};
+
+const SITES = ["second", "away", "first"];
+const siteNodes = SITES.map((name) => ({ ...aNode(name), status: readyStatus(name === "away" ? "False" : "True") }));
+/** With `pool`, its Pods wait for a Node that has that label. Without, it has no Pods, to be quick. */
+function aShop(image: string, pool?: string) {
+  const spec = { ...withImage(image).template.spec, nodeSelector: pool && { pool } };
+  const placement = { nodeUnits: ["away", "first", "second"] };
+  return anEDeployment("shop", {
+    placement,
+    rollout: {},
+    replicas: pool ? 1 : 0,
+    template: { spec },
+    overrides: [{ targets: ["away", "second"], replicas: 0 }],
+  });
+}
+const atEachSite = { EDeployment: 1, Deployment: 3 };
+
+/** v2 never gets ready, so the second site must never get it. The site that is offline must get nothing. */
+export const staged: Scenario = {
+  ...sites,
+  name: "staged sites",
+  given: [...siteNodes, ...SITES.map((name) => aUnit(name, { nodes: [name] }))],
+  kinds: [EDeployment, Deployment],
+  children: [Deployment],
+  // A ticket is a resourceVersion.
+  traces: ["ticket"],
+  steps: [
+    { name: "create", apply: [aShop("v1")], leaves: atEachSite, repeatable: true },
+    {
+      name: "get stuck",
+      apply: [aShop("v2", "none")],
+      leaves: atEachSite,
+      unready: [EDeployment.kind],
+      overtakable: true,
+    },
+    { name: "mend", apply: [aShop("v3")], leaves: atEachSite, unready: [EDeployment.kind] },
+  ],
+  async invariants(cluster, signal) {
+    const [ofSites, history] = [await sites.invariants(cluster), await watchUpgrades(cluster, signal)];
+    return async () => {
+      const { peak, upgrades } = await history();
+      const isInOrder = /^(shop-first v\d, )*shop-first v3(, shop-second v[13])+$/.test(upgrades.join(", "));
+      return [
+        ...(await ofSites()),
+        ...(peak > 1 ? [`${peak} sites were upgraded and not ready`] : []),
+        ...(isInOrder ? [] : [`the upgrades were ${upgrades.join(", ")}`]),
+      ];
+    };
+  },
 };
