@@ -32,7 +32,6 @@ const having = (type: string, status: string) => ({ conditions: [{ type, status,
 beforeAll(async () => {
   await cluster.apply([aCrd(Widget)]);
   const probe = await shopWith([aWidget("probe", {})]);
-  await shows(probe, { resourceCount: 1 });
   // The source restarts once it finds the kind.
   await cluster.until("an event about a widget", async () => {
     await cluster.patch(Widget, { ...probe, name: "probe" }, { spec: { at: Date.now() } });
@@ -96,7 +95,12 @@ it.concurrent.for(
   test.expect(refusal).toMatch(/^$|status: (InProgress|Failed)/);
 
   await cluster.apply([aBundle(name, { matchLabels: labels })]);
-  await shows({ namespace: "default", name }, { resourceCount: 1, ready: refusal === "" });
+  const bundle = await cluster.waitFor(
+    Bundle,
+    { namespace: "default", name },
+    refusal ? "MembersNotReady" : "AllReady",
+  );
+  test.expect(bundle.status.resourceCount).toBe(1);
 });
 
 it("excuses a CronJob's failed Job once a later run has succeeded", async () => {

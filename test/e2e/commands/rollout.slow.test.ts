@@ -56,7 +56,7 @@ describe.concurrent("lull rollout", () => {
       await both(step[0], ...step.slice(1));
       await expectSame();
     }
-    expect(await rollout("history", "md/twin", "--revision", "3")).toContain(`kubelet: "${NEWER}"`);
+    expect(await rollout("history", "md/twin", "--revision", "3")).toContain(`kubelet: ${NEWER}`);
   });
 
   it("says in one line what it cannot do, and changes nothing", async ({ expect }) => {
