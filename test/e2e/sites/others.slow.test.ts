@@ -231,7 +231,8 @@ describe("other writers", () => {
     const stop = await start();
     const contested = await cluster.waitFor(kind, root.metadata, "Contested");
     const [held, heldAt] = [writes(), Date.now()];
-    expect(conditionOf(contested, "Ready").message).toBe(says);
+    // Managers' times have whole seconds, so the test's own write may be named as well.
+    expect(conditionOf(contested, "Ready").message.replace(" or lull-dev", "")).toBe(says);
     expect(held - before).toBeLessThanOrEqual(10);
 
     await cluster.until("two more tries", () => writes() >= held + 2);
