@@ -50,7 +50,8 @@ it("lists a claim and a custom resource, and follows each by its events", async 
   expect(bundle.status.otherStatuses.map(({ kind }) => kind)).toEqual([Claim.kind, Widget.kind]);
   expect(JSON.stringify(bundle)).not.toContain("hidden");
 
-  await cluster.patch(Claim, { ...shop, name: "data" }, { status: { phase: "Bound" } }, "status");
+  const volume = { accessModes: ["ReadWriteOnce"], capacity: resources.requests, hostPath: { path: "/data" } };
+  await cluster.apply([anObject({ apiVersion: "v1", kind: "PersistentVolume" }, "disk", { spec: volume })]);
   await shows(shop, { waiting: ["WebWidget ReadyFalse"] });
   await cluster.delete(Widget, { ...shop, name: "knob" });
   await shows(shop, { ready: true, resourceCount: 2 });

@@ -29,7 +29,8 @@ export async function relabelOnCreate(cluster: TestCluster, from: string, to: st
     { apiVersion: "admissionregistration.k8s.io/v1", kind, metadata: { name: from }, webhooks: [webhook] },
   ]);
 
-  const probe = { apiVersion: API_VERSION, kind: Machine.kind, metadata: { name: "probe", labels: { pool: from } } };
+  const metadata = { name: "probe", labels: { pool: from } };
+  const probe = { apiVersion: API_VERSION, kind: Machine.kind, metadata, spec: { metadata: {} } };
   const labelOfProbe = () =>
     cluster.kubectl(
       ["create", "--dry-run=server", "-o", "jsonpath={.metadata.labels.pool}", "-f", "-"],
