@@ -23,3 +23,12 @@ it.each([
   });
   expect(results.map(({ write }) => write.at.name)).toEqual(sent);
 });
+
+it("stops after an independent write that is stale, if the root has gone meanwhile", async () => {
+  const results = [];
+  const getRoot = async () => (results.length === 0 ? root : undefined);
+  const send = async (_, write) => ({ write, outcome: "stale" });
+  const io = { send, record() {}, now: () => new Date(0), isLate: () => false, getRoot };
+  await new PassWriter(io, results).sendRound(root, { writes: [{ ...page("a"), independent: true }, page("b")] });
+  expect(results.map(({ write }) => write.at.name)).toEqual(["a"]);
+});

@@ -85,15 +85,14 @@ export class PassWriter {
     const report = { stale: 0, refused: 0, complete: true, cut: false };
     const yieldAt = this.#io.now().getTime() + TURN_MS;
     let othersWait = false;
-    const sendOne = async (write: Write): Promise<boolean> => {
-      if (this.#refused.size > 0 && this.#refused.has(fingerprint(write))) return false;
+    const sendOne = async (write: Write): Promise<Result["outcome"]> => {
+      if (this.#refused.size > 0 && this.#refused.has(fingerprint(write))) return "refused";
       const result = await this.#send(root, write);
       // A plan learns of a write that has not worked from the next round, in which it is held back.
       if (result.outcome === "done" && result.fight) report.refused++;
-      if (result.outcome === "done") return true;
       if (result.outcome === "refused") this.#refused.add(fingerprint(write));
-      report[result.outcome]++;
-      return false;
+      if (result.outcome !== "done") report[result.outcome]++;
+      return result.outcome;
     };
     const sendSequence = async (sequence: Write[]): Promise<boolean> => {
       let isComplete = true;
@@ -104,8 +103,11 @@ export class PassWriter {
           report.cut = true;
           return false;
         }
-        if (await sendOne(write)) continue;
+        const outcome = await sendOne(write);
+        if (outcome === "done") continue;
         if (!write.independent) return false;
+        // A stale write may mean that the pass has stalled, and no precondition would stop a create that follows.
+        if (outcome === "stale" && !isAsPlanned(root, await this.#getRoot())) return false;
         isComplete = false;
       }
       othersWait = true;

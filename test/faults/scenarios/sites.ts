@@ -110,17 +110,12 @@ export const workloads: Scenario = {
 
 const SITES = ["second", "away", "first"];
 const siteNodes = SITES.map((name) => ({ ...aNode(name), status: readyStatus(name === "away" ? "False" : "True") }));
-/** With `pool`, its Pods wait for a Node that has that label. Without, it has no Pods, to be quick. */
-function aShop(image: string, pool?: string) {
-  const spec = { ...withImage(image).template.spec, nodeSelector: pool && { pool } };
+/** Its Pods would wait for a Node with another label, so it is ready only with none. Only the first site ever has one. */
+function aShop(image: string, replicas = 0) {
+  const template = { spec: { ...withImage(image).template.spec, nodeSelector: { pool: "none" } } };
   const placement = { nodeUnits: ["away", "first", "second"] };
-  return anEDeployment("shop", {
-    placement,
-    rollout: {},
-    replicas: pool ? 1 : 0,
-    template: { spec },
-    overrides: [{ targets: ["away", "second"], replicas: 0 }],
-  });
+  const overrides = [{ targets: ["first"], replicas }];
+  return anEDeployment("shop", { placement, rollout: {}, replicas: 0, template, overrides });
 }
 const atEachSite = { EDeployment: 1, Deployment: 3 };
 
@@ -137,7 +132,7 @@ export const staged: Scenario = {
     { name: "create", apply: [aShop("v1")], leaves: atEachSite, repeatable: true },
     {
       name: "get stuck",
-      apply: [aShop("v2", "none")],
+      apply: [aShop("v2", 1)],
       leaves: atEachSite,
       unready: [EDeployment.kind],
       overtakable: true,

@@ -94,7 +94,7 @@ export const fleet: Scenario = {
       unready: ["Controller"],
       overtakable: true,
     },
-    { name: "mend", apply: [running({ image: "v3", replicas: 0 })], leaves: deployed },
+    { name: "mend", apply: [running({ image: "v3", pool: "none", replicas: 0 })], leaves: deployed },
   ],
   async invariants(cluster, signal) {
     const ofReleases = await tenancies.invariants(cluster, signal);
