@@ -10,7 +10,6 @@ import {
 import { MAX_NAME, sha1, UNIT_LABEL_VALUE } from "../labels.ts";
 import type { EDeployment, PodTemplate } from "./api.ts";
 import { applyOverrides } from "./overrides.ts";
-import { annotationsFor, type Templates } from "./templates.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
 export const TARGET_LABEL = "lull.dev/target";
@@ -46,7 +45,7 @@ export function childFor(
   root: EDeployment,
   target: string,
   spec = specFor(root, target),
-  templates: Templates = {},
+  annotations: Record<string, string> = {},
 ): Deployment {
   return {
     apiVersion: Deployment.apiVersion,
@@ -55,7 +54,7 @@ export function childFor(
       name: childNameOf(nameOf(root), target),
       namespace: root.metadata.namespace,
       labels: labelsFor(root, target),
-      annotations: { [HASH_ANNOTATION]: hashOf(spec), ...annotationsFor(templates) },
+      annotations: { [HASH_ANNOTATION]: hashOf(spec), ...annotations },
       ownerReferences: [controllerReference(root)],
     },
     spec,

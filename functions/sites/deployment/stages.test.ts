@@ -25,7 +25,8 @@ it.each([
   expect(fleet.images).toEqual(["v2", "v2", "v2"]);
   expect([fleet.ready.status, fleet.root.status.rollout]).toEqual(["True", undefined]);
   const marks = rollout ? ["lull.dev/hash", "lull.dev/template"] : ["lull.dev/hash"];
-  expect(Object.keys(fleet.child("west").metadata.annotations)).toEqual(marks);
+  const { annotations } = fleet.child("west").metadata;
+  expect(Object.keys(annotations).filter((key) => annotations[key])).toEqual(marks);
 });
 
 describe("a bad image", () => {

@@ -17,6 +17,7 @@ import { sizeOf } from "./replicas.ts";
 import { dropMaker, sizeSetByLull } from "./restored.ts";
 import type { Site } from "./site.ts";
 import type { Stage } from "./stages.ts";
+import { annotationsFor } from "./templates.ts";
 import type { DeploymentView } from "./view.ts";
 
 const REFUSED = "the API server refused the Deployment: ";
@@ -68,7 +69,7 @@ export function planTarget(
   const templates = { running: stage?.running, lastReady: stage?.lastReady };
   const size = sizeOf(observed, spec.replicas, child?.appliedReplicas ?? (orphan && sizeSetByLull(orphan, spec)));
   const held = spec.replicas !== undefined && size !== spec.replicas;
-  const wanted = childFor(root, target, { ...spec, replicas: size }, templates);
+  const wanted = childFor(root, target, { ...spec, replicas: size }, annotationsFor(templates, child?.templates));
   const hasHash = child?.hash === getOwn(wanted.metadata.annotations, HASH_ANNOTATION);
   const isNewSpec = root.status?.observedGeneration !== root.metadata.generation;
   const isUpdating = !hasHash || stage?.isPending || (applied !== undefined && (isNewSpec || !before));

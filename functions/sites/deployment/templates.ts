@@ -24,9 +24,8 @@ export function templatesIn({ metadata }: Deployment): Templates {
   return { running: read(ANNOTATIONS.running), lastReady: read(ANNOTATIONS.lastReady) };
 }
 
-export function annotationsFor({ running, lastReady }: Templates): Record<string, string> {
-  return {
-    ...(running && { [ANNOTATIONS.running]: canonicalJson(running) }),
-    ...(lastReady && { [ANNOTATIONS.lastReady]: canonicalJson(lastReady) }),
-  };
+/** One that the child `has` and must lose is emptied, since an apply cannot remove what another manager shares. */
+export function annotationsFor(wanted: Templates, has: Templates = {}): Record<string, string> {
+  const kept = (["running", "lastReady"] as const).filter((name) => wanted[name] ?? has[name]);
+  return Object.fromEntries(kept.map((name) => [ANNOTATIONS[name], wanted[name] ? canonicalJson(wanted[name]) : ""]));
 }

@@ -143,7 +143,8 @@ export const staged: Scenario = {
     const [ofSites, history] = [await sites.invariants(cluster), await watchUpgrades(cluster, signal)];
     return async () => {
       const { peak, upgrades } = await history();
-      const isInOrder = /^(shop-first v2, )?shop-first v3, shop-second v3$/.test(upgrades.join(", "));
+      // A second controller may put an earlier image back.
+      const isInOrder = /^(shop-first v\d, )*shop-first v3(, shop-second v[13])+$/.test(upgrades.join(", "));
       return [
         ...(await ofSites()),
         ...(peak > 1 ? [`${peak} sites were upgraded and not ready`] : []),
