@@ -19,7 +19,9 @@ export function rolloutOf(
   results: Result[],
 ): Rollout | undefined {
   const { root, strategy, current, oldCount } = deployment;
-  const madeSet = results.some(({ write }) => write.op === "create" && sameKind(write.kind, MachineSet));
+  // A pass that stalled may have made its set for a rollout that another pass has since reported.
+  const isReported = conditionOf(root, "RolledOut")?.observedGeneration === root.metadata.generation;
+  const madeSet = !isReported && results.some(({ write }) => write.op === "create" && sameKind(write.kind, MachineSet));
   const isUpdating = !strategy.paused && (!current || oldCount > 0 || madeSet);
   // The runtime takes a root that lacks the condition for a new one. After an upgrade or a restore it is not.
   const hasRun = isRestored(root) || conditionOf(root, PROGRESSING)?.reason === ROLLED_OUT;

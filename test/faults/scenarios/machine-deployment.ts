@@ -70,7 +70,10 @@ export const deadNodes: Scenario = {
     {
       name: "create",
       apply: [
-        { ...aDeployment("pool", { replicas: 2 }), metadata: { ...at, annotations: { [UNHEALTHY_AFTER]: "1s" } } },
+        {
+          ...aDeployment("pool", { replicas: 2, revisionHistoryLimit: 0 }),
+          metadata: { ...at, annotations: { [UNHEALTHY_AFTER]: "1s" } },
+        },
       ],
       leaves: { MachineDeployment: 1, MachineSet: 1, Machine: 2, Node: 2 },
     },
@@ -85,12 +88,12 @@ export const deadNodes: Scenario = {
         await failNodes(cluster, -1);
         await cluster.patch(MachineDeployment, at, { spec: kubelet(NEW) });
       },
-      leaves: { MachineDeployment: 1, MachineSet: 2, Machine: 2, Node: 2 },
+      leaves: { MachineDeployment: 1, MachineSet: 1, Machine: 2, Node: 2 },
     },
     {
       name: "too many die",
       act: (cluster) => failNodes(cluster, 1, -1),
-      leaves: { MachineDeployment: 1, MachineSet: 2, Machine: 2, Node: 2 },
+      leaves: { MachineDeployment: 1, MachineSet: 1, Machine: 2, Node: 2 },
       unready: ["MachineDeployment", "MachineSet"],
     },
   ],

@@ -150,6 +150,8 @@ export const environmentNamespace: Scenario = {
   aimAt: [Namespace],
   faults: ["killed", "answer lost", "stalled", ...BY_OTHERS],
   leaks: [Namespace],
+  // Kubernetes may count the new namespace's own ConfigMap only at its next resync.
+  traces: ["count/configmaps"],
   steps: [
     { name: "create", apply: [acme, ownNamespace], leaves: { ...withEnvironments(1), Namespace: 1 } },
     { name: "delete", remove: [ownNamespace], leaves: withEnvironments(0) },
