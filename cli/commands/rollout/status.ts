@@ -26,7 +26,7 @@ export async function follow(subject: Subject, flags: Flags): Promise<void> {
       if (progress.state !== "waiting" || isOver()) break;
       const line = plain(progress.message);
       if (isLive) drawLine(span(Date.now() - began), line);
-      else if (!flags.output && line !== printed) console.log(`Waiting for ${subject.name}: ${line}`);
+      else if (!flags.output && line !== printed) console.log(waitingFor(subject, line));
       printed = line;
     }
   } finally {
@@ -35,11 +35,16 @@ export async function follow(subject: Subject, flags: Flags): Promise<void> {
 
   const { state, message } = progress;
   const hasTimedOut = state === "waiting" && flags.watch !== "false";
-  const text = state === "complete" ? `${subject.name} successfully rolled out` : `Waiting for ${subject.name}`;
+  const text =
+    state === "complete" ? `${subject.name} successfully rolled out: ${message}` : waitingFor(subject, message);
   if (flags.output || (state !== "failed" && !hasTimedOut))
-    show(flags, { root: subject.name, ...progress }, () => plain(`${text}: ${message}`));
+    show(flags, { root: subject.name, ...progress }, () => plain(text));
   if (state === "failed") throw new Error(plain(`the rollout of ${subject.name} has failed: ${message}`));
   if (hasTimedOut) throw new Error(plain(`timed out waiting for ${subject.name}: ${message}`));
+}
+
+function waitingFor({ name }: Subject, message: string): string {
+  return `Waiting for ${name}: ${message.replace(/^Waiting for /, "")}`;
 }
 
 /** Replaces the terminal's last line. The text is cut, since a line that wraps could not be erased. */
