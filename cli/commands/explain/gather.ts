@@ -1,5 +1,6 @@
 import { isSingleton } from "../../../shared/api/crd.ts";
 import { rootFor } from "../../../shared/api/define.ts";
+import { withFeatures } from "../../../shared/api/features.ts";
 import { identityOf, inSystem, interestTriggerOf } from "../../../shared/api/install.ts";
 import type { Interest } from "../../../shared/api/watches.ts";
 import { alarmNameOf, WAKE_AT_ANNOTATION } from "../../../shared/knative/alarms.ts";
@@ -9,7 +10,7 @@ import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { interestsNow } from "../../../shared/knative/sweep.ts";
 import { type Condition, conditionsOf } from "../../../shared/kube/conditions.ts";
 import { Event, Lease } from "../../../shared/kube/kinds.ts";
-import { keyText, type Obj, uidOf } from "../../../shared/kube/objects.ts";
+import { keyText, type Obj, sameKind, uidOf } from "../../../shared/kube/objects.ts";
 import { onCode, type Reader } from "../../../shared/kube/reader.ts";
 import { fieldSelector } from "../../../shared/kube/selectors.ts";
 import type { Client } from "../../../shared/reconcile/client.ts";
@@ -112,7 +113,8 @@ async function sweepOf({ fn }: Target, read: Reader): Promise<{ last?: string; e
 async function filterOf({ fn, def, key }: Target, client: Client): Promise<Filtered> {
   const { read } = client;
   const root = await getRoot(def, key, read);
-  const interests = root ? await interestsNow(def, root, client) : [];
+  const configured = withFeatures(fn, client.settings).roots.find(({ kind }) => sameKind(kind, def.kind));
+  const interests = root && configured ? await interestsNow(configured, root, client) : [];
   const trigger = await read.get(Trigger, inSystem(interestTriggerOf(fn.name)));
   const passed = trigger ? coverageIn(trigger) : new Set<string>();
   const isCovered = (interest: Interest): boolean => {

@@ -8,6 +8,7 @@ import { watchGroupsOf } from "../../../shared/api/watches.ts";
 import { type EventSpec, setStatus } from "../../../shared/api/writes.ts";
 import { type Condition, conditionOf } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
+import { guessedPlural } from "../../../shared/kube/kinds.ts";
 import {
   type Key,
   type Kind,
@@ -84,7 +85,9 @@ export class Planner {
   /** The roots that changes to these objects would wake. */
   rootsOf(objects: Obj[]): Promise<Target[]> {
     const keysOf = (kinds: Kind<unknown>[]): Key[] =>
-      objects.filter((object) => kinds.some((kind) => sameType(kind, object))).map(keyOf);
+      objects.flatMap((object) =>
+        kinds.filter((kind) => isOf(kind, object)).map((kind) => keyFor(kind, object.metadata)),
+      );
     return this.#eachFunction(async (fn) => {
       const keys = keysOf(rootKinds(fn));
       for (const group of watchGroupsOf(fn.roots))
@@ -148,6 +151,11 @@ export class Planner {
     const client = createClient(fn, new Settings(environment, fn.settings), this.#connection.choice);
     return { ...client, read: viewOf(client.read, this.#applied) };
   }
+}
+
+function isOf(kind: Kind<unknown>, object: Obj): boolean {
+  if (!kind.byPlural) return sameType(kind, object);
+  return kind.apiVersion === object.apiVersion && kind.plural === guessedPlural(object.kind);
 }
 
 async function describeRound(def: Root, root: Obj, round: Round, client: Client): Promise<Partial<RootPlan>> {

@@ -7,6 +7,7 @@ import { CustomResourceDefinition, conditionOf, Job, namespacedKind, timestamp }
 import { bundlesIn, FUNCTION } from "../../support/bundles.ts";
 import { scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
+import { lullOn } from "../commands/use-lull.ts";
 import { helmIn } from "../tenancy/registries.ts";
 
 const Claim = namespacedKind("v1", "PersistentVolumeClaim");
@@ -49,6 +50,10 @@ it("lists a claim and a custom resource, and follows each by its events", async 
   const bundle = await shows(shop, { waiting: ["PersistentVolumeClaim Pending", "WebWidget ReadyFalse"] });
   expect(bundle.status.otherStatuses.map(({ kind }) => kind)).toEqual([Claim.kind, Widget.kind]);
   expect(JSON.stringify(bundle)).not.toContain("hidden");
+  const lull = lullOn(cluster);
+  expect((await lull.json(["explain", shop.key])).filter.covered).toContain(`webwidget in ${shop.namespace}`);
+  const planned = await lull.json(["plan", "-n", shop.namespace, "-f", "-"], JSON.stringify(aWidget("dial", {})));
+  expect(planned.summary).toMatchObject({ roots: 1, change: 1 });
 
   const volume = { accessModes: ["ReadWriteOnce"], capacity: resources.requests, hostPath: { path: "/data" } };
   await cluster.apply([anObject({ apiVersion: "v1", kind: "PersistentVolume" }, "disk", { spec: volume })]);
