@@ -12,6 +12,7 @@ interface PlanFlags extends ClusterFlags {
   filename?: string[];
   all?: boolean;
   allNamespaces?: boolean;
+  exitCode?: boolean;
 }
 
 const ROOTS_AT_ONCE = 4;
@@ -23,6 +24,7 @@ export function planCommand(): Command {
     .option("-f, --filename <file>", "plan as if this file were applied; - is standard input", repeated)
     .option("--all", "every root, in every namespace unless -n names one")
     .option("-A, --all-namespaces", "every root, whatever -n says")
+    .option("--exit-code", "exit 2 if there is something to write")
     .action(plan);
 }
 
@@ -45,5 +47,7 @@ async function plan(names: string[], flags: PlanFlags): Promise<void> {
   const plans = await mapLimit([...named, ...chosen], ROOTS_AT_ONCE, (target) => planner.plan(target));
   const report = reportOf(plans, [...warnings, ...planner.warnings]);
   show(flags, report, planText);
-  if (report.summary.failed > 0) process.exitCode = 1;
+  const { failed, roots, unchanged } = report.summary;
+  if (failed > 0) process.exitCode = 1;
+  else if (flags.exitCode && unchanged < roots) process.exitCode = 2;
 }

@@ -88,7 +88,9 @@ function dryApply(kind: Kind<unknown>, wanted: Obj, live: Obj | undefined): Call
   const query = { dryRun: "All", fieldValidation: "Strict" };
   const last = jsonIn(live?.metadata.annotations?.[LAST_APPLIED] ?? "") as Obj | null | undefined;
   if (last?.metadata) {
-    const body = withRemovals(wanted, wishOf(last, wanted.metadata.namespace));
+    // kubectl always sends an annotation of its own, so it never removes the others as a whole.
+    const annotated = { ...wanted, metadata: { annotations: {}, ...wanted.metadata } };
+    const body = withRemovals(annotated, wishOf(last, wanted.metadata.namespace));
     return { ...call, query, contentType: "application/merge-patch+json", body };
   }
   const applier = live?.metadata.managedFields?.find(

@@ -17,6 +17,10 @@ it("removes what was last applied and is no longer wanted, and keeps other write
   expect(mergePatch({ spec: { a: 1, b: 2, c: 3 } }, patch)).toEqual({ spec: { a: 0, c: 3 } });
 });
 
+it("takes a key that is undefined on both sides for absent", () => {
+  expect(withRemovals({ a: 1, finalizers: undefined }, { finalizers: undefined })).toStrictEqual({ a: 1 });
+});
+
 it("fills in defaults below what is there, and never over a value", () => {
   const sized = { properties: { size: { default: 1 } } };
   const schema = {

@@ -3,11 +3,9 @@ import { getOwn, isRecord, sortedUnique } from "../../../shared/util/values.ts";
 /** The merge patch of a client-side `kubectl apply`: all that is wanted, and null for what was last applied and is not. */
 export function withRemovals(wanted: unknown, last: unknown): unknown {
   if (!isRecord(wanted) || !isRecord(last)) return wanted;
+  const keys = [wanted, last].flatMap((each) => Object.keys(each).filter((key) => each[key] !== undefined));
   return Object.fromEntries(
-    sortedUnique([...Object.keys(wanted), ...Object.keys(last)]).map((key) => [
-      key,
-      withRemovals(getOwn(wanted, key), getOwn(last, key)) ?? null,
-    ]),
+    sortedUnique(keys).map((key) => [key, withRemovals(getOwn(wanted, key), getOwn(last, key)) ?? null]),
   );
 }
 

@@ -211,6 +211,19 @@ describe("plan", () => {
     expect(shown).toMatch(/~ patch Node\/station-1[\s\S]*spec.unschedulable/);
   });
 
+  it("shows nothing for a file that kubectl has applied, and exits 2 under --exit-code only for a change", async () => {
+    await cluster.kubectl(["apply", "-f", "-"], toYaml(ROOTS));
+    await atRest();
+    expect(await text(["plan", "-f", "-", "--exit-code"], toYaml(ROOTS))).toMatch(
+      /^Plan: 0 to delete, 0 to create, 0 to change/,
+    );
+
+    const larger = toYaml([changed(MachineDeployment, (spec) => spec.replicas++)]);
+    const { code, stdout } = await run(["plan", "-f", "-", "--exit-code"], larger);
+    expect(code).toBe(2);
+    expect(stdout).not.toContain("finalizers");
+  });
+
   it("plans new objects in a namespace that is yet to come", async () => {
     const file = toYaml(demoObjectsOf(FUNCTIONS.find(({ name }) => name === "machine-deployment") as k.FunctionDef));
     const { roots } = await json(["plan", "-f", "-"], file.replaceAll("demo-machines", "elsewhere"));
