@@ -17,6 +17,8 @@ const HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\n";
 it.each([
   { name: "several documents", text: toYaml(pages) },
   { name: "a BOM and CRLF", text: `\uFEFF${toYaml(pages).replaceAll("\n", "\r\n")}` },
+  { name: "lines that end in CR", text: `# pages\n${toYaml(pages)}`.replaceAll("\n", "\r") },
+  { name: "a key twice", text: `data: lost\n${toYaml(pages)}` },
   { name: "comments and empty documents", text: `# pages\n---\n---\n${toYaml(pages)}---\n# the end\n` },
   { name: "a List", text: toYaml([{ apiVersion: "v1", kind: "List", items: pages }]) },
   { name: "JSON with tabs", text: JSON.stringify({ kind: "ConfigMapList", items: pages }, null, "\t") },
@@ -40,6 +42,11 @@ it.each([
   expect(parseObjects(`${HEAD}data: ${text}`, "f")[0]?.data).toEqual(value);
 });
 
+it("lets any number of entries share an anchor", () => {
+  const [{ data }] = parseObjects(`${HEAD}std: &std [{ a: 1 }]\ndata: [${Array(500).fill("{ charts: *std }")}]`, "f");
+  expect(data).toEqual(Array(500).fill({ charts: [{ a: 1 }] }));
+});
+
 it("keeps __proto__ as a key", () => {
   expect(Object.keys(parseObjects(`${HEAD}data: { __proto__: x }`, "f")[0]?.data)).toEqual(["__proto__"]);
 });
@@ -49,9 +56,12 @@ it.each([
   [`${HEAD}---\nkind: Pod`, "f: document 2 needs apiVersion, as text"],
   [HEAD.replace("name: a", "name: 7"), "f: document 1 needs metadata.name, as text"],
   ["kind: List\nitems: [{ apiVersion: v1 }]", "f: document 1, item 1 needs kind, as text"],
-  [`${HEAD}kind: Pod`, "f: Map keys must be unique at line 4"],
   [`${HEAD}data: *nowhere`, "f: document 1: Unresolved alias"],
-  [`${HEAD}a: &a [x]\nb: &b [${Array(20).fill("*a")}]\nc: [${Array(20).fill("*b")}]`, "f: document 1: Excessive alias"],
+  [`${HEAD}a: &a [*a]`, "f: document 1: it is over 32 MiB"],
+  [
+    `${HEAD}a0: &a0 x\n${[1, 2, 3, 4, 5, 6, 7, 8, 9].map((n) => `a${n}: &a${n} [${Array(9).fill(`*a${n - 1}`)}]\n`).join("")}`,
+    "f: document 1: it is over 32 MiB",
+  ],
 ])("says where %j is wrong", (text, message) => {
   expect(() => parseObjects(text, "f")).toThrow(message);
 });
