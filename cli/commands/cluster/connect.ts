@@ -11,7 +11,7 @@ import { createClient } from "../../../shared/server/runtime.ts";
 
 export interface ClusterFlags extends ClusterChoice {
   namespace?: string;
-  output?: "json";
+  output?: "json" | "yaml";
 }
 
 /** A connection with the user's own credentials. */
@@ -28,7 +28,7 @@ export function clusterCommand(name: string): Command {
     .option("--kubeconfig <file>", "the kubeconfig to use")
     .option("--context <name>", "its context to use")
     .option("-n, --namespace <name>", "the namespace (default: the context's)")
-    .addOption(new Option("-o, --output <format>", "print JSON").choices(["json"]));
+    .addOption(new Option("-o, --output <format>", "print JSON or YAML").choices(["json", "yaml"]));
 }
 
 export function connect({ kubeconfig, context, namespace }: ClusterFlags): Connection {

@@ -1,4 +1,7 @@
 import { stripVTControlCharacters, styleText } from "node:util";
+import { Document, visit } from "yaml";
+
+const UNSAFE = /[\u007f-\u009f\p{Bidi_Control}\u2028\u2029]/gu;
 
 export type Colour = "red" | "green" | "yellow" | "dim" | "bold";
 
@@ -9,7 +12,27 @@ export function paint(colour: Colour, text: string): string {
 
 /** Text from the cluster, on one line and with nothing that a terminal would act on. */
 export function plain(text: string): string {
-  return text.replace(/\p{Cc}+/gu, " ");
+  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]+/gu, " ");
+}
+
+/** Gives JSON, with the characters escaped that a terminal would act on and that JSON allows as they are. */
+function jsonText(value: unknown): string {
+  return JSON.stringify(value, undefined, 2).replace(UNSAFE, escaped);
+}
+
+/** Gives one YAML document. Such characters can be escaped only within double quotes. */
+export function yamlText(value: unknown): string {
+  const document = new Document(JSON.parse(JSON.stringify(value)), { version: "1.1", aliasDuplicateObjects: false });
+  visit(document, {
+    Scalar(_key, node) {
+      if (String(node.value).search(UNSAFE) >= 0) node.type = "QUOTE_DOUBLE";
+    },
+  });
+  return document.toString({ lineWidth: 0 }).replace(UNSAFE, escaped).trimEnd();
+}
+
+function escaped(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** Columns as kubectl prints them. The first row is the heading. */
@@ -34,7 +57,7 @@ export function span(ms: number): string {
   return seconds < 172_800 ? `${Math.floor(seconds / 3600)}h` : `${Math.floor(seconds / 86_400)}d`;
 }
 
-/** Prints a command's result as JSON if `-o json` was given, and else as `text` gives it. */
+/** Prints a command's result in the format of `-o`, and without that as `text` gives it. */
 export function show<T>({ output }: { output?: string }, result: T, text: (result: T) => string): void {
-  console.log(output === "json" ? JSON.stringify(result, undefined, 2) : text(result));
+  console.log(output === "json" ? jsonText(result) : output === "yaml" ? `---\n${yamlText(result)}` : text(result));
 }

@@ -8,9 +8,8 @@ import { numberAt } from "../../../functions/machine-deployment/deployment/revis
 import { normalForm, withoutHash } from "../../../functions/machine-deployment/deployment/template.ts";
 import { isTerminating } from "../../../shared/kube/objects.ts";
 import { isOwnedBy } from "../../../shared/kube/owners.ts";
-import { toYaml } from "../../yaml.ts";
 import type { ClusterFlags } from "../cluster/connect.ts";
-import { plain, show, table } from "../cluster/print.ts";
+import { plain, show, table, yamlText } from "../cluster/print.ts";
 import type { Subject } from "./subject.ts";
 
 export const CHANGE_CAUSE = "kubernetes.io/change-cause";
@@ -53,9 +52,7 @@ export function findRevision({ name }: Subject, revisions: Revision[], number: n
 export async function showHistory(subject: Subject, flags: ClusterFlags & { revision?: number }): Promise<void> {
   const revisions = await revisionsOf(subject, await subject.get());
   if (flags.revision)
-    return show(flags, findRevision(subject, revisions, flags.revision), ({ template }) =>
-      toYaml([template]).trimEnd(),
-    );
+    return show(flags, findRevision(subject, revisions, flags.revision), ({ template }) => yamlText(template));
   const rows = revisions.map(({ revision, machineSet, replicas, changeCause = "<none>" }) =>
     [`${revision}`, machineSet, `${replicas}`, changeCause].map(plain),
   );

@@ -6,12 +6,12 @@ import { LEASE_ANNOTATIONS, OVERDUE_SWEEPS } from "../../../shared/knative/lease
 import { conditionOf, isPaused } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
 import { Lease } from "../../../shared/kube/kinds.ts";
-import { isTerminating, type Key, type Kind, keyOf, type Obj } from "../../../shared/kube/objects.ts";
+import { isTerminating, type Key, type Kind, keyOf, keyText, type Obj } from "../../../shared/kube/objects.ts";
 import { forFindingRoots, type Query, type Reader } from "../../../shared/kube/reader.ts";
 import { withLabelKeys } from "../../../shared/kube/selectors.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { sumOf } from "../../../shared/util/values.ts";
-import { ROOTS } from "../cluster/target.ts";
+import { ROOTS, type Target } from "../cluster/target.ts";
 
 export interface FunctionStatus {
   name: string;
@@ -40,7 +40,8 @@ export interface Survey {
   forbidden: string[];
 }
 
-export async function survey(read: Reader, namespace: string | undefined): Promise<Survey> {
+/** Looks at the roots that `scope` lists, or at those of its namespace, or else at all. */
+export async function survey(read: Reader, scope: Target[] | string | undefined): Promise<Survey> {
   const forbidden: string[] = [];
   const list = <T, R = T>(kind: Kind<T>, query: Query, pick?: (item: T) => R): Promise<R[]> =>
     forFindingRoots(read)
@@ -57,18 +58,32 @@ export async function survey(read: Reader, namespace: string | undefined): Promi
     list(Revision, system),
     list(Lease, system),
   ]);
+  const namespace = Array.isArray(scope) ? undefined : scope;
   const kinds = ROOTS.filter(({ def: { kind } }) => isApi(kind) && (namespace === undefined || kind.namespaced));
-  const roots = await mapLimit(kinds, 4, ({ fn, def }) =>
-    list(def.kind, { namespace, pageSize: 100 }, (root) => ({
-      ...withoutGroup(keyOf(root)),
-      function: fn.name,
-      ...verdictOn(root),
-    })),
-  );
+  const roots = Array.isArray(scope)
+    ? await mapLimit(scope, 4, async (target) => [rootStatus(target, await mustGet(target, read))])
+    : await mapLimit(kinds, 4, (each) =>
+        list(each.def.kind, { namespace, pageSize: 100 }, (root) => rootStatus(each, root)),
+      );
   // Without these two, every function would seem asleep and overdue.
   const isBlind = [Revision, Lease].some(({ plural }) => forbidden.includes(plural));
   const functions = isBlind ? [] : services.map((service) => functionStatus(service, revisions, leases, Date.now()));
   return { functions, roots: roots.flat(), forbidden: forbidden.sort() };
+}
+
+async function mustGet({ def, key }: Target, read: Reader): Promise<Obj> {
+  if (!isApi(def.kind)) throw new Error(`${key.kind} is a singleton, and has no status`);
+  const root = await read.get(def.kind, key);
+  if (!root) throw new Error(`there is no ${keyText(key)}`);
+  return root;
+}
+
+function rootStatus({ fn }: Pick<Target, "fn">, root: Obj): RootStatus {
+  return { ...withoutGroup(keyOf(root)), function: fn.name, ...verdictOn(root) };
+}
+
+export function needsAttention({ ready, reason }: RootStatus): boolean {
+  return ready !== "True" || ["Paused", "Failing", "Deleting"].includes(reason);
 }
 
 export function functionStatus(service: Obj, revisions: Revision[], leases: Lease[], now: number): FunctionStatus {

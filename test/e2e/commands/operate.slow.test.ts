@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { parse } from "yaml";
 import { DevCluster } from "../../../cli/dev/cluster.ts";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { freePort } from "../../../cli/dev/loopback.ts";
@@ -101,6 +102,11 @@ describe("status", () => {
     expect(cluster.dev.serving.get("bundle-state").running.size).toBe(0);
   });
 
+  it("shows only the roots that are named, also as YAML", async () => {
+    const { roots } = parse(await text(["status", "nu/station", "md/demo-machines/workers", "-o", "yaml"]));
+    expect(roots.map(k.keyText)).toEqual(["NodeUnit/station", "MachineDeployment/demo-machines/workers"]);
+  });
+
   it("shows a change under --watch", async () => {
     const child = spawn(process.execPath, [LULL_BIN, "status", "-w", "--kubeconfig", cluster.dev.plane.kubeconfig]);
     onTestFinished(() => void child.kill());
@@ -112,6 +118,7 @@ describe("status", () => {
       cluster.patch(NodeUnit, { name: "station" }, { metadata: { annotations: { [k.PAUSED_KEY]: value } } });
     await pause("true");
     await expect.poll(() => output).toMatch(/NodeUnit\/station +True +Paused/);
+    expect((await json(["status", "--unready"])).roots.map(k.keyText)).toEqual(["NodeUnit/station"]);
     await pause(null);
     await cluster.reconcile("sites", "NodeUnit/station");
   });
@@ -267,6 +274,7 @@ describe("plan", () => {
       [["plan"], /KIND\/NAME/],
       [["plan", "pod/web"], /"pod" is no kind/],
       [["plan", "nu/nowhere"], /there is no NodeUnit\/nowhere/],
+      [["status", "nu/nowhere"], /there is no NodeUnit\/nowhere/],
       [["explain", "nu/nowhere"], /there is no NodeUnit\/nowhere/],
       [["plan", "--all", "--context", "other"], /no context "other"/],
       [["plan", "--all", "--kubeconfig", fileOf(closed)], /ECONNREFUSED/],
