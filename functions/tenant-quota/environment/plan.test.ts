@@ -316,6 +316,12 @@ describe("deletion with delNamespace", () => {
     for (const write of result.writes) expect(write.resourceVersion).toBe("7");
   });
 
+  it("is not what an empty policy means, which is valid", () => {
+    const unset = anEnvironment("dev", 4, { deletePolicy: "" }, deleted);
+    expect(validateEnvironment(unset)).toEqual([]);
+    expect(outline(finalize(observed({ root: unset, namespace: deletable })).writes)).toEqual(released);
+  });
+
   it("lets go, and writes nothing, if another claims the namespace", () => {
     const namespace = aNamespaceOf(root, { [CLAIM_ANNOTATION]: "another", [DELETABLE_ANNOTATION]: "true" });
     expect(finalize(observed({ root: leaving, namespace }))).toMatchObject({ writes: [], finalized: true });

@@ -13,7 +13,8 @@ export function validateEnvironment(environment: Environment): string[] {
     ...check("spec.tenant", spec.tenant, isLabelValue, "a label value"),
     ...check("spec.project", spec.project, isLabelValue, "a label value"),
     ...check("spec.namespace", spec.namespace, isDnsLabel, "a namespace name"),
-    ...check("spec.deletePolicy", spec.deletePolicy, isDeletePolicy, "delNamespace or delLabels"),
+    // KubeGems' API stores an empty policy when a caller leaves it out.
+    ...check("spec.deletePolicy", spec.deletePolicy || "delLabels", isDeletePolicy, "delNamespace or delLabels"),
     ...check("spec.resourceQuotaName", spec.resourceQuotaName, isDnsSubdomain, "an object name"),
     ...check("spec.limitRangeName", spec.limitRangeName, isDnsSubdomain, "an object name"),
     ...validateResources(spec.resourceQuota, "spec.resourceQuota"),
