@@ -1,21 +1,16 @@
 import {
   conditionOf,
   type Deployment,
-  identityOf,
-  keyOf,
   mergePatch,
   type Obj,
   type Result,
   sameJson,
   type Write,
 } from "../../../shared/index.ts";
-import { Pass } from "../../../shared/reconcile/loop.ts";
 import type { EDeployment } from "../deployment/api.ts";
 import { deploymentRoot } from "../deployment/index.ts";
 import { anEDeployment, aUnit } from "./objects.ts";
-import { appliedByLull, contextOver, now, stored } from "./world.ts";
-
-class Died extends Error {}
+import { appliedByLull, contextOver, now, runPass, stored } from "./world.ts";
 
 export const image = (name: string) => ({ template: { spec: { containers: [{ name: "main", image: name }] } } });
 const imageOf = ({ spec }: Deployment) => spec.template.spec.containers[0].image;
@@ -86,23 +81,8 @@ export class Fleet {
 
   /** Runs a pass, which dies after `limit` writes. */
   async pass(limit = Number.POSITIVE_INFINITY) {
-    let sent = 0;
-    const io = {
-      ctx: { ...contextOver(() => [...this.#objects.values()]), now: () => this.now },
-      send: async (write: Write) => {
-        if (sent++ >= limit) throw new Died();
-        return this.#write(write);
-      },
-      manager: identityOf("sites"),
-      streaks: new Map(),
-      record: async () => {},
-      setAlarm: async () => false,
-      widenFilter: async () => 0,
-      sleep: async () => {},
-    };
-    await new Pass(deploymentRoot, { key: keyOf(this.root), causes: ["all"] }, io).run().catch((error) => {
-      if (!(error instanceof Died)) throw error;
-    });
+    const ctx = { ...contextOver(() => [...this.#objects.values()]), now: () => this.now };
+    await runPass(deploymentRoot, this.root, ctx, (write) => this.#write(write), limit);
   }
 
   async settle() {

@@ -83,6 +83,28 @@ export function roundOf(def, root: Obj, objects: Obj[] = []) {
 
 class Died extends Error {}
 
+/** Runs the runtime's real pass on a model. It dies after `limit` writes. Returns whether it wrote anything. */
+export async function runPass(def, root: Obj, ctx, store: (write: Write) => Result, limit: number) {
+  let sent = 0;
+  const io = {
+    ctx,
+    send: async (write: Write) => {
+      if (sent++ >= limit) throw new Died();
+      return store(write);
+    },
+    manager: identityOf("sites"),
+    streaks: new Map(),
+    record: async () => {},
+    setAlarm: async () => false,
+    widenFilter: async () => 0,
+    sleep: async () => {},
+  };
+  await new Pass(def, { key: keyOf(root), causes: ["all"] }, io).run().catch((error) => {
+    if (!(error instanceof Died)) throw error;
+  });
+  return sent > 0;
+}
+
 /** A model of a cluster with Nodes and units, on which the runtime's real passes run. */
 export class World {
   readonly nodes: Map<string, Node>;
@@ -97,24 +119,8 @@ export class World {
   async pass(name: string, limit = Number.POSITIVE_INFINITY) {
     const root = this.units.get(name);
     if (!root) return false;
-    let sent = 0;
-    const io = {
-      ctx: contextOver(() => [...this.nodes.values(), ...this.units.values()].map((object) => stored(object))),
-      send: async (write: Write) => {
-        if (sent++ >= limit) throw new Died();
-        return this.#write(write);
-      },
-      manager: identityOf("sites"),
-      streaks: new Map(),
-      record: async () => {},
-      setAlarm: async () => false,
-      widenFilter: async () => 0,
-      sleep: async () => {},
-    };
-    await new Pass(unitRoot, { key: keyOf(root), causes: ["all"] }, io).run().catch((error) => {
-      if (!(error instanceof Died)) throw error;
-    });
-    return sent > 0;
+    const ctx = contextOver(() => [...this.nodes.values(), ...this.units.values()].map((object) => stored(object)));
+    return runPass(unitRoot, root, ctx, (write) => this.#write(write), limit);
   }
 
   /** Runs every unit until none has anything to do. */
