@@ -6,7 +6,7 @@ import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cl
 import { paint, plain, show } from "./cluster/print.ts";
 import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
 import { admit, type Check, type Fault, type Finding, type Installation } from "./doctor/check.ts";
-import { checkCrds } from "./doctor/crds.ts";
+import { checkCrds, foreignConversions } from "./doctor/crds.ts";
 import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
 import { probe } from "./doctor/probe.ts";
 import { checkRbac } from "./doctor/rbac.ts";
@@ -36,9 +36,12 @@ const CHECKS: Record<string, Check> = {
   risks: checkRisks,
 };
 
-async function notInstalled(): Promise<Finding> {
+async function notInstalled({ read }: Installation): Promise<Finding> {
   const cure = "lull manifests --image IMAGE | kubectl apply -f -";
-  return { summary: "", faults: [{ fault: `no function is installed in ${SYSTEM_NAMESPACE}`, cure }] };
+  return {
+    summary: "",
+    faults: [...(await foreignConversions(read)), { fault: `no function is installed in ${SYSTEM_NAMESPACE}`, cure }],
+  };
 }
 
 export function doctorCommand(): Command {

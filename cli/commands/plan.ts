@@ -45,7 +45,7 @@ async function plan(names: string[], flags: PlanFlags): Promise<void> {
         ? await planner.rootsOf(objects)
         : [];
   const plans = await mapLimit([...named, ...chosen], ROOTS_AT_ONCE, (target) => planner.plan(target));
-  const report = reportOf(plans, [...warnings, ...planner.warnings]);
+  const report = reportOf([...planner.failures, ...plans], [...warnings, ...planner.warnings]);
   show(flags, report, planText);
   const { failed, roots, unchanged } = report.summary;
   if (failed > 0) process.exitCode = 1;

@@ -2,13 +2,17 @@ import type { Api } from "../../../shared/api/crd.ts";
 import { apisOf } from "../../../shared/api/define.ts";
 import { isTrue } from "../../../shared/kube/conditions.ts";
 import { CustomResourceDefinition } from "../../../shared/kube/kinds.ts";
+import { getAll } from "../../../shared/kube/lookup.ts";
 import { crdNameOf, isTerminating, versionOf } from "../../../shared/kube/objects.ts";
+import type { Reader } from "../../../shared/kube/reader.ts";
+import { convertedApis } from "../../../shared/server/admission/webhooks.ts";
 import { summarize } from "../../../shared/util/text.ts";
 import { getOwn, isRecord } from "../../../shared/util/values.ts";
+import { FUNCTIONS } from "../../registry.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
 
 export async function checkCrds({ read, install }: Installation): Promise<Finding> {
-  const faults: Fault[] = [];
+  const faults = await foreignConversions(read);
   const notes: string[] = [];
   const apis = install.functions.flatMap(apisOf);
   for (const api of apis) {
@@ -32,6 +36,19 @@ export async function checkCrds({ read, install }: Installation): Promise<Findin
     }
   }
   return { summary: [`${apis.length} are as lull needs them`, ...notes].join("; "), faults };
+}
+
+/** An apply would merge lull's `service` with another operator's `url`, and the API server refuses to have both. */
+export async function foreignConversions(read: Reader): Promise<Fault[]> {
+  const names = convertedApis(FUNCTIONS).map(crdNameOf);
+  const crds = await getAll(read, CustomResourceDefinition, { names }, (crd) => crd);
+  const patch = JSON.stringify({ spec: { conversion: { strategy: "None", webhook: null } } });
+  return crds
+    .filter(({ spec }) => spec.conversion?.webhook?.clientConfig?.url)
+    .map(({ metadata: { name } }) => ({
+      fault: `CRD ${name} is converted by another operator's webhook, so lull's cannot be applied over it`,
+      cure: `stop that operator, and just before you apply lull's manifests, run: kubectl patch crd ${name} --type=merge -p '${patch}'`,
+    }));
 }
 
 function flawOf(api: Api<unknown>, crd: CustomResourceDefinition): string | undefined {

@@ -8,7 +8,7 @@ import { watchGroupsOf } from "../../../shared/api/watches.ts";
 import { type EventSpec, setStatus } from "../../../shared/api/writes.ts";
 import { type Condition, conditionOf } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
-import { guessedPlural } from "../../../shared/kube/kinds.ts";
+import { guessedPlural, Namespace } from "../../../shared/kube/kinds.ts";
 import {
   type Key,
   type Kind,
@@ -53,6 +53,8 @@ const DIFFS_AT_ONCE = 8;
 /** Runs the functions' own `observe` and `plan` here, on the cluster as it would be with some objects applied. */
 export class Planner {
   readonly warnings: string[] = [];
+  /** A plan for each function whose roots could not be found. */
+  readonly failures: RootPlan[] = [];
   readonly #connection: Connection;
   readonly #applied: Obj[];
   readonly #clients = new Map<string, Promise<Client>>();
@@ -99,7 +101,7 @@ export class Planner {
 
   /** A root that cannot be planned says why, and stops no other. */
   async plan({ fn, def, key }: Target): Promise<RootPlan> {
-    const idle = { root: keyText(key), function: fn.name, writes: [], events: [], warnings: [] };
+    const idle = idlePlan(keyText(key), fn);
     try {
       const client = await this.clientOf(fn);
       const ctx = roundContextOf(client);
@@ -114,21 +116,32 @@ export class Planner {
     }
   }
 
-  /** Leaves out a function that has no kind in the cluster or the files, and so has no singletons either. */
+  /** A function that fails goes into `failures`, and hides no other. With no API server to answer, all fail alike. */
   async #eachFunction(keysOf: (fn: FunctionDef) => Promise<Key[]>): Promise<Target[]> {
+    await this.#isServed(Namespace);
     const lists = await mapLimit(FUNCTIONS, 1, async (fn) => {
-      const apis = rootKinds(fn).filter(isApi);
-      const used = await mapLimit(apis, apis.length, async (api) => {
-        if (this.#applied.some((object) => sameType(api, object)) || (await this.#isServed(api))) return true;
-        await noneUnlessDefined(api, this.#connection.read).catch(onCode(403, []));
-        return false;
-      });
-      if (!used.includes(true)) return [];
-      return uniqueKeys(await keysOf(withFeatures(fn, (await this.clientOf(fn)).settings)))
-        .sort((a, b) => compareText(keyText(a), keyText(b)))
-        .map((key) => ({ fn, def: rootFor(fn, key), key }));
+      try {
+        if (!(await this.#isUsed(fn))) return [];
+        return uniqueKeys(await keysOf(withFeatures(fn, (await this.clientOf(fn)).settings)))
+          .sort((a, b) => compareText(keyText(a), keyText(b)))
+          .map((key) => ({ fn, def: rootFor(fn, key), key }));
+      } catch (error) {
+        this.failures.push({ ...idlePlan(`the roots of ${fn.name}`, fn), state: "failed", error: messageOf(error) });
+        return [];
+      }
     });
     return lists.flat();
+  }
+
+  /** A function that has no kind in the cluster or the files has no singletons either. */
+  async #isUsed(fn: FunctionDef): Promise<boolean> {
+    const apis = rootKinds(fn).filter(isApi);
+    const used = await mapLimit(apis, apis.length, async (api) => {
+      if (this.#applied.some((object) => sameType(api, object)) || (await this.#isServed(api))) return true;
+      await noneUnlessDefined(api, this.#connection.read).catch(onCode(403, []));
+      return false;
+    });
+    return used.includes(true);
   }
 
   async #isServed({ apiVersion, kind }: Kind<unknown>): Promise<boolean> {
@@ -151,6 +164,10 @@ export class Planner {
     const client = createClient(fn, new Settings(environment, fn.settings), this.#connection.choice);
     return { ...client, read: viewOf(client.read, this.#applied) };
   }
+}
+
+function idlePlan(root: string, { name }: FunctionDef): Omit<RootPlan, "state"> {
+  return { root, function: name, writes: [], events: [], warnings: [] };
 }
 
 function isOf(kind: Kind<unknown>, object: Obj): boolean {

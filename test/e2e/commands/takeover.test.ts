@@ -1,7 +1,10 @@
 import { beforeAll, expect, it } from "vitest";
 import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
+import { crdFor } from "../../../cli/manifests/crds.ts";
+import { installOptions } from "../../../cli/manifests/options.ts";
 import { toYaml } from "../../../cli/yaml.ts";
 import { MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
+import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
@@ -120,10 +123,23 @@ it("leaves another operator's finalizers when there is nothing to uninstall", as
   expect((await cluster.get(Environment, { name: "web" })).metadata.finalizers).toEqual([THEIR_FINALIZER]);
 });
 
-it("refuses to take objects that it cannot see for none", async () => {
+it("refuses to take objects that it cannot see for none, and still plans the other functions", async () => {
   await cluster.apply([theirCrd(NodeUnit, "v1alpha1")]);
-  expect(await run(["plan", "--all"])).toMatchObject({
-    code: 1,
-    stderr: "lull: the CRD nodeunits.site.superedge.io does not serve v1alpha2, which lull reads\n",
-  });
+  const { code, stdout } = await run(["plan", "--all"]);
+  expect(code).toBe(1);
+  expect(stdout).toContain("cannot be planned: the CRD nodeunits.site.superedge.io does not serve v1alpha2");
+  expect(stdout).toContain("patch Namespace/web");
+});
+
+it("gets from doctor the command that lets lull's CRD be applied over one with a conversion URL", async () => {
+  const theirs = theirCrd(NodeGroup);
+  const webhook = { conversionReviewVersions: ["v1"], clientConfig: { url: "https://127.0.0.1:1/convert" } };
+  theirs.spec.conversion = { strategy: "Webhook", webhook };
+  await cluster.kubectl(["create", "-f", "-"], toYaml([theirs]));
+  const ours = toYaml([crdFor(NodeGroup, installOptions())]);
+  await expect(cluster.kubectl(["apply", "-f", "-"], ours)).rejects.toThrow("exactly one of url or service");
+
+  const [, name, patch] = /kubectl patch crd (\S+) --type=merge -p '(.*)'/.exec((await run(["doctor"])).stdout);
+  await cluster.kubectl(["patch", "crd", name, "--type=merge", "-p", patch]);
+  expect(await cluster.kubectl(["apply", "-f", "-"], ours)).toContain("configured");
 });
