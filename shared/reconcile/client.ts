@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import type { Cause, Context } from "../api/context.ts";
 import type { FunctionDef } from "../api/define.ts";
@@ -45,6 +46,8 @@ export function roundContextOf(
   signal = AbortSignal.timeout(PASS_MS),
 ): RoundContext {
   const began = Date.now();
+  // Each call that is under way listens to it.
+  setMaxListeners(0, signal);
   return {
     ...contextOf({ ...client, read: client.read.until(signal) }),
     causes,

@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rootFor, rootKinds } from "../api/define.ts";
 import type { ReconcileHooks } from "../api/hooks.ts";
@@ -184,7 +183,6 @@ export async function runPass(
 ): Promise<PassReport> {
   const abort = new AbortController();
   const { signal } = abort;
-  setMaxListeners(0, signal);
   const timer = setTimeout(() => abort.abort(), PASS_MS);
   try {
     return await new Pass(rootFor(client.fn, item.key), item, {
