@@ -6,7 +6,7 @@ import { clusterCommand, connectToWrite } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";
 import { parseTarget } from "./cluster/target.ts";
 import { directOption, Invoker, type InvokerFlags } from "./proxy/invoker.ts";
-import { passHere, passInFunction } from "./reconcile/passes.ts";
+import { passHere, passInFunction, runtimeHere } from "./reconcile/passes.ts";
 
 interface Flags extends InvokerFlags {
   local?: boolean;
@@ -27,7 +27,7 @@ async function reconcile(text: string, flags: Flags): Promise<void> {
   const connection = connectToWrite(flags);
   const target = parseTarget(text, connection.namespace);
   const report = flags.local
-    ? await passHere(connection, target)
+    ? await passHere(await runtimeHere(connection, target.fn), target.key)
     : await passInFunction(new Invoker(connection, target.fn.name, flags), target.key);
   if (report.outcome === "gone" && report.changes === 0) throw new Error(`${report.root} does not exist`);
   show(flags, report, describe);

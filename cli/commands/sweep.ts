@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import type { FunctionDef } from "../../shared/api/define.ts";
 import { withFeatures } from "../../shared/api/features.ts";
 import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
@@ -10,10 +10,12 @@ import { FUNCTIONS, functionNamed } from "../registry.ts";
 import { type Connection, clusterCommand, connectToWrite, environmentOf } from "./cluster/connect.ts";
 import { plain, show, table } from "./cluster/print.ts";
 import { directOption, Invoker, type InvokerFlags } from "./proxy/invoker.ts";
-import { askForSweep, type Swept, seeThrough } from "./sweep/run.ts";
+import { runtimeHere } from "./reconcile/passes.ts";
+import { askForSweep, type Swept, seeThrough, sweepHere } from "./sweep/run.ts";
 
 interface Flags extends InvokerFlags {
   wait?: boolean;
+  local?: boolean;
 }
 
 /** With `error`, the sweep itself failed, and there are no counts. */
@@ -24,11 +26,15 @@ export function sweepCommand(): Command {
     .description("run every root now")
     .argument("[function]", "only this one (default: all that are installed)")
     .option("--wait", "also wait for the roots that a sweep leaves to the broker, and say why any fails")
+    .addOption(
+      new Option("--local", "run the passes here with your credentials; it needs no Knative").conflicts("direct"),
+    )
     .addOption(directOption())
     .action(sweep);
 }
 
 async function sweep(name: string | undefined, flags: Flags): Promise<void> {
+  if (flags.local && name === undefined) throw new Error("--local needs the name of a function");
   const connection = connectToWrite(flags);
   const outcomes: Outcome[] = [];
   if (name !== undefined)
@@ -50,6 +56,7 @@ async function installed({ read }: Connection): Promise<FunctionDef[]> {
 }
 
 async function sweepOne(fn: FunctionDef, connection: Connection, flags: Flags): Promise<Swept> {
+  if (flags.local) return sweepHere(await runtimeHere(connection, fn));
   const invoker = new Invoker(connection, fn.name, flags);
   const swept = await askForSweep(invoker);
   const left = swept.deferred + swept.failed;

@@ -6,10 +6,12 @@ import { metadataOf } from "../../../shared/kube/kinds.ts";
 import { type Key, keyOf, keyText } from "../../../shared/kube/objects.ts";
 import { forFindingRoots, type Reader } from "../../../shared/kube/reader.ts";
 import { singletonRoot } from "../../../shared/reconcile/stage.ts";
+import type { Runtime } from "../../../shared/server/runtime.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
+import { sumOf } from "../../../shared/util/values.ts";
 import type { Invoker } from "../proxy/invoker.ts";
-import { passInFunction } from "../reconcile/passes.ts";
+import { passHere, passInFunction } from "../reconcile/passes.ts";
 
 export interface Swept {
   roots: number;
@@ -22,6 +24,7 @@ export interface Swept {
 }
 
 const ROOTS_AT_ONCE = 4;
+const MAX_LOCAL_SWEEPS = 10;
 
 export async function askForSweep(invoker: Invoker): Promise<Swept> {
   const headers = {
@@ -54,6 +57,29 @@ export async function seeThrough(swept: Swept, invoker: Invoker, fn: FunctionDef
     if (++done % tenth === 0 || done === keys.length) console.error(`${fn.name}: waited for ${done} of ${keys.length}`);
   });
   return { roots: keys.length, changes, deferred: 0, failed: errors.length, errors };
+}
+
+/**
+ * Runs every root's pass in this process. No event tells one root of what another's pass did, so it goes through them
+ * again until none changes anything. What still changes after `MAX_LOCAL_SWEEPS` counts as deferred.
+ */
+export async function sweepHere(runtime: Runtime): Promise<Swept> {
+  for (let sweeps = 1, changes = 0; ; sweeps++) {
+    const keys = await rootKeysOf(runtime.fn, runtime.read);
+    const errors: NonNullable<Swept["errors"]> = [];
+    const counts = await mapLimit(keys, ROOTS_AT_ONCE, async (key) => {
+      try {
+        return (await passHere(runtime, key)).changes;
+      } catch (error) {
+        errors.push({ root: keyText(key), error: messageOf(error) });
+        return 0;
+      }
+    });
+    changes += sumOf(counts, (count) => count);
+    const deferred = counts.filter((count) => count > 0).length;
+    if (deferred === 0 || sweeps === MAX_LOCAL_SWEEPS)
+      return { roots: keys.length, changes, deferred, failed: errors.length, errors };
+  }
 }
 
 async function rootKeysOf(fn: FunctionDef, read: Reader): Promise<Key[]> {

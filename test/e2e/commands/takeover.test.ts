@@ -4,7 +4,9 @@ import { crdFor } from "../../../cli/manifests/crds.ts";
 import { installOptions } from "../../../cli/manifests/options.ts";
 import { toYaml } from "../../../cli/yaml.ts";
 import { MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
+import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
+import { aGroup, aNode, aUnit } from "../../../functions/sites/testing/objects.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
@@ -142,4 +144,15 @@ it("gets from doctor the command that lets lull's CRD be applied over one with a
   const [, name, patch] = /kubectl patch crd (\S+) --type=merge -p '(.*)'/.exec((await run(["doctor"])).stdout);
   await cluster.kubectl(["patch", "crd", name, "--type=merge", "-p", patch]);
   expect(await cluster.kubectl(["apply", "-f", "-"], ours)).toContain("configured");
+});
+
+it("sweeps on this machine, with no Knative, until the roots that depend on each other are Ready", async () => {
+  const crds = [NodeUnit, NodeGroup, EDeployment].map((api) => crdFor(api, installOptions({ admission: false })));
+  for (const api of [NodeUnit, NodeGroup])
+    await cluster.kubectl(["delete", "crd", k.crdNameOf(api), "--ignore-not-found"]);
+  await cluster.apply([...crds, aNode("edge"), aUnit("east", { nodes: ["edge"] }), aGroup("shops", { selector: {} })]);
+
+  expect(await json(["sweep", "sites", "--local"])).toMatchObject([{ function: "sites", deferred: 0, failed: 0 }]);
+  expect((await cluster.get(k.Node, { name: "edge" })).metadata.labels).toMatchObject({ shops: "east" });
+  expect(await json(["sweep", "sites", "--local"])).toMatchObject([{ changes: 0, failed: 0 }]);
 });
