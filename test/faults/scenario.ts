@@ -17,6 +17,8 @@ export interface Step {
   sweeps?: boolean;
   /** The next step ends in the same state if it comes before this one has settled. */
   overtakable?: boolean;
+  /** To undo its writes looks like a restore, for which lull rightly waits. So the second controller leaves them. */
+  undoingRestores?: boolean;
 }
 
 /** The faults that other parties cause. A scenario that narrows its faults still names these. */

@@ -17,7 +17,7 @@ export const undone: Fault = {
       return [{ name: "undone status", start: (run) => (step) => undoStatusOnce(run, step) }];
     const random = seeded(seed);
     const chosen = scenario.steps.map((step) => {
-      const kinds = kindsToUndo(callsOf(step), scenario);
+      const kinds = step.undoingRestores ? [] : kindsToUndo(callsOf(step), scenario);
       return kinds[Math.floor(random() * kinds.length)];
     });
     const start = (run: Run) => (step: Step) => {

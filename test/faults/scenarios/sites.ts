@@ -100,6 +100,7 @@ export const workloads: Scenario = {
         await cluster.patch(NodeUnit, east.metadata, { metadata });
         await cluster.delete(NodeUnit, east.metadata);
       },
+      undoingRestores: true,
       // The placement still names the unit, so its Deployment stays.
       leaves: { EDeployment: 1, Deployment: 1, Service: 1 },
       unready: [EDeployment.kind],
