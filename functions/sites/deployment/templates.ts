@@ -24,8 +24,12 @@ export function templatesIn({ metadata }: Deployment): Templates {
   return { running: read(ANNOTATIONS.running), lastReady: read(ANNOTATIONS.lastReady) };
 }
 
-/** One that the child `has` and must lose is emptied, since an apply cannot remove what another manager shares. */
+/**
+ * Gives both annotations, or neither if the child is to have no template and `has` none. One that it must not have is
+ * empty, since an apply cannot remove what another manager shares.
+ */
 export function annotationsFor(wanted: Templates, has: Templates = {}): Record<string, string> {
-  const kept = (["running", "lastReady"] as const).filter((name) => wanted[name] ?? has[name]);
-  return Object.fromEntries(kept.map((name) => [ANNOTATIONS[name], wanted[name] ? canonicalJson(wanted[name]) : ""]));
+  if (!wanted.running && !has.running && !has.lastReady) return {};
+  const textOf = (template: PodTemplate | undefined): string => (template ? canonicalJson(template) : "");
+  return { [ANNOTATIONS.running]: textOf(wanted.running), [ANNOTATIONS.lastReady]: textOf(wanted.lastReady) };
 }
