@@ -80,6 +80,12 @@ export function recordsOf(cluster: TestCluster, { metadata }: Controller) {
   });
 }
 
+/** A namespace that an earlier pass made restarts the source, which would lose this Controller's event. */
+async function applyHeard(cluster: TestCluster, controller: object) {
+  await cluster.until("the source to listen", () => cluster.dev.sources.isListening());
+  await cluster.apply([controller]);
+}
+
 /** Applies a Controller, and waits until it is Ready or has this reason. */
 export async function install(
   cluster: TestCluster,
@@ -87,13 +93,13 @@ export async function install(
   reason?: string,
   timeoutMs?: number,
 ) {
-  await cluster.apply([controller]);
+  await applyHeard(cluster, controller);
   return cluster.waitFor(Controller, controller.metadata, reason, "Ready", timeoutMs);
 }
 
 /** Waits until every tenancy has been visited for the present spec and nothing is under way, ready or not. */
 export async function synced(cluster: TestCluster, controller: ReturnType<typeof aController>, timeoutMs?: number) {
-  await cluster.apply([controller]);
+  await applyHeard(cluster, controller);
   return cluster.until(
     `Controller ${controller.metadata.name} to be synced`,
     async () => {
