@@ -8,7 +8,7 @@ import { watchGroupsOf } from "../../../shared/api/watches.ts";
 import { type EventSpec, setStatus } from "../../../shared/api/writes.ts";
 import { type Condition, conditionOf } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
-import { guessedPlural, Namespace } from "../../../shared/kube/kinds.ts";
+import { Namespace } from "../../../shared/kube/kinds.ts";
 import {
   type Key,
   type Kind,
@@ -32,7 +32,7 @@ import { FUNCTIONS } from "../../registry.ts";
 import { type Connection, environmentOf } from "../cluster/connect.ts";
 import type { Target } from "../cluster/target.ts";
 import { diffOf, type PlannedWrite } from "./diff.ts";
-import { noneUnlessDefined, viewOf } from "./view.ts";
+import { isOf, noneUnlessDefined, viewOf } from "./view.ts";
 
 export interface RootPlan {
   root: string;
@@ -168,11 +168,6 @@ export class Planner {
 
 function idlePlan(root: string, { name }: FunctionDef): Omit<RootPlan, "state"> {
   return { root, function: name, writes: [], events: [], warnings: [] };
-}
-
-function isOf(kind: Kind<unknown>, object: Obj): boolean {
-  if (!kind.byPlural) return sameType(kind, object);
-  return kind.apiVersion === object.apiVersion && kind.plural === guessedPlural(object.kind);
 }
 
 async function describeRound(def: Root, root: Obj, round: Round, client: Client): Promise<Partial<RootPlan>> {

@@ -1,9 +1,10 @@
 import { type Api, isApi } from "../../../shared/api/crd.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
-import { CustomResourceDefinition, metadataOf } from "../../../shared/kube/kinds.ts";
+import { CustomResourceDefinition, guessedPlural, metadataOf } from "../../../shared/kube/kinds.ts";
 import {
   crdNameOf,
   type Kind,
+  keyFor,
   keyOf,
   keyText,
   type NamespacedName,
@@ -22,7 +23,9 @@ import { meetsFields } from "./selectors.ts";
  */
 export function viewOf(read: Reader, applied: Obj[]): Reader {
   const appliedOf = (kind: Kind<unknown>): Map<string, Obj> =>
-    new Map(applied.filter((object) => sameType(kind, object)).map((object) => [keyText(keyOf(object)), object]));
+    new Map(
+      applied.filter((object) => isOf(kind, object)).map((object) => [keyText(keyFor(kind, object.metadata)), object]),
+    );
   const asRead = <T>(kind: Kind<T>, object: unknown): T =>
     (isApi(kind) && object ? withDefaults({ properties: kind.crd.schema.properties }, object) : object) as T;
 
@@ -58,6 +61,11 @@ export function viewOf(read: Reader, applied: Obj[]): Reader {
       return [...stored, ...added.map((object) => picked(object, query.fields)).filter((item) => item !== undefined)];
     },
   };
+}
+
+export function isOf(kind: Kind<unknown>, object: Obj): boolean {
+  if (!kind.byPlural) return sameType(kind, object);
+  return kind.apiVersion === object.apiVersion && kind.plural === guessedPlural(object.kind);
 }
 
 /** A kind with no CRD has no objects. One whose CRD lacks lull's version has objects that cannot be seen. */

@@ -13,13 +13,16 @@ const { shows, answered, shopWith, mute } = bundlesIn(cluster);
 
 const numbered = (prefix: string, count: number) =>
   Array.from({ length: count }, (_, i) => `${prefix}-${String(i).padStart(3, "0")}`);
+/** Gives many short annotations, since a bundle shows no long one. */
+const notes = (character: string, count: number) =>
+  Object.fromEntries(numbered("note", count).map((key) => [key, character.repeat(250)]));
 const eventAbout = (namespace: string, name: string) =>
   cluster.event(FUNCTION, { type: "dev.knative.apiserver.ref.update", kind: ConfigMap.kind, namespace, name });
 
 it("shows stubs while whole entries would be too large", async () => {
   const names = numbered("pod", 60);
-  const note = "x".repeat(20_000);
-  const shop = await shopWith(names.map((name) => aPod(name, { annotations: { note } })));
+  const annotations = notes("x", 80);
+  const shop = await shopWith(names.map((name) => aPod(name, { annotations })));
 
   const cut = await shows(shop, { truncated: true, resourceCount: 60, readyCount: 0 });
   expect(cut.status?.podStatuses).toEqual(names.map((name) => ({ apiVersion: "v1", kind: "Pod", metadata: { name } })));
@@ -27,11 +30,11 @@ it("shows stubs while whole entries would be too large", async () => {
 
   for (const name of names.slice(30)) await cluster.delete(Pod, { ...shop, name });
   const whole = await shows(shop, { truncated: false, resourceCount: 30 });
-  expect(whole.status?.podStatuses?.map(({ metadata }) => metadata.annotations?.note)).toEqual(Array(30).fill(note));
+  expect(whole.status?.podStatuses?.map(({ metadata }) => metadata.annotations)).toEqual(Array(30).fill(annotations));
 });
 
 it("counts a character as the API server stores it", async () => {
-  const shop = await shopWith(["a", "b"].map((name) => aPod(name, { annotations: { note: "<".repeat(100_000) } })));
+  const shop = await shopWith(["a", "b"].map((name) => aPod(name, { annotations: notes("<", 400) })));
 
   await shows(shop, { truncated: true, members: ["Pod/a", "Pod/b"] });
 });
