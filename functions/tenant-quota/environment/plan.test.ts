@@ -394,6 +394,8 @@ describe("what a namespace has from the Tenant", () => {
   ])("lets people in %s", (_, changes, writes) => {
     const result = plan(observed({ bindings: [], ...changes }), ctx);
     expect([bindingsOf(result), result.statusFirst]).toEqual([writes, writes.length > 0]);
+    // The status is stored before the bindings exist.
+    if (result.statusFirst) expect(result.status.conditions[0]).toMatchObject({ status: "False", reason: "Claiming" });
   });
 
   it.each([

@@ -64,6 +64,10 @@ function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<En
   const home = claimed.find((each) => each === namespace) ?? claimed[0];
   const label = home && warnOfPluginsLabel(home);
   const { used, wakeAt } = reportUse(root, quotas, granted ?? root.status?.granted, now);
+  // The self-service policy judges a delete by the status, so that must name the namespace before anyone is let in.
+  const statusFirst = home?.metadata.name !== root.status?.namespace && inherited.some(isCreate);
+  const isEarly = statusFirst && condition?.status === "True";
+  const ready = isEarly ? notReady("Claiming", "Giving the tenant's people access") : condition;
   const status = {
     namespace: home?.metadata.name,
     deletable: observed.bindings && home && !reasonToKeep(observed, home),
@@ -72,13 +76,12 @@ function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<En
     used,
     resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
     limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
-    conditions: [condition ?? [], resolvedRefs(unresolvedIn(root, tenant, budget)), label ?? []].flat(),
+    conditions: [ready ?? [], resolvedRefs(unresolvedIn(root, tenant, budget)), label ?? []].flat(),
   };
   return {
     writes: [...writes, ...inherited, ...detachCopies(observed)],
     status,
-    // The self-service policy judges a delete by the status, so that must name the namespace before anyone is let in.
-    statusFirst: status.namespace !== root.status?.namespace && inherited.some(isCreate),
+    statusFirst,
     events: label && [{ type: "Warning", reason: PLUGINS_LABELLED, message: label.message ?? "" }],
     wakeAt,
     polls: condition === AWAITS_ISOLATION,
