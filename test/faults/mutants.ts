@@ -17,9 +17,7 @@ interface Mutant {
 const MUTANTS: Mutant[] = [
   {
     name: "precondition",
-    edits: [
-      ["shared/reconcile/send-write.ts", "value: write.body }, onlyAt(write.resourceVersion)]", "value: write.body }]"],
-    ],
+    edits: [["shared/reconcile/requests.ts", "[...steps, onlyAt]", "steps"]],
     function: "bundle-state",
     test: "bundle stalled",
     caughtAs: /a stale write landed: \S+ \S+\/status/,
