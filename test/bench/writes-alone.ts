@@ -24,7 +24,7 @@ export async function writesAlone(cluster: TestCluster) {
     const ctx = roundContextOf(client, ["all"], cluster.dev.signal);
     const writer = new PassWriter(
       {
-        send: (write) => sendWrite(client.rest, write, { signal: cluster.dev.signal }),
+        send: (_root, write) => sendWrite(client.rest, write, { signal: cluster.dev.signal }),
         record: async () => {},
         now: ctx.now,
         isLate: () => false,
