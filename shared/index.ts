@@ -20,6 +20,7 @@ export {
   listOf,
   NODE_EVENTS,
   namespaceList,
+  oneOf,
   parseBoolean,
   parseDuration,
   RESTORE_WAIT,

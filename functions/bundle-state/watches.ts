@@ -42,10 +42,11 @@ async function toRoots({ namespace, keys: changed }: Changed, { read, settings }
     read.list(Bundle, { namespace: each, pageSize: 100 }, (bundle) => candidateOf(bundle, ids)),
   );
   const candidates = lists.flat();
+  const kinds = [...ALL_KINDS, ...settings.get(EXTRA_KINDS)];
 
   // Labels are read only while they could still add a bundle: under a burst, most changes are to known members.
   await mapLimit(changed, 8, async (key) => {
-    const kind = [...ALL_KINDS, ...settings.get(EXTRA_KINDS)].find((each) => sameKind(each, key));
+    const kind = kinds.find((each) => sameKind(each, key));
     const open = candidates.filter(({ concerned, selector }) => !concerned && selector);
     const member = kind && open.length > 0 ? await read.get(metadataOf(kind), key) : undefined;
     if (!member) return;

@@ -1,11 +1,11 @@
 import {
   compareText,
   earliest,
+  hasNewTurn,
   type Plan,
   type PlanContext,
   resolvedRefs,
   type StatusOf,
-  sameJson,
   stalled,
 } from "../../shared/index.ts";
 import { type Controller, entriesOf, generationOf, orphansAll, type TenancyStatus } from "./api.ts";
@@ -57,7 +57,7 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
   const observedGeneration = rest ? root.status?.observedGeneration : generation;
   const { turns, halt, wakeAt } = stageTenancies(observed, entries, plans, { now, isSurveyed: !rest && !hasNews });
   // The next pass acts on a turn, once it is stored. A pass that needs an alarm leaves that to its status event.
-  const hasNewTurn = Object.entries(turns ?? {}).some(([name, turn]) => !sameJson(turn, root.status?.rollout?.[name]));
+  const givesTurn = hasNewTurn(root.status?.rollout, turns);
   const all = [...entries.values()];
   const ready = readyCondition(all, wanted.namespaces, observedGeneration === generation);
   const updatedCount = wanted.namespaces.filter((name) => isUpdated(entries.get(name))).length;
@@ -66,7 +66,7 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
   return {
     writes,
     more,
-    resume: (position !== undefined || (hasNewTurn && wakeIn === undefined)) && !more,
+    resume: (position !== undefined || (givesTurn && wakeIn === undefined)) && !more,
     status: {
       observedGeneration,
       cursor: position && cursorText({ ...position, generation, wakeIn }),

@@ -1,7 +1,7 @@
 import { type Static, Type } from "@sinclair/typebox";
 import type { Obj } from "../kube/objects.ts";
 import { clip } from "../util/text.ts";
-import { earliest, getOwn, timestamp } from "../util/values.ts";
+import { earliest, getOwn, sameJson, timestamp } from "../util/values.ts";
 import { enumOf, int32, intOrString, mapOf, optionalFields } from "./schema.ts";
 import type { Guard } from "./writes.ts";
 
@@ -189,4 +189,9 @@ function haltAt(name: string, { phase, failure }: Turn): Staging["halt"] {
 function limitOf({ maxUnavailable = 1 }: RolloutPolicy, total: number): number {
   if (typeof maxUnavailable === "number") return maxUnavailable;
   return Math.max(1, Math.floor((Number.parseInt(maxUnavailable, 10) * total) / 100));
+}
+
+/** Whether a turn differs from the stored one. It permits no write until it is stored. */
+export function hasNewTurn(stored: Turns | undefined, turns: Turns | undefined): boolean {
+  return Object.entries(turns ?? {}).some(([name, turn]) => !sameJson(turn, stored?.[name]));
 }

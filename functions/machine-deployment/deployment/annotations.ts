@@ -1,4 +1,4 @@
-import { condition, messageOf, type PlannedCondition, parseDuration, textThat } from "../../../shared/index.ts";
+import { condition, messageOf, oneOf, type PlannedCondition, parseDuration, textThat } from "../../../shared/index.ts";
 import {
   DELETE_POLICIES,
   DELETE_POLICY,
@@ -58,7 +58,4 @@ function parseTimeout(text: string): number {
 }
 
 const parseAmount = textThat((text) => /^(\d{1,9}|(100|\d\d?)%)$/.test(text), "a number, or a percent up to 100%");
-const parsePolicy = textThat(
-  (text) => DELETE_POLICIES.some((policy) => policy === text),
-  `one of ${DELETE_POLICIES.join(", ")}`,
-);
+const parsePolicy = oneOf(...DELETE_POLICIES);

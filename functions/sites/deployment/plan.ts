@@ -1,13 +1,13 @@
 import {
   batchOf,
   Deployment,
+  hasNewTurn,
   keptStatus,
   nameOf,
   notReady,
   type Plan,
   type PlanContext,
   progressOf,
-  sameJson,
   sumOf,
 } from "../../../shared/index.ts";
 import { type EDeployment, modeOf } from "./api.ts";
@@ -42,18 +42,18 @@ export function plan(observed: Observed, { results, now }: PlanContext): Plan<ED
   const resolved = resolvedCondition(observed, family, plans);
   const { writes, resume } = batchOf([...plans.flatMap(({ write }) => write ?? []), ...family.writes], progress);
   const ready = readyCondition(observed, plans, family, progress.refused, halt);
+  const onlinePlans = online(observed, plans);
 
   return {
     writes,
     resume,
-    // A turn permits a write only once it is stored.
-    statusFirst: Object.entries(turns ?? {}).some(([name, turn]) => !sameJson(turn, stored.rollout?.[name])),
+    statusFirst: hasNewTurn(stored.rollout, turns),
     wakeAt,
     // Even an apply that changes nothing returns the child's generation, and only another round can store that.
     more: writes.length > 0,
     // A Pod that gets stuck does not change its Deployment.
-    polls: online(observed, plans).some(({ child }) => child?.unready),
-    rollout: targets.length > 0 ? rolloutOf(online(observed, plans), ready, halt) : undefined,
+    polls: onlinePlans.some(({ child }) => child?.unready),
+    rollout: targets.length > 0 ? rolloutOf(onlinePlans, ready, halt) : undefined,
     openEnded: observed.selects,
     status: {
       ...counts,
