@@ -25,6 +25,12 @@ import { objectPath } from "../../shared/kube/paths.ts";
 import { sendWrite } from "../../shared/reconcile/send-write.ts";
 import { ApiProxy } from "./proxy.ts";
 
+/**
+ * The quota controller may count a namespace's Pods just before it sees a new one, and stores too low a use until its
+ * next full count. By default that is 5 minutes later.
+ */
+const QUICK_CONTROLLERS = ["--kube-api-qps=500", "--kube-api-burst=500", "--resource-quota-sync-period=15s"];
+
 export interface ClusterOptions {
   /** As `--functions`. */
   functions: string;
@@ -60,7 +66,7 @@ export class TestCluster {
       idleMs,
       simulate,
       environment: { ...process.env, LULL_CATCH_UP: catchUp, LULL_TENANT_GRACE: "0s", ...options.settings },
-      controllerManagerArgs: options.controllerManagerArgs ?? ["--kube-api-qps=500", "--kube-api-burst=500"],
+      controllerManagerArgs: options.controllerManagerArgs ?? QUICK_CONTROLLERS,
       serverFor: (name, replica) => (proxy ? this.proxy.urlFor(name, replica) : undefined),
     });
   }

@@ -17,7 +17,9 @@ export async function startWebhook(cluster: TestCluster, kinds: Kind<unknown>[],
   const [name, cert] = [`webhook-${++count}.example.com`, readFileSync(certFile)];
   let [isCalled, isOn] = [false, true];
   const server = https.createServer({ cert, key: readFileSync(keyFile) }, async (incoming, response) => {
-    const { request, ...review } = await json(incoming);
+    // The API server may hang up, and so does the removal of the webhook.
+    const { request, ...review } = await json(incoming).catch(() => ({}));
+    if (!request) return;
     const object = structuredClone(request.object);
     isCalled = true;
     if (isOn && request.name !== name && kinds.some(({ kind }) => kind === object.kind)) await mutate(object, request);

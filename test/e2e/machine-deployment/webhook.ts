@@ -11,7 +11,8 @@ export async function relabelOnCreate(cluster: TestCluster, from: string, to: st
   const cert = readFileSync(certFile);
   const patch = btoa(JSON.stringify([{ op: "replace", path: "/metadata/labels/pool", value: to }]));
   const server = https.createServer({ cert, key: readFileSync(keyFile) }, async (request, response) => {
-    const { apiVersion, kind, request: review } = await json(request);
+    const { apiVersion, kind, request: review } = await json(request).catch(() => ({}));
+    if (!review) return;
     const answer = { uid: review.uid, allowed: true, patchType: "JSONPatch", patch };
     response.setHeader("content-type", "application/json").end(JSON.stringify({ apiVersion, kind, response: answer }));
   });

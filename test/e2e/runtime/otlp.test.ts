@@ -7,7 +7,7 @@ import { useCluster } from "../../support/use-cluster.ts";
 
 const received = [];
 const receiver = createServer(async (request, response) => {
-  received.push(await json(request));
+  received.push(await json(request).catch(() => ({})));
   response.writeHead(200, { "content-type": "application/json" }).end("{}");
 });
 const port = await listenOnLoopback(receiver);

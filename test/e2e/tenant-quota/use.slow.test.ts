@@ -122,12 +122,14 @@ describe("without admission", () => {
       await cluster.delete(Pod, { namespace: name, name: `job-${i}` });
     }
     await addPod(cluster, name, "last", 2);
-    await cluster.until("the use", async () => (await cluster.get(Environment, { name })).status.used[CPU] === "2");
+    // This may take a full count by Kubernetes, the interval, and a minute more if the alarm's first ring is missed.
+    const use = async () => (await cluster.get(Environment, { name })).status.used[CPU];
+    await expect.poll(use, { timeout: 180_000 }).toBe("2");
 
     expect(await grants()).toEqual(before);
     expect(new Set(written)).toEqual(new Set([name]));
     expect(written.length).toBeLessThanOrEqual(1 + Math.ceil((Date.now() - started) / 30_000));
-  });
+  }, 300_000);
 });
 
 describe("with admission", () => {
