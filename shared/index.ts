@@ -29,6 +29,7 @@ export {
   textThat,
 } from "./api/settings.ts";
 export * from "./api/staging.ts";
+export * from "./api/takeover.ts";
 export type { Changed, Watch } from "./api/watches.ts";
 export * from "./api/writes.ts";
 export { fieldText, firstLack } from "./kube/compare.ts";
