@@ -33,7 +33,7 @@ export function crdFor(api: Api<unknown>, options: InstallOptions, isRoot = fals
     subresources: Object.keys(subresources).length > 0 ? subresources : undefined,
     additionalPrinterColumns: shown.length > 0 ? shown : undefined,
     selectableFields: name === versionOf(api) ? selectableFields?.map((jsonPath) => ({ jsonPath })) : undefined,
-    schema: { openAPIV3Schema: withTypeMeta(isRoot ? asRootSchema(fields) : fields) },
+    schema: { openAPIV3Schema: withTypeMeta(described(api, isRoot ? asRootSchema(fields) : fields)) },
   });
   return manifest(
     CustomResourceDefinition,
@@ -63,6 +63,17 @@ export function crdFor(api: Api<unknown>, options: InstallOptions, isRoot = fals
       },
     },
   );
+}
+
+/** Gives `spec` and `status` a description, unless they have their own. */
+function described({ kind }: Api<unknown>, schema: TObject): TObject {
+  const { spec, status } = schema.properties;
+  const properties = {
+    ...schema.properties,
+    ...(spec && { spec: { description: `The desired state of the ${kind}.`, ...spec } }),
+    ...(status && { status: { description: `The state of the ${kind}, as it was last observed.`, ...status } }),
+  };
+  return { ...schema, properties };
 }
 
 function withTypeMeta(schema: TObject): object {

@@ -46,34 +46,39 @@ export function int32(options: Options = {}): TInteger {
 
 export function selectorSchema(options: Options = {}): TUnsafe<Selector> {
   const requirement = Type.Object({
-    key: Type.String(),
-    operator: enumOf(["In", "NotIn", "Exists", "DoesNotExist"]),
-    values: Type.Optional(Type.Array(Type.String())),
+    key: Type.String({ description: "The label's key." }),
+    operator: enumOf(["In", "NotIn", "Exists", "DoesNotExist"], { description: "How the label is tested." }),
+    values: Type.Optional(
+      Type.Array(Type.String(), { description: "At least one value for In and NotIn, and none for the others." }),
+    ),
   });
-  const properties = { matchLabels: textMap(), matchExpressions: Type.Array(requirement) };
-  return Type.Unsafe<Selector>({ type: "object", properties, ...options });
+  const properties = {
+    matchLabels: textMap({ description: "Labels that an object must all have, with these values." }),
+    matchExpressions: Type.Array(requirement, { description: "Tests that an object's labels must all pass." }),
+  };
+  return Type.Unsafe<Selector>({ type: "object", description: "Selects objects by label.", properties, ...options });
 }
 
 const conditionSchema: TUnsafe<Condition> = Type.Unsafe({
   type: "object",
   required: ["type", "status"],
   properties: {
-    type: Type.String(),
-    status: Type.String(),
-    reason: Type.String(),
-    message: Type.String(),
-    observedGeneration: Type.Integer({ format: "int64" }),
-    lastTransitionTime: Type.String({ format: "date-time" }),
+    type: Type.String({ description: "What the condition is about, such as Ready." }),
+    status: Type.String({ description: "True, False or Unknown." }),
+    reason: Type.String({ description: "Why it has this status, as one word for programs." }),
+    message: Type.String({ description: "Why it has this status, and what to do about it." }),
+    observedGeneration: Type.Integer({ format: "int64", description: "The metadata.generation that it is about." }),
+    lastTransitionTime: Type.String({ format: "date-time", description: "When its status last changed." }),
   },
 });
 
 const fightSchema: TObject = optionalFields({
-  object: Type.String(),
-  field: Type.String(),
-  by: Type.String(),
-  write: Type.String(),
-  retryAt: Type.String({ format: "date-time" }),
-  reportUntil: Type.String({ format: "date-time" }),
+  object: Type.String({ description: "The object that lull writes." }),
+  field: Type.String({ description: "The field that does not keep its value." }),
+  by: Type.String({ description: "The other party, such as its field manager." }),
+  write: Type.String({ description: "A hash of the write." }),
+  retryAt: Type.String({ format: "date-time", description: "lull holds the write back until this time." }),
+  reportUntil: Type.String({ format: "date-time", description: "Ready has the reason Contested until this time." }),
 });
 
 /** What the runtime adds to the status of a root: a default, and the list of its fights. */
@@ -96,13 +101,20 @@ export function optionalFields<P extends TProperties>(fields: P, options: Option
 }
 
 /** A status with these fields, `observedGeneration` and `conditions`. */
-export function statusSchema<P extends TProperties>(fields: P): TObject<AllOptional<P & StandardStatus>> {
-  return optionalFields({
-    ...fields,
-    observedGeneration: Type.Integer({ format: "int64" }),
+export function statusSchema<P extends TProperties>(
+  fields: P,
+  options: Options = {},
+): TObject<AllOptional<P & StandardStatus>> {
+  const standard = {
+    observedGeneration: Type.Integer({
+      format: "int64",
+      description: "The metadata.generation that this status is about. It is -1 until lull has seen the object.",
+    }),
     conditions: Type.Array(conditionSchema, {
+      description: "The object's state, one condition for each type. Ready says whether all is as the spec asks.",
       "x-kubernetes-list-type": "map",
       "x-kubernetes-list-map-keys": ["type"],
     }),
-  });
+  };
+  return optionalFields({ ...fields, ...standard }, options);
 }

@@ -55,18 +55,22 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the ResourceBundleState.
               type: object
               required:
                 - selector
               properties:
                 selector:
                   type: object
+                  description: Selects the members. An empty selector selects everything.
                   properties:
                     matchLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -75,6 +79,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -83,12 +88,14 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
-                  description: Selects the members. An empty selector selects everything.
             status:
+              description: The state of the ResourceBundleState, as it was last observed.
               type: object
               properties:
                 ready:
@@ -173,8 +180,10 @@ spec:
                     x-kubernetes-preserve-unknown-fields: true
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -186,18 +195,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -206,18 +221,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1

@@ -75,6 +75,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the MachineDeployment.
               type: object
               required:
                 - selector
@@ -93,12 +94,15 @@ spec:
                   type: integer
                 selector:
                   type: object
+                  description: Selects objects by label.
                   properties:
                     matchLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -107,6 +111,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -115,7 +120,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -173,6 +180,7 @@ spec:
                   description: Stops rollouts, but not scaling.
                   type: boolean
             status:
+              description: The state of the MachineDeployment, as it was last observed.
               type: object
               properties:
                 replicas:
@@ -313,8 +321,10 @@ spec:
                           type: integer
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -326,18 +336,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -346,18 +362,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -438,6 +460,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the MachineSet.
               type: object
               required:
                 - selector
@@ -456,12 +479,15 @@ spec:
                   type: integer
                 selector:
                   type: object
+                  description: Selects objects by label.
                   properties:
                     matchLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -470,6 +496,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -478,7 +505,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -497,6 +526,7 @@ spec:
                     - Oldest
                   default: Random
             status:
+              description: The state of the MachineSet, as it was last observed.
               type: object
               properties:
                 replicas:
@@ -586,8 +616,10 @@ spec:
                   type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -599,18 +631,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -619,18 +657,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -701,8 +745,10 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the Machine.
               type: object
               x-kubernetes-preserve-unknown-fields: true
             status:
+              description: The state of the Machine, as it was last observed.
               type: object
               x-kubernetes-preserve-unknown-fields: true

@@ -58,6 +58,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the NodeUnit.
               type: object
               properties:
                 type:
@@ -77,7 +78,9 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -86,6 +89,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -94,7 +98,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -169,6 +175,7 @@ spec:
                     uid:
                       type: string
             status:
+              description: The state of the NodeUnit, as it was last observed.
               type: object
               properties:
                 readyNodes:
@@ -265,8 +272,10 @@ spec:
                     type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -278,18 +287,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -298,18 +313,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -348,6 +369,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the NodeUnit.
               type: object
               properties:
                 type:
@@ -367,7 +389,9 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -376,6 +400,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -384,7 +409,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -445,6 +472,7 @@ spec:
                         type: string
                   description: Kept, and unused.
             status:
+              description: The state of the NodeUnit, as it was last observed.
               type: object
               properties:
                 readynodes:
@@ -474,8 +502,10 @@ spec:
                     type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -487,18 +517,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -507,18 +543,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -585,6 +627,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the NodeGroup.
               type: object
               properties:
                 selector:
@@ -595,7 +638,9 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -604,6 +649,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -612,7 +658,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -639,7 +687,9 @@ spec:
                             type: object
                             additionalProperties:
                               type: string
+                            description: Labels that an object must all have, with these values.
                           matchExpressions:
+                            description: Tests that an object's labels must all pass.
                             type: array
                             items:
                               type: object
@@ -648,6 +698,7 @@ spec:
                                 - operator
                               properties:
                                 key:
+                                  description: The label's key.
                                   type: string
                                 operator:
                                   type: string
@@ -656,7 +707,9 @@ spec:
                                     - NotIn
                                     - Exists
                                     - DoesNotExist
+                                  description: How the label is tested.
                                 values:
+                                  description: At least one value for In and NotIn, and none for the others.
                                   type: array
                                   items:
                                     type: string
@@ -676,6 +729,7 @@ spec:
                   items:
                     type: string
             status:
+              description: The state of the NodeGroup, as it was last observed.
               type: object
               properties:
                 nodeUnits:
@@ -702,8 +756,10 @@ spec:
                           type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -715,18 +771,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -735,18 +797,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -776,6 +844,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the NodeGroup.
               type: object
               properties:
                 selector:
@@ -786,7 +855,9 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -795,6 +866,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -803,7 +875,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -830,7 +904,9 @@ spec:
                             type: object
                             additionalProperties:
                               type: string
+                            description: Labels that an object must all have, with these values.
                           matchExpressions:
+                            description: Tests that an object's labels must all pass.
                             type: array
                             items:
                               type: object
@@ -839,6 +915,7 @@ spec:
                                 - operator
                               properties:
                                 key:
+                                  description: The label's key.
                                   type: string
                                 operator:
                                   type: string
@@ -847,7 +924,9 @@ spec:
                                     - NotIn
                                     - Exists
                                     - DoesNotExist
+                                  description: How the label is tested.
                                 values:
+                                  description: At least one value for In and NotIn, and none for the others.
                                   type: array
                                   items:
                                     type: string
@@ -867,6 +946,7 @@ spec:
                   items:
                     type: string
             status:
+              description: The state of the NodeGroup, as it was last observed.
               type: object
               properties:
                 nodeunits:
@@ -893,8 +973,10 @@ spec:
                           type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -906,18 +988,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -926,18 +1014,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -1020,6 +1114,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the EDeployment.
               type: object
               required:
                 - selector
@@ -1027,12 +1122,15 @@ spec:
               properties:
                 selector:
                   type: object
+                  description: Selects objects by label.
                   properties:
                     matchLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -1041,6 +1139,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -1049,7 +1148,9 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
@@ -1210,6 +1311,7 @@ spec:
                         - Rollback
                       description: Halt, the default, stops the rest. Rollback also undoes the upgrade that failed.
             status:
+              description: The state of the EDeployment, as it was last observed.
               type: object
               properties:
                 replicas:
@@ -1310,8 +1412,10 @@ spec:
                   description: The members whose turn it is in the rollout, by name.
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -1323,18 +1427,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -1343,18 +1453,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1

@@ -53,6 +53,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the Controller.
               type: object
               properties:
                 tenancies:
@@ -182,12 +183,15 @@ spec:
                               description: What removing this entry, or the Controller, does to the release. Delete, unless given.
                 namespaceSelector:
                   type: object
+                  description: Existing namespaces that are tenancies too. They are never created or deleted.
                   properties:
                     matchLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels that an object must all have, with these values.
                     matchExpressions:
+                      description: Tests that an object's labels must all pass.
                       type: array
                       items:
                         type: object
@@ -196,6 +200,7 @@ spec:
                           - operator
                         properties:
                           key:
+                            description: The label's key.
                             type: string
                           operator:
                             type: string
@@ -204,11 +209,12 @@ spec:
                               - NotIn
                               - Exists
                               - DoesNotExist
+                            description: How the label is tested.
                           values:
+                            description: At least one value for In and NotIn, and none for the others.
                             type: array
                             items:
                               type: string
-                  description: Existing namespaces that are tenancies too. They are never created or deleted.
                 charts:
                   description: Charts for every tenancy.
                   type: array
@@ -355,6 +361,7 @@ spec:
                   description: Take over objects that no Controller holds, and Helm releases of the same name and chart.
                   type: boolean
             status:
+              description: The state of the Controller, as it was last observed.
               type: object
               properties:
                 cursor:
@@ -570,8 +577,10 @@ spec:
                               type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -583,18 +592,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -603,18 +618,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1

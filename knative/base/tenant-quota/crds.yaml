@@ -51,6 +51,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the Tenant.
               x-kubernetes-validations:
                 - rule: "!has(oldSelf.tenantName) || (has(self.tenantName) && self.tenantName == oldSelf.tenantName)"
                   message: tenantName is immutable
@@ -85,6 +86,7 @@ spec:
                         type: string
                       description: Annotations to keep on the namespace.
             status:
+              description: The state of the Tenant, as it was last observed.
               type: object
               properties:
                 environments:
@@ -100,8 +102,10 @@ spec:
                   type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -113,18 +117,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -133,18 +143,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -217,6 +233,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the TenantResourceQuota.
               type: object
               properties:
                 hard:
@@ -228,6 +245,7 @@ spec:
                     x-kubernetes-int-or-string: true
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
             status:
+              description: The state of the TenantResourceQuota, as it was last observed.
               type: object
               properties:
                 hard:
@@ -289,8 +307,10 @@ spec:
                   type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -302,18 +322,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -322,18 +348,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -413,6 +445,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the Environment.
               type: object
               required:
                 - tenant
@@ -508,6 +541,7 @@ spec:
                         type: string
                       description: Annotations to keep on the namespace.
             status:
+              description: The state of the Environment, as it was last observed.
               type: object
               properties:
                 namespace:
@@ -540,8 +574,10 @@ spec:
                   type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -553,18 +589,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -573,18 +615,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -645,6 +693,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the TenantNetworkPolicy.
               type: object
               properties:
                 tenant:
@@ -668,6 +717,7 @@ spec:
                       name:
                         type: string
             status:
+              description: The state of the TenantNetworkPolicy, as it was last observed.
               type: object
               properties:
                 isolatedNamespaces:
@@ -698,8 +748,10 @@ spec:
                   type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -711,18 +763,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -731,18 +789,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
@@ -810,6 +874,7 @@ spec:
             metadata:
               type: object
             spec:
+              description: The desired state of the TenantGateway.
               type: object
               required:
                 - tenant
@@ -887,6 +952,7 @@ spec:
                   additionalProperties:
                     type: string
             status:
+              description: The state of the TenantGateway, as it was last observed.
               type: object
               properties:
                 availableReplicas:
@@ -940,8 +1006,10 @@ spec:
                     type: string
                 observedGeneration:
                   format: int64
+                  description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
                   type: integer
                 conditions:
+                  description: The object's state, one condition for each type. Ready says whether all is as the spec asks.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
@@ -953,18 +1021,24 @@ spec:
                       - status
                     properties:
                       type:
+                        description: What the condition is about, such as Ready.
                         type: string
                       status:
+                        description: True, False or Unknown.
                         type: string
                       reason:
+                        description: Why it has this status, as one word for programs.
                         type: string
                       message:
+                        description: Why it has this status, and what to do about it.
                         type: string
                       observedGeneration:
                         format: int64
+                        description: The metadata.generation that it is about.
                         type: integer
                       lastTransitionTime:
                         format: date-time
+                        description: When its status last changed.
                         type: string
                 contested:
                   description: The writes that another party undoes.
@@ -973,18 +1047,24 @@ spec:
                     type: object
                     properties:
                       object:
+                        description: The object that lull writes.
                         type: string
                       field:
+                        description: The field that does not keep its value.
                         type: string
                       by:
+                        description: The other party, such as its field manager.
                         type: string
                       write:
+                        description: A hash of the write.
                         type: string
                       retryAt:
                         format: date-time
+                        description: lull holds the write back until this time.
                         type: string
                       reportUntil:
                         format: date-time
+                        description: Ready has the reason Contested until this time.
                         type: string
               default:
                 observedGeneration: -1
