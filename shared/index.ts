@@ -15,6 +15,7 @@ export * from "./api/protected.ts";
 export * from "./api/restore.ts";
 export { defineRoot, type Risk, type Root } from "./api/root.ts";
 export * from "./api/schema.ts";
+export { isSelected } from "./api/selection.ts";
 export {
   defineSetting,
   listOf,

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
-import { parseDuration } from "../../shared/api/settings.ts";
+import { parseDuration, ROOT_SELECTOR } from "../../shared/api/settings.ts";
 import { DevCluster } from "../dev/cluster.ts";
 import { prepareDemo, runDemo } from "../dev/demo.ts";
 import { narrate } from "../dev/narrate.ts";
@@ -38,9 +38,8 @@ async function dev(flags: Flags): Promise<void> {
   flagValue("--sweep", flags.sweep, scheduleEvery);
   const functions = functionsIn(flags.functions);
   // The install needs these too, since RBAC can depend on a setting.
-  const given = functions.flatMap(({ settings = [] }) =>
-    settings.flatMap(({ name }) => (process.env[name] ? [[name, process.env[name]]] : [])),
-  );
+  const known = [ROOT_SELECTOR, ...functions.flatMap(({ settings = [] }) => settings)];
+  const given = known.flatMap(({ name }) => (process.env[name] ? [[name, process.env[name]]] : []));
   const settings = { ...Object.fromEntries(given), [SWEEP.name]: flags.sweep };
   const install = installOptions({ functions, admission: flags.admission, settings });
   const dir = flags.dir ? resolve(flags.dir) : mkdtempSync(join(tmpdir(), "lull-"));

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import { parseDuration } from "../../shared/api/settings.ts";
+import { selectsAll } from "../../shared/api/selection.ts";
+import { parseDuration, Settings } from "../../shared/api/settings.ts";
 import { messageOf } from "../../shared/util/errors.ts";
 import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
 import { paint, plain, show } from "./cluster/print.ts";
@@ -11,6 +12,7 @@ import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
 import { probe } from "./doctor/probe.ts";
 import { checkRbac } from "./doctor/rbac.ts";
 import { checkRisks } from "./doctor/risks.ts";
+import { checkSelection } from "./doctor/selection.ts";
 import { checkSweeps } from "./doctor/sweeps.ts";
 import { checkUpstream } from "./doctor/upstream.ts";
 import { flagValue } from "./flags.ts";
@@ -55,8 +57,9 @@ export function doctorCommand(): Command {
 async function doctor(flags: Flags): Promise<void> {
   const timeoutMs = flagValue("--timeout", flags.timeout, parseDuration);
   const installation = await admit(flags.probe ? connectToWrite(flags) : connect(flags));
-  const { functions } = installation.install;
-  const checks = functions.length > 0 ? CHECKS : { knative: checkKnative, install: notInstalled };
+  const { functions, settings } = installation.install;
+  const all = selectsAll(new Settings(settings)) ? CHECKS : { ...CHECKS, selector: checkSelection };
+  const checks = functions.length > 0 ? all : { knative: checkKnative, install: notInstalled };
   const probes = (flags.probe ? functions : []).flatMap(({ name, roots }): [string, Check][] => {
     const root = roots.find(({ canary }) => canary);
     return root ? [[`probe ${name}`, () => probe(installation, name, root, timeoutMs)]] : [];

@@ -63,7 +63,7 @@ async function sweepOne(fn: FunctionDef, connection: Connection, flags: Flags): 
   console.error(`${fn.name}: swept ${swept.roots - left} of ${swept.roots} roots`);
   if (!flags.wait || left === 0) return swept;
   const settings = new Settings(await environmentOf(fn, connection.read));
-  return seeThrough(swept, invoker, withFeatures(fn, settings), connection.read);
+  return seeThrough(swept, invoker, { fn: withFeatures(fn, settings), read: connection.read, settings });
 }
 
 function describe(outcomes: Outcome[]): string {

@@ -1,5 +1,5 @@
 import { identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import { BROKER, LOG_LEVEL, PORT } from "../../shared/api/settings.ts";
+import { BROKER, LOG_LEVEL, PORT, ROOT_SELECTOR } from "../../shared/api/settings.ts";
 import { Deployment, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { caBundleTargets } from "../../shared/server/admission/ca-bundles.ts";
@@ -64,7 +64,14 @@ function container(options: InstallOptions): object {
     PORT: String(ADMISSION_POD_PORT),
     [SERVED_FUNCTIONS.name]: functions.map(({ name }) => name).join(","),
   };
-  const settings = [PORT, BROKER, LOG_LEVEL, ...ADMISSION_SETTINGS, ...functions.flatMap((fn) => fn.settings ?? [])];
+  const settings = [
+    PORT,
+    BROKER,
+    LOG_LEVEL,
+    ROOT_SELECTOR,
+    ...ADMISSION_SETTINGS,
+    ...functions.flatMap((fn) => fn.settings ?? []),
+  ];
   const probe = (path: string): object => ({
     httpGet: { path, port: ADMISSION_POD_PORT, scheme: "HTTPS" },
     timeoutSeconds: 5,

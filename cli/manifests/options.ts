@@ -11,6 +11,7 @@ import {
   NODE_EVENTS,
   OTLP_ENDPOINT,
   parseDuration,
+  ROOT_SELECTOR,
   type Setting,
   Settings,
   textThat,
@@ -71,7 +72,7 @@ export const API_SERVER_CIDRS = defineSetting("LULL_API_SERVER_CIDRS", "", listO
 
 /** The settings that reach a function's container. */
 export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
-  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, ...(fn.settings ?? [])];
+  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, ROOT_SELECTOR, ...(fn.settings ?? [])];
 }
 
 export function settingIn<V>({ settings }: InstallOptions, setting: Setting<V>): V {

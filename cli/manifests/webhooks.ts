@@ -1,13 +1,16 @@
 import { isApi } from "../../shared/api/crd.ts";
+import { rootKinds } from "../../shared/api/define.ts";
 import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import type { Manifest } from "../../shared/kube/objects.ts";
+import { ROOT_SELECTOR } from "../../shared/api/settings.ts";
+import { includesKind, type Manifest } from "../../shared/kube/objects.ts";
+import { isEmptySelector, type Selector } from "../../shared/kube/selectors.ts";
 import { CONFIGURATION_KINDS } from "../../shared/server/admission/ca-bundles.ts";
 import { ADMISSION, WEBHOOKS } from "../../shared/server/admission/names.ts";
 import { WEBHOOK_TIMEOUT_SECONDS } from "../../shared/server/admission/routes.ts";
 import { type Webhook, webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { groupBy } from "../../shared/util/values.ts";
 import { manifest, resourceRule } from "./manifest.ts";
-import type { InstallOptions } from "./options.ts";
+import { type InstallOptions, settingIn } from "./options.ts";
 import { caInjection } from "./tls.ts";
 
 /** Skips updates that leave the spec alone, so that finalizers and labels can change while admission is down. */
@@ -29,7 +32,15 @@ export function webhookConfigurations(options: InstallOptions): Manifest[] {
   );
 }
 
-function webhook({ name, phase, kind, on, rules, wakes }: Webhook, options: InstallOptions): object {
+/** The API server then does not call for an unselected root, which can so be written while admission is down. */
+function objectSelectorOf({ kind, rules, wakes }: Webhook, options: InstallOptions): Selector | undefined {
+  const roots = settingIn(options, ROOT_SELECTOR);
+  if (!isEmptySelector(roots) && includesKind(options.functions.flatMap(rootKinds), kind)) return roots;
+  return rules.length === 1 && !wakes ? rules[0]?.selector : undefined;
+}
+
+function webhook(hook: Webhook, options: InstallOptions): object {
+  const { name, phase, kind, on, rules, wakes } = hook;
   return {
     name,
     admissionReviewVersions: ["v1"],
@@ -39,7 +50,7 @@ function webhook({ name, phase, kind, on, rules, wakes }: Webhook, options: Inst
     namespaceSelector: {
       matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "NotIn", values: [SYSTEM_NAMESPACE] }],
     },
-    objectSelector: rules.length === 1 && !wakes ? rules[0]?.selector : undefined,
+    objectSelector: objectSelectorOf(hook, options),
     matchConditions: isApi(kind) && !wakes ? [SPEC_CHANGES] : undefined,
     failurePolicy: rules.every(({ failOpen }) => failOpen) ? "Ignore" : "Fail",
     sideEffects: wakes ? "NoneOnDryRun" : "None",

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { ConfigMap, finishStatus, type Obj, Pod, Secret } from "../../shared/index.ts";
+import { ConfigMap, finishStatus, type Obj, Pod, Secret, Settings } from "../../shared/index.ts";
 import { planRound } from "../../shared/reconcile/round.ts";
 import { deepFreeze } from "../../test/support/data.ts";
 import { READINESS_ANNOTATION } from "./api.ts";
@@ -42,7 +42,11 @@ it.each([
 it("keeps nothing of the stored status under an invalid selector", async () => {
   const root = { ...aBundle("shop", { matchLabels: { app: "a,b" } }), status: statusFor([aConfigMap("a")]) };
 
-  const { status } = await planRound(bundleState.roots[0], root, { now: () => now, results: [] });
+  const { status } = await planRound(bundleState.roots[0], root, {
+    now: () => now,
+    results: [],
+    settings: new Settings({}),
+  });
 
   expect(status).toMatchObject({
     ...Object.fromEntries(MEMBER_KINDS.map(({ array }) => [array, []])),

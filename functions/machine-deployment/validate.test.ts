@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { sameKind } from "../../shared/index.ts";
+import { Settings, sameKind } from "../../shared/index.ts";
 import { review } from "../../shared/server/admission/review.ts";
 import { webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { HASH_LABEL, MachineDeployment } from "./api.ts";
@@ -36,5 +36,7 @@ it("admits a change to the metadata of an invalid object that is already stored"
   const old = aDeployment({ selector: {} });
   const object = { ...old, metadata: { ...old.metadata, finalizers: [] } };
   expect((await review(hooks, { operation: "UPDATE", object, oldObject: old }, {})).allowed).toBe(true);
-  expect((await review(hooks, { operation: "CREATE", object }, {})).status.message).toMatch(/^spec.selector: [^;]*$/);
+  expect((await review(hooks, { operation: "CREATE", object }, { settings: new Settings({}) })).status.message).toMatch(
+    /^spec.selector: [^;]*$/,
+  );
 });

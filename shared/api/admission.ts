@@ -1,8 +1,10 @@
-import type { Kind, Obj } from "../kube/objects.ts";
+import { type Kind, type Obj, sameKind } from "../kube/objects.ts";
 import type { Selector } from "../kube/selectors.ts";
 import { sameJson } from "../util/values.ts";
 import type { Context } from "./context.ts";
 import type { FunctionDef, RbacRule } from "./define.ts";
+import type { Root } from "./root.ts";
+import { isSelected, selectsAll, withoutUnselected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
 export type Operation = "CREATE" | "UPDATE" | "DELETE";
 
@@ -49,10 +51,39 @@ export function defineRule<T extends Obj>(rule: AdmissionRule<T>): AdmissionRule
 
 /** Lists a function's admission rules: for each root, the one derived from `validate` and then those it declares. */
 export function admissionRulesOf({ roots }: FunctionDef): AdmissionRule[] {
-  return roots.flatMap(({ kind, validate, admission = validate && {}, admissionRules = [] }) => [
-    ...(admission ? [rootRule(kind, { validate, ...admission })] : []),
-    ...admissionRules,
-  ]);
+  return roots.flatMap((root) => {
+    const { kind, validate, admission = validate && {}, admissionRules = [] } = root;
+    const rules = [...(admission ? [rootRule(kind, { validate, ...admission })] : []), ...admissionRules];
+    return rules.map((rule) => forSelected(root, rule));
+  });
+}
+
+/**
+ * Limits a root's rule to LULL_ROOT_SELECTOR. A rule for the root's own kind skips an unselected object, and a delegated
+ * one, whose owner it cannot see. A rule for another kind runs as if the unselected roots did not exist.
+ */
+function forSelected({ kind, delegate }: Root, rule: AdmissionRule): AdmissionRule {
+  const { mutate, validate } = rule;
+  const contextFor = (object: Obj | undefined, ctx: Context): Context | undefined => {
+    if (!object || selectsAll(ctx.settings)) return ctx;
+    if (!sameKind(rule.kind, kind)) return { ...ctx, read: withoutUnselected(kind, ctx) };
+    return isSelected(object, ctx.settings) && !delegate?.(object) ? ctx : undefined;
+  };
+  return {
+    ...rule,
+    mutate:
+      mutate &&
+      (async (object, ctx) => {
+        const limited = contextFor(object, ctx);
+        return limited ? mutate(object, limited) : object;
+      }),
+    validate:
+      validate &&
+      (async (change, ctx) => {
+        const limited = contextFor(change.object ?? change.old, ctx);
+        return limited ? validate(change, limited) : { errors: [] };
+      }),
+  };
 }
 
 function rootRule(kind: Kind, admission: RootAdmission<Obj>): AdmissionRule {

@@ -70,7 +70,12 @@ export interface Upstream {
 export function defineFunction(definition: FunctionDef): FunctionDef {
   const [mistake] = mistakesIn(definition);
   if (mistake) throw new Error(`function ${definition.name}: ${mistake}`);
-  const roots = definition.roots.map((root) => ({ ...root, watches: allWatches(root, rootKinds(definition)) }));
+  const siblings = definition.roots.map(({ kind, delegate }) => ({ kind, delegate }));
+  const roots = definition.roots.map((root) => ({
+    ...root,
+    siblings,
+    watches: allWatches(root, rootKinds(definition)),
+  }));
   const { settings = [], features = [] } = definition;
   return { ...definition, roots, settings: [...settings, ...features.map(({ setting }) => setting)] };
 }

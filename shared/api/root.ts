@@ -62,6 +62,8 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   risks?(root: T, read: Reader): Promise<Risk[]>;
   /** Names another root that is reconciled in this one's place. */
   delegate?(root: T): Key | undefined;
+  /** Every root of the same function. `defineFunction` sets this. */
+  siblings?: Pick<Root, "kind" | "delegate">[];
   /** Tells a dry run and `lull plan` what later rounds would write. */
   preview?(root: T, ctx: ObserveContext, from: string): Promise<Preview>;
 }

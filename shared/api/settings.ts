@@ -1,4 +1,5 @@
 import { isDnsLabel, isDnsSubdomain } from "../kube/names.ts";
+import { parseSelector } from "../kube/parse-selector.ts";
 import { messageOf } from "../util/errors.ts";
 import { quote } from "../util/text.ts";
 
@@ -90,6 +91,7 @@ export const BROKER = defineSetting("LULL_BROKER", "lull", textThat(isDnsSubdoma
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
 export const FIGHT_RETRY = defineSetting("LULL_FIGHT_RETRY", "1m", parseDuration);
 export const RESTORE_WAIT = defineSetting("LULL_RESTORE_WAIT", "10m", parseDuration);
+export const ROOT_SELECTOR = defineSetting("LULL_ROOT_SELECTOR", "", parseSelector);
 export const LOG_LEVEL = defineSetting("LULL_LOG_LEVEL", "info", oneOf("debug", "info", "warn", "error", "silent"));
 export const REQUIRE_TOKEN = defineSetting("LULL_REQUIRE_TOKEN", "false", parseBoolean);
 /** Declared by a function that can leave changes to Nodes to the sweep. `--no-node-events` turns it off. */
@@ -106,6 +108,7 @@ export const RUNTIME_SETTINGS: Setting<unknown>[] = [
   CATCH_UP,
   FIGHT_RETRY,
   RESTORE_WAIT,
+  ROOT_SELECTOR,
   LOG_LEVEL,
   REQUIRE_TOKEN,
 ];

@@ -1,6 +1,7 @@
 import { isSingleton } from "../api/crd.ts";
 import { rootKinds } from "../api/define.ts";
 import type { Root } from "../api/root.ts";
+import { isUnselected } from "../api/selection.ts";
 import { type Interest, interestsOf } from "../api/watches.ts";
 import { conditionOf } from "../kube/conditions.ts";
 import { type Key, keyId, keyOf, keyText, type Obj } from "../kube/objects.ts";
@@ -70,11 +71,14 @@ export class Sweeper {
   }
 }
 
-async function eachRoot<R>({ fn, read }: FunctionClient, pick: (def: Root, root: Obj) => R): Promise<R[]> {
+/** Gives what `pick` makes of each root, but for the unselected ones. */
+async function eachRoot<R>({ fn, read, settings }: FunctionClient, pick: (def: Root, root: Obj) => R): Promise<R[]> {
   const lists = await mapLimit(fn.roots, 1, async (def) =>
     isSingleton(def.kind)
       ? [pick(def, singletonRoot(def))]
-      : forFindingRoots(read).list(def.kind, { pageSize: PAGE_SIZE }, (root) => pick(def, root)),
+      : forFindingRoots(read).list(def.kind, { pageSize: PAGE_SIZE }, (root) =>
+          isUnselected(def, root, settings) ? undefined : pick(def, root),
+        ),
   );
   return lists.flat();
 }

@@ -1,5 +1,6 @@
 import { isSingleton } from "../api/crd.ts";
 import { rootFor } from "../api/define.ts";
+import { isLeftAlone } from "../api/selection.ts";
 import { setStatus } from "../api/writes.ts";
 import { condition, isPaused, stableMessage, withCondition } from "../kube/conditions.ts";
 import { isTerminating, type Key, keyId, keyText } from "../kube/objects.ts";
@@ -43,6 +44,7 @@ export class Failures {
     const def = rootFor(fn, key);
     const root = isSingleton(def.kind) ? undefined : await read.get(def.kind, key);
     if (!root || isPaused(root) || (isTerminating(root) && !def.finalizer?.plan)) return;
+    if (await isLeftAlone(def, root, this.#client)) return;
     const failed = stableMessage(condition("Reconciled", false, "PassFailed", clip(messageOf(error), 512)));
     const status = withCondition(root, failed, new Date());
     if (!sameJson(status, root.status)) await writeOwn(rest, setStatus(def.kind, root, status));

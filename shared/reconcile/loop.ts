@@ -44,7 +44,7 @@ export interface PassIo {
 
 export interface PassReport {
   /** `continued` means that work is left, and that the caller must send `resume`. */
-  outcome: "done" | "continued" | "gone" | "paused" | "delegated";
+  outcome: "done" | "continued" | "gone" | "paused" | "unselected" | "delegated";
   delegate?: Key;
   results: Result[];
   changes: number;
@@ -150,7 +150,7 @@ export class Pass {
     if (!isStored && isObserved(this.#def, stage)) await this.#widenFilter(stored);
     // A singleton has no status, so only its Events can tell why nothing changed.
     if (this.#writer.changes > 0 || isSingleton(this.#def.kind)) await this.#recordEvents(root, round);
-    const outcome = stage.is === "paused" ? "paused" : hasWorkLeft ? "continued" : "done";
+    const outcome = stage.is === "paused" || stage.is === "unselected" ? stage.is : hasWorkLeft ? "continued" : "done";
     return { outcome, status, reason: conditionOf(stored, "Ready")?.reason, wakeAt };
   }
 

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { defineApi } from "../api/crd.ts";
 import { statusSchema } from "../api/schema.ts";
 import { create } from "../api/writes.ts";
-import { Type } from "../index.ts";
+import { Settings, Type } from "../index.ts";
 import { conditionOf, ready } from "../kube/conditions.ts";
 import { ConfigMap, namespacedKind } from "../kube/kinds.ts";
 import { planFirstRound, planRound } from "./round.ts";
@@ -28,7 +28,8 @@ const aBanner = ({ text = "hello", status = undefined, ...metadata } = {}) => ({
   status,
 });
 const deleted = { deletionTimestamp: "2030-01-01T11:00:00Z" };
-const contextWith = ({ crd = { metadata: {} }, results = [] } = {}) => ({
+const contextWith = ({ crd = { metadata: {} }, results = [], selector = "" } = {}) => ({
+  settings: new Settings({ LULL_ROOT_SELECTOR: selector }),
   now: () => now,
   results,
   read: { get: async () => crd },
@@ -39,6 +40,16 @@ it.each([
   { name: "plans a live root", root: {}, is: "live", writes: [write], reason: "Ready" },
   { name: "adds the finalizer and nothing else", root: { finalizers: [] }, is: "live", adds: [FINALIZER] },
   { name: "writes nothing for a paused root", root: { labels: { "lull.dev/paused": "true" } }, is: "paused" },
+  {
+    name: "plans a selected root",
+    root: { labels: { a: "b" } },
+    selector: "a=b",
+    is: "live",
+    writes: [write],
+    reason: "Ready",
+  },
+  { name: "adds no finalizer to an unselected root", root: { finalizers: [] }, selector: "a=b", is: "unselected" },
+  { name: "leaves an unselected root's finalizer", root: deleted, selector: "a=b", is: "unselected" },
   { name: "reports an invalid root", root: { text: "" }, is: "invalid", reason: "InvalidSpec" },
   {
     name: "reports an invalid root with its own reason",
@@ -69,8 +80,8 @@ it.each([
     is: "terminating",
     leaves: [],
   },
-])("$name", async ({ root, options, crd, is, writes = [], reason, adds, leaves }) => {
-  const round = await planRound({ ...def, ...options }, aBanner(root), contextWith({ crd }));
+])("$name", async ({ root, options, crd, selector, is, writes = [], reason, adds, leaves }) => {
+  const round = await planRound({ ...def, ...options }, aBanner(root), contextWith({ crd, selector }));
 
   expect(round).toMatchObject({ stage: { is }, writes });
   expect(conditionOf(round, "Ready")?.reason).toBe(reason);

@@ -9,6 +9,7 @@ import { addFinalizer, isCrdTerminating, removeFinalizer } from "./finalizer.ts"
 import { heldForRestore, markWrite, restoreWaitOf } from "./restore.ts";
 import { isWellFormed, type Stage, stageOf } from "./stage.ts";
 import { completeStatus } from "./status.ts";
+import { withinSelection } from "./unselected.ts";
 /** What one round of a pass does. It is the root's plan, with all that the runtime adds to it. */
 export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized" | "polls" | "rollout" | "openEnded"> {
   stage: Stage;
@@ -55,12 +56,13 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
   const observeAndPlan = async (planner: Root["plan"]): Promise<Round> => {
     const observed = await def.observe(root, ctx);
     const now = ctx.now();
-    const plan = planner(observed, { now, results: ctx.results });
+    const plan = await withinSelection(def, root, planner(observed, { now, results: ctx.results }), ctx);
     return { ...finish(plan, now), seen: { observed, plan } };
   };
 
   switch (stage.is) {
     case "delegated":
+    case "unselected":
       return { stage, writes: [] };
     case "paused": {
       const paused = condition("Paused", true, "Paused", `Remove ${PAUSED_KEY} to resume`);

@@ -1,5 +1,6 @@
 import { isApi, isSingleton, validateSchema } from "../api/crd.ts";
 import type { Root } from "../api/root.ts";
+import { isUnselected } from "../api/selection.ts";
 import type { Settings } from "../api/settings.ts";
 import { isPaused } from "../kube/conditions.ts";
 import { isTerminating, type Key, type NamespacedName, type Obj } from "../kube/objects.ts";
@@ -7,6 +8,8 @@ import type { Reader } from "../kube/reader.ts";
 /** The state of a root that decides what a round does. */
 export type Stage =
   | { is: "delegated"; to: Key }
+  /** Its labels do not match LULL_ROOT_SELECTOR, so it gets no write at all. */
+  | { is: "unselected" }
   | { is: "paused" }
   | { is: "terminating" }
   /** A `malformed` root breaks its schema, so none of the function's code may see it. */
@@ -24,6 +27,7 @@ export async function getRoot(def: Root, at: NamespacedName, read: Reader): Prom
 export async function stageOf(def: Root, root: Obj, settings: Settings): Promise<Stage> {
   const to = def.delegate?.(root);
   if (to) return { is: "delegated", to };
+  if (isUnselected(def, root, settings)) return { is: "unselected" };
   if (isPaused(root)) return { is: "paused" };
   if (isTerminating(root)) return { is: "terminating" };
   const malformed = isApi(def.kind) ? await validateSchema(def.kind, root) : [];
@@ -32,7 +36,7 @@ export async function stageOf(def: Root, root: Obj, settings: Settings): Promise
   return errors.length > 0 ? { is: "invalid", errors, malformed: false } : { is: "live" };
 }
 
-/** Whether a root is neither paused, delegated nor terminating, and fits its schema. It may still be invalid. */
+/** Whether a root is selected, is neither paused, delegated nor terminating, and fits its schema. It may still be invalid. */
 export function isWellFormed(stage: Stage): boolean {
   return stage.is === "live" || (stage.is === "invalid" && !stage.malformed);
 }

@@ -4,6 +4,7 @@ import { inSystem } from "../../../shared/api/install.ts";
 import { type Env, LOG_LEVEL } from "../../../shared/api/settings.ts";
 import { Settings } from "../../../shared/index.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
+import type { Deployment } from "../../../shared/kube/kinds.ts";
 import type { ClusterChoice } from "../../../shared/kube/kubeconfig/target.ts";
 import type { Reader } from "../../../shared/kube/reader.ts";
 import type { Client } from "../../../shared/reconcile/client.ts";
@@ -47,9 +48,13 @@ export function connectToWrite(flags: ClusterFlags): Connection {
 /** The settings for running a function's code here: this shell's, under those that its Service sets. */
 export async function environmentOf(fn: FunctionDef, read: Reader): Promise<Env> {
   const service = await read.get(KnativeService, inSystem(fn.name));
-  const env = service?.spec.template.spec.containers[0]?.env ?? [];
-  const installed = env.flatMap(({ name, value }) =>
-    value === undefined ? [] : [[name, value.replaceAll("$$", "$")]],
+  return { ...process.env, ...settingsSetBy(service), [LOG_LEVEL.name]: "silent" };
+}
+
+/** Gives the settings of a function's Service, or of the admission server's Deployment. */
+export function settingsSetBy(workload: KnativeService | Deployment | undefined): Record<string, string> {
+  const env = workload?.spec?.template.spec?.containers[0]?.env ?? [];
+  return Object.fromEntries(
+    env.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value.replaceAll("$$", "$")]])),
   );
-  return { ...process.env, ...Object.fromEntries(installed), [LOG_LEVEL.name]: "silent" };
 }

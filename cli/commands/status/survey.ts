@@ -1,16 +1,27 @@
 import { isApi } from "../../../shared/api/crd.ts";
 import { FUNCTION_LABEL, identityOf, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { isLeftAlone, UNSELECTED } from "../../../shared/api/selection.ts";
+import { ROOT_SELECTOR, Settings } from "../../../shared/api/settings.ts";
 import { withoutGroup } from "../../../shared/knative/keys.ts";
 import { KnativeService, Revision, SERVICE_LABEL } from "../../../shared/knative/kinds.ts";
 import { LEASE_ANNOTATIONS, OVERDUE_SWEEPS } from "../../../shared/knative/lease.ts";
-import { conditionOf, isPaused } from "../../../shared/kube/conditions.ts";
+import { conditionOf, conditionsOf, isPaused } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
 import { Lease } from "../../../shared/kube/kinds.ts";
-import { isTerminating, type Key, type Kind, keyOf, keyText, type Obj } from "../../../shared/kube/objects.ts";
-import { forFindingRoots, type Query, type Reader } from "../../../shared/kube/reader.ts";
+import {
+  isTerminating,
+  type Key,
+  type Kind,
+  keyOf,
+  keyText,
+  type Obj,
+  withoutFields,
+} from "../../../shared/kube/objects.ts";
+import { forFindingRoots, onCode, type Query, type Reader } from "../../../shared/kube/reader.ts";
 import { withLabelKeys } from "../../../shared/kube/selectors.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { sumOf } from "../../../shared/util/values.ts";
+import { settingsSetBy } from "../cluster/connect.ts";
 import { ROOTS, type Target } from "../cluster/target.ts";
 
 export interface FunctionStatus {
@@ -60,11 +71,18 @@ export async function survey(read: Reader, scope: Target[] | string | undefined)
   ]);
   const namespace = Array.isArray(scope) ? undefined : scope;
   const kinds = ROOTS.filter(({ def: { kind } }) => isApi(kind) && (namespace === undefined || kind.namespaced));
+  const rootStatus = async ({ fn, def }: Omit<Target, "key">, root: Obj): Promise<RootStatus> => {
+    const service = services.find(({ metadata }) => metadata.name === fn.name);
+    const settings = new Settings(service ? settingsSetBy(service) : process.env);
+    const isUnselected = await isLeftAlone(def, root, { read, settings }).catch(onCode(403, false));
+    return { ...withoutGroup(keyOf(root)), function: fn.name, ...verdictOn(root, isUnselected) };
+  };
   const roots = Array.isArray(scope)
-    ? await mapLimit(scope, 4, async (target) => [rootStatus(target, await mustGet(target, read))])
-    : await mapLimit(kinds, 4, (each) =>
-        list(each.def.kind, { namespace, pageSize: 100 }, (root) => rootStatus(each, root)),
-      );
+    ? await mapLimit(scope, 4, async (target) => [await rootStatus(target, await mustGet(target, read))])
+    : await mapLimit(kinds, 4, async (each) => {
+        const found = await list(each.def.kind, { namespace, pageSize: 100 }, withConditionsOnly);
+        return mapLimit(found, 4, (root) => rootStatus(each, root));
+      });
   // Without these two, every function would seem asleep and overdue.
   const isBlind = [Revision, Lease].some(({ plural }) => forbidden.includes(plural));
   const functions = isBlind ? [] : services.map((service) => functionStatus(service, revisions, leases, Date.now()));
@@ -78,11 +96,14 @@ async function mustGet({ def, key }: Target, read: Reader): Promise<Obj> {
   return root;
 }
 
-function rootStatus({ fn }: Pick<Target, "fn">, root: Obj): RootStatus {
-  return { ...withoutGroup(keyOf(root)), function: fn.name, ...verdictOn(root) };
+/** Roots can be large, so only what a verdict needs is kept. */
+function withConditionsOnly(root: Obj): Obj {
+  const { apiVersion, kind, metadata } = withoutFields(root);
+  return { apiVersion, kind, metadata, status: { conditions: conditionsOf(root) } };
 }
 
 export function needsAttention({ ready, reason }: RootStatus): boolean {
+  if (reason === UNSELECTED) return false;
   return ready !== "True" || ["Paused", "Failing", "Deleting"].includes(reason);
 }
 
@@ -109,12 +130,16 @@ export function functionStatus(service: Obj, revisions: Revision[], leases: Leas
 }
 
 /** Gives Ready and the reason that matters most. A condition from an older generation is ignored. */
-export function verdictOn(root: Obj): Pick<RootStatus, "ready" | "reason" | "message"> {
+export function verdictOn(root: Obj, isUnselected = false): Pick<RootStatus, "ready" | "reason" | "message"> {
   const stored = conditionOf(root, "Ready");
   const { generation } = root.metadata;
   const current = (stored?.observedGeneration ?? generation) === generation ? stored : undefined;
   const failing = conditionOf(root, "Reconciled");
   const ready = current?.status ?? "Unknown";
+  const unselected = `${ROOT_SELECTOR.name} does not select it, so lull`;
+  if (isUnselected && isTerminating(root))
+    return { ready, reason: "Deleting", message: `${unselected} removes none of its finalizers` };
+  if (isUnselected) return { ready, reason: UNSELECTED, message: `${unselected} leaves it alone` };
   if (isPaused(root)) return { ready, reason: "Paused", message: conditionOf(root, "Paused")?.message ?? "" };
   if (failing?.status === "False") return { ready, reason: "Failing", message: failing.message ?? "" };
   if (isTerminating(root)) return { ready, reason: "Deleting", message: current?.message ?? "" };

@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { isSingleton } from "../../../shared/api/crd.ts";
-import type { FunctionDef } from "../../../shared/api/define.ts";
 import { PING_EVENT } from "../../../shared/api/install.ts";
+import { isUnselected } from "../../../shared/api/selection.ts";
 import { metadataOf } from "../../../shared/kube/kinds.ts";
 import { type Key, keyOf, keyText } from "../../../shared/kube/objects.ts";
-import { forFindingRoots, type Reader } from "../../../shared/kube/reader.ts";
+import { forFindingRoots } from "../../../shared/kube/reader.ts";
+import type { FunctionClient } from "../../../shared/reconcile/client.ts";
 import { singletonRoot } from "../../../shared/reconcile/stage.ts";
 import type { Runtime } from "../../../shared/server/runtime.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
@@ -23,6 +24,9 @@ export interface Swept {
   errors?: { root: string; error: string }[];
 }
 
+/** What decides which roots a sweep runs. */
+type Scope = Pick<FunctionClient, "fn" | "read" | "settings">;
+
 const ROOTS_AT_ONCE = 4;
 const MAX_LOCAL_SWEEPS = 10;
 
@@ -39,8 +43,9 @@ export async function askForSweep(invoker: Invoker): Promise<Swept> {
 }
 
 /** Asks for each deferred root's pass directly, since nothing reports when the broker has delivered them. */
-export async function seeThrough(swept: Swept, invoker: Invoker, fn: FunctionDef, read: Reader): Promise<Swept> {
-  const keys = await rootKeysOf(fn, read);
+export async function seeThrough(swept: Swept, invoker: Invoker, scope: Scope): Promise<Swept> {
+  const { fn } = scope;
+  const keys = await rootKeysOf(scope);
   const tenth = Math.ceil(keys.length / 10);
   const errors: NonNullable<Swept["errors"]> = [];
   let [changes, done] = [swept.changes, 0];
@@ -65,7 +70,7 @@ export async function seeThrough(swept: Swept, invoker: Invoker, fn: FunctionDef
  */
 export async function sweepHere(runtime: Runtime): Promise<Swept> {
   for (let sweeps = 1, changes = 0; ; sweeps++) {
-    const keys = await rootKeysOf(runtime.fn, runtime.read);
+    const keys = await rootKeysOf(runtime);
     const errors: NonNullable<Swept["errors"]> = [];
     const counts = await mapLimit(keys, ROOTS_AT_ONCE, async (key) => {
       try {
@@ -82,9 +87,13 @@ export async function sweepHere(runtime: Runtime): Promise<Swept> {
   }
 }
 
-async function rootKeysOf(fn: FunctionDef, read: Reader): Promise<Key[]> {
+async function rootKeysOf({ fn, read, settings }: Scope): Promise<Key[]> {
   const lists = await mapLimit(fn.roots, 1, async (def) =>
-    isSingleton(def.kind) ? [keyOf(singletonRoot(def))] : forFindingRoots(read).list(metadataOf(def.kind), {}, keyOf),
+    isSingleton(def.kind)
+      ? [keyOf(singletonRoot(def))]
+      : forFindingRoots(read).list(metadataOf(def.kind), {}, (root) =>
+          isUnselected(def, root, settings) ? undefined : keyOf(root),
+        ),
   );
   return lists.flat();
 }

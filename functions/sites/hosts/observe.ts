@@ -3,6 +3,7 @@ import {
   type Context,
   type EventSpec,
   isPaused,
+  isSelected,
   isTerminating,
   isTrue,
   mapLimit,
@@ -41,7 +42,7 @@ export async function observe(_: Obj, { read, settings }: Context): Promise<Obse
     return { ...bare(map), digest: file === undefined ? file : sha256(file) };
   });
   const units = await read.list(NodeUnit, {}, (unit) =>
-    isPaused(unit) || isTerminating(unit)
+    isPaused(unit) || isTerminating(unit) || !isSelected(unit, settings)
       ? undefined
       : { ...bare(unit), nodes: nodesOf(unit), unseen: unit.status?.readyRate === undefined },
   );

@@ -3,7 +3,7 @@ import { defineApi } from "../../api/crd.ts";
 import { defineFunction } from "../../api/define.ts";
 import { defineRoot } from "../../api/root.ts";
 import { statusSchema } from "../../api/schema.ts";
-import { Type } from "../../index.ts";
+import { Settings, Type } from "../../index.ts";
 import { namespacedKind } from "../../kube/kinds.ts";
 import type { Obj } from "../../kube/objects.ts";
 import { convertAll } from "./convert.ts";
@@ -49,7 +49,7 @@ const tray = (spec: unknown, apiVersion = Tray.apiVersion): Obj => ({
 
 function ask(operation: string, object: Obj | null, oldObject: Obj | null = null, by = hooks) {
   const request = parseAdmissionRequest({ request: { uid: "1", kind: {}, operation, object, oldObject } });
-  return review(by, request, {});
+  return review(by, request, { settings: new Settings({}) });
 }
 
 describe("a review", () => {
@@ -118,7 +118,7 @@ describe("a review", () => {
     const advice = { kind: Tray, on: ["DELETE"], failOpen: true, validate: async () => ({ errors: [] }) };
     expect(hooksFor({}, [advice])).toMatchObject([
       { name: "trays.trays.lull.dev", rules: [{ failOpen: undefined }] },
-      { name: "optional.trays.trays.lull.dev", on: ["DELETE"], rules: [advice], wakes: false },
+      { name: "optional.trays.trays.lull.dev", on: ["DELETE"], rules: [{ failOpen: true }], wakes: false },
     ]);
   });
 
