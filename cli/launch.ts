@@ -2,6 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { inspect } from "node:util";
+import { plain, plainLines } from "../shared/util/terminal.ts";
 import { cachePathOf, loadBundle } from "./bundle.ts";
 
 /* The `lull` command. `serve` loads one function's bundle and nothing else; all other commands are in main.ts. */
@@ -15,8 +17,12 @@ async function launch([command, name = "", ...rest]: string[]): Promise<void> {
   return main();
 }
 
-launch(process.argv.slice(2)).catch((error: unknown) => {
-  console.error(`lull: ${error instanceof Error ? error.message : error}`);
-  if (process.env.LULL_LOG_LEVEL === "debug") console.error(error);
+function fail(error: unknown, showsStack = process.env.LULL_LOG_LEVEL === "debug"): never {
+  console.error(`lull: ${plain(error instanceof Error ? error.message : String(error))}`);
+  if (showsStack) console.error(plainLines(inspect(error)));
   process.exit(1);
-});
+}
+
+// Node itself would print such an error's text as it is.
+process.on("uncaughtException", (error) => fail(error, true));
+launch(process.argv.slice(2)).catch(fail);

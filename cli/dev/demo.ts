@@ -3,6 +3,7 @@ import { type FunctionDef, rootKinds } from "../../shared/api/define.ts";
 import { conditionOf, isTrue } from "../../shared/kube/conditions.ts";
 import { Namespace } from "../../shared/kube/kinds.ts";
 import { keyOf, keyText, type Obj, placeOf } from "../../shared/kube/objects.ts";
+import { plain } from "../../shared/util/terminal.ts";
 import { packagePath } from "../paths.ts";
 import { readObjects } from "../yaml.ts";
 import type { DevCluster } from "./cluster.ts";
@@ -50,7 +51,7 @@ async function awaitReady({ applier, signal }: DevCluster, root: Obj): Promise<v
   // The user may have changed the example in a cluster that is resumed, which is no reason to stop it.
   const ready = await until(name, find, signal, 60_000).catch(() => signal.throwIfAborted());
   const outcome = ready ? `is Ready: ${conditionOf(ready, "Ready")?.message}` : "is not Ready; see its status";
-  console.log(`demo: ${name} ${outcome}`);
+  console.log(plain(`demo: ${name} ${outcome}`));
 }
 
 async function commandsFor({ applier, serving }: DevCluster, fn: FunctionDef, root: Obj): Promise<string[]> {

@@ -1,11 +1,12 @@
 import { PING_EVENT, RECONCILE_EVENT, SOURCE_POD_PREFIX } from "../../shared/api/install.ts";
+import { plain } from "../../shared/util/terminal.ts";
 import type { DevCluster } from "./cluster.ts";
 import type { Envelope } from "./knative/broker.ts";
 
 /** Prints a line for each function that wakes, changes something, fails or falls asleep. */
 export function narrate({ serving, broker, signal }: DevCluster): void {
   const say = (name: string, text: string): void => {
-    if (!signal.aborted) console.log(`${new Date().toTimeString().slice(0, 8)}  ${name}: ${text}`);
+    if (!signal.aborted) console.log(`${new Date().toTimeString().slice(0, 8)}  ${name}: ${plain(text)}`);
   };
   serving.on("wake", (name, cause) => say(name, `wakes for ${cause ? describe(cause) : "a request"}`));
   serving.on("sleep", (name) => say(name, "sleeps"));

@@ -18,3 +18,12 @@ it.each(["json", "yaml"])("escapes such characters in %s, and loses none", (outp
   expect(UNSAFE.filter((each) => printed.includes(each))).toEqual([]);
   expect(output === "json" ? JSON.parse(printed) : parse(printed, { version: "1.1" })).toEqual(result);
 });
+
+it("lets only lines and colours of a report through", () => {
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  show({}, "\u001b[31mred\u001b[39m\na\u001b[2Jb\u001b[8mc\u202ed\re", String);
+  const [[printed]] = log.mock.calls;
+  log.mockRestore();
+
+  expect(printed).toBe("\u001b[31mred\u001b[39m\na [2Jb [8mc d e");
+});

@@ -1,7 +1,11 @@
 import { stripVTControlCharacters, styleText } from "node:util";
 import { Document, visit } from "yaml";
+import { escapeUnsafe, plain, plainLines, UNSAFE_IN_QUOTES } from "../../../shared/util/terminal.ts";
 
-const UNSAFE = /[\u007f-\u009f\p{Bidi_Control}\u2028\u2029]/gu;
+export { plain };
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the sequences that `paint` writes
+const PAINT = /(\u001b\[(?:[12]|22|3\d)m)/;
 
 export type Colour = "red" | "green" | "yellow" | "dim" | "bold";
 
@@ -10,14 +14,9 @@ export function paint(colour: Colour, text: string): string {
   return process.stdout.isTTY && !process.env.NO_COLOR ? styleText(colour, text) : text;
 }
 
-/** Text from the cluster, on one line and with nothing that a terminal would act on. */
-export function plain(text: string): string {
-  return text.replace(/[\p{Cc}\p{Bidi_Control}\u2028\u2029]+/gu, " ");
-}
-
 /** Gives JSON, with the characters escaped that a terminal would act on and that JSON allows as they are. */
 function jsonText(value: unknown): string {
-  return JSON.stringify(value, undefined, 2).replace(UNSAFE, escaped);
+  return escapeUnsafe(JSON.stringify(value, undefined, 2));
 }
 
 /** Gives one YAML document. Such characters can be escaped only within double quotes. */
@@ -25,14 +24,10 @@ export function yamlText(value: unknown): string {
   const document = new Document(JSON.parse(JSON.stringify(value)), { version: "1.1", aliasDuplicateObjects: false });
   visit(document, {
     Scalar(_key, node) {
-      if (String(node.value).search(UNSAFE) >= 0) node.type = "QUOTE_DOUBLE";
+      if (String(node.value).search(UNSAFE_IN_QUOTES) >= 0) node.type = "QUOTE_DOUBLE";
     },
   });
-  return document.toString({ lineWidth: 0 }).replace(UNSAFE, escaped).trimEnd();
-}
-
-function escaped(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  return escapeUnsafe(document.toString({ lineWidth: 0 })).trimEnd();
 }
 
 /** Columns as kubectl prints them. The first row is the heading. */
@@ -59,5 +54,15 @@ export function span(ms: number): string {
 
 /** Prints a command's result in the format of `-o`, and without that as `text` gives it. */
 export function show<T>({ output }: { output?: string }, result: T, text: (result: T) => string): void {
-  console.log(output === "json" ? jsonText(result) : output === "yaml" ? `---\n${yamlText(result)}` : text(result));
+  console.log(
+    output === "json" ? jsonText(result) : output === "yaml" ? `---\n${yamlText(result)}` : harmless(text(result)),
+  );
+}
+
+/** Keeps only the lines and colours of a report, in case it has text that did not go through `plain`. */
+function harmless(report: string): string {
+  return report
+    .split(PAINT)
+    .map((part, i) => (i % 2 === 1 ? part : plainLines(part)))
+    .join("");
 }

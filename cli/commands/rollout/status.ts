@@ -39,8 +39,8 @@ export async function follow(subject: Subject, flags: Flags): Promise<void> {
     state === "complete" ? `${subject.name} successfully rolled out: ${message}` : waitingFor(subject, message);
   if (flags.output || (state !== "failed" && !hasTimedOut))
     show(flags, { root: subject.name, ...progress }, () => plain(text));
-  if (state === "failed") throw new Error(plain(`the rollout of ${subject.name} has failed: ${message}`));
-  if (hasTimedOut) throw new Error(plain(`timed out waiting for ${subject.name}: ${message}`));
+  if (state === "failed") throw new Error(`the rollout of ${subject.name} has failed: ${message}`);
+  if (hasTimedOut) throw new Error(`timed out waiting for ${subject.name}: ${message}`);
 }
 
 function waitingFor({ name }: Subject, message: string): string {

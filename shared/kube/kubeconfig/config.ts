@@ -1,6 +1,7 @@
 import { readFileSync, writeSync } from "node:fs";
 import type { RequestOptions } from "node:https";
 import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
+import { plain } from "../../util/terminal.ts";
 import { ExecPlugin } from "./exec-plugin.ts";
 import type { UserEntry } from "./file.ts";
 import { proxyFor } from "./proxy.ts";
@@ -97,7 +98,7 @@ export class ClusterConfig extends KubeConfig {
     const { context } = this.target;
     const source = context ? `context ${JSON.stringify(context)}` : "the pod's ServiceAccount";
     // To open the console would add milliseconds to a function's start.
-    writeSync(2, `${source}, server ${this.address}\n`);
+    writeSync(2, `${plain(`${source}, server ${this.address}`)}\n`);
   }
 }
 

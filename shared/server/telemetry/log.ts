@@ -2,6 +2,7 @@ import { type Logger, pino } from "pino";
 import type { ReconcileHooks } from "../../api/hooks.ts";
 import { keyText } from "../../kube/objects.ts";
 import { messageOf } from "../../util/errors.ts";
+import { escapeUnsafe } from "../../util/terminal.ts";
 
 /** JSON lines on standard output. */
 export function createLog(functionName: string, level: string): Logger {
@@ -10,6 +11,8 @@ export function createLog(functionName: string, level: string): Logger {
     base: { function: functionName },
     timestamp: pino.stdTimeFunctions.isoTime,
     formatters: { level: (label) => ({ level: label }) },
+    // `kubectl logs` passes a line to the terminal as it is.
+    hooks: { streamWrite: escapeUnsafe },
   });
 }
 
