@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { VERSION } from "../shared/api/install.ts";
+import { completeCommand, completionCommand } from "./commands/completion.ts";
 import { devCommand } from "./commands/dev.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { explainCommand } from "./commands/explain.ts";
@@ -36,7 +37,9 @@ export async function main(): Promise<void> {
     doctorCommand,
     proxyCommand,
     uninstallCommand,
+    completionCommand,
   ];
   for (const command of commands) program.addCommand(command());
+  program.addCommand(completeCommand(program), { hidden: true });
   await program.parseAsync();
 }

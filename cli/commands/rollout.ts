@@ -13,7 +13,7 @@ import { follow } from "./rollout/status.ts";
 import { Subject } from "./rollout/subject.ts";
 
 const POOLS: Kind<unknown>[] = [MachineDeployment];
-const ALL: Kind<unknown>[] = [MachineDeployment, EDeployment, Controller];
+export const ROLLOUT_KINDS: Kind<unknown>[] = [MachineDeployment, EDeployment, Controller];
 
 const revisionIn = (flag: string) => (text: string) => flagValue(flag, text, integerIn(0, Number.MAX_SAFE_INTEGER));
 
@@ -24,7 +24,7 @@ export function rolloutCommand(): Command {
     )
     .addOption(new Option("--watch <boolean>", "with false, do not wait").choices(["true", "false"]))
     .action((text: string, flags: ClusterFlags & { timeout?: number; watch?: string }) =>
-      follow(new Subject(connect(flags), text, ALL), flags),
+      follow(new Subject(connect(flags), text, ROLLOUT_KINDS), flags),
     );
   const history = verb("history", "list a MachineDeployment's revisions")
     .option("--revision <number>", "show this revision's template", revisionIn("--revision"))
@@ -40,8 +40,8 @@ export function rolloutCommand(): Command {
       revisionIn("--to-revision"),
     ),
     changing("restart", "replace every Machine of a MachineDeployment", POOLS, restart),
-    changing("pause", "hold a rollout", ALL, pause),
-    changing("resume", "let a paused rollout go on", ALL, resume),
+    changing("pause", "hold a rollout", ROLLOUT_KINDS, pause),
+    changing("resume", "let a paused rollout go on", ROLLOUT_KINDS, resume),
   ];
   const rollout = new Command("rollout").description("follow and steer a MachineDeployment, EDeployment or Controller");
   for (const each of verbs) rollout.addCommand(each);

@@ -75,6 +75,12 @@ export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
   return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, ROOT_SELECTOR, ...(fn.settings ?? [])];
 }
 
+/** The settings that an install of these functions takes. */
+export function installSettings(functions: FunctionDef[]): Setting<unknown>[] {
+  const own = [SWEEP, IDLE_WINDOW, MAX_SCALE, MONITORING_NAMESPACE, API_SERVER_CIDRS, CERT_LIFETIME, TLS];
+  return [...own, ...functions.flatMap(settingsOf)];
+}
+
 export function settingIn<V>({ settings }: InstallOptions, setting: Setting<V>): V {
   return new Settings(settings).get(setting);
 }
@@ -99,16 +105,7 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
   if (badSecret !== undefined) throw new Error(`${quote(badSecret)} is not a Secret's name`);
   const stranger = Object.keys(options.minScale).find((name) => !options.functions.some((fn) => fn.name === name));
   if (stranger) throw new Error(`--min-scale: ${quote(stranger)} is not a function of this install`);
-  const known = [
-    SWEEP,
-    IDLE_WINDOW,
-    MAX_SCALE,
-    MONITORING_NAMESPACE,
-    API_SERVER_CIDRS,
-    CERT_LIFETIME,
-    TLS,
-    ...options.functions.flatMap(settingsOf),
-  ];
+  const known = installSettings(options.functions);
   const names = new Set(known.map(({ name }) => name));
   const unknown = Object.keys(options.settings).find((name) => !names.has(name));
   if (unknown) throw new Error(`there is no setting ${quote(unknown)}: choose from ${[...names].sort().join(", ")}`);
@@ -118,15 +115,17 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
   return { ...options, settings, functions: options.functions.map((fn) => withFeatures(fn, new Settings(settings))) };
 }
 
+/** Lists the features that `--without` takes. */
+export function featureNames(): string[] {
+  return FUNCTIONS.flatMap(({ features = [] }) => features.flatMap(({ name }) => name ?? [])).sort();
+}
+
 /** Gives the settings that turn off the features in `--without a,b`. */
 export function settingsWithout(list: string | undefined, functions: FunctionDef[]): Record<string, string> {
   const settings = (list?.split(",") ?? []).flatMap((text) => {
     const isNamed = ({ name }: Feature): boolean => name === text.trim();
-    const known = FUNCTIONS.flatMap(({ features = [] }) => features);
-    if (!known.some(isNamed)) {
-      const names = known.flatMap(({ name }) => name ?? []).sort();
-      throw new Error(`--without: there is no feature ${quote(text)}: choose from ${names.join(", ")}`);
-    }
+    if (!featureNames().includes(text.trim()))
+      throw new Error(`--without: there is no feature ${quote(text)}: choose from ${featureNames().join(", ")}`);
     return functions.flatMap(({ features = [] }) => features.filter(isNamed));
   });
   return Object.fromEntries(settings.map(({ setting }) => [setting.name, "false"]));
