@@ -1,8 +1,10 @@
+import type { TArray, TUnsafe } from "@sinclair/typebox";
 import {
   ageColumn,
   defineApi,
   defineSetting,
   int32,
+  type Kind,
   namespacedKind,
   namespaceList,
   type Obj,
@@ -26,34 +28,50 @@ export const SECRET_MEMBERS = defineSetting("LULL_SECRET_MEMBERS", "true", parse
 /** A member as the status shows it. */
 export type Entry = Omit<Obj, "spec">;
 
-const entries = Type.Array(openObject<Entry>());
-const arrays = Object.fromEntries(MEMBER_KINDS.map(({ array }) => [array, entries])) as Record<
-  ArrayName,
-  typeof entries
->;
-const text = Type.String();
+function entriesOf({ kind, metadataOnly }: Kind): TArray<TUnsafe<Entry>> {
+  const shown = metadataOnly ? "its metadata, but no annotations or data" : "its metadata and status";
+  return Type.Array(openObject<Entry>(), { description: `Each member ${kind}, by name, with ${shown}.` });
+}
 
-const schema = Type.Object({
-  spec: Type.Object({
-    selector: selectorSchema({ description: "Selects the members. An empty selector selects everything." }),
-  }),
-  // Clients of the upstream operator send a status with missing and null fields, so none is required.
-  status: Type.Optional(
-    statusSchema({
-      ready: Type.Boolean(),
-      resourceCount: int32(),
-      readyCount: int32(),
-      truncated: Type.Boolean(),
-      notReady: Type.Array(optionalFields({ kind: text, name: text, reason: text, message: text }), {
-        maxItems: MAX_NOT_READY,
-      }),
-      ...arrays,
-      otherStatuses: Type.Array(openObject<Entry>(), {
-        description: "The members of the kinds in BUNDLE_EXTRA_KINDS.",
-      }),
-    }),
-  ),
+const arrays = Object.fromEntries(MEMBER_KINDS.map(({ array, kind }) => [array, entriesOf(kind)])) as Record<
+  ArrayName,
+  ReturnType<typeof entriesOf>
+>;
+
+const notReady = optionalFields({
+  kind: Type.String({ description: "The member's kind." }),
+  name: Type.String({ description: "The member's name." }),
+  reason: Type.String({ description: "Why it is not ready, as one word, such as RollingOut." }),
+  message: Type.String({ description: "Why it is not ready, for people." }),
 });
+
+const schema = Type.Object(
+  {
+    spec: Type.Object({
+      selector: selectorSchema({ description: "Selects the members. An empty selector selects everything." }),
+    }),
+    // Clients of the upstream operator send a status with missing and null fields, so none is required.
+    status: Type.Optional(
+      statusSchema({
+        ready: Type.Boolean({ description: "Whether there is a member, and every member is ready or excused." }),
+        resourceCount: int32({ description: "The number of members." }),
+        readyCount: int32({ description: "The number of members that are ready or excused." }),
+        truncated: Type.Boolean({
+          description: "Whether the entries give only names, to keep the status within 1 MiB.",
+        }),
+        notReady: Type.Array(notReady, {
+          maxItems: MAX_NOT_READY,
+          description: `The first ${MAX_NOT_READY} members that are not ready, by kind and then name.`,
+        }),
+        ...arrays,
+        otherStatuses: Type.Array(openObject<Entry>(), {
+          description: "The members of the kinds in BUNDLE_EXTRA_KINDS.",
+        }),
+      }),
+    ),
+  },
+  { description: "A ResourceBundleState selects an application's objects by label, and says whether they are ready." },
+);
 
 export type Bundle = ObjectOf<typeof schema>;
 export const Bundle = defineApi(

@@ -1,14 +1,25 @@
-import { type Context, isRecord, type Kind, type Obj, Secret, sameKind } from "../../shared/index.ts";
+import {
+  CertificateSigningRequest,
+  type Context,
+  isRecord,
+  type Kind,
+  type Obj,
+  Secret,
+  sameKind,
+} from "../../shared/index.ts";
 import { isShown } from "./annotations.ts";
 import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION, SECRET_MEMBERS } from "./api.ts";
 import { discoverKinds, EXTRA_KINDS } from "./extra-kinds.ts";
 import { ALL_KINDS } from "./kinds.ts";
+import { inheritedCsrs } from "./takeover.ts";
 
 export interface Observed {
   root: Bundle;
   members: Obj[];
   /** A text for each extra kind that cannot be a member. It is absent if there are no extra kinds. */
   unresolved?: string[];
+  /** The CSRs that ONAP's monitor left in the status of a bundle that may not list them. They are no members. */
+  heldCsrs?: Obj[];
 }
 
 /** Whether a bundle may list CertificateSigningRequests, which belong to no namespace. */
@@ -24,7 +35,8 @@ export async function observe(root: Bundle, ctx: Context): Promise<Observed> {
   const named = ctx.settings.get(EXTRA_KINDS);
   const { served, unresolved } = await discoverKinds(named, ctx.read);
   const lists = [...kinds, ...served].map((kind) => ctx.read.list(kind, query, (item) => shrink(item, kind)));
-  return { root, members: (await Promise.all(lists)).flat(), ...(named.length > 0 && { unresolved }) };
+  const heldCsrs = seesCsrs(root, ctx) ? [] : inheritedCsrs(root).map((csr) => shrink(csr, CertificateSigningRequest));
+  return { root, members: (await Promise.all(lists)).flat(), heldCsrs, ...(named.length > 0 && { unresolved }) };
 }
 
 /** Keeps what the status shows and what readiness needs, so that nothing else can reach a plan or a log. */

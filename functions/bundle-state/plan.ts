@@ -20,9 +20,10 @@ import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
 import type { Observed } from "./observe.ts";
 import { judgeAmong } from "./readiness.ts";
 import { type Arrays, MAX_STATUS_BYTES, storedBytes, stubsThatFit } from "./size.ts";
+import { heldCondition } from "./takeover.ts";
 
 /** Builds the whole status afresh, so that nothing stale stays. It never writes to a member. */
-export function plan({ root, members, unresolved }: Observed, { now }: PlanContext): Plan<Bundle> {
+export function plan({ root, members, unresolved, heldCsrs = [] }: Observed, { now }: PlanContext): Plan<Bundle> {
   const sorted = members.toSorted((a, b) => compareText(a.kind, b.kind) || byName(a, b));
   const judge = judgeAmong(members);
   const waiting = sorted.flatMap((member) => {
@@ -31,16 +32,20 @@ export function plan({ root, members, unresolved }: Observed, { now }: PlanConte
     return { kind: member.kind, name: nameOf(member), reason: clip(why.reason, 256), message: clip(why.message, 256) };
   });
   const readyCount = members.length - waiting.length;
+  const readiness = heldCsrs.length > 0 ? heldCondition(root, heldCsrs) : readyCondition(readyCount, members.length);
   const summary = {
     ready: members.length > 0 && waiting.length === 0,
     resourceCount: members.length,
     readyCount,
     notReady: waiting.slice(0, MAX_NOT_READY),
-    conditions: [readyCondition(readyCount, members.length), ...(unresolved ? [resolvedRefs(unresolved)] : [])],
+    conditions: [readiness, ...(unresolved ? [resolvedRefs(unresolved)] : [])],
   };
 
   const others = sorted.filter((member) => !includesKind(ALL_KINDS, member)).map((member) => entryOf(member));
-  const arrays = { ...arraysOf(sorted), ...(unresolved && { otherStatuses: others }) };
+  const arrays = {
+    ...arraysOf([...sorted, ...heldCsrs.toSorted(byName)]),
+    ...(unresolved && { otherStatuses: others }),
+  };
   const bytes = (shown: Arrays, truncated: boolean): number =>
     storedBytes(finishStatus(root, { ...summary, ...shown, truncated }, now));
   const truncated = bytes(arrays, false) > MAX_STATUS_BYTES;

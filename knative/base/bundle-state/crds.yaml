@@ -44,6 +44,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
+          description: A ResourceBundleState selects an application's objects by label, and says whether they are ready.
           type: object
           required:
             - spec
@@ -99,75 +100,94 @@ spec:
               type: object
               properties:
                 ready:
+                  description: Whether there is a member, and every member is ready or excused.
                   type: boolean
                 resourceCount:
                   format: int32
+                  description: The number of members.
                   type: integer
                 readyCount:
                   format: int32
+                  description: The number of members that are ready or excused.
                   type: integer
                 truncated:
+                  description: Whether the entries give only names, to keep the status within 1 MiB.
                   type: boolean
                 notReady:
                   maxItems: 50
+                  description: The first 50 members that are not ready, by kind and then name.
                   type: array
                   items:
                     type: object
                     properties:
                       kind:
+                        description: The member's kind.
                         type: string
                       name:
+                        description: The member's name.
                         type: string
                       reason:
+                        description: Why it is not ready, as one word, such as RollingOut.
                         type: string
                       message:
+                        description: Why it is not ready, for people.
                         type: string
                 podStatuses:
+                  description: Each member Pod, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 serviceStatuses:
+                  description: Each member Service, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 configMapStatuses:
+                  description: Each member ConfigMap, by name, with its metadata, but no annotations or data.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 secretStatuses:
+                  description: Each member Secret, by name, with its metadata, but no annotations or data.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 deploymentStatuses:
+                  description: Each member Deployment, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 daemonSetStatuses:
+                  description: Each member DaemonSet, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 statefulSetStatuses:
+                  description: Each member StatefulSet, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 jobStatuses:
+                  description: Each member Job, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 ingressStatuses:
+                  description: Each member Ingress, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
                     x-kubernetes-preserve-unknown-fields: true
                 csrStatuses:
+                  description: Each member CertificateSigningRequest, by name, with its metadata and status.
                   type: array
                   items:
                     type: object
