@@ -45,17 +45,22 @@ export interface Template {
   spec?: Record<string, unknown> | null;
 }
 
-const text = Type.String();
+const text = (description: string): ReturnType<typeof Type.String> => Type.String({ description });
+const count = (description: string): ReturnType<typeof int32> => int32({ description });
 const time = (description: string): ReturnType<typeof Type.String> => Type.String({ format: "date-time", description });
 export const DELETE_POLICIES = ["Random", "Newest", "Oldest"] as const;
 export type DeletePolicy = (typeof DELETE_POLICIES)[number];
 
+const machineName = text("The Machine's name.");
+const machineUid = text("The Machine's uid.");
+const setUid = text("The uid of its MachineSet.");
+
 const claim = Type.Object(
   {
-    id: text,
-    at: Type.String({ format: "date-time" }),
-    create: Type.Array(Type.Object({ name: text, setUid: text })),
-    delete: Type.Array(Type.Object({ name: text, uid: text })),
+    id: text("Tells this claim from earlier and later ones."),
+    at: time("When the claim was made. It expires after 60 s."),
+    create: Type.Array(Type.Object({ name: machineName, setUid }), { description: "The Machines to create." }),
+    delete: Type.Array(Type.Object({ name: machineName, uid: machineUid }), { description: "The Machines to delete." }),
   },
   { description: "The Machines that lull is about to create and delete." },
 );
@@ -63,16 +68,19 @@ export type Claim = Static<typeof claim>;
 
 const healing = optionalFields(
   {
-    goneNodes: Type.Array(Type.Object({ uid: text, since: time("When lull first saw that the Node was gone.") }), {
-      description: "The Machines whose Node is gone.",
-    }),
+    goneNodes: Type.Array(
+      Type.Object({ uid: machineUid, since: time("When lull first saw that the Node was gone.") }),
+      {
+        description: "The Machines whose Node is gone.",
+      },
+    ),
     isOverLimit: Type.Boolean({ description: "Whether too many Machines are not ready for any to be replaced." }),
     resumedAt: time("When few enough were not ready again. No Node counts as not ready for longer than since then."),
     series: Type.Object(
       {
         since: time("When the first was replaced. A Machine that is younger is a replacement."),
         lastAt: time("When the last was replaced."),
-        lastUid: text,
+        lastUid: text("The uid of the last."),
         failures: int32({ description: "How many of them were replacements themselves." }),
       },
       { description: "The Machines that were replaced since the pool was last at rest for an hour." },
@@ -82,11 +90,18 @@ const healing = optionalFields(
 );
 export type HealingRecord = Static<typeof healing>;
 
+const heldMachine = Type.Object({
+  uid: machineUid,
+  setUid,
+  unowned: Type.Optional(Type.Boolean({ description: "Whether it has lost its owner reference too." })),
+});
+
 const commonSpec = {
   replicas: Type.Optional(
     int32({
       minimum: 0,
-      description: "If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.",
+      description:
+        "The number of Machines. If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.",
     }),
   ),
   minReadySeconds: Type.Optional(
@@ -96,22 +111,28 @@ const commonSpec = {
       description: "How long a Machine's Node must be Ready before the Machine is available.",
     }),
   ),
-  selector: selectorSchema({ "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "is immutable" }] }),
-  template: openObject<Template>({ description: "The labels, annotations and spec of each Machine." }),
+  selector: selectorSchema({
+    description: "Selects the Machines. It is immutable, not empty, and must match the template's labels.",
+    "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "is immutable" }],
+  }),
+  template: openObject<Template>({
+    description:
+      "The metadata.labels, metadata.annotations and spec of each Machine. See kubectl explain machine.spec.",
+  }),
 };
 
 const commonStatus = {
-  replicas: int32(),
-  readyReplicas: int32(),
-  availableReplicas: int32(),
-  terminatingReplicas: int32(),
-  labelSelector: text,
+  replicas: count("The Machines that are not terminating."),
+  readyReplicas: count("The Machines whose Node is Ready."),
+  availableReplicas: count("The Machines whose Node has been Ready for minReadySeconds."),
+  terminatingReplicas: count("The Machines that are being deleted."),
+  labelSelector: text("spec.selector as text, for the scale subresource."),
   awaitingNodes: Type.Boolean({ description: "Whether changes to Nodes wake the controller." }),
   claim,
   desiredReplicas: int32({
     description: "The last spec.replicas that lull saw, which stays if that field is removed.",
   }),
-  heldMachines: Type.Array(Type.Object({ uid: text, setUid: text, unowned: Type.Optional(Type.Boolean()) }), {
+  heldMachines: Type.Array(heldMachine, {
     description: "New Machines that are outside their MachineSet's selector. While one is, that set creates no other.",
   }),
   firstReleaseTime: Type.String({
@@ -146,33 +167,62 @@ const timeColumns: Column[] = [
   { name: "Deleted", type: "date", jsonPath: ".metadata.deletionTimestamp", priority: 1 },
 ];
 
-const deploymentSchema = Type.Object({
-  spec: Type.Object({
-    ...commonSpec,
-    strategy: Type.Optional(
-      optionalFields({
-        type: enumOf(["RollingUpdate", "Recreate", "OnDelete"], { description: "RollingUpdate unless given." }),
-        rollingUpdate: optionalFields({
-          maxSurge: intOrString({ description: "Machines above replicas, or a percent of it. 1 unless given." }),
-          maxUnavailable: intOrString({ description: "Machines below replicas, or a percent of it. 0 unless given." }),
-          deletePolicy: enumOf(DELETE_POLICIES, { description: "Copied to every MachineSet." }),
+const rollingUpdate = optionalFields(
+  {
+    maxSurge: intOrString({ description: "Machines above replicas, or a percent of it. 1 unless given." }),
+    maxUnavailable: intOrString({ description: "Machines below replicas, or a percent of it. 0 unless given." }),
+    deletePolicy: enumOf(DELETE_POLICIES, { description: "Copied to every MachineSet." }),
+  },
+  { description: "The bounds of a RollingUpdate." },
+);
+
+// Kubermatic takes an empty type, and an empty delete policy of a set, for the default.
+const strategy = optionalFields(
+  {
+    type: enumOf(["RollingUpdate", "Recreate", "OnDelete", ""], {
+      description:
+        "RollingUpdate, the default, replaces a few Machines at a time, Recreate all at once, and OnDelete those that you delete.",
+    }),
+    rollingUpdate,
+  },
+  { description: "How Machines are replaced when the template changes." },
+);
+
+const deploymentSchema = Type.Object(
+  {
+    spec: Type.Object({
+      ...commonSpec,
+      ...optionalFields({
+        strategy,
+        revisionHistoryLimit: int32({
+          minimum: 0,
+          default: DEFAULTS.revisionHistoryLimit,
+          description: "How many empty old MachineSets are kept for a rollback.",
         }),
+        progressDeadlineSeconds: int32({
+          minimum: 0,
+          default: DEFAULTS.progressDeadlineSeconds,
+          description:
+            "How long a rollout may make no progress, beyond minReadySeconds, before it is reported as failed.",
+        }),
+        paused: Type.Boolean({ default: false, description: "Stops rollouts, but not scaling." }),
+      }).properties,
+    }),
+    status: Type.Optional(
+      statusSchema({
+        ...commonStatus,
+        updatedReplicas: count("The Machines that have the present template."),
+        unavailableReplicas: count("The Machines that the MachineSets ask for, and that are not available."),
+        lastProgressTime: time("When the rollout last made progress."),
+        healing,
       }),
     ),
-    revisionHistoryLimit: Type.Optional(int32({ minimum: 0, default: DEFAULTS.revisionHistoryLimit })),
-    progressDeadlineSeconds: Type.Optional(int32({ minimum: 0, default: DEFAULTS.progressDeadlineSeconds })),
-    paused: Type.Optional(Type.Boolean({ default: false, description: "Stops rollouts, but not scaling." })),
-  }),
-  status: Type.Optional(
-    statusSchema({
-      ...commonStatus,
-      updatedReplicas: int32(),
-      unavailableReplicas: int32(),
-      lastProgressTime: Type.String({ format: "date-time" }),
-      healing,
-    }),
-  ),
-});
+  },
+  {
+    description:
+      "A MachineDeployment keeps a number of Machines, and rolls them to a new template through MachineSets.",
+  },
+);
 
 export type MachineDeployment = ObjectOf<typeof deploymentSchema>;
 export const MachineDeployment = defineApi(namespacedKind(API_VERSION, "MachineDeployment", "machinedeployments"), {
@@ -189,12 +239,28 @@ export const MachineDeployment = defineApi(namespacedKind(API_VERSION, "MachineD
   ],
 });
 
-const setSchema = Type.Object({
-  spec: Type.Object({ ...commonSpec, deletePolicy: Type.Optional(enumOf(DELETE_POLICIES, { default: "Random" })) }),
-  status: Type.Optional(
-    statusSchema({ ...commonStatus, fullyLabeledReplicas: int32(), errorReason: text, errorMessage: text }),
-  ),
+const setDeletePolicy = enumOf([...DELETE_POLICIES, ""], {
+  default: "Random",
+  description: "Which Machines a scale-down takes, after those that are marked, have failed or are not available.",
 });
+
+const setSchema = Type.Object(
+  {
+    spec: Type.Object({ ...commonSpec, deletePolicy: Type.Optional(setDeletePolicy) }),
+    status: Type.Optional(
+      statusSchema({
+        ...commonStatus,
+        fullyLabeledReplicas: count("The Machines that have all of the template's labels."),
+        errorReason: text("InvalidConfiguration while the spec is invalid."),
+        errorMessage: text("What is wrong with the spec."),
+      }),
+    ),
+  },
+  {
+    description:
+      "A MachineSet keeps a number of Machines of one template. A MachineDeployment has one for each revision.",
+  },
+);
 
 export type MachineSet = ObjectOf<typeof setSchema>;
 export const MachineSet = defineApi(namespacedKind(API_VERSION, "MachineSet", "machinesets"), {
@@ -224,8 +290,20 @@ interface MachineStatus {
 
 // A Machine's fields belong to its provider, which writes the whole object. So it has no status subresource.
 const machineSchema = optionalFields(
-  { spec: openObject(), status: openObject<MachineStatus>() },
-  { "x-kubernetes-preserve-unknown-fields": true },
+  {
+    spec: openObject({
+      description:
+        "The server that the provider is to make. Kubermatic reads providerSpec.value, versions.kubelet, and the Node's metadata and taints.",
+    }),
+    status: openObject<MachineStatus>({
+      description: "The provider's report. lull goes by nodeRef.name, errorReason and errorMessage.",
+    }),
+  },
+  {
+    description:
+      "A Machine is one server. lull creates and deletes it, and a provider's controller turns it into a Node.",
+    "x-kubernetes-preserve-unknown-fields": true,
+  },
 );
 
 export type Machine = ObjectOf<typeof machineSchema>;

@@ -6,7 +6,7 @@ import { planDeployment } from "./deployment/plan.ts";
 import { invalidSetFields, REPLICA_FAILURE, refused } from "./machines/status.ts";
 import { observeDeployment, observeSet } from "./observe.ts";
 import { planSet } from "./set/plan.ts";
-import { validateDeployment, validateSet } from "./validate.ts";
+import { strategyWarnings, validateDeployment, validateSet } from "./validate.ts";
 import { deploymentOf, setWatch, watchesOf } from "./watches.ts";
 
 // Every pass validates again, so no request needs to wait while admission is down.
@@ -18,7 +18,7 @@ const deployment = defineRoot({
   owns: [MachineSet],
   watches: [setWatch, ...watchesOf(MachineDeployment)],
   validate: validateDeployment,
-  admission: { ...common.admission, warnings: (root) => optionsOf(root).errors },
+  admission: { ...common.admission, warnings: (root) => [...optionsOf(root).errors, ...strategyWarnings(root)] },
   conditions: [REPLICA_FAILURE, REMEDIATION_ALLOWED, INVALID_ANNOTATION],
   invalid: { status: () => ({ awaitingNodes: false }) },
   observe: observeDeployment,

@@ -24,7 +24,8 @@ it.each([
   [{ template: aTemplate(1, { "a b": "c" }) }, ["spec.template.metadata.labels"]],
   [{ template: { metadata: [], spec: "big" } }, ["spec.template.metadata", "spec.template.spec"]],
   [{ minReadySeconds: 30, progressDeadlineSeconds: 30 }, []],
-  [rolling({ maxSurge: -1, maxUnavailable: "5" }), [`${ROLLING}.maxSurge`, `${ROLLING}.maxUnavailable`]],
+  [rolling({ maxSurge: -1, maxUnavailable: "five" }), [`${ROLLING}.maxSurge`, `${ROLLING}.maxUnavailable`]],
+  [rolling({ maxSurge: "5", maxUnavailable: "150" }, ""), []],
   [rolling({ maxUnavailable: "101%" }), [`${ROLLING}.maxUnavailable`]],
   [rolling({ maxSurge: "0%" }), [`${ROLLING}.maxUnavailable`]],
 ])("%j has errors at %j", (spec, paths) => {

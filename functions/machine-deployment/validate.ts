@@ -20,6 +20,16 @@ export function validateDeployment(root: MachineDeployment): string[] {
   return errors;
 }
 
+/** Warns of a number in quotes, which is a percent and was likely meant as a count. */
+export function strategyWarnings(root: MachineDeployment): string[] {
+  const { maxSurge, maxUnavailable } = strategyOf(root);
+  return Object.entries({ maxSurge, maxUnavailable }).flatMap(([field, value]) =>
+    typeof value === "string" && !value.endsWith("%")
+      ? [`${ROLLING}.${field}: ${quote(value)} means ${value}%; for a number of Machines, leave the quotes out`]
+      : [],
+  );
+}
+
 /** Checks even the types in a template, since the CRD stores it as it is sent. */
 function validateTemplate(template: Template): string[] {
   const { metadata, spec } = template;
@@ -41,7 +51,7 @@ function validateStrategy({ type, maxSurge, maxUnavailable }: Strategy): string[
     .filter(([, value]) => !(amountOf(value) >= 0))
     .map(([field]) => `${ROLLING}.${field}: must be a number from 0 up, or a percent such as "25%"`);
   if (malformed.length > 0) return malformed;
-  if (typeof maxUnavailable === "string" && amountOf(maxUnavailable) > 100)
+  if (String(maxUnavailable).endsWith("%") && amountOf(maxUnavailable) > 100)
     return [`${ROLLING}.maxUnavailable: must not be over 100%`];
   if (type === "RollingUpdate" && amountOf(maxSurge) + amountOf(maxUnavailable) === 0)
     return [`${ROLLING}.maxUnavailable: must not be 0 when maxSurge is 0`];

@@ -1,10 +1,11 @@
 import { byAge, controllerOf, isOwnedBy, isTerminating, matches, sameKind, sumOf } from "../../../shared/index.ts";
 import { type Machine, MachineSet, setPrefixOf } from "../api.ts";
+import { isNamedByUpstream } from "../machines/names.ts";
 import { countOf, type SetState, setStateOf } from "../machines/state.ts";
 import type { ObservedDeployment } from "../observe.ts";
 import { validateSet } from "../validate.ts";
 import { type Strategy, strategyOf } from "./strategy.ts";
-import { normalForm } from "./template.ts";
+import { normalForm, upstreamForm } from "./template.ts";
 
 /** What a MachineDeployment observed, with its own sets and Machines counted. */
 export interface DeploymentState extends ObservedDeployment {
@@ -29,12 +30,20 @@ export function deploymentStateOf(observed: ObservedDeployment, now: Date): Depl
     .map((set) => ({ set, errors: malformed.get(set.metadata.name) ?? validateSet(set) }));
   const invalid = checked.filter(({ errors }) => errors.length > 0);
   const states = checked.filter(({ errors }) => errors.length === 0).map(({ set }) => setStateOf(set, observed, now));
-  const wanted = normalForm(root.spec.template);
-  const matching = states.filter(({ set }) => normalForm(set.spec.template) === wanted);
-  const [current] = matching.sort((a, b) => b.size - a.size);
+  const current = currentOf(observed, states);
   const strays = straysOf(observed, states);
   const oldCount = strays.length + sumOf(states, (state) => (state === current ? 0 : countOf(state)));
   return { ...observed, strategy: strategyOf(root), states, current, invalid, strays, oldCount };
+}
+
+/** Finds the largest set that has the root's template. One that Kubermatic made is compared as Kubermatic does. */
+function currentOf({ root }: ObservedDeployment, states: SetState[]): SetState | undefined {
+  const largest = (among: SetState[], formOf: typeof normalForm): SetState | undefined => {
+    const wanted = formOf(root.spec.template);
+    return among.filter(({ set }) => formOf(set.spec.template) === wanted).sort((a, b) => b.size - a.size)[0];
+  };
+  const inherited = states.filter(({ set }) => isNamedByUpstream(set));
+  return largest(states, normalForm) ?? largest(inherited, upstreamForm);
 }
 
 function straysOf({ root, sets, machines }: ObservedDeployment, states: SetState[]): Machine[] {

@@ -18,7 +18,8 @@ export interface Strategy {
 
 export function strategyOf(root: MachineDeployment): Strategy {
   const { spec, status } = root;
-  const { type = "RollingUpdate", rollingUpdate = {} } = spec.strategy ?? {};
+  const type = spec.strategy?.type || "RollingUpdate";
+  const { rollingUpdate = {} } = spec.strategy ?? {};
   const { maxSurge = 1, maxUnavailable = 0, deletePolicy = optionsOf(root).deletePolicy } = rollingUpdate;
   const deadlineSeconds = spec.progressDeadlineSeconds ?? DEFAULTS.progressDeadlineSeconds;
   // Only the status uses these fallbacks, since a pass fills spec.replicas in before it sizes a set.
@@ -34,7 +35,7 @@ export function strategyOf(root: MachineDeployment): Strategy {
   return { ...given, ceiling: replicas + surge, floor: Math.max(0, replicas - unavailable) };
 }
 
-/** Gives a number as it is, the number in a percent, or NaN for any other text. */
+/** Gives a number as it is, the number in a percent, or NaN for any other text. As in Kubermatic, `"5"` is 5%. */
 export function amountOf(value: number | string): number {
-  return typeof value === "number" ? value : Number(/^(\d{1,9})%$/.exec(value)?.[1]);
+  return typeof value === "number" ? value : Number(/^(\d{1,9})%?$/.exec(value)?.[1]);
 }

@@ -43,7 +43,7 @@ function deletions(states: SetState[], { slack, deletePolicy }: MoveLimits, caus
   const crowded = states
     .filter(({ size, live }) => live.length > size)
     .map((state) => {
-      const policy = deletePolicy ?? state.set.spec.deletePolicy ?? "Random";
+      const policy = deletePolicy ?? (state.set.spec.deletePolicy || "Random");
       const surplus = state.live.length - state.size;
       return { state, policy, surplus, queue: state.live.toSorted(deleteOrder(policy)) };
     });

@@ -17,6 +17,12 @@ export function suffixesOf(hash: string): string[] {
   return [hash, [...hash].map((character) => ALPHABET[character.charCodeAt(0) % ALPHABET.length]).join("")];
 }
 
+/** Says whether a set has the name that upstream's controller gives it. */
+export function isNamedByUpstream({ metadata: { name, labels } }: MachineSet): boolean {
+  const [hash, encoded] = suffixesOf(labels?.[HASH_LABEL] ?? "");
+  return encoded !== hash && name.endsWith(`-${encoded}`);
+}
+
 export function isNamedAfterOtherSet({ metadata: { name } }: Machine, set: MachineSet): boolean {
   const prefix = name.slice(0, -5);
   return prefix.endsWith("-") && GENERATED.test(name.slice(-5)) && prefix !== machinePrefixOf(set);

@@ -64,6 +64,7 @@ spec:
           priority: 1
       schema:
         openAPIV3Schema:
+          description: A MachineDeployment keeps a number of Machines, and rolls them to a new template through MachineSets.
           type: object
           required:
             - spec
@@ -84,7 +85,7 @@ spec:
                 replicas:
                   format: int32
                   minimum: 0
-                  description: If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.
+                  description: The number of Machines. If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.
                   type: integer
                 minReadySeconds:
                   format: int32
@@ -94,7 +95,7 @@ spec:
                   type: integer
                 selector:
                   type: object
-                  description: Selects objects by label.
+                  description: Selects the Machines. It is immutable, not empty, and must match the template's labels.
                   properties:
                     matchLabels:
                       type: object
@@ -132,8 +133,9 @@ spec:
                 template:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                  description: The labels, annotations and spec of each Machine.
+                  description: The metadata.labels, metadata.annotations and spec of each Machine. See kubectl explain machine.spec.
                 strategy:
+                  description: How Machines are replaced when the template changes.
                   type: object
                   properties:
                     type:
@@ -142,8 +144,10 @@ spec:
                         - RollingUpdate
                         - Recreate
                         - OnDelete
-                      description: RollingUpdate unless given.
+                        - ""
+                      description: RollingUpdate, the default, replaces a few Machines at a time, Recreate all at once, and OnDelete those that you delete.
                     rollingUpdate:
+                      description: The bounds of a RollingUpdate.
                       type: object
                       properties:
                         maxSurge:
@@ -169,11 +173,13 @@ spec:
                   format: int32
                   minimum: 0
                   default: 1
+                  description: How many empty old MachineSets are kept for a rollback.
                   type: integer
                 progressDeadlineSeconds:
                   format: int32
                   minimum: 0
                   default: 600
+                  description: How long a rollout may make no progress, beyond minReadySeconds, before it is reported as failed.
                   type: integer
                 paused:
                   default: false
@@ -185,17 +191,22 @@ spec:
               properties:
                 replicas:
                   format: int32
+                  description: The Machines that are not terminating.
                   type: integer
                 readyReplicas:
                   format: int32
+                  description: The Machines whose Node is Ready.
                   type: integer
                 availableReplicas:
                   format: int32
+                  description: The Machines whose Node has been Ready for minReadySeconds.
                   type: integer
                 terminatingReplicas:
                   format: int32
+                  description: The Machines that are being deleted.
                   type: integer
                 labelSelector:
+                  description: spec.selector as text, for the scale subresource.
                   type: string
                 awaitingNodes:
                   description: Whether changes to Nodes wake the controller.
@@ -210,11 +221,14 @@ spec:
                     - delete
                   properties:
                     id:
+                      description: Tells this claim from earlier and later ones.
                       type: string
                     at:
                       format: date-time
+                      description: When the claim was made. It expires after 60 s.
                       type: string
                     create:
+                      description: The Machines to create.
                       type: array
                       items:
                         type: object
@@ -223,10 +237,13 @@ spec:
                           - setUid
                         properties:
                           name:
+                            description: The Machine's name.
                             type: string
                           setUid:
+                            description: The uid of its MachineSet.
                             type: string
                     delete:
+                      description: The Machines to delete.
                       type: array
                       items:
                         type: object
@@ -235,8 +252,10 @@ spec:
                           - uid
                         properties:
                           name:
+                            description: The Machine's name.
                             type: string
                           uid:
+                            description: The Machine's uid.
                             type: string
                 desiredReplicas:
                   format: int32
@@ -252,10 +271,13 @@ spec:
                       - setUid
                     properties:
                       uid:
+                        description: The Machine's uid.
                         type: string
                       setUid:
+                        description: The uid of its MachineSet.
                         type: string
                       unowned:
+                        description: Whether it has lost its owner reference too.
                         type: boolean
                 firstReleaseTime:
                   format: date-time
@@ -263,12 +285,15 @@ spec:
                   type: string
                 updatedReplicas:
                   format: int32
+                  description: The Machines that have the present template.
                   type: integer
                 unavailableReplicas:
                   format: int32
+                  description: The Machines that the MachineSets ask for, and that are not available.
                   type: integer
                 lastProgressTime:
                   format: date-time
+                  description: When the rollout last made progress.
                   type: string
                 healing:
                   description: What lull remembers in order to replace dead Machines.
@@ -284,6 +309,7 @@ spec:
                           - since
                         properties:
                           uid:
+                            description: The Machine's uid.
                             type: string
                           since:
                             format: date-time
@@ -314,6 +340,7 @@ spec:
                           description: When the last was replaced.
                           type: string
                         lastUid:
+                          description: The uid of the last.
                           type: string
                         failures:
                           format: int32
@@ -449,6 +476,7 @@ spec:
           priority: 1
       schema:
         openAPIV3Schema:
+          description: A MachineSet keeps a number of Machines of one template. A MachineDeployment has one for each revision.
           type: object
           required:
             - spec
@@ -469,7 +497,7 @@ spec:
                 replicas:
                   format: int32
                   minimum: 0
-                  description: If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.
+                  description: The number of Machines. If absent, lull sets it to the present size, within the autoscaler's annotations, or else to 1.
                   type: integer
                 minReadySeconds:
                   format: int32
@@ -479,7 +507,7 @@ spec:
                   type: integer
                 selector:
                   type: object
-                  description: Selects objects by label.
+                  description: Selects the Machines. It is immutable, not empty, and must match the template's labels.
                   properties:
                     matchLabels:
                       type: object
@@ -517,31 +545,38 @@ spec:
                 template:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                  description: The labels, annotations and spec of each Machine.
+                  description: The metadata.labels, metadata.annotations and spec of each Machine. See kubectl explain machine.spec.
                 deletePolicy:
                   type: string
                   enum:
                     - Random
                     - Newest
                     - Oldest
+                    - ""
                   default: Random
+                  description: Which Machines a scale-down takes, after those that are marked, have failed or are not available.
             status:
               description: The state of the MachineSet, as it was last observed.
               type: object
               properties:
                 replicas:
                   format: int32
+                  description: The Machines that are not terminating.
                   type: integer
                 readyReplicas:
                   format: int32
+                  description: The Machines whose Node is Ready.
                   type: integer
                 availableReplicas:
                   format: int32
+                  description: The Machines whose Node has been Ready for minReadySeconds.
                   type: integer
                 terminatingReplicas:
                   format: int32
+                  description: The Machines that are being deleted.
                   type: integer
                 labelSelector:
+                  description: spec.selector as text, for the scale subresource.
                   type: string
                 awaitingNodes:
                   description: Whether changes to Nodes wake the controller.
@@ -556,11 +591,14 @@ spec:
                     - delete
                   properties:
                     id:
+                      description: Tells this claim from earlier and later ones.
                       type: string
                     at:
                       format: date-time
+                      description: When the claim was made. It expires after 60 s.
                       type: string
                     create:
+                      description: The Machines to create.
                       type: array
                       items:
                         type: object
@@ -569,10 +607,13 @@ spec:
                           - setUid
                         properties:
                           name:
+                            description: The Machine's name.
                             type: string
                           setUid:
+                            description: The uid of its MachineSet.
                             type: string
                     delete:
+                      description: The Machines to delete.
                       type: array
                       items:
                         type: object
@@ -581,8 +622,10 @@ spec:
                           - uid
                         properties:
                           name:
+                            description: The Machine's name.
                             type: string
                           uid:
+                            description: The Machine's uid.
                             type: string
                 desiredReplicas:
                   format: int32
@@ -598,10 +641,13 @@ spec:
                       - setUid
                     properties:
                       uid:
+                        description: The Machine's uid.
                         type: string
                       setUid:
+                        description: The uid of its MachineSet.
                         type: string
                       unowned:
+                        description: Whether it has lost its owner reference too.
                         type: boolean
                 firstReleaseTime:
                   format: date-time
@@ -609,10 +655,13 @@ spec:
                   type: string
                 fullyLabeledReplicas:
                   format: int32
+                  description: The Machines that have all of the template's labels.
                   type: integer
                 errorReason:
+                  description: InvalidConfiguration while the spec is invalid.
                   type: string
                 errorMessage:
+                  description: What is wrong with the spec.
                   type: string
                 observedGeneration:
                   format: int64
@@ -735,6 +784,7 @@ spec:
           priority: 1
       schema:
         openAPIV3Schema:
+          description: A Machine is one server. lull creates and deletes it, and a provider's controller turns it into a Node.
           x-kubernetes-preserve-unknown-fields: true
           type: object
           properties:
@@ -745,10 +795,10 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the Machine.
+              description: The server that the provider is to make. Kubermatic reads providerSpec.value, versions.kubelet, and the Node's metadata and taints.
               type: object
               x-kubernetes-preserve-unknown-fields: true
             status:
-              description: The state of the Machine, as it was last observed.
+              description: The provider's report. lull goes by nodeRef.name, errorReason and errorMessage.
               type: object
               x-kubernetes-preserve-unknown-fields: true
