@@ -5,6 +5,7 @@ import { deleteWarning } from "./group/admission.ts";
 import { sites } from "./index.ts";
 import { aGroup, aNode, anEDeployment, aUnit } from "./testing/objects.ts";
 import { contextOver } from "./testing/world.ts";
+import { deleteWarning as unitDeleteWarning } from "./unit/admission.ts";
 
 const world = [
   aNode("east"),
@@ -25,11 +26,8 @@ const images = { targets: ["east"], images: { sidecar: "nginx:1.28" } };
 it.each([
   [aUnit(long), "metadata.name: is longer than 63 characters"],
   [aGroup(long), "metadata.name: is longer than 63 characters"],
-  [anEDeployment(long, { selector: { matchLabels: { a: "b" } } }), "metadata.name: is longer than 63 characters"],
   [aUnit("east", { selector: { matchLabels: { "a,b": "c" } } }), 'spec.selector.matchLabels: "a,b" is not a label key'],
-  [aUnit("east", { autonomyLevel: "L6" }), 'spec.autonomyLevel: "L6" is not one of L1, L2, L3, L4, L5'],
   [setting({ labels: { a: "b c" } }), 'spec.setNode.labels: "b c" is not a label value'],
-  [setting({ labels: { east: "x" } }), "is the membership label"],
   [setting({ labels: { "lull.dev/paused": "true" } }), "is under lull.dev/"],
   [setting({ annotations: { "lull.dev/sites": "{}" } }), "is under lull.dev/"],
   [setting({ annotations: { "a:b": "" } }), '"a:b" is not an annotation key'],
@@ -38,7 +36,6 @@ it.each([
   [setting({ taints: [{ ...taint, key: "node.kubernetes.io/not-ready" }] }), "is under node.kubernetes.io/"],
   [setting({ taints: [taint, { ...taint, value: "x" }] }), "taints[1]: an earlier taint has the same key and effect"],
   [aGroup("shops", { autoFindNodeKeys: ["!zone"] }), 'spec.autoFindNodeKeys[0]: "!zone" is not a label key'],
-  [anEDeployment("web", { selector: {} }), "spec.selector: must not be empty"],
   [anEDeployment("web", { selector: { matchLabels: { app: "other" } } }), "spec.selector: does not match"],
   [anEDeployment("web", { replicas: -1 }), "spec.replicas: must not be negative"],
   [anEDeployment("web", { overrides: [{ replicas: -1 }] }), "spec.overrides[0].replicas: must not be negative"],
@@ -55,6 +52,8 @@ it.each([
   { ...aUnit("bare"), spec: undefined },
   aUnit("constructor", { setNode: { labels: {}, taints: [taint, { ...taint, effect: "NoExecute" }] } }),
   aGroup("all", { selector: {} }),
+  aGroup("many-keys", { autoFindNodeKeys: [..."abcdefghijklm"] }),
+  anEDeployment(long, { selector: {} }),
   anEDeployment("patched", {
     overrides: [
       { targets: ["east"], patch: [{ op: "add", path: "/spec/containers/-", value: { name: "sidecar" } }] },
@@ -66,20 +65,26 @@ it.each([
   expect([errors, warnings]).toEqual([[], []]);
 });
 
-it("warns of L4", async () => {
-  expect(await validate(aUnit("east", { autonomyLevel: "L4" }))).toEqual({
-    errors: [],
-    warnings: [expect.stringContaining("works as L3")],
-  });
-});
-
 it("lets a stored error pass, and no new one", async () => {
-  const old = aUnit("east", { autonomyLevel: "L6" });
+  const old = setting({ labels: { "lull.dev/a": "" } });
   expect((await validate({ ...old, spec: { ...old.spec, nodes: ["n"] } }, old)).errors).toEqual([]);
-  expect((await validate(aUnit("east", { autonomyLevel: "L7" }), old)).errors).toHaveLength(1);
+  expect((await validate(setting({ labels: { "lull.dev/b": "" } }), old)).errors).toHaveLength(1);
 });
 
 it.each([
+  [aUnit("east", { autonomyLevel: "L4" }), ["spec.autonomyLevel: L4 works as L3, and no K3s cluster is built"]],
+  [
+    aUnit("east", { autonomyLevel: "L6" }),
+    ['spec.autonomyLevel: "L6" is not one of L1, L2, L3, L4, L5, and works as L3'],
+  ],
+  [
+    setting({ labels: { east: "x" } }),
+    ['spec.setNode.labels: "east" is the membership label, whose value is nodeunits.superedge.io'],
+  ],
+  [
+    anEDeployment("a", { selector: { matchExpressions: [{ key: "tier", operator: "In", values: ["till", "shop"] }] } }),
+    ['spec.template.metadata.labels: lacks "tier", which the selector needs, so the Pods get the value "till"'],
+  ],
   [
     aUnit("a", { nodes: ["n", "m", "no/name"] }),
     ["spec.nodes: Node m does not exist", "spec.nodes: Node no/name does not exist"],
@@ -101,4 +106,18 @@ it.each([
   ["unused", []],
 ])("allows the delete of the group %s", async (name, warnings) => {
   expect(await deleteWarning.validate({ old: aGroup(name) }, ctx)).toEqual({ errors: [], warnings });
+});
+
+const k3s = { autonomyLevel: "L4", unitCredentialConfigMapRef: { name: "east-cm-kins" } };
+
+it.each([
+  { name: "an ordinary unit", spec: {}, status: { takeover: {} }, warnings: [] },
+  { name: "an L4 unit with no K3s cluster", spec: { autonomyLevel: "L4" }, warnings: [] },
+  { name: "an inherited L4 unit", spec: k3s, status: { takeover: {} }, warnings: ["stays for now"] },
+  { name: "an L4 unit whose takeover is over", spec: k3s, warnings: ["K3s cluster stop"] },
+])("allows the delete of $name", async ({ spec, status, warnings }) => {
+  expect(await unitDeleteWarning.validate({ old: { ...aUnit("east", spec), status } }, ctx)).toEqual({
+    errors: [],
+    warnings: warnings.map((text) => expect.stringContaining(text)),
+  });
 });

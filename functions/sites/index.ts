@@ -38,6 +38,6 @@ export const sites = defineFunction({
   replaces: {
     name: "SuperEdge",
     programs: /^(site|apps)-manager(-d)?$/,
-    stop: "scale site-manager and apps-manager to 0",
+    stop: "scale the Deployment site-manager to 0, and delete the DaemonSet apps-manager",
   },
 });

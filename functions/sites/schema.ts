@@ -1,16 +1,17 @@
+import type { TArray, TString } from "@sinclair/typebox";
 import { optionalFields, type Selector, selectorSchema, Type, textMap } from "../../shared/index.ts";
 
 /* The schemas of units and groups share these parts. */
 
 export const SITE_GROUP = "site.superedge.io";
 
-export const text = Type.String();
-export const texts = Type.Array(text);
+export const text = (description: string): TString => Type.String({ description });
+export const texts = (description: string): TArray<TString> => Type.Array(Type.String(), { description });
 
 export type SiteSelector = Selector & { annotations?: Record<string, string> };
 
 export function siteSelector(description: string) {
   const { properties } = selectorSchema();
-  const annotations = textMap({ description: "Ignored." });
+  const annotations = textMap({ description: "Ignored. Select by labels." });
   return Type.Unsafe<SiteSelector>(optionalFields({ ...properties, annotations }, { description }));
 }

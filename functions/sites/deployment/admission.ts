@@ -2,6 +2,7 @@ import { Node, type RootAdmission } from "../../../shared/index.ts";
 import { NodeGroup } from "../group/api.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { EDeployment } from "./api.ts";
+import { labelWarnings } from "./labels.ts";
 import { readTargets, unresolvedOverrides } from "./references.ts";
 import { validate, validateImages } from "./validate.ts";
 
@@ -11,6 +12,6 @@ export const admission: RootAdmission<EDeployment> = {
   validate: (root) => [...validate(root), ...validateImages(root)],
   async warnings(root, { read }) {
     const { missing, unknownTargets } = await readTargets(root, read);
-    return [...missing, ...unresolvedOverrides(root, unknownTargets)];
+    return [...labelWarnings(root), ...missing, ...unresolvedOverrides(root, unknownTargets)];
   },
 };

@@ -31,81 +31,129 @@ export interface OverrideStep {
   value?: unknown;
 }
 
+const count = (description: string) => int32({ description });
+
 /** The schema spells out only what lull reads. The API server checks the rest in each child. */
-const containers = Type.Array(openObject({ properties: { name: text, image: text } }));
-const template = openObject<PodTemplate>({
-  description: "A Pod template.",
+const container = openObject({
   properties: {
-    metadata: openObject({ properties: { labels: textMap(), annotations: textMap() } }),
-    spec: openObject({ properties: { nodeSelector: textMap(), containers, initContainers: containers } }),
+    name: text("The name by which an override's images refer to it."),
+    image: text("The container's image."),
+  },
+});
+const template = openObject<PodTemplate>({
+  description: "The Pod template of each Deployment. It takes every field of a Deployment's.",
+  properties: {
+    metadata: openObject({
+      description: "The Pods' metadata.",
+      properties: {
+        labels: textMap({ description: "The Pods' labels. lull adds its own, and any that the selector needs." }),
+        annotations: textMap({ description: "The Pods' annotations." }),
+      },
+    }),
+    spec: openObject({
+      description: "The Pods' spec. For the fields that are not listed here, see kubectl explain pod.spec.",
+      properties: {
+        nodeSelector: textMap({ description: "Without placement, each Node with these labels gets a Deployment." }),
+        containers: Type.Array(container, { description: "The containers, as in a Pod." }),
+        initContainers: Type.Array(container, { description: "The init containers, as in a Pod." }),
+      },
+    }),
   },
 });
 
 const patchStep = openObject<OverrideStep>({
   required: ["op", "path"],
-  properties: { op: enumOf(["add", "remove", "replace", "move", "copy", "test"]), path: text, from: text },
+  properties: {
+    op: enumOf(["add", "remove", "replace", "move", "copy", "test"], {
+      description: "The operation. add, replace and test also need the field value.",
+    }),
+    path: text("A JSON Pointer into the template, such as /spec/priorityClassName."),
+    from: text("The JSON Pointer that move and copy read."),
+  },
 });
 
 const override = optionalFields({
-  targets: Type.Array(text, { description: "The units or Nodes that this applies to." }),
-  replicas: int32(),
+  targets: texts("The units or Nodes that this applies to."),
+  replicas: count("The number of Pods for each of these targets."),
   images: textMap({ description: "Images by container name." }),
   patch: Type.Array(patchStep, { maxItems: MAX_PATCH_STEPS, description: "A JSON Patch on the template." }),
 });
 
 const target = Type.Object({
-  name: text,
-  deployment: text,
+  name: text("The unit or Node."),
+  deployment: text("The name of its Deployment."),
   ...optionalFields({
     generation: Type.Integer({ format: "int64", description: "The child's generation when lull last wrote it." }),
-    replicas: int32(),
-    readyReplicas: int32(),
+    replicas: count("Its Pods."),
+    readyReplicas: count("Its Ready Pods."),
     outdated: Type.Boolean({ description: "In a staged rollout, it has yet to roll out the present template." }),
-    error: text,
+    error: text("Why lull cannot write its Deployment."),
   }).properties,
 });
 
-const schema = Type.Object({
-  spec: Type.Object({
-    selector: selectorSchema({ "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "is immutable" }] }),
+const strategy = optionalFields(
+  {
+    type: text("RollingUpdate, the default, or Recreate."),
+    rollingUpdate: optionalFields(
+      {
+        maxSurge: intOrString({ description: "Pods above replicas, or a percent of it. 25% unless given." }),
+        maxUnavailable: intOrString({ description: "Pods below replicas, or a percent of it. 25% unless given." }),
+      },
+      { description: "The bounds of a RollingUpdate." },
+    ),
+  },
+  { description: "How each Deployment replaces its own Pods." },
+);
+
+const spec = Type.Object(
+  {
+    selector: selectorSchema({
+      description: "Selects the Pods, together with lull's labels for each target. It is immutable.",
+      "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "is immutable" }],
+    }),
     template,
     ...optionalFields({
-      replicas: int32({ description: "For each target. Leave it out to let an autoscaler decide." }),
-      minReadySeconds: int32(),
-      paused: Type.Boolean(),
-      progressDeadlineSeconds: int32(),
-      revisionHistoryLimit: int32(),
-      strategy: optionalFields({
-        type: text,
-        rollingUpdate: optionalFields({ maxSurge: intOrString(), maxUnavailable: intOrString() }),
-      }),
+      replicas: count("The number of Pods for each target. Leave it out to let an autoscaler decide."),
+      minReadySeconds: count("How long a Pod must be Ready before it is available."),
+      paused: Type.Boolean({ description: "Pauses each Deployment, and a staged rollout." }),
+      progressDeadlineSeconds: count(
+        "How long a Deployment may make no progress before it has failed. 600 unless given.",
+      ),
+      revisionHistoryLimit: count("How many old ReplicaSets each Deployment keeps. 10 unless given."),
+      strategy,
       placement: optionalFields(
-        { nodeUnits: texts, nodeGroups: texts },
+        { nodeUnits: texts("NodeUnits by name."), nodeGroups: texts("NodeGroups, whose units all count.") },
         {
           description:
             "One Deployment for each of these sites. Without it, one for each Node that the template selects.",
         },
       ),
-      overrides: Type.Array(override, { description: "Applied in order." }),
+      overrides: Type.Array(override, { description: "Changes for some of the targets. They apply in order." }),
       rollout: rolloutSchema,
     }).properties,
-  }),
-  status: Type.Optional(
-    statusSchema({
-      replicas: int32(),
-      updatedReplicas: int32(),
-      readyReplicas: int32(),
-      availableReplicas: int32(),
-      unavailableReplicas: int32(),
-      collisionCount: int32(),
-      mode: enumOf(["Site", "Node"]),
-      targets: Type.Array(target),
-      formerDeployments: Type.Array(text, { description: "Children whose unit or Node is no longer a target." }),
-      offlineSites: Type.Array(text, { description: "The targets with no Ready Node, which a rollout passes over." }),
-      rollout: turnsSchema,
-    }),
-  ),
+  },
+  { description: "A Deployment's spec, and where to run it." },
+);
+
+const status = statusSchema({
+  replicas: count("The Pods of all targets."),
+  updatedReplicas: count("The Pods that have their Deployment's present template."),
+  readyReplicas: count("The Pods that are Ready."),
+  availableReplicas: count("The Pods that have been Ready for minReadySeconds."),
+  unavailableReplicas: count("The Pods that are wanted and not available."),
+  collisionCount: count("Never set."),
+  mode: enumOf(["Site", "Node"], { description: "Whether the targets are units or Nodes." }),
+  targets: Type.Array(target, { description: "Each unit or Node, with its Deployment." }),
+  formerDeployments: texts("Children whose unit or Node is no longer a target."),
+  offlineSites: texts("The targets with no Ready Node, which a rollout passes over."),
+  heldNodes: texts("The Nodes that get no Deployment while they run SuperEdge's static Pods."),
+  rollout: turnsSchema,
 });
+
+const schema = Type.Object(
+  { spec, status: Type.Optional(status) },
+  { description: "An EDeployment runs one Deployment for each site, or for each Node." },
+);
 
 export type Override = Static<typeof override>;
 export type TargetStatus = Static<typeof target>;

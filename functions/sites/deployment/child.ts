@@ -9,6 +9,7 @@ import {
 } from "../../../shared/index.ts";
 import { MAX_NAME, sha1, UNIT_LABEL_VALUE } from "../labels.ts";
 import type { EDeployment, PodTemplate } from "./api.ts";
+import { podLabelsOf } from "./labels.ts";
 import { applyOverrides } from "./overrides.ts";
 
 export const OWNER_LABEL = "lull.dev/edeployment";
@@ -30,8 +31,7 @@ export function specFor(root: EDeployment, target: string): DeploymentSpec {
   applyOverrides(spec, overrides, target);
 
   const labels = labelsFor(root, target);
-  const { metadata } = spec.template;
-  spec.template.metadata = { ...metadata, labels: { ...spec.selector.matchLabels, ...metadata?.labels, ...labels } };
+  spec.template.metadata = { ...spec.template.metadata, labels: { ...podLabelsOf(spec), ...labels } };
   spec.selector.matchLabels = { ...spec.selector.matchLabels, ...labels };
   try {
     (placement ? pinToSite : pinToNode)(spec.template, target);
@@ -66,7 +66,11 @@ export function hashOf(spec: DeploymentSpec): string {
 }
 
 export function labelsFor(root: EDeployment, target: string): Record<string, string> {
-  return { [OWNER_LABEL]: nameOf(root), [TARGET_LABEL]: target.length > MAX_NAME ? sha1(target) : target };
+  return { [OWNER_LABEL]: labelValueOf(nameOf(root)), [TARGET_LABEL]: labelValueOf(target) };
+}
+
+export function labelValueOf(name: string): string {
+  return name.length > MAX_NAME ? sha1(name) : name;
 }
 
 function pinToSite(template: PodTemplate, unit: string): void {

@@ -18,6 +18,7 @@ import { modeOf } from "./api.ts";
 import type { Family } from "./former.ts";
 import type { Observed } from "./observe.ts";
 import { unresolvedOverrides } from "./references.ts";
+import { heldCondition } from "./static-pods.ts";
 import type { TargetPlan } from "./target-plan.ts";
 import type { DeploymentView } from "./view.ts";
 
@@ -56,7 +57,7 @@ export function readyCondition(
   refused: ReadonlyMap<string, string>,
   halt: Staging["halt"],
 ): PlannedCondition {
-  const { root, targets, pendingGroups, offline } = observed;
+  const { root, targets, pendingGroups, offline, staticPods } = observed;
   const { former, kept, placementDropped } = family;
   const keeping = kept
     ? `. Kept until that is mended, or deleted by hand: ${summarize(former.map(nameOf).sort(), ", ")}`
@@ -75,6 +76,7 @@ export function readyCondition(
   if (halt) return (halt.isFinal ? stalled : notReady)("RolloutHalted", `${halt.message}${away}`);
   const errors = summarize(errorsIn(plans));
   if (errors) return (plans.some((each) => each.stalled) ? stalled : notReady)("TargetError", errors);
+  if (staticPods.length > 0) return heldCondition(root, staticPods);
   if (unresolved) return notReady("UnresolvedRefs", `${unresolved}${keeping}`);
   const stuck = former.map(nameOf).flatMap((name) => (refused.has(name) ? [`${name}: ${refused.get(name)}`] : []));
   if (stuck.length > 0)

@@ -10,11 +10,12 @@ import {
 } from "../../../shared/index.ts";
 import { AMONG_MANY, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
 import type { EDeployment } from "./api.ts";
-import { childNameOf, OWNER_LABEL } from "./child.ts";
+import { childNameOf, labelValueOf, OWNER_LABEL } from "./child.ts";
 import { recordedIn } from "./former.ts";
 import { excessOf } from "./limits.ts";
 import { readOffline } from "./offline.ts";
 import { type References, readTargets } from "./references.ts";
+import { readStaticPods, type StaticPod } from "./static-pods.ts";
 import { type DeploymentView, viewOf } from "./view.ts";
 
 /** Each explanation costs a list of Pods, and a message names only a few children. */
@@ -25,6 +26,8 @@ export interface Observed extends References {
   /** The children, their copies, and any other Deployment that has a child's name. */
   deployments: DeploymentView[];
   offline: string[];
+  /** SuperEdge's static Pods on the targets that have no Deployment. */
+  staticPods: StaticPod[];
 }
 
 export async function observe(
@@ -39,7 +42,7 @@ export async function observe(
   ];
 
   // The children are read before the targets. Otherwise a stalled pass would delete the child of a newer target.
-  const labels = { matchLabels: { [OWNER_LABEL]: name } };
+  const labels = { matchLabels: { [OWNER_LABEL]: labelValueOf(name) } };
   const labelled = await read.list(Deployment, { namespace, labels, pageSize: PAGE_SIZE }, pick);
   // A copy that has a child's owner reference but not its labels can be found only by its event.
   const known = new Set([...recordedIn(root), ...changedNames(causes, Deployment)]);
@@ -52,11 +55,15 @@ export async function observe(
   const offline = await readOffline(root, wanted.length > 0 ? targets : [], read);
   const away = new Set(offline.map((target) => childNameOf(name, target)));
   const online = wanted.filter((child) => !away.has(child));
+  const deployments = await withNamed(children, unknown);
+  const existing = new Set(deployments.map(nameOf));
+  const childless = wanted.length > 0 ? targets.filter((target) => !existing.has(childNameOf(name, target))) : [];
   return {
     root,
     ...references,
     offline,
-    deployments: await explained(await withNamed(children, unknown), online, read),
+    staticPods: await readStaticPods(root, childless, read),
+    deployments: await explained(deployments, online, read),
   };
 }
 

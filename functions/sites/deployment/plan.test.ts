@@ -35,6 +35,7 @@ function planFor({ results = [], ...rest }) {
     targets: ["east"],
     unknownTargets: [],
     offline: [],
+    staticPods: [],
     deployments: [child("east")],
   };
   return plan(deepFreeze({ ...settled, ...rest }), { now, results });

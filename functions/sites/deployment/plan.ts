@@ -8,6 +8,7 @@ import {
   type Plan,
   type PlanContext,
   progressOf,
+  sortedUnique,
   sumOf,
 } from "../../../shared/index.ts";
 import { type EDeployment, modeOf } from "./api.ts";
@@ -21,7 +22,7 @@ import { planTarget } from "./target-plan.ts";
 import { countsOf } from "./view.ts";
 
 export function plan(observed: Observed, { results, now }: PlanContext): Plan<EDeployment> {
-  const { root, targets, offline } = observed;
+  const { root, targets, offline, staticPods } = observed;
   const mode = modeOf(root);
   const stored = keptStatus(root);
   const family = familyOf(observed, results);
@@ -37,7 +38,11 @@ export function plan(observed: Observed, { results, now }: PlanContext): Plan<ED
   const before = new Map(stored.targets?.map((each) => [each.name, each]));
   const sites = sitesOf(observed, results);
   const { stages, turns, halt, wakeAt } = stageSites(observed, sites, now);
-  const plans = sites.map((site) => planTarget(observed, site, before.get(site.name), stages.get(site.name)));
+  const heldNodes = sortedUnique(staticPods.map(({ node }) => node));
+  const plans = sites.map((site) => {
+    const planned = planTarget(observed, site, before.get(site.name), stages.get(site.name));
+    return heldNodes.includes(site.name) ? { status: planned.status } : planned;
+  });
   const progress = progressOf(results, Deployment);
   const resolved = resolvedCondition(observed, family, plans);
   const { writes, resume } = batchOf([...plans.flatMap(({ write }) => write ?? []), ...family.writes], progress);
@@ -61,6 +66,7 @@ export function plan(observed: Observed, { results, now }: PlanContext): Plan<ED
       targets: plans.map(({ status }) => status),
       ...(former.length > 0 && { formerDeployments: former.map(nameOf).sort() }),
       ...(offline.length > 0 && { offlineSites: offline }),
+      ...(heldNodes.length > 0 && { heldNodes }),
       ...(turns && { rollout: turns }),
       conditions: [
         ready,

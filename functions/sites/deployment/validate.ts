@@ -1,13 +1,12 @@
-import { isEmptySelector, matches, quote, validateRollout, validateSelector } from "../../../shared/index.ts";
-import { validateName } from "../labels.ts";
+import { matches, quote, validateRollout, validateSelector } from "../../../shared/index.ts";
 import type { EDeployment } from "./api.ts";
+import { podLabelsOf } from "./labels.ts";
 import { containersOf } from "./overrides.ts";
 
 /** Lists the errors that keep every child from being built. */
 export function validate(root: EDeployment): string[] {
   const { replicas, template, overrides = [] } = root.spec;
   return [
-    ...validateName(root),
     ...validatePodSelector(root),
     ...validateSelector({ matchLabels: template.spec?.nodeSelector }, "spec.template.spec.nodeSelector").map((error) =>
       error.replace(".matchLabels", ""),
@@ -30,12 +29,12 @@ export function validateImages({ spec: { template, overrides = [] } }: EDeployme
   );
 }
 
-function validatePodSelector({ spec: { selector, template } }: EDeployment): string[] {
-  const errors = validateSelector(selector, "spec.selector");
+function validatePodSelector({ spec }: EDeployment): string[] {
+  const errors = validateSelector(spec.selector, "spec.selector");
   if (errors.length > 0) return errors;
-  if (isEmptySelector(selector)) return ["spec.selector: must not be empty"];
-  const labels = { ...selector.matchLabels, ...template.metadata?.labels };
-  return matches(selector, labels) ? [] : ["spec.selector: does not match spec.template.metadata.labels"];
+  return matches(spec.selector, podLabelsOf(spec))
+    ? []
+    : ["spec.selector: does not match spec.template.metadata.labels"];
 }
 
 function validateReplicas(replicas: number | undefined, path: string): string[] {

@@ -14,6 +14,7 @@ import {
   matches,
   metadataOf,
   nameOf,
+  Pod,
   uidOf,
   type Watch,
 } from "../../../shared/index.ts";
@@ -22,10 +23,11 @@ import { NodeGroup } from "../group/api.ts";
 import { AMONG_MANY, readyReason } from "../read.ts";
 import { RESOLVED_REFS } from "../references.ts";
 import { EDeployment, type Mode, modeOf } from "./api.ts";
-import { OWNER_LABEL } from "./child.ts";
+import { labelValueOf, OWNER_LABEL } from "./child.ts";
 import { recordedIn } from "./former.ts";
 import { misjudges } from "./offline.ts";
 import { overriddenTargets } from "./references.ts";
+import { nodeOfStaticPod, STATIC_POD_NAMESPACE } from "./static-pods.ts";
 import { unitsNamed } from "./targets.ts";
 
 export const watches: Watch<EDeployment>[] = [
@@ -36,7 +38,19 @@ export const watches: Watch<EDeployment>[] = [
   ),
   watchUnits((changes, ctx) => findRoots(ctx, "Site", (root) => isAffectedByUnits(root, changes))),
   { kind: NodeGroup, toRoots: ({ names }, ctx) => findRoots(ctx, "Site", (root) => namesGroup(root, names)) },
+  {
+    kind: Pod,
+    on: ["delete"],
+    when: ({ status }) => status?.heldNodes !== undefined && [STATIC_POD_NAMESPACE],
+    toRoots: fromStaticPods,
+  },
 ];
+
+/** Finds the EDeployments that wait for one of these Pods to go. Most Pods are ruled out by name, with no read. */
+async function fromStaticPods({ namespace, names }: Changed, ctx: Context): Promise<Key[]> {
+  if (namespace !== STATIC_POD_NAMESPACE || !names.some((name) => /-\d+-/.test(name))) return [];
+  return findRoots(ctx, "Node", (root) => names.some((name) => nodeOfStaticPod(root, name) !== undefined));
+}
 
 /** Finds each Deployment's owner, the one that an orphan's label names, and any EDeployment that wants its name. */
 async function fromDeployments({ namespace, names }: Changed, { read }: Context): Promise<Key[]> {
@@ -51,7 +65,9 @@ async function fromDeployments({ namespace, names }: Changed, { read }: Context)
   );
   const changed = new Set(names);
   return read.list(EDeployment, { namespace }, (root) =>
-    owners.has(uidOf(root)) || owners.has(nameOf(root)) || recordedIn(root).some((name) => changed.has(name))
+    owners.has(uidOf(root)) ||
+    owners.has(labelValueOf(nameOf(root))) ||
+    recordedIn(root).some((name) => changed.has(name))
       ? keyOf(root)
       : undefined,
   );

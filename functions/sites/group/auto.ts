@@ -26,7 +26,9 @@ export function keysHashOf(group: NodeGroup): string | undefined {
 /** Gives the test for whether a unit has the label of this group's auto units. */
 export function autoUnitTest(group: NodeGroup): (unit: Obj) => boolean {
   const hash = keysHashOf(group);
-  return ({ metadata }) => hash !== undefined && getOwn(metadata.labels, KEYS_HASH_LABEL) === hash;
+  // SuperEdge hashes a repeated key twice.
+  const hashes = hash === undefined ? [] : [hash, sha1((group.spec?.autoFindNodeKeys ?? []).toSorted().join(""))];
+  return ({ metadata }) => hashes.includes(getOwn(metadata.labels, KEYS_HASH_LABEL) ?? "");
 }
 
 /** Gives the auto unit for a Node. Labels that lull set do not count, or one unit could cause ever more units. */
@@ -39,6 +41,15 @@ export function autoUnitFor(node: NodeView, keys: string[]): AutoUnit | undefine
   const joined = pairs.map(([, value]) => value).join("-");
   const name = joined.length <= MAX_NAME && isDnsSubdomain(joined) ? joined : sha1(joined);
   return { name, matchLabels: Object.fromEntries(pairs) };
+}
+
+/** Says whether an auto unit exists under SuperEdge's name for it, which skips leading empty values and repeats keys. */
+export function existsRenamed(group: NodeGroup, wanted: AutoUnit, units: ReadonlyMap<string, NodeUnit>): boolean {
+  const values = (group.spec?.autoFindNodeKeys ?? []).toSorted().map((key) => getOwn(wanted.matchLabels, key));
+  const joined = values.join("-").replace(/^-+/, "");
+  const name = joined.length > MAX_NAME ? sha1(joined) : joined;
+  const unit = name === wanted.name ? undefined : units.get(name);
+  return unit !== undefined && selectsAs(unit, wanted) && autoUnitTest(group)(unit);
 }
 
 export function selectsAs({ spec }: NodeUnit, { matchLabels }: AutoUnit): boolean {

@@ -2,7 +2,7 @@ import { defineRoot } from "../../../shared/index.ts";
 import { RESOLVED_REFS } from "../references.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
 import { admission, deleteWarning } from "./admission.ts";
-import { NodeGroup } from "./api.ts";
+import { FINALIZER, NodeGroup } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 import { validate } from "./validate.ts";
@@ -18,7 +18,7 @@ export const groupRoot = defineRoot({
   observe,
   plan,
   // A terminating group has no members, so the same plan takes its label off the units.
-  finalizer: { name: "site.superedge.io/finalizer", plan, afterGone: true },
+  finalizer: { name: FINALIZER, plan, afterGone: true },
   refused: () => undefined,
   conditions: [SUPPORTED, RESOLVED_REFS],
 });

@@ -28,9 +28,18 @@ import { membersKept, type Slip, slipIn } from "../slips.ts";
 import { supportedCondition } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { NodeGroup } from "./api.ts";
-import { type AutoUnit, autoUnitTest, KEYS_HASH_LABEL, keysHashOf, MAX_AUTO_UNITS, selectsAs } from "./auto.ts";
-import { hasGroupLabel, memberTest } from "./membership.ts";
+import {
+  type AutoUnit,
+  autoUnitTest,
+  existsRenamed,
+  KEYS_HASH_LABEL,
+  keysHashOf,
+  MAX_AUTO_UNITS,
+  selectsAs,
+} from "./auto.ts";
+import { hasGroupLabel, heldTest, memberTest } from "./membership.ts";
 import type { Observed } from "./observe.ts";
+import { heldCondition } from "./takeover.ts";
 
 export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGroup> {
   const { root, units } = observed;
@@ -58,14 +67,18 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGro
 
   const nodeUnits = [...members].map(nameOf).sort();
   const unresolved = unresolvedIn("spec.nodeUnits", NodeUnit, root.spec?.nodeUnits, new Set(units.map(nameOf)));
+  const heldUnits = units.filter(heldTest(root)).map(nameOf).sort();
   const conditions = [
     slip && kept.length > 0 && batch.open === 0
       ? membersKept(`The label stays on ${summarize(kept.sort(), ", ")}`, slip)
-      : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, members.size),
+      : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, members.size, heldUnits),
     supportedCondition(root),
     ...(isTerminating(root) ? [] : [resolvedRefs(unresolved)]),
   ];
-  const status = { nodeUnits, unitNumber: nodeUnits.length, conditions };
+  const status = { nodeUnits, unitNumber: nodeUnits.length, ...(heldUnits.length > 0 && { heldUnits }), conditions };
+  // Once the group is marked, only its status tells which units are held.
+  const stored = new Set(root.status?.heldUnits);
+  if (heldUnits.some((name) => !stored.has(name))) return { writes: [], status, statusFirst: true };
   const openEnded = keysHashOf(root) !== undefined;
   return { writes: batch.writes, resume: batch.resume, status, finalized: needed.length === 0, openEnded };
 }
@@ -91,8 +104,9 @@ function classifyAutoUnits({ root, units, found }: Observed): AutoUnits {
   const missing: AutoUnit[] = [];
   const adopted = new Set<NodeUnit>();
   const taken: string[] = [];
+  const wanted = found.filter((each) => !existsRenamed(root, each, existing));
   // Different values can give one name, as `a-b`, `c` and `a`, `b-c` do.
-  for (const [name, rivals] of [...groupBy(found, (each) => each.name)].sort(([a], [b]) => compareText(a, b))) {
+  for (const [name, rivals] of [...groupBy(wanted, (each) => each.name)].sort(([a], [b]) => compareText(a, b))) {
     const unit = existing.get(name);
     if (!unit) missing.push(...rivals.slice(0, 1));
     else if (!isMarked(unit) && rivals.some((each) => selectsAs(unit, each))) adopted.add(unit);
@@ -133,6 +147,7 @@ function readyCondition(
   conflicts: string[],
   tooMany: boolean,
   count: number,
+  heldUnits: string[],
 ): PlannedCondition {
   if (open > 0) return notReady("Progressing", `Units left to write: ${open}`);
   if (tooMany)
@@ -143,5 +158,5 @@ function readyCondition(
   if (conflicts.length > 0) return notReady("Conflict", summarize(conflicts));
   if (errors.length > 0)
     return stableMessage(notReady("UnitError", `The API server refused to write ${summarize(errors)}`));
-  return ready(`Units in the group: ${count}`);
+  return heldUnits.length > 0 ? heldCondition(heldUnits) : ready(`Units in the group: ${count}`);
 }

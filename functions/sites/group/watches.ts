@@ -2,7 +2,7 @@ import { isPaused, isTerminating, isTrue, keyOf, nameOf, type Obj, type Watch } 
 import { type NodeChanges, type UnitChanges, watchNodes, watchUnits } from "../changes.ts";
 import { readyReason } from "../read.ts";
 import { NodeGroup } from "./api.ts";
-import { autoKeysOf, autoUnitFor, selectsAs } from "./auto.ts";
+import { autoKeysOf, autoUnitFor, existsRenamed, selectsAs } from "./auto.ts";
 import { hasGroupLabel, memberTest } from "./membership.ts";
 import { validate } from "./validate.ts";
 
@@ -27,7 +27,7 @@ export function isAffectedByNodes(group: NodeGroup, { nodes, units }: NodeChange
   const isMember = memberTest(group);
   return nodes.some((node) => {
     const wanted = autoUnitFor(node, keys);
-    if (!wanted) return false;
+    if (!wanted || existsRenamed(group, wanted, units)) return false;
     const unit = units.get(wanted.name);
     return !unit || (selectsAs(unit, wanted) ? !isMember(unit) : reason !== "Conflict");
   });

@@ -9,6 +9,7 @@ import {
   type ObjectOf,
   optionalFields,
   reasonColumn,
+  type Static,
   statusSchema,
   Type,
   textMap,
@@ -19,73 +20,129 @@ import { SITE_GROUP, siteSelector, text, texts } from "../schema.ts";
 export const NODES_HEALTHY = "NodesHealthy";
 export const NODE_PROBLEMS = "NodeProblems";
 
-const time = Type.String({ format: "date-time" });
-const taints = Type.Array(
-  Type.Object({ key: text, effect: text, value: Type.Optional(text), timeAdded: Type.Optional(time) }),
-);
+const time = (description: string) => Type.String({ format: "date-time", description });
+const taint = Type.Object({
+  key: text("The taint's key."),
+  effect: text("NoSchedule, PreferNoSchedule or NoExecute."),
+  value: Type.Optional(text("The taint's value.")),
+  timeAdded: Type.Optional(time("Ignored.")),
+});
 const setNode = optionalFields(
-  { labels: textMap(), annotations: textMap(), taints },
+  {
+    labels: textMap({ description: "Labels for each member." }),
+    annotations: textMap({ description: "Annotations for each member, up to 32 KiB." }),
+    taints: Type.Array(taint, { description: "Taints for each member." }),
+  },
   { description: "Put on each member, where no other writer has the key, and taken off when it leaves." },
 );
 
 const commonSpec = {
-  type: Type.String({ default: "edge", description: "Only shown." }),
-  nodes: Type.Array(text, { description: "Members by name." }),
+  type: Type.String({ default: "edge", description: "The kind of site, such as edge or cloud. It is only shown." }),
+  nodes: texts("Members by name."),
   selector: siteSelector("Members by label. An empty selector matches no Node."),
   unschedulable: Type.Boolean({ default: false, description: "Cordons the members." }),
 };
+
+const takeover = optionalFields(
+  {
+    heldNodes: texts("The Nodes that stay as SuperEdge left them, against lull's rules."),
+    heldItems: texts("The cordon and the NoExecute taints that SuperEdge had not set, and lull does not."),
+  },
+  { description: "Present if SuperEdge ran this unit, until it is annotated lull.dev/takeover=accept." },
+);
+export type Takeover = Static<typeof takeover>;
+
+const readyNodes = texts("The members that are Ready.");
+const notReadyNodes = texts("The members that are not Ready.");
+const readyRate = text("The Ready members and all members, such as 2/3.");
 const commonStatus = {
-  applied: Type.Array(text, { description: "The items that lull may change or remove for this unit." }),
-  conflictNodes: Type.Array(text, { description: "Members on which an item has another writer's value." }),
-  missingNodes: Type.Array(text, { description: "The names in spec.nodes that no Node has." }),
+  applied: texts("The items that lull may change or remove for this unit."),
+  conflictNodes: texts("Members on which an item has another writer's value."),
+  missingNodes: texts("The names in spec.nodes that no Node has."),
+  takeover,
 };
 
-const unused = { description: "Kept, and unused." };
-const resources = mapOf(intOrString());
 const k3sSpec = {
-  autonomyLevel: Type.String({ default: "L3", description: "L1 to L5. L4 and L5 work as L3." }),
-  unitClusterInfo: optionalFields({ parameters: textMap(), storageType: text }, unused),
+  autonomyLevel: Type.String({ default: "L3", description: "L1 to L5. All work as L3: lull builds no K3s cluster." }),
+  unitClusterInfo: optionalFields(
+    { parameters: textMap({ description: "Its images and address ranges." }), storageType: text("Its database.") },
+    { description: "SuperEdge's settings for the unit's K3s cluster. They are kept, and unused." },
+  ),
   unitCredentialConfigMapRef: optionalFields(
-    { apiVersion: text, fieldPath: text, kind: text, name: text, namespace: text, resourceVersion: text, uid: text },
-    unused,
+    {
+      apiVersion: text("The ConfigMap's API version."),
+      fieldPath: text("A field in the ConfigMap."),
+      kind: text("ConfigMap."),
+      name: text("The ConfigMap's name."),
+      namespace: text("The ConfigMap's namespace."),
+      resourceVersion: text("The ConfigMap's resource version."),
+      uid: text("The ConfigMap's uid."),
+    },
+    { description: "Where SuperEdge put the kubeconfig of the unit's K3s cluster. It is kept, and unused." },
   ),
 };
+
+const resources = (description: string) => mapOf(intOrString(), { description });
+const address = optionalFields({
+  host: text("The host name or IP address."),
+  path: text("The URL's path."),
+  port: int32({ description: "The port." }),
+  type: text("The kind of address."),
+});
+const clusterCondition = optionalFields({
+  lastProbeTime: time("When it was last checked."),
+  lastTransitionTime: time("When its status last changed."),
+  message: text("The reason, as a sentence."),
+  reason: text("The reason, as one word."),
+  status: text("True, False or Unknown."),
+  type: text("The condition's name."),
+});
 const unitClusterStatus = optionalFields(
   {
-    addresses: Type.Array(optionalFields({ host: text, path: text, port: int32(), type: text })),
-    conditions: Type.Array(
-      optionalFields({
-        lastProbeTime: time,
-        lastTransitionTime: time,
-        message: text,
-        reason: text,
-        status: text,
-        type: text,
-      }),
+    addresses: Type.Array(address, { description: "The addresses of its API server." }),
+    conditions: Type.Array(clusterCondition, { description: "Its conditions." }),
+    phase: text("Its phase, such as Running or Failed."),
+    resource: optionalFields(
+      {
+        allocatable: resources("What Pods may use."),
+        allocated: resources("What Pods have requested."),
+        capacity: resources("What its Nodes have."),
+      },
+      { description: "Its resources." },
     ),
-    phase: text,
-    resource: optionalFields({ allocatable: resources, allocated: resources, capacity: resources }),
-    serviceCIDR: text,
-    version: text,
+    serviceCIDR: text("The address range of its Services."),
+    version: text("Its Kubernetes version."),
   },
-  unused,
+  {
+    description:
+      "SuperEdge's report on the unit's K3s cluster. lull does not watch that cluster, and removes the report.",
+  },
 );
 
-const schema = optionalFields({
-  spec: optionalFields({ ...commonSpec, setNode, ...k3sSpec }),
-  status: statusSchema({
-    readyNodes: texts,
-    notReadyNodes: texts,
-    readyRate: text,
-    unitClusterStatus,
-    ...commonStatus,
-  }),
-});
+const ABOUT = { description: "A NodeUnit is a site: a set of Nodes that share labels, annotations and taints." };
+const ABOUT_SPEC = { description: "The members, and what is put on them." };
 
-const olderSchema = optionalFields({
-  spec: optionalFields({ ...commonSpec, setnode: setNode, taints: { ...taints, ...unused } }),
-  status: statusSchema({ readynodes: texts, notreadynodes: texts, readyrate: text, ...commonStatus }),
-});
+const schema = optionalFields(
+  {
+    spec: optionalFields({ ...commonSpec, setNode, ...k3sSpec }, ABOUT_SPEC),
+    status: statusSchema({ readyNodes, notReadyNodes, readyRate, unitClusterStatus, ...commonStatus }),
+  },
+  ABOUT,
+);
+
+const unusedTaints = Type.Array(taint, { description: "Kept, and unused. Put taints in setnode." });
+const olderSchema = optionalFields(
+  {
+    spec: optionalFields({ ...commonSpec, setnode: setNode, taints: unusedTaints }, ABOUT_SPEC),
+    status: statusSchema({
+      readynodes: readyNodes,
+      notreadynodes: notReadyNodes,
+      readyrate: readyRate,
+      ...commonStatus,
+    }),
+  },
+  ABOUT,
+);
 
 function columns(readyRate: string): Column[] {
   return [

@@ -1,7 +1,7 @@
 import { defineRoot } from "../../../shared/index.ts";
 import { RESOLVED_REFS } from "../references.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
-import { admission } from "./admission.ts";
+import { admission, deleteWarning } from "./admission.ts";
 import { NODES_HEALTHY, NodeUnit } from "./api.ts";
 import { type Observed, observe } from "./observe.ts";
 import { plan } from "./plan.ts";
@@ -14,6 +14,7 @@ export const unitRoot = defineRoot<NodeUnit, Observed>({
   validate,
   invalid: { status: (root) => ({ conditions: [supportedCondition(root)] }) },
   admission,
+  admissionRules: [deleteWarning],
   observe,
   plan,
   // A terminating unit has no members, so the same plan takes its items off.

@@ -19,6 +19,7 @@ const east = (spec: object = {}, status: object = { applied }) => ({
   status,
 });
 const wanting = (tier?: string) => east({ setNode: { labels: tier ? { tier } : {} } });
+const INVALID = { setNode: { labels: { a: "b c" } } };
 const readyOf = ({ status }) => status.conditions.find(({ type }) => type === "Ready");
 
 function member(tier?: string, recorded?: object, name = "n") {
@@ -149,7 +150,7 @@ describe("status.applied", () => {
   });
 
   it("outlasts an invalid spec", async () => {
-    const planned = await roundOf(unitRoot, east({ autonomyLevel: "L9" }), [aNode("n")]);
+    const planned = await roundOf(unitRoot, east(INVALID), [aNode("n")]);
     expect(planned).toMatchObject({ writes: [], status: { applied } });
     expect(readyOf(planned).reason).toBe("InvalidSpec");
     expect(planned.status.conditions.map(({ type }) => type)).toEqual(["Ready", "Stalled", "Supported"]);
@@ -306,7 +307,7 @@ describe("a Node's event", () => {
     { name: "a deleted member", gone: ["n"], runs: true },
     { name: "a deleted stranger", gone: ["other"], runs: false },
     { name: "a paused unit's member", unit: paused, nodes: [aNode("n")], runs: false },
-    { name: "an invalid unit's member", unit: east({ autonomyLevel: "L9" }, status), nodes: [member()], runs: false },
+    { name: "an invalid unit's member", unit: east(INVALID, status), nodes: [member()], runs: false },
   ])("for $name runs the unit: $runs", ({ unit = east({}, status), nodes = [], gone = [], runs }) => {
     expect(isAffectedByNodes(unit, { nodes: nodes.map(viewOf), gone, units: new Map() })).toBe(runs);
   });

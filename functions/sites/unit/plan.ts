@@ -4,6 +4,7 @@ import {
   byName,
   condition,
   isTerminating,
+  keptStatus,
   metadataOf,
   Node,
   nameOf,
@@ -25,8 +26,12 @@ import { NODE_PROBLEMS, NODES_HEALTHY, type NodeUnit } from "./api.ts";
 import type { Observed } from "./observe.ts";
 import { type Settlement, settle } from "./settle.ts";
 import { siteOf } from "./site.ts";
+import { deletionHeld, heldCondition, isDeletionHeld, takeoverStatus } from "./takeover.ts";
+import { unsafeErrors } from "./unsafe.ts";
 
 export function plan({ root, nodes, others, applied, progress }: Observed): Plan<NodeUnit> {
+  if (isDeletionHeld(root))
+    return { writes: [], status: { ...keptStatus(root), conditions: [deletionHeld, supportedCondition(root)] } };
   const othersByName = new Map(others.map((other) => [nameOf(other), other]));
   const existing = new Set(nodes.map(nameOf));
   const site = siteOf(root, othersByName, existing, applied);
@@ -40,6 +45,7 @@ export function plan({ root, nodes, others, applied, progress }: Observed): Plan
   const conflictNodes = settlements.filter(({ conflicts }) => conflicts.length > 0).map(({ node }) => nameOf(node));
   const named = isTerminating(root) ? [] : (root.spec?.nodes ?? []);
   const missing = sortedUnique(named).filter((name) => !existing.has(name));
+  const holds = new Map(settlements.flatMap(({ node, hold }) => (hold ? [[nameOf(node), hold]] : [])));
   const status = {
     readyNodes,
     notReadyNodes,
@@ -47,10 +53,10 @@ export function plan({ root, nodes, others, applied, progress }: Observed): Plan
     readyRate: `${readyNodes.length}/${listed.length}`,
     applied: sortedUnique(settlements.flatMap(({ ids }) => ids)),
     conflictNodes,
-    unitClusterStatus: root.status?.unitClusterStatus,
+    ...(site.inherited && { takeover: takeoverStatus(holds) }),
     conditions: [
-      readyCondition(batch, settlements, site.slip),
-      supportedCondition(root),
+      readyCondition(batch, settlements, site.slip, heldCondition(holds)),
+      supportedCondition(root, unsafeErrors(root)),
       healthCondition({ conflict: conflictNodes, missing, "not ready": notReadyNodes }),
       ...(isTerminating(root) ? [] : [resolvedRefs(unresolvedIn("spec.nodes", Node, root.spec?.nodes, existing))]),
     ],
@@ -73,11 +79,17 @@ function healthCondition(problems: Record<string, string[]>): PlannedCondition {
     : condition(NODES_HEALTHY, true, NODES_HEALTHY, "No Node is in conflict, missing or not ready");
 }
 
-function readyCondition({ open, errors }: Batch, settlements: Settlement[], slip?: Slip): PlannedCondition {
+function readyCondition(
+  { open, errors }: Batch,
+  settlements: Settlement[],
+  slip?: Slip,
+  held?: PlannedCondition,
+): PlannedCondition {
   const conflicting = settlements.filter(({ conflicts }) => conflicts.length > 0);
   const kept = settlements.filter((each) => each.kept).map(({ node }) => nameOf(node));
   if (open > 0) return notReady("Progressing", `Nodes left to patch: at most ${open}`);
   if (slip && kept.length > 0) return membersKept(`The items stay on ${summarize(kept, ", ")}`, slip);
+  if (held && errors.length === 0) return held;
   if (conflicting.length > 0) {
     const named = conflicting.map(({ node, conflicts }) => `${nameOf(node)} (${summarize(conflicts, ", ")})`);
     return notReady("Conflict", `Another value is in the way, and stays until it is removed, on ${summarize(named)}`);

@@ -5,6 +5,7 @@ import { type ItemId, labelId, UNSCHEDULABLE, valueOn } from "../node/items.ts";
 import { idsHeldBy } from "../node/record.ts";
 import type { NodeView } from "../node/view.ts";
 import type { Site } from "./site.ts";
+import type { Hold } from "./takeover.ts";
 
 /** What one unit needs on one Node. */
 export interface Settlement {
@@ -19,14 +20,19 @@ export interface Settlement {
   conflicts: ItemId[];
   /** Whether the Node is a former member that keeps its items because of a slip. */
   kept?: boolean;
+  /** Says why a takeover leaves the Node as SuperEdge did. */
+  hold?: Hold;
 }
 
 /** Plans one Node's items for one unit. It never overwrites another writer's value, so undoing needs no old value. */
 export function settle(site: Site, node: NodeView): Settlement {
-  const member = site.isMember(node);
   const labelled = getOwn(node.metadata.labels, site.name) === UNIT_LABEL_VALUE;
   const recorded = idsHeldBy(node.record, site.name);
-  if (!member && !labelled && recorded.length === 0) return { node, listed: false, ids: [], conflicts: [] };
+  const isMemberByRule = site.isMember(node);
+  const hold = membershipHold(site, node, isMemberByRule, { labelled, isRecorded: recorded.length > 0 });
+  const member = hold ? hold.is === "leaving" : isMemberByRule;
+  if (!member && (hold || (!labelled && recorded.length === 0)))
+    return { node, listed: false, ids: [], conflicts: [], hold };
   // Only ids in the unit's status count, since a kubelet can forge its record to have lull lift a taint. A restore
   // loses that status, so an entry also counts if it is just what the unit would set.
   const isTrusted = (id: ItemId): boolean =>
@@ -40,13 +46,33 @@ export function settle(site: Site, node: NodeView): Settlement {
 
   const held = idsHeldBy(draft.record, site.name);
   const conflicts: ItemId[] = [];
-  for (const id of held) if (!member || !site.items.has(id)) withdraw(site.name, node, draft, id);
-  if (member) for (const [id, value] of site.items) if (!place(site.name, node, draft, id, value)) conflicts.push(id);
+  const lacking: ItemId[] = [];
+  for (const id of held)
+    if (!member || !(site.items.has(id) || site.ignored.has(id))) withdraw(site.name, node, draft, id);
+  for (const [id, value] of member ? site.items : []) {
+    if (site.inherited?.withholds(id) && valueOn(node, id) === undefined) lacking.push(id);
+    else if (!place(site.name, node, draft, id, value)) conflicts.push(id);
+  }
 
   const patch = draft.toPatch();
   const ids = [...new Set([...held, ...idsHeldBy(draft.record, site.name)])];
   // A former member without the label stays listed while it has items, since only the status leads back to it.
-  return { node, listed: member || (!labelled && held.length > 0), patch, ids, conflicts };
+  const listed = member || (!labelled && held.length > 0);
+  return { node, listed, patch, ids, conflicts, hold: lacking.length > 0 ? { is: "lacking", ids: lacking } : hold };
+}
+
+/** Finds why an inherited unit must not add or drop a Node, although lull's rule for members says so. */
+function membershipHold(
+  { inherited }: Site,
+  node: NodeView,
+  isMemberByRule: boolean,
+  { labelled, isRecorded }: { labelled: boolean; isRecorded: boolean },
+): Hold | undefined {
+  const hasItems = labelled || isRecorded;
+  if (!inherited || isMemberByRule === hasItems) return undefined;
+  if (inherited.isMember(node) === hasItems) return { is: hasItems ? "leaving" : "joining" };
+  // SuperEdge never cleans up after a unit that names no Nodes. A Node that lull has recorded left after the takeover.
+  return labelled && !isRecorded ? { is: "left" } : undefined;
 }
 
 /** Records the items that SuperEdge set. It skips the cordon and the selector's labels, which others set. */

@@ -14,6 +14,8 @@ import { holdersOf, type NodeView } from "../node/view.ts";
 import { type Slip, slipIn } from "../slips.ts";
 import { byFirstCreation } from "./age.ts";
 import { type NodeUnit, nodesOf } from "./api.ts";
+import { isInherited, withholds } from "./takeover.ts";
+import { unsafeItems } from "./unsafe.ts";
 import { validate } from "./validate.ts";
 
 /** A unit's spec and status, prepared once so that they can be compared with many Nodes. */
@@ -21,6 +23,8 @@ export interface Site {
   name: string;
   /** The items that each member gets. */
   items: Items;
+  /** The ids that the spec asks for, and that lull neither sets on a member nor takes off it. */
+  ignored: ReadonlySet<ItemId>;
   /** The ids whose entries in a Node's record are trusted. */
   applied: ReadonlySet<ItemId>;
   /** Whether the unit comes from a backup, and so has lost its status. */
@@ -28,6 +32,12 @@ export interface Site {
   /** The label keys that the selector reads. */
   selectorKeys: string[];
   isMember(node: NodeView): boolean;
+  /** It is set while the unit is inherited from SuperEdge. */
+  inherited?: {
+    /** Tests membership as SuperEdge does, which hides no label from the selector. */
+    isMember(node: NodeView): boolean;
+    withholds(id: ItemId): boolean;
+  };
   /** Describes a slip in the spec's members, if there is one. */
   slip?: Slip;
   /** The Nodes that keep their items because of that slip, even if they are no longer members. */
@@ -66,13 +76,22 @@ export function siteOf(
     return selectorKeys.length > 0 && matches(selector, Object.fromEntries(seen));
   };
 
+  const inherited = {
+    isMember: (node: NodeView) =>
+      named.has(nameOf(node)) || (selectorKeys.length > 0 && matches(selector, node.metadata.labels)),
+    withholds: (id: ItemId) => withholds(unit, id),
+  };
+  const ignored = new Set(unsafeItems({ ...unit, spec }).keys());
+
   return {
     name: nameOf(unit),
-    items: itemsOf({ ...unit, spec }),
+    items: new Map([...itemsOf({ ...unit, spec })].filter(([id]) => !ignored.has(id))),
+    ignored,
     applied: new Set(applied),
     restored: isRestored(unit),
     selectorKeys,
     isMember: (node) => !isTerminating(unit) && (named.has(nameOf(node)) || isSelected(node)),
+    inherited: isInherited(unit) && !isTerminating(unit) ? inherited : undefined,
     slip,
     kept: new Set(slip ? nodesOf(unit) : []),
   };

@@ -49,6 +49,7 @@ spec:
           jsonPath: .status.conditions[?(@.reason=="NodeProblems")].message
       schema:
         openAPIV3Schema:
+          description: "A NodeUnit is a site: a set of Nodes that share labels, annotations and taints."
           type: object
           properties:
             apiVersion:
@@ -58,12 +59,12 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the NodeUnit.
+              description: The members, and what is put on them.
               type: object
               properties:
                 type:
                   default: edge
-                  description: Only shown.
+                  description: The kind of site, such as edge or cloud. It is only shown.
                   type: string
                 nodes:
                   description: Members by name.
@@ -108,7 +109,7 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
-                      description: Ignored.
+                      description: Ignored. Select by labels.
                 unschedulable:
                   default: false
                   description: Cordons the members.
@@ -121,11 +122,14 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels for each member.
                     annotations:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Annotations for each member, up to 32 KiB.
                     taints:
+                      description: Taints for each member.
                       type: array
                       items:
                         type: object
@@ -134,100 +138,130 @@ spec:
                           - effect
                         properties:
                           key:
+                            description: The taint's key.
                             type: string
                           effect:
+                            description: NoSchedule, PreferNoSchedule or NoExecute.
                             type: string
                           value:
+                            description: The taint's value.
                             type: string
                           timeAdded:
                             format: date-time
+                            description: Ignored.
                             type: string
                 autonomyLevel:
                   default: L3
-                  description: L1 to L5. L4 and L5 work as L3.
+                  description: "L1 to L5. All work as L3: lull builds no K3s cluster."
                   type: string
                 unitClusterInfo:
-                  description: Kept, and unused.
+                  description: SuperEdge's settings for the unit's K3s cluster. They are kept, and unused.
                   type: object
                   properties:
                     parameters:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Its images and address ranges.
                     storageType:
+                      description: Its database.
                       type: string
                 unitCredentialConfigMapRef:
-                  description: Kept, and unused.
+                  description: Where SuperEdge put the kubeconfig of the unit's K3s cluster. It is kept, and unused.
                   type: object
                   properties:
                     apiVersion:
+                      description: The ConfigMap's API version.
                       type: string
                     fieldPath:
+                      description: A field in the ConfigMap.
                       type: string
                     kind:
+                      description: ConfigMap.
                       type: string
                     name:
+                      description: The ConfigMap's name.
                       type: string
                     namespace:
+                      description: The ConfigMap's namespace.
                       type: string
                     resourceVersion:
+                      description: The ConfigMap's resource version.
                       type: string
                     uid:
+                      description: The ConfigMap's uid.
                       type: string
             status:
               description: The state of the NodeUnit, as it was last observed.
               type: object
               properties:
                 readyNodes:
+                  description: The members that are Ready.
                   type: array
                   items:
                     type: string
                 notReadyNodes:
+                  description: The members that are not Ready.
                   type: array
                   items:
                     type: string
                 readyRate:
+                  description: The Ready members and all members, such as 2/3.
                   type: string
                 unitClusterStatus:
-                  description: Kept, and unused.
+                  description: SuperEdge's report on the unit's K3s cluster. lull does not watch that cluster, and removes the report.
                   type: object
                   properties:
                     addresses:
+                      description: The addresses of its API server.
                       type: array
                       items:
                         type: object
                         properties:
                           host:
+                            description: The host name or IP address.
                             type: string
                           path:
+                            description: The URL's path.
                             type: string
                           port:
                             format: int32
+                            description: The port.
                             type: integer
                           type:
+                            description: The kind of address.
                             type: string
                     conditions:
+                      description: Its conditions.
                       type: array
                       items:
                         type: object
                         properties:
                           lastProbeTime:
                             format: date-time
+                            description: When it was last checked.
                             type: string
                           lastTransitionTime:
                             format: date-time
+                            description: When its status last changed.
                             type: string
                           message:
+                            description: The reason, as a sentence.
                             type: string
                           reason:
+                            description: The reason, as one word.
                             type: string
                           status:
+                            description: True, False or Unknown.
                             type: string
                           type:
+                            description: The condition's name.
                             type: string
                     phase:
+                      description: Its phase, such as Running or Failed.
                       type: string
                     resource:
+                      description: Its resources.
                       type: object
                       properties:
                         allocatable:
@@ -237,6 +271,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
+                          description: What Pods may use.
                         allocated:
                           type: object
                           additionalProperties:
@@ -244,6 +279,7 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
+                          description: What Pods have requested.
                         capacity:
                           type: object
                           additionalProperties:
@@ -251,9 +287,12 @@ spec:
                               - type: integer
                               - type: string
                             x-kubernetes-int-or-string: true
+                          description: What its Nodes have.
                     serviceCIDR:
+                      description: The address range of its Services.
                       type: string
                     version:
+                      description: Its Kubernetes version.
                       type: string
                 applied:
                   description: The items that lull may change or remove for this unit.
@@ -270,6 +309,20 @@ spec:
                   type: array
                   items:
                     type: string
+                takeover:
+                  description: Present if SuperEdge ran this unit, until it is annotated lull.dev/takeover=accept.
+                  type: object
+                  properties:
+                    heldNodes:
+                      description: The Nodes that stay as SuperEdge left them, against lull's rules.
+                      type: array
+                      items:
+                        type: string
+                    heldItems:
+                      description: The cordon and the NoExecute taints that SuperEdge had not set, and lull does not.
+                      type: array
+                      items:
+                        type: string
                 observedGeneration:
                   format: int64
                   description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
@@ -360,6 +413,7 @@ spec:
           jsonPath: .status.conditions[?(@.reason=="NodeProblems")].message
       schema:
         openAPIV3Schema:
+          description: "A NodeUnit is a site: a set of Nodes that share labels, annotations and taints."
           type: object
           properties:
             apiVersion:
@@ -369,12 +423,12 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the NodeUnit.
+              description: The members, and what is put on them.
               type: object
               properties:
                 type:
                   default: edge
-                  description: Only shown.
+                  description: The kind of site, such as edge or cloud. It is only shown.
                   type: string
                 nodes:
                   description: Members by name.
@@ -419,7 +473,7 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
-                      description: Ignored.
+                      description: Ignored. Select by labels.
                 unschedulable:
                   default: false
                   description: Cordons the members.
@@ -432,11 +486,14 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Labels for each member.
                     annotations:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Annotations for each member, up to 32 KiB.
                     taints:
+                      description: Taints for each member.
                       type: array
                       items:
                         type: object
@@ -445,15 +502,20 @@ spec:
                           - effect
                         properties:
                           key:
+                            description: The taint's key.
                             type: string
                           effect:
+                            description: NoSchedule, PreferNoSchedule or NoExecute.
                             type: string
                           value:
+                            description: The taint's value.
                             type: string
                           timeAdded:
                             format: date-time
+                            description: Ignored.
                             type: string
                 taints:
+                  description: Kept, and unused. Put taints in setnode.
                   type: array
                   items:
                     type: object
@@ -462,28 +524,34 @@ spec:
                       - effect
                     properties:
                       key:
+                        description: The taint's key.
                         type: string
                       effect:
+                        description: NoSchedule, PreferNoSchedule or NoExecute.
                         type: string
                       value:
+                        description: The taint's value.
                         type: string
                       timeAdded:
                         format: date-time
+                        description: Ignored.
                         type: string
-                  description: Kept, and unused.
             status:
               description: The state of the NodeUnit, as it was last observed.
               type: object
               properties:
                 readynodes:
+                  description: The members that are Ready.
                   type: array
                   items:
                     type: string
                 notreadynodes:
+                  description: The members that are not Ready.
                   type: array
                   items:
                     type: string
                 readyrate:
+                  description: The Ready members and all members, such as 2/3.
                   type: string
                 applied:
                   description: The items that lull may change or remove for this unit.
@@ -500,6 +568,20 @@ spec:
                   type: array
                   items:
                     type: string
+                takeover:
+                  description: Present if SuperEdge ran this unit, until it is annotated lull.dev/takeover=accept.
+                  type: object
+                  properties:
+                    heldNodes:
+                      description: The Nodes that stay as SuperEdge left them, against lull's rules.
+                      type: array
+                      items:
+                        type: string
+                    heldItems:
+                      description: The cordon and the NoExecute taints that SuperEdge had not set, and lull does not.
+                      type: array
+                      items:
+                        type: string
                 observedGeneration:
                   format: int64
                   description: The metadata.generation that this status is about. It is -1 until lull has seen the object.
@@ -618,6 +700,7 @@ spec:
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
       schema:
         openAPIV3Schema:
+          description: A NodeGroup is a set of NodeUnits. Their Nodes get the label <group>=<unit>.
           type: object
           properties:
             apiVersion:
@@ -627,11 +710,11 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the NodeGroup.
+              description: The members.
               type: object
               properties:
                 selector:
-                  description: Members by label. An empty selector matches every unit.
+                  description: Members by label. An empty selector matches every unit. It does not see groups' labels.
                   type: object
                   properties:
                     matchLabels:
@@ -668,19 +751,21 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
-                      description: Ignored.
+                      description: Ignored. Select by labels.
                 workload:
-                  description: Only stored.
+                  description: Kept, and unused. To run a workload, use an EDeployment.
                   type: array
                   items:
                     type: object
                     properties:
                       name:
+                        description: The workload's name.
                         type: string
                       type:
+                        description: The workload's kind.
                         type: string
                       selector:
-                        description: Only stored.
+                        description: The workload's labels.
                         type: object
                         properties:
                           matchLabels:
@@ -717,14 +802,14 @@ spec:
                             type: object
                             additionalProperties:
                               type: string
-                            description: Ignored.
+                            description: Ignored. Select by labels.
                 nodeUnits:
                   description: Members by name.
                   type: array
                   items:
                     type: string
                 autoFindNodeKeys:
-                  description: Each set of values of these Node labels gets a unit.
+                  description: Each set of values of these Node labels gets a unit, which is a member.
                   type: array
                   items:
                     type: string
@@ -733,24 +818,35 @@ spec:
               type: object
               properties:
                 nodeUnits:
+                  description: The members.
                   type: array
                   items:
                     type: string
                 unitNumber:
                   default: 0
+                  description: The number of members.
                   type: integer
+                heldUnits:
+                  description: The units that stay in or out of the group as SuperEdge left them, against lull's rules.
+                  type: array
+                  items:
+                    type: string
                 workloadStatus:
+                  description: Never filled.
                   type: array
                   items:
                     type: object
                     properties:
                       workloadName:
+                        description: The workload's name.
                         type: string
                       readyUnit:
+                        description: The units where it is ready.
                         type: array
                         items:
                           type: string
                       notReadyUnit:
+                        description: The units where it is not ready.
                         type: array
                         items:
                           type: string
@@ -835,6 +931,7 @@ spec:
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
       schema:
         openAPIV3Schema:
+          description: A NodeGroup is a set of NodeUnits. Their Nodes get the label <group>=<unit>.
           type: object
           properties:
             apiVersion:
@@ -844,11 +941,11 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the NodeGroup.
+              description: The members.
               type: object
               properties:
                 selector:
-                  description: Members by label. An empty selector matches every unit.
+                  description: Members by label. An empty selector matches every unit. It does not see groups' labels.
                   type: object
                   properties:
                     matchLabels:
@@ -885,19 +982,21 @@ spec:
                       type: object
                       additionalProperties:
                         type: string
-                      description: Ignored.
+                      description: Ignored. Select by labels.
                 workload:
-                  description: Only stored.
+                  description: Kept, and unused. To run a workload, use an EDeployment.
                   type: array
                   items:
                     type: object
                     properties:
                       name:
+                        description: The workload's name.
                         type: string
                       type:
+                        description: The workload's kind.
                         type: string
                       selector:
-                        description: Only stored.
+                        description: The workload's labels.
                         type: object
                         properties:
                           matchLabels:
@@ -934,14 +1033,14 @@ spec:
                             type: object
                             additionalProperties:
                               type: string
-                            description: Ignored.
+                            description: Ignored. Select by labels.
                 nodeunits:
                   description: Members by name.
                   type: array
                   items:
                     type: string
                 autofindnodekeys:
-                  description: Each set of values of these Node labels gets a unit.
+                  description: Each set of values of these Node labels gets a unit, which is a member.
                   type: array
                   items:
                     type: string
@@ -950,24 +1049,35 @@ spec:
               type: object
               properties:
                 nodeunits:
+                  description: The members.
                   type: array
                   items:
                     type: string
                 unitnumber:
                   default: 0
+                  description: The number of members.
                   type: integer
+                heldUnits:
+                  description: The units that stay in or out of the group as SuperEdge left them, against lull's rules.
+                  type: array
+                  items:
+                    type: string
                 workloadstatus:
+                  description: Never filled.
                   type: array
                   items:
                     type: object
                     properties:
                       workloadname:
+                        description: The workload's name.
                         type: string
                       readyunit:
+                        description: The units where it is ready.
                         type: array
                         items:
                           type: string
                       notreadyunit:
+                        description: The units where it is not ready.
                         type: array
                         items:
                           type: string
@@ -1103,6 +1213,7 @@ spec:
         - jsonPath: .status.mode
       schema:
         openAPIV3Schema:
+          description: An EDeployment runs one Deployment for each site, or for each Node.
           type: object
           required:
             - spec
@@ -1114,7 +1225,7 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the EDeployment.
+              description: A Deployment's spec, and where to run it.
               type: object
               required:
                 - selector
@@ -1122,7 +1233,7 @@ spec:
               properties:
                 selector:
                   type: object
-                  description: Selects objects by label.
+                  description: Selects the Pods, together with lull's labels for each target. It is immutable.
                   properties:
                     matchLabels:
                       type: object
@@ -1160,69 +1271,87 @@ spec:
                 template:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
-                  description: A Pod template.
+                  description: The Pod template of each Deployment. It takes every field of a Deployment's.
                   properties:
                     metadata:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      description: The Pods' metadata.
                       properties:
                         labels:
                           type: object
                           additionalProperties:
                             type: string
+                          description: The Pods' labels. lull adds its own, and any that the selector needs.
                         annotations:
                           type: object
                           additionalProperties:
                             type: string
+                          description: The Pods' annotations.
                     spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      description: The Pods' spec. For the fields that are not listed here, see kubectl explain pod.spec.
                       properties:
                         nodeSelector:
                           type: object
                           additionalProperties:
                             type: string
+                          description: Without placement, each Node with these labels gets a Deployment.
                         containers:
+                          description: The containers, as in a Pod.
                           type: array
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                             properties:
                               name:
+                                description: The name by which an override's images refer to it.
                                 type: string
                               image:
+                                description: The container's image.
                                 type: string
                         initContainers:
+                          description: The init containers, as in a Pod.
                           type: array
                           items:
                             type: object
                             x-kubernetes-preserve-unknown-fields: true
                             properties:
                               name:
+                                description: The name by which an override's images refer to it.
                                 type: string
                               image:
+                                description: The container's image.
                                 type: string
                 replicas:
                   format: int32
-                  description: For each target. Leave it out to let an autoscaler decide.
+                  description: The number of Pods for each target. Leave it out to let an autoscaler decide.
                   type: integer
                 minReadySeconds:
                   format: int32
+                  description: How long a Pod must be Ready before it is available.
                   type: integer
                 paused:
+                  description: Pauses each Deployment, and a staged rollout.
                   type: boolean
                 progressDeadlineSeconds:
                   format: int32
+                  description: How long a Deployment may make no progress before it has failed. 600 unless given.
                   type: integer
                 revisionHistoryLimit:
                   format: int32
+                  description: How many old ReplicaSets each Deployment keeps. 10 unless given.
                   type: integer
                 strategy:
+                  description: How each Deployment replaces its own Pods.
                   type: object
                   properties:
                     type:
+                      description: RollingUpdate, the default, or Recreate.
                       type: string
                     rollingUpdate:
+                      description: The bounds of a RollingUpdate.
                       type: object
                       properties:
                         maxSurge:
@@ -1230,25 +1359,29 @@ spec:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                          description: Pods above replicas, or a percent of it. 25% unless given.
                         maxUnavailable:
                           anyOf:
                             - type: integer
                             - type: string
                           x-kubernetes-int-or-string: true
+                          description: Pods below replicas, or a percent of it. 25% unless given.
                 placement:
                   description: One Deployment for each of these sites. Without it, one for each Node that the template selects.
                   type: object
                   properties:
                     nodeUnits:
+                      description: NodeUnits by name.
                       type: array
                       items:
                         type: string
                     nodeGroups:
+                      description: NodeGroups, whose units all count.
                       type: array
                       items:
                         type: string
                 overrides:
-                  description: Applied in order.
+                  description: Changes for some of the targets. They apply in order.
                   type: array
                   items:
                     type: object
@@ -1260,6 +1393,7 @@ spec:
                           type: string
                       replicas:
                         format: int32
+                        description: The number of Pods for each of these targets.
                         type: integer
                       images:
                         type: object
@@ -1286,9 +1420,12 @@ spec:
                                 - move
                                 - copy
                                 - test
+                              description: The operation. add, replace and test also need the field value.
                             path:
+                              description: A JSON Pointer into the template, such as /spec/priorityClassName.
                               type: string
                             from:
+                              description: The JSON Pointer that move and copy read.
                               type: string
                 rollout:
                   description: Upgrades in stages, and stops at a failure. Without it, all are upgraded at once.
@@ -1316,28 +1453,36 @@ spec:
               properties:
                 replicas:
                   format: int32
+                  description: The Pods of all targets.
                   type: integer
                 updatedReplicas:
                   format: int32
+                  description: The Pods that have their Deployment's present template.
                   type: integer
                 readyReplicas:
                   format: int32
+                  description: The Pods that are Ready.
                   type: integer
                 availableReplicas:
                   format: int32
+                  description: The Pods that have been Ready for minReadySeconds.
                   type: integer
                 unavailableReplicas:
                   format: int32
+                  description: The Pods that are wanted and not available.
                   type: integer
                 collisionCount:
                   format: int32
+                  description: Never set.
                   type: integer
                 mode:
                   type: string
                   enum:
                     - Site
                     - Node
+                  description: Whether the targets are units or Nodes.
                 targets:
+                  description: Each unit or Node, with its Deployment.
                   type: array
                   items:
                     type: object
@@ -1346,8 +1491,10 @@ spec:
                       - deployment
                     properties:
                       name:
+                        description: The unit or Node.
                         type: string
                       deployment:
+                        description: The name of its Deployment.
                         type: string
                       generation:
                         format: int64
@@ -1355,14 +1502,17 @@ spec:
                         type: integer
                       replicas:
                         format: int32
+                        description: Its Pods.
                         type: integer
                       readyReplicas:
                         format: int32
+                        description: Its Ready Pods.
                         type: integer
                       outdated:
                         description: In a staged rollout, it has yet to roll out the present template.
                         type: boolean
                       error:
+                        description: Why lull cannot write its Deployment.
                         type: string
                 formerDeployments:
                   description: Children whose unit or Node is no longer a target.
@@ -1371,6 +1521,11 @@ spec:
                     type: string
                 offlineSites:
                   description: The targets with no Ready Node, which a rollout passes over.
+                  type: array
+                  items:
+                    type: string
+                heldNodes:
+                  description: The Nodes that get no Deployment while they run SuperEdge's static Pods.
                   type: array
                   items:
                     type: string

@@ -71,8 +71,8 @@ it("a v1alpha1 group has its members", async () => {
 it.each([
   { object: aUnit("bad", { setNode: { labels: { "lull.dev/x": "y" } } }), error: "is under lull.dev/" },
   {
-    object: { ...aUnit("bad"), apiVersion: V1ALPHA1, spec: { setnode: { labels: { bad: "x" } } } },
-    error: "is the membership label",
+    object: { ...aUnit("bad"), apiVersion: V1ALPHA1, spec: { setnode: { labels: { bad: "x y" } } } },
+    error: "is not a label value",
   },
   { object: aGroup("bad", { autoFindNodeKeys: ["a,b"] }), error: "is not a label key" },
   {

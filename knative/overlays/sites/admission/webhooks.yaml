@@ -38,6 +38,37 @@ webhooks:
     failurePolicy: Fail
     sideEffects: None
     timeoutSeconds: 10
+  - name: optional.nodeunits.sites.lull.dev
+    admissionReviewVersions:
+      - v1
+    clientConfig:
+      service:
+        namespace: lull-system
+        name: admission
+        path: /admission/validate/optional.nodeunits.sites.lull.dev
+        port: 443
+    rules:
+      - apiGroups:
+          - site.superedge.io
+        apiVersions:
+          - v1alpha2
+        resources:
+          - nodeunits
+        operations:
+          - DELETE
+        scope: Cluster
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values:
+            - lull-system
+    matchConditions:
+      - name: spec-changes
+        expression: request.operation != 'UPDATE' || !has(object.spec) || !has(oldObject.spec) || object.spec != oldObject.spec
+    failurePolicy: Ignore
+    sideEffects: None
+    timeoutSeconds: 10
   - name: nodegroups.sites.lull.dev
     admissionReviewVersions:
       - v1
