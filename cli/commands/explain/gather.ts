@@ -19,7 +19,11 @@ import { compareText } from "../../../shared/util/text.ts";
 import { sortedUnique } from "../../../shared/util/values.ts";
 import type { Connection } from "../cluster/connect.ts";
 import type { Target } from "../cluster/target.ts";
-import { Planner, type RootPlan } from "../plan/planner.ts";
+import { Overlay } from "../plan/overlay.ts";
+import { Planner } from "../plan/planner.ts";
+import type { RootPlan } from "../plan/root-run.ts";
+import { Simulation } from "../plan/simulation.ts";
+import { viewOf } from "../plan/view.ts";
 
 export interface ShownEvent {
   time: string;
@@ -67,10 +71,10 @@ export async function explanationOf(target: Target, connection: Connection): Pro
     alarmOf(acting, read).catch(forbidden),
     planner
       .clientOf(fn)
-      .then((own) => filterOf(acting, own))
+      .then((own) => filterOf(acting, { ...own, read: viewOf(own.read, new Overlay()) }))
       .catch(forbidden),
     sweepOf(target, read).catch(forbidden),
-    planner.plan(acting),
+    new Simulation(planner).run([acting]).then(({ roots }) => roots[0] as RootPlan),
   ]);
   const { generation, finalizers = [], deletionTimestamp } = root.metadata;
   return {

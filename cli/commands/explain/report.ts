@@ -1,6 +1,6 @@
 import type { Condition } from "../../../shared/kube/conditions.ts";
 import { paint, plain, span, table } from "../cluster/print.ts";
-import { indented, rootLines } from "../plan/report.ts";
+import { indented, rootLines } from "../plan/lines.ts";
 import { ago } from "../status/report.ts";
 import type { Explanation, Filtered, ShownEvent } from "./gather.ts";
 

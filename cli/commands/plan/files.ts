@@ -11,12 +11,13 @@ import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
 import { jsonIn, mergePatch } from "../../../shared/util/json.ts";
 import { quote } from "../../../shared/util/text.ts";
-import { sameJson, sha256, timestamp } from "../../../shared/util/values.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { FUNCTIONS } from "../../registry.ts";
 import { parseObjects } from "../../yaml.ts";
 import type { Connection } from "../cluster/connect.ts";
 import { plain } from "../cluster/print.ts";
 import { withRemovals } from "./json.ts";
+import { asNew, type Overlay } from "./overlay.ts";
 
 const LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration";
 const OBJECTS_AT_ONCE = 8;
@@ -35,10 +36,11 @@ export async function readFiles(paths: string[]): Promise<Obj[]> {
   return files.flat();
 }
 
-/** Each object as the API server would store it after `kubectl apply`. Nothing is stored. */
-export async function asApplied(given: Obj[], connection: Connection): Promise<{ objects: Obj[]; warnings: string[] }> {
+/** Lays each object over the cluster as the API server would store it after `kubectl apply`, and gives the warnings. */
+export async function layOver(given: Obj[], connection: Connection, overlay: Overlay): Promise<string[]> {
   const tried = await mapLimit(given, OBJECTS_AT_ONCE, (object) => tryApply(inStoredVersion(object), connection));
-  return { objects: tried.map(({ object }) => object), warnings: tried.flatMap(({ warning }) => warning ?? []) };
+  for (const { kind, object } of tried) overlay.put(kind, object.metadata, object, object).before = object;
+  return tried.flatMap(({ warning }) => warning ?? []);
 }
 
 function inStoredVersion(object: Obj): Obj {
@@ -47,7 +49,10 @@ function inStoredVersion(object: Obj): Obj {
   return api && older ? { ...older.toStored(object), apiVersion: api.apiVersion } : object;
 }
 
-async function tryApply(given: Obj, connection: Connection): Promise<{ object: Obj; warning?: string }> {
+async function tryApply(
+  given: Obj,
+  connection: Connection,
+): Promise<{ kind: Kind<unknown>; object: Obj; warning?: string }> {
   const { read, rest } = connection;
   const api = APIS.find(({ apiVersion, kind }) => apiVersion === given.apiVersion && kind === given.kind);
   const kind: Kind<unknown> | undefined = api ?? (await read.discover(given.apiVersion, given.kind));
@@ -59,7 +64,7 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
   try {
     call = dryApply(kind, wanted, live);
     const answer = await rest.call<Obj>(call);
-    return { object: live ? answer : asNew(answer) };
+    return { kind, object: live ? answer : asNew(answer, new Date()) };
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     // The server's reasons quote what it was sent.
@@ -70,7 +75,7 @@ async function tryApply(given: Obj, connection: Connection): Promise<{ object: O
     const object = guessApplied(call.body, live);
     const [fault] = isApi(kind) ? await validateSchema(kind, object) : [];
     if (fault) throw new Error(`${name} is not valid: ${plain(fault)}`);
-    return { object, warning: error.code === 403 ? `${name} would be refused now: ${reason}` : undefined };
+    return { kind, object, warning: error.code === 403 ? `${name} would be refused now: ${reason}` : undefined };
   }
 }
 
@@ -107,14 +112,7 @@ function dryApply(kind: Kind<unknown>, wanted: Obj, live: Obj | undefined): Call
 /** Computes the applied object locally, for when the API server refuses a dry run. */
 function guessApplied(body: unknown, live: Obj | undefined): Obj {
   const object = mergePatch(live, body) as Obj;
-  if (!live) return asNew(object);
+  if (!live) return asNew(object, new Date());
   const generation = (live.metadata.generation ?? 0) + (sameJson(object.spec, live.spec) ? 0 : 1);
   return { ...object, metadata: { ...object.metadata, generation } };
-}
-
-/** The uid comes from the name, so that the same file always gives the same plan. */
-function asNew(object: Obj): Obj {
-  const uid = sha256(keyText(keyOf(object))).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
-  const stamps = { uid, resourceVersion: "1", generation: 1, creationTimestamp: timestamp(new Date()) };
-  return { ...object, metadata: { ...object.metadata, ...stamps } };
 }

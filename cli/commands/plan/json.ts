@@ -1,4 +1,4 @@
-import { getOwn, isRecord, sortedUnique } from "../../../shared/util/values.ts";
+import { getOwn, isRecord, sameJson, sortedUnique } from "../../../shared/util/values.ts";
 
 /** The merge patch of a client-side `kubectl apply`: all that is wanted, and null for what was last applied and is not. */
 export function withRemovals(wanted: unknown, last: unknown): unknown {
@@ -7,6 +7,14 @@ export function withRemovals(wanted: unknown, last: unknown): unknown {
   return Object.fromEntries(
     sortedUnique(keys).map((key) => [key, withRemovals(getOwn(wanted, key), getOwn(last, key)) ?? null]),
   );
+}
+
+/** Gives the least merge patch that turns one value into another. */
+export function patchBetween(from: unknown, to: unknown): unknown {
+  if (!isRecord(from) || !isRecord(to)) return to;
+  const keys = sortedUnique([...Object.keys(from), ...Object.keys(to)]);
+  const changed = keys.filter((key) => !sameJson(getOwn(from, key), getOwn(to, key)));
+  return Object.fromEntries(changed.map((key) => [key, patchBetween(getOwn(from, key), getOwn(to, key)) ?? null]));
 }
 
 export interface Schema {

@@ -142,7 +142,7 @@ describe("plan", () => {
       fn: "bundle-state",
       root: "ResourceBundleState/demo/shop",
       object: member,
-      shows: /~ status ResourceBundleState\/demo\/shop[\s\S]*resourceCount: 5 -> 6/,
+      shows: /~ ResourceBundleState\/demo\/shop[\s\S]*resourceCount: 5 -> 6/,
     },
     {
       fn: "machine-deployment",
@@ -160,7 +160,7 @@ describe("plan", () => {
       fn: "tenancy",
       root: "Controller/hello-team/hello",
       object: changed(Controller, (spec) => (spec.tenancies[1].charts[0].settings[0].value = SECRET)),
-      shows: /~ apply ConfigMap\/hello-live\/\S+ \(in a later round\)\n +~ data\["index.html"\]\n/,
+      shows: /~ ConfigMap\/hello-live\/\S+\n +~ data\["index.html"\]\n/,
     },
     {
       fn: "tenant-quota",
@@ -182,7 +182,7 @@ describe("plan", () => {
       const before = await snapshot("resourceVersion");
       const [ifApplied, shown] = await Promise.all([
         json(["plan", "-f", "-"], toYaml([object])),
-        text(["plan", "-f", "-"], toYaml([object])),
+        text(["plan", "-f", "-", "--full"], toYaml([object])),
       ]);
       expect(await snapshot("resourceVersion")).toEqual(before);
       expect(shown).toMatch(shows);
@@ -207,7 +207,7 @@ describe("plan", () => {
   it("counts first what a later round deletes", async () => {
     const shown = await text(["plan", "-f", "-"], toYaml([changed(Controller, (spec) => spec.tenancies.pop())]));
     expect(shown).toMatch(/^Plan: [2-9] to delete, 0 to create/);
-    expect(shown).toMatch(/- delete Deployment\/hello-live\/\S+.*: the release was removed from spec.tenancies/);
+    expect(shown).toMatch(/- Deployment\/hello-live\/\S+.*: the release was removed from spec.tenancies/);
   });
 
   it("drops a field that has left a file which kubectl applied", async () => {
@@ -215,7 +215,7 @@ describe("plan", () => {
     await cluster.kubectl(["apply", "-f", "-"], toYaml([unit]));
     await cluster.waitFor(NodeUnit, { name: "pier" });
     const shown = await text(["plan", "-f", "-"], toYaml([{ ...unit, spec: { nodes: ["station-1"] } }]));
-    expect(shown).toMatch(/~ patch Node\/station-1[\s\S]*spec.unschedulable/);
+    expect(shown).toMatch(/~ Node\/station-1[\s\S]*spec.unschedulable/);
   });
 
   it("shows nothing for a file that kubectl has applied, and exits 2 under --exit-code only for a change", async () => {

@@ -75,7 +75,7 @@ it("plans a takeover of every root", async () => {
   expect(roots.map(({ root }) => root)).toEqual(["Environment/web", "Tenant/acme", "TenantResourceQuota/acme"]);
   expect(summary).toMatchObject({ delete: 0, failed: 0 });
   expect(roots[0].writes.map(nameOf)).toContain("patch Namespace/web");
-  expect(await text(["plan", "tenv/web"])).toMatch(/~ patch Namespace\/web\n[\s\S]*- metadata.ownerReferences/);
+  expect(await text(["plan", "tenv/web", "--full"])).toMatch(/~ Namespace\/web\n[\s\S]*- metadata.ownerReferences/);
 });
 
 it.each([
@@ -116,8 +116,8 @@ it("plans for a user who may only read, and says what it had to guess", async ()
   const kubeconfig = await cluster.dev.plane.kubeconfigFor("reader", "reader.kubeconfig");
   const file = toYaml([an(TenantResourceQuota, { name: "acme" }, { hard: { "limits.cpu": "9" } })]);
   await expect
-    .poll(async () => (await run(["plan", "-f", "-", "--kubeconfig", kubeconfig], file)).stdout)
-    .toMatch(/warning: TenantResourceQuota\/acme would be refused now[\s\S]*"9"/);
+    .poll(async () => (await run(["plan", "-f", "-", "--full", "--kubeconfig", kubeconfig], file)).stdout)
+    .toMatch(/"9"[\s\S]*warning: TenantResourceQuota\/acme would be refused now[\s\S]*did not let you try/);
 });
 
 it("leaves another operator's finalizers when there is nothing to uninstall", async () => {
@@ -129,8 +129,8 @@ it("refuses to take objects that it cannot see for none, and still plans the oth
   await cluster.apply([theirCrd(NodeUnit, "v1alpha1")]);
   const { code, stdout } = await run(["plan", "--all"]);
   expect(code).toBe(1);
-  expect(stdout).toContain("cannot be planned: the CRD nodeunits.site.superedge.io does not serve v1alpha2");
-  expect(stdout).toContain("patch Namespace/web");
+  expect(stdout).toContain("the roots of sites: the CRD nodeunits.site.superedge.io does not serve v1alpha2");
+  expect(stdout).toContain("ResourceQuota web/default");
 });
 
 it("gets from doctor the command that lets lull's CRD be applied over one with a conversion URL", async () => {
