@@ -1,3 +1,4 @@
+import type { TString } from "@sinclair/typebox";
 import {
   type Api,
   ageColumn,
@@ -15,7 +16,15 @@ import {
 
 export const API_VERSION = "gems.kubegems.io/v1beta1";
 
-export const dateTime = Type.String({ format: "date-time" });
+export function text(description: string): TString {
+  return Type.String({ description });
+}
+
+export function dateTime(description: string): TString {
+  return Type.String({ format: "date-time", description });
+}
+
+export const lastUpdateTime = dateTime("When the rest of the status last changed.");
 
 /** Shows `limits.RESOURCE` from a resource list in the status. */
 export function limitColumn(name: string, field: string, resource: string): Column {

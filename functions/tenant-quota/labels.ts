@@ -19,6 +19,8 @@ export const DELETABLE_ANNOTATION = "lull.dev/deletable";
 export const GENERATION_ANNOTATION = "lull.dev/generation";
 /** Holds the `namespace/name` that lull made a child under, which tells the child from a copy. */
 export const MADE_AS_ANNOTATION = "lull.dev/made-as";
+/** Marks a child that lull took over from KubeGems, and holds the fields that lull keeps as they were. */
+export const TAKEN_OVER_ANNOTATION = "lull.dev/taken-over";
 /** These list the keys that `namespaceMetadata` keeps on a Namespace, separated by commas. */
 export const KEPT_ANNOTATIONS = { labels: "lull.dev/kept-labels", annotations: "lull.dev/kept-annotations" };
 

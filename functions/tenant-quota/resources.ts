@@ -1,3 +1,4 @@
+import type { TUnsafe } from "@sinclair/typebox";
 import {
   addQuantities,
   compareQuantities,
@@ -19,7 +20,11 @@ export type ResourceList = Record<string, string | number>;
 export type Resources = ReadonlyMap<string, Quantity>;
 
 const NUMBER = String.raw`(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))`;
-export const resourceList = mapOf(intOrString({ pattern: `^${NUMBER}(([KMGTPE]i)|[numkMGTPE]|([eE]${NUMBER}))?$` }));
+const quantity = intOrString({ pattern: `^${NUMBER}(([KMGTPE]i)|[numkMGTPE]|([eE]${NUMBER}))?$` });
+
+export function resourceList(description: string): TUnsafe<ResourceList> {
+  return mapOf(quantity, { description });
+}
 
 export function validateResources(list: ResourceList | undefined, path: string): string[] {
   return Object.entries(list ?? {}).flatMap(([key, value]) => {

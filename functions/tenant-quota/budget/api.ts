@@ -1,33 +1,45 @@
 import { type ObjectOf, optionalFields, type Static, statusSchema, Type, textMap } from "../../../shared/index.ts";
-import { dateTime, defineKubeGemsApi, limitColumn } from "../api.ts";
+import { dateTime, defineKubeGemsApi, lastUpdateTime, limitColumn, text } from "../api.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
 
 export const DEFAULT_HARD: ResourceList = { "limits.cpu": "0", "limits.memory": "0", "requests.storage": "0" };
 
 const grant = Type.Object({
-  environment: Type.String(),
-  uid: Type.String(),
-  generation: Type.Integer({ format: "int64" }),
-  resources: textMap(),
+  environment: text("The Environment's name."),
+  uid: text("The Environment's uid."),
+  generation: Type.Integer({
+    format: "int64",
+    description: "The Environment's generation that the grant is for. It is 0 for a share that awaits a restore.",
+  }),
+  resources: textMap({ description: "The Environment's share of each key of the budget." }),
   overQuota: Type.Optional(
     textMap({ description: "The Environment's whole use of each key in which it uses more than its quota or grant." }),
   ),
 });
 export type Grant = Static<typeof grant>;
 
-const schema = Type.Object({
-  spec: Type.Optional(optionalFields({ hard: resourceList })),
-  status: Type.Optional(
-    statusSchema({
-      hard: resourceList,
-      allocated: resourceList,
-      used: resourceList,
-      grants: Type.Array(grant, { description: "The most that each Environment's ResourceQuota may be set to." }),
-      lastCountTime: dateTime,
-      lastUpdateTime: dateTime,
-    }),
-  ),
-});
+const schema = Type.Object(
+  {
+    spec: Type.Optional(
+      optionalFields({
+        hard: resourceList(
+          "The budget, by ResourceQuota key. limits.cpu, limits.memory and requests.storage are 0 unless set.",
+        ),
+      }),
+    ),
+    status: Type.Optional(
+      statusSchema({
+        hard: resourceList("The budget: spec.hard with its defaults."),
+        allocated: resourceList("The sum of the limits in the Environments' ResourceQuotas."),
+        used: resourceList("The sum of the use that those ResourceQuotas report."),
+        grants: Type.Array(grant, { description: "The most that each Environment's ResourceQuota may be set to." }),
+        lastCountTime: dateTime("A field of KubeGems, which lull does not set."),
+        lastUpdateTime,
+      }),
+    ),
+  },
+  { description: "A TenantResourceQuota is the budget that the Environments of the Tenant of its name share." },
+);
 
 /** A TenantResourceQuota is a tenant's budget. Its status records what each Environment has been granted. */
 export type TenantResourceQuota = ObjectOf<typeof schema>;

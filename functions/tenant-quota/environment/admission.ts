@@ -25,6 +25,7 @@ import { claimantOf, isClaimedBy } from "./claim.ts";
 import { warnIfNoPodFits } from "./fit.ts";
 import { namespaceObstacle } from "./obstacles.ts";
 import { unresolvedIn } from "./references.ts";
+import { toleratedErrors } from "./validate.ts";
 
 export const admission: RootAdmission<Environment> = {
   rbac: [
@@ -35,7 +36,9 @@ export const admission: RootAdmission<Environment> = {
   async check(root, old, ctx) {
     // A backup comes back in any order, and as it was. The pass reports what is missing or does not fit.
     if (!old && isRestored(root)) return [];
-    return (await Promise.all([checkNamespace(root, ctx), checkBudget(root, old, ctx)])).flat();
+    const stored = old ? toleratedErrors(old) : [];
+    const added = toleratedErrors(root).filter((error) => !stored.includes(error));
+    return [added, ...(await Promise.all([checkNamespace(root, ctx), checkBudget(root, old, ctx)]))].flat();
   },
   async warnings(root, ctx) {
     const [tenant, budget] = await tenantAndBudget(root, ctx);
@@ -43,6 +46,7 @@ export const admission: RootAdmission<Environment> = {
     const hard = new Map([...request, ...((budget && new Ledger(budget).counted(request)) ?? [])]);
     const unset = `spec.tenant: TenantResourceQuota ${root.spec.tenant} has no spec yet, so nothing is granted`;
     return [
+      ...toleratedErrors(root),
       ...unresolvedIn(root, tenant, budget),
       ...(budget && isPlaceholder(budget) ? [unset] : []),
       ...warnIfNoPodFits(root, hard),

@@ -7,7 +7,8 @@ import {
   Type,
   textMap,
 } from "../../../shared/index.ts";
-import { dateTime, defineKubeGemsApi, limitColumn } from "../api.ts";
+import { defineKubeGemsApi, lastUpdateTime, limitColumn, text } from "../api.ts";
+import { heldSchema } from "../holds.ts";
 import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
 import { namespaceMetadata } from "../namespace-metadata.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
@@ -15,44 +16,65 @@ import { type ResourceList, resourceList } from "../resources.ts";
 export const LIMIT_FIELDS = ["default", "defaultRequest", "max", "maxLimitRequestRatio", "min"] as const;
 
 const limit = Type.Object({
-  type: Type.String(),
+  type: text("What the item limits: Container, Pod or PersistentVolumeClaim."),
   ...optionalFields({
-    default: resourceList,
-    defaultRequest: resourceList,
-    max: resourceList,
-    maxLimitRequestRatio: resourceList,
-    min: resourceList,
+    default: resourceList("The limits of a container that sets none."),
+    defaultRequest: resourceList("The requests of a container that sets none."),
+    max: resourceList("The most that one may have of each resource."),
+    maxLimitRequestRatio: resourceList("The most that a limit may be, as a multiple of the request."),
+    min: resourceList("The least that one must request of each resource."),
   }).properties,
 });
 export type Limit = Static<typeof limit>;
 
-const schema = Type.Object({
-  spec: Type.Object({
-    tenant: Type.String({ "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "tenant is immutable" }] }),
-    project: Type.String(),
-    namespace: Type.String(),
-    deletePolicy: Type.String({ description: "delNamespace or delLabels." }),
-    resourceQuota: Type.Optional(resourceList),
-    resourceQuotaName: Type.Optional(Type.String()),
-    limitRange: Type.Optional(Type.Array(limit)),
-    limitRangeName: Type.Optional(Type.String()),
-    namespaceMetadata: Type.Optional(namespaceMetadata),
-  }),
-  status: Type.Optional(
-    statusSchema({
-      namespace: Type.String({ description: "The namespace that it has claimed." }),
-      granted: textMap({ description: "What its ResourceQuota allows of the keys that the tenant's budget counts." }),
-      used: textMap({ description: "What its namespace uses of those keys. It may be 30 seconds behind." }),
-      resourceQuotaName: Type.String({ description: "Its ResourceQuota's name, which stays if the spec names none." }),
-      limitRangeName: Type.String({ description: "Its LimitRange's name, which stays if the spec names none." }),
-      deletable: Type.Boolean({ description: "Whether delNamespace would delete it. Self-service asks for this." }),
-      tenantHash: Type.String({
-        description: "A hash of the people and namespaceMetadata that it has from its Tenant.",
+const schema = Type.Object(
+  {
+    spec: Type.Object({
+      tenant: Type.String({
+        description: "The Tenant whose budget it shares. It is immutable.",
+        "x-kubernetes-validations": [{ rule: "self == oldSelf", message: "tenant is immutable" }],
       }),
-      lastUpdateTime: dateTime,
+      project: text("A group of the tenant's Environments, which can be isolated together. It must be a label value."),
+      namespace: text("Its namespace, which is made if it is missing and adopted otherwise."),
+      deletePolicy: text(
+        "delLabels keeps the namespace when the Environment is deleted. delNamespace deletes it, if it is annotated lull.dev/deletable.",
+      ),
+      resourceQuota: Type.Optional(
+        resourceList("The limits that it asks for in its ResourceQuota. A key of the budget that it omits is 0."),
+      ),
+      resourceQuotaName: Type.Optional(
+        text("Its ResourceQuota's name, which at first defaults to default. A new name replaces the object."),
+      ),
+      limitRange: Type.Optional(
+        Type.Array(limit, { description: "The items of its LimitRange. By default a container gets 500m and 1Gi." }),
+      ),
+      limitRangeName: Type.Optional(
+        text("Its LimitRange's name, which at first defaults to default. A new name replaces the object."),
+      ),
+      namespaceMetadata: Type.Optional(namespaceMetadata),
     }),
-  ),
-});
+    status: Type.Optional(
+      statusSchema({
+        namespace: Type.String({ description: "The namespace that it has claimed." }),
+        granted: textMap({ description: "What its ResourceQuota allows of the keys that the tenant's budget counts." }),
+        used: textMap({ description: "What its namespace uses of those keys. It may be 30 seconds behind." }),
+        resourceQuotaName: Type.String({
+          description: "Its ResourceQuota's name, which stays if the spec names none.",
+        }),
+        limitRangeName: Type.String({ description: "Its LimitRange's name, which stays if the spec names none." }),
+        deletable: Type.Boolean({
+          description: "Whether delNamespace would delete the namespace. Self-service asks for this.",
+        }),
+        tenantHash: Type.String({
+          description: "A hash of the people and namespaceMetadata that it has from its Tenant.",
+        }),
+        held: heldSchema,
+        lastUpdateTime,
+      }),
+    ),
+  },
+  { description: "An Environment is a namespace of a Tenant, with a LimitRange and a share of the tenant's budget." },
+);
 
 export type Environment = ObjectOf<typeof schema>;
 export const Environment = defineKubeGemsApi("Environment", "environments", {

@@ -8,7 +8,7 @@ import { PLUGINS_LABELLED } from "./obstacles.ts";
 import { plan, planInvalid } from "./plan.ts";
 import { AWAITING_GRANT } from "./quota.ts";
 import { finalize } from "./release.ts";
-import { validateEnvironment } from "./validate.ts";
+import { SPEC_WARNING, validateEnvironment } from "./validate.ts";
 import { watches } from "./watches.ts";
 
 export const environmentRoot = defineRoot({
@@ -22,7 +22,7 @@ export const environmentRoot = defineRoot({
   plan,
   finalizer: { name: "finalizer.gems.kubegems.io/namespace", inherited: UPSTREAM_FINALIZERS, plan: finalize },
   refused,
-  conditions: [PLUGINS_LABELLED],
+  conditions: [PLUGINS_LABELLED, SPEC_WARNING],
   waits: [AWAITING_GRANT, "Claiming", "NamespaceTerminating"],
   lastUpdateField: "lastUpdateTime",
 });

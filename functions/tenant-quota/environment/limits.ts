@@ -3,12 +3,17 @@ import { hasResources, resourcesOf, toList } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 import { childMetadata } from "./children.ts";
 
-export function ensureLimitRange(environment: Environment, seen: LimitRange | undefined): Write[] {
+export function ensureLimitRange(environment: Environment, seen: LimitRange | undefined, isHeld: boolean): Write[] {
   const limits = specOf(environment).limitRange.map(asStored);
-  const stored = seen?.spec?.limits ?? [];
-  const intact = stored.length === limits.length && limits.every((limit, i) => isStoredAs(limit, stored[i]));
+  const intact = isHeld || isAsSpecified(environment, seen);
   const metadata = childMetadata(environment, "limitRangeName");
   return ensure<Obj>(environment, LimitRange, { metadata, spec: { limits } }, seen, { intact }).writes;
+}
+
+export function isAsSpecified(environment: Environment, seen: LimitRange | undefined): boolean {
+  const limits = specOf(environment).limitRange.map(asStored);
+  const stored = seen?.spec?.limits ?? [];
+  return stored.length === limits.length && limits.every((limit, i) => isStoredAs(limit, stored[i]));
 }
 
 /** Spells a limit as the API server will store it, so that a fight is reported for the field that someone else changed. */

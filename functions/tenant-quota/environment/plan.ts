@@ -19,8 +19,9 @@ import {
 } from "../../../shared/index.ts";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { markAsOriginal } from "../copies.ts";
+import type { Holds } from "../holds.ts";
 import { ensureLabels } from "../labels.ts";
-import { resourcesOf, toList } from "../resources.ts";
+import { type Resources, resourcesOf, toList } from "../resources.ts";
 import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
 import type { Tenant } from "../tenant/api.ts";
 import { Environment, labelsOf, specOf } from "./api.ts";
@@ -31,15 +32,19 @@ import { ensureLimitRange } from "./limits.ts";
 import type { Observed } from "./observe.ts";
 import { namespaceObstacle, PLUGINS_LABELLED, warnOfPluginsLabel } from "./obstacles.ts";
 import { pullSecretWrites } from "./pull-secrets.ts";
-import { awaitSuccessor, ensureQuota, reportUse, shareOf } from "./quota.ts";
+import { AWAITING_GRANT, awaitSuccessor, ensureQuota, reportUse, shareOf } from "./quota.ts";
 import { unresolvedIn } from "./references.ts";
 import { movedTo, reasonToKeep, release } from "./release.ts";
 import { AWAITS_ISOLATION, awaitClaimant, awaitPolicy } from "./restore.ts";
+import { heldCondition, type Kept, keptFromKubeGems, withHeldKeys } from "./takeover.ts";
+import { warnOfSpec } from "./validate.ts";
 
 interface EnvironmentStep {
   writes: Write[];
   condition?: PlannedCondition;
   granted?: Record<string, string>;
+  /** Is set by a step that has looked at the children. Otherwise the stored holds stand. */
+  holds?: Holds;
 }
 
 export function plan(observed: Observed, { results, now }: PlanContext): Plan<Environment> {
@@ -59,7 +64,7 @@ function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<En
   if (outdated) return { writes: [], more: true };
 
   const takeover = takeoverStep(observed);
-  const { writes, condition, granted } = takeover ?? next;
+  const { writes, condition, granted, holds } = takeover ?? next;
   const inherited = takeover ? [] : inheritedWrites(observed, writes);
   const home = claimed.find((each) => each === namespace) ?? claimed[0];
   const label = home && warnOfPluginsLabel(home);
@@ -74,9 +79,10 @@ function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<En
     tenantHash: observed.tenantHash,
     granted: granted ?? root.status?.granted,
     used,
+    held: holds ? holds.record : root.status?.held,
     resourceQuotaName: nameInUse(root, quotas, "resourceQuotaName"),
     limitRangeName: nameInUse(root, limitRanges, "limitRangeName"),
-    conditions: [ready ?? [], resolvedRefs(unresolvedIn(root, tenant, budget)), label ?? []].flat(),
+    conditions: [ready ?? [], resolvedRefs(unresolvedIn(root, tenant, budget)), label ?? [], warnOfSpec(root)].flat(),
   };
   return {
     writes: [...writes, ...inherited, ...detachCopies(observed)],
@@ -128,7 +134,8 @@ function moveIn(observed: Observed, tenant: Tenant, ledger: Ledger, results: Res
     ...claimed.filter((each) => each !== namespace).flatMap((each) => release(observed, each, movedTo(root))),
     ...claim(root, tenant, namespace),
   ];
-  const [quota, limits] = [quotaStep(observed, ledger, results), limitStep(observed)];
+  const kept = keptFromKubeGems(observed, ledger);
+  const [quota, limits] = [quotaStep(observed, ledger, kept, results), limitStep(observed, kept)];
   // A namespace that is yet to be made holds nothing foreign, so its children can follow in the same round.
   if (!namespace && claimed.length === 0)
     return { writes: [...claiming, ...quota.writes, ...limits.writes], condition: quota.condition };
@@ -136,20 +143,24 @@ function moveIn(observed: Observed, tenant: Tenant, ledger: Ledger, results: Res
   const hasMovedIn = namespace && isMarkedBy(namespace, root) && claimed.length === 1;
   if (claiming.length > 0 && !hasMovedIn)
     return { writes: claiming, condition: notReady("Claiming", `Claiming namespace ${root.spec.namespace}`) };
+  const isGranted = quota.condition?.status === "True";
+  // A wait for a grant ends by itself. Any other trouble with the quota is reported ahead of a hold.
+  const held = isGranted || quota.condition?.reason === AWAITING_GRANT ? heldCondition(kept) : undefined;
+  const unheld = accounts.filter(({ metadata }) => !kept.accounts.includes(metadata.name));
   return {
     writes: [
       ...inSequence("namespace", claiming),
       ...quota.writes,
       ...inSequence("limits", limits.writes),
-      ...pullSecretWrites(root, accounts),
+      ...pullSecretWrites(root, unheld),
     ],
-    condition:
-      limits.condition ?? (quota.condition?.status === "True" ? awaitPolicy(observed) : undefined) ?? quota.condition,
+    condition: limits.condition ?? (isGranted ? awaitPolicy(observed) : undefined) ?? held ?? quota.condition,
+    holds: kept.holds,
     granted: quota.granted,
   };
 }
 
-function quotaStep({ root, quotas }: Observed, ledger: Ledger, results: Result[]): EnvironmentStep {
+function quotaStep({ root, quotas }: Observed, ledger: Ledger, kept: Kept, results: Result[]): EnvironmentStep {
   const waiting = awaitSuccessor(root, quotas);
   if (waiting) return { writes: [], condition: waiting };
   return childStep(root, ResourceQuota, quotas, "resourceQuotaName", (seen) => {
@@ -162,13 +173,15 @@ function quotaStep({ root, quotas }: Observed, ledger: Ledger, results: Result[]
     const wasRefused = refusals.some(({ fight }) => !fight);
     const hard = !seen && wasRefused ? counted : new Map([...requestOf(root), ...counted]);
     const inForce = refusals.length > 0 ? ledger.counted(enforced) : counted;
-    return { writes: ensureQuota(root, hard, seen), condition, granted: toList(inForce) };
+    const keeping = (resources: Resources): Resources => withHeldKeys(resources, enforced, kept.quotaKeys);
+    const granted = toList(new Map([...keeping(inForce)].filter(([key]) => ledger.hard.has(key))));
+    return { writes: ensureQuota(root, keeping(hard), seen, kept), condition, granted };
   });
 }
 
-function limitStep({ root, limitRanges }: Observed): EnvironmentStep {
+function limitStep({ root, limitRanges }: Observed, kept: Kept): EnvironmentStep {
   return childStep(root, LimitRange, limitRanges, "limitRangeName", (seen) => ({
-    writes: ensureLimitRange(root, seen),
+    writes: ensureLimitRange(root, seen, kept.limitRange),
   }));
 }
 

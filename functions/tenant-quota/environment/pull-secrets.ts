@@ -29,12 +29,23 @@ export function pullSecretsOf({ metadata }: Obj): Map<string, string[]> {
   );
 }
 
-export function pullSecretWrites(environment: Obj, accounts: ServiceAccount[]): Write[] {
-  const wanted = pullSecretsOf(environment);
+export interface PullSecretChange {
+  account: ServiceAccount;
+  wanted: { name: string }[];
+}
+
+/** Lists the ServiceAccounts whose pull secrets are not those that the Environment names. */
+export function pullSecretChanges(environment: Obj, accounts: ServiceAccount[]): PullSecretChange[] {
+  const secrets = pullSecretsOf(environment);
   return accounts.flatMap((account) => {
-    const imagePullSecrets = [...new Set(wanted.get(account.metadata.name))].map((name) => ({ name }));
-    return sameJson(account.imagePullSecrets ?? [], imagePullSecrets)
-      ? []
-      : [{ ...patch(ServiceAccount, account, { imagePullSecrets }), sequence: `account ${account.metadata.name}` }];
+    const wanted = [...new Set(secrets.get(account.metadata.name))].map((name) => ({ name }));
+    return sameJson(account.imagePullSecrets ?? [], wanted) ? [] : { account, wanted };
   });
+}
+
+export function pullSecretWrites(environment: Obj, accounts: ServiceAccount[]): Write[] {
+  return pullSecretChanges(environment, accounts).map(({ account, wanted }) => ({
+    ...patch(ServiceAccount, account, { imagePullSecrets: wanted }),
+    sequence: `account ${account.metadata.name}`,
+  }));
 }

@@ -2,11 +2,13 @@ import { ensure, notReady, type PlannedCondition, ResourceQuota, ready, type Wri
 import { type Ledger, requestOf } from "../budget/ledger.ts";
 import { asksAsInBackup } from "../budget/restore.ts";
 import { usedIn } from "../budget/usage.ts";
+import { heldIn } from "../holds.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
 import { amount, forKeys, hasResources, keysAbove, least, type Resources, resourcesOf, toList } from "../resources.ts";
 import { type Environment, specOf } from "./api.ts";
 import { childMetadata, childrenAmong } from "./children.ts";
 import { GO_ON } from "./restore.ts";
+import type { Kept } from "./takeover.ts";
 
 export const QUOTA_EXCEEDED = "QuotaExceeded";
 export const AWAITING_GRANT = "AwaitingGrant";
@@ -69,9 +71,19 @@ export function reportUse(
   return due > now && !isWrittenAnyway ? { used: stored, wakeAt: due } : { used: toList(used) };
 }
 
-export function ensureQuota(environment: Environment, hard: Resources, seen: ResourceQuota | undefined): Write[] {
-  const annotations = { [GENERATION_ANNOTATION]: String(environment.metadata.generation) };
+export function ensureQuota(
+  environment: Environment,
+  hard: Resources,
+  seen: ResourceQuota | undefined,
+  kept: Kept,
+): Write[] {
+  const annotations = {
+    [GENERATION_ANNOTATION]: String(environment.metadata.generation),
+    ...((kept.holds.record || heldIn(seen)) && kept.holds.annotation),
+  };
   const metadata = childMetadata(environment, "resourceQuotaName", annotations);
-  const intact = hasResources(seen?.spec?.hard, hard) && !seen?.spec?.scopes && !seen?.spec?.scopeSelector;
-  return ensure(environment, ResourceQuota, { metadata, spec: { hard: toList(hard) } }, seen, { intact }).writes;
+  const spec = { ...(kept.scopes && seen?.spec), hard: toList(hard) };
+  const hasScopes = Boolean(seen?.spec?.scopes || seen?.spec?.scopeSelector);
+  const intact = hasResources(seen?.spec?.hard, hard) && (kept.scopes || !hasScopes);
+  return ensure(environment, ResourceQuota, { metadata, spec }, seen, { intact }).writes;
 }

@@ -1,8 +1,18 @@
-import { formatQuantity, isDnsLabel, isDnsSubdomain, isLabelValue, validateText } from "../../../shared/index.ts";
+import {
+  condition,
+  formatQuantity,
+  isDnsLabel,
+  isDnsSubdomain,
+  isLabelValue,
+  type PlannedCondition,
+  validateText,
+} from "../../../shared/index.ts";
 import { validateNamespaceMetadata } from "../namespace-metadata.ts";
 import { unknownKeysIn } from "../quota-keys.ts";
 import { amount, keysAbove, resourcesOf, validateResources } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
+
+export const SPEC_WARNING = "SpecWarning";
 
 export function validateEnvironment(environment: Environment): string[] {
   const spec = specOf(environment);
@@ -11,10 +21,8 @@ export function validateEnvironment(environment: Environment): string[] {
   return [
     ...check("metadata.name", environment.metadata.name, isLabelValue, "a label value"),
     ...check("spec.tenant", spec.tenant, isLabelValue, "a label value"),
-    ...check("spec.project", spec.project, isLabelValue, "a label value"),
+    ...(spec.project === "" ? [] : check("spec.project", spec.project, isLabelValue, "a label value")),
     ...check("spec.namespace", spec.namespace, isDnsLabel, "a namespace name"),
-    // KubeGems' API stores an empty policy when a caller leaves it out.
-    ...check("spec.deletePolicy", spec.deletePolicy || "delLabels", isDeletePolicy, "delNamespace or delLabels"),
     ...check("spec.resourceQuotaName", spec.resourceQuotaName, isDnsSubdomain, "an object name"),
     ...check("spec.limitRangeName", spec.limitRangeName, isDnsSubdomain, "an object name"),
     ...validateResources(spec.resourceQuota, "spec.resourceQuota"),
@@ -24,8 +32,20 @@ export function validateEnvironment(environment: Environment): string[] {
   ];
 }
 
-function isDeletePolicy(text: string): boolean {
-  return text === "delNamespace" || text === "delLabels";
+/** Lists the mistakes that KubeGems runs with, and that stop no work. Admission refuses only a new one. */
+export function toleratedErrors({ spec }: Environment): string[] {
+  // KubeGems' API stores an empty policy when a caller leaves it out.
+  const policy = spec?.deletePolicy || "delLabels";
+  const isKnown = policy === "delNamespace" || policy === "delLabels";
+  return [
+    ...validateText("spec.project", "", spec?.project !== "", "a project's name"),
+    ...validateText("spec.deletePolicy", policy, isKnown, "delNamespace or delLabels"),
+  ];
+}
+
+export function warnOfSpec(environment: Environment): PlannedCondition[] {
+  const errors = toleratedErrors(environment);
+  return errors.length > 0 ? [condition(SPEC_WARNING, true, "Tolerated", errors.join("; "))] : [];
 }
 
 function validateLimit(limit: Limit, path: string): string[] {

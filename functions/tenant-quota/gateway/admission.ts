@@ -1,5 +1,6 @@
 import {
   type Context,
+  conditionOf,
   Deployment,
   Ingress,
   isRestored,
@@ -14,14 +15,15 @@ import { specToStore } from "../api.ts";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
 import { getTenant } from "../reads.ts";
 import { Tenant } from "../tenant/api.ts";
-import { NO_TENANT, specOf, type TenantGateway } from "./api.ts";
-import { SNIPPET_SWITCH } from "./children.ts";
+import { NO_TENANT, SNIPPET_SWITCH, specOf, type TenantGateway } from "./api.ts";
 import { ingressesOf } from "./foreign.ts";
-import { imageText, validateRepository, vulnerabilityOf } from "./image.ts";
+import { type Inherited, judgeValues, UNSAFE_VALUES } from "./guards.ts";
+import { imageText, vulnerabilityOf } from "./image.ts";
 import { getDeployment, nginxOf, withValuesInUse } from "./in-use.ts";
 import { classOf, hasHttp2, needsHttp2 } from "./ingress.ts";
 import { GatewayClass } from "./kinds.ts";
 import { missingClass, missingTenant } from "./references.ts";
+import { warnOfBaseDomain } from "./validate.ts";
 
 /** `type` and `ingressClass` are nginx's too, but admission stores them unasked, so they get no warning. */
 const NGINX_FIELDS = ["replicas", "image", "service", "workload", "configMapData"] as const;
@@ -41,12 +43,12 @@ export const admission: RootAdmission<TenantGateway> = {
     return specToStore(root, { ...spec, ...unused }, ["type", "ingressClass"], isUpdate);
   },
   async check(root, old, ctx) {
-    const { gatewayClassName, image } = specOf((await asRunning(root, ctx)).gateway);
-    if (gatewayClassName) return [];
-    // A backup comes back in any order, so a restored gateway may be ahead of the Deployment that has its image.
+    const { gateway } = await asRunning(root, ctx);
+    if (specOf(gateway).gatewayClassName) return [];
+    // A backup comes back in any order, so a restored gateway may be ahead of the children that its values rest on.
     const isEarly = !old && isRestored(root);
     return [
-      ...(isEarly ? [] : validateRepository(image.repository, ctx.settings)),
+      ...(isEarly ? [] : judgeValues(gateway, ctx.settings, toleratedIn(old)).refused),
       ...(await checkGrpc(root, ctx.read)),
     ];
   },
@@ -65,6 +67,13 @@ async function asRunning(root: TenantGateway, ctx: Context): Promise<{ gateway: 
   return { gateway: withValuesInUse(root, [], { deployment }), nginx: nginxOf(root, deployment) };
 }
 
+/** Gives the values that an update may keep, since a pass has found that they come from KubeGems. */
+function toleratedIn(old: TenantGateway | undefined): Inherited {
+  if (!old || !conditionOf(old, UNSAFE_VALUES)) return {};
+  const { image, configMapData } = specOf(old);
+  return { image: imageText(image), configMapData };
+}
+
 async function tenantWarnings(gateway: TenantGateway, read: Reader): Promise<string[]> {
   const name = gateway.spec.tenant;
   const tenant = name === NO_TENANT ? undefined : await getTenant(read, name);
@@ -79,7 +88,8 @@ function nginxWarnings(gateway: TenantGateway): string[] {
   const hasSnippets = (configMapData?.[SNIPPET_SWITCH] ?? "false") !== "false";
   return [
     flaw && `spec.image: ${flaw.fault}: ${flaw.cure}`,
-    hasSnippets && `spec.configMapData.${SNIPPET_SWITCH} is ignored: it is always "false"`,
+    hasSnippets && `spec.configMapData.${SNIPPET_SWITCH} is ignored: lull never turns snippets on`,
+    ...warnOfBaseDomain(specOf(gateway)),
     tlsSecretName && "spec.tlsSecretName is ignored without spec.gatewayClassName",
   ].flatMap((warning) => warning || []);
 }
@@ -90,7 +100,9 @@ async function gatewayWarnings(gateway: TenantGateway, nginx: Deployment | undef
     missingClass(gatewayClassName, read),
     nginx ? ingressesOf(ingressClass, read) : [],
   ]);
-  const ignored = NGINX_FIELDS.filter((field) => gateway.spec[field] !== undefined).map((field) => `spec.${field}`);
+  const ignored = NGINX_FIELDS.filter((field) => (gateway.spec[field] ?? undefined) !== undefined).map(
+    (field) => `spec.${field}`,
+  );
   return [
     absence,
     ignored.length > 0 && `spec.gatewayClassName: a Gateway ignores ${ignored.join(", ")}`,

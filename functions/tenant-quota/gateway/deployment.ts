@@ -10,7 +10,7 @@ type Container = PodSpec["containers"][number];
 const METRICS_PORT = 10254;
 
 /** The API server fills in these fields. Any other field that was not asked for is drift. */
-const DEFAULTED = new Set([
+export const DEFAULTED = new Set([
   "apiVersion",
   "creationTimestamp",
   "dnsPolicy",
@@ -45,9 +45,8 @@ export function deploymentSpec(
   seen: Deployment | undefined,
 ): DeploymentSpec {
   const { name } = gateway.metadata;
-  // The template's annotations stay, since `kubectl rollout restart` writes one.
-  const annotations = seen?.spec?.template.metadata?.annotations;
-  const metadata = { labels: { ...labels, app: name }, annotations };
+  // The rest of the template's metadata stays: `kubectl rollout restart` annotates it, and the nginx operator named it.
+  const metadata = { ...seen?.spec?.template.metadata, labels: { ...labels, app: name } };
   const container = containerOf(gateway);
   const basic = { serviceAccountName: name, containers: [container] };
   // Pods that already run with the basic spec keep it until something else restarts them.

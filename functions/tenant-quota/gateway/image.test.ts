@@ -57,7 +57,7 @@ it("undoes a change of the Deployment's image", () => {
 });
 
 it("writes nothing for an image whose repository is not allowed", () => {
-  const result = planned({ imageError: "spec.image.repository: not listed" });
+  const result = planned({ verdicts: { refused: ["spec.image.repository: not listed"], tolerated: [] } });
   expect([result.writes, readyOf(result)]).toMatchObject([[], { reason: "InvalidSpec", stalled: true }]);
 });
 

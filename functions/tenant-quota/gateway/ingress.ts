@@ -8,9 +8,9 @@ import {
   type Reader,
   sameJson,
 } from "../../../shared/index.ts";
-import { CLASS_LABEL, MEMBERSHIP_LABELS, TENANT_LABEL } from "../labels.ts";
+import { MEMBERSHIP_LABELS, TENANT_LABEL } from "../labels.ts";
 import { getNamespace } from "../reads.ts";
-import { isShared, specOf, TenantGateway } from "./api.ts";
+import { classLabel, isShared, specOf, TenantGateway } from "./api.ts";
 
 export const CLASS_ANNOTATION = "kubernetes.io/ingress.class";
 const GRPC = "nginx.org/grpc-services";
@@ -47,7 +47,7 @@ export const ingressRule = defineRule({
     const membership = Object.entries(namespace?.metadata.labels ?? {}).filter(([key]) =>
       MEMBERSHIP_LABELS.includes(key),
     );
-    const labels = { ...ingress.metadata.labels, ...Object.fromEntries(membership), [CLASS_LABEL]: ingressClass };
+    const labels = { ...ingress.metadata.labels, ...Object.fromEntries(membership), ...classLabel(ingressClass) };
     const rules = ingress.spec?.rules?.map((rule) => ({ ...rule, host: rule.host || randomHost(baseDomain) }));
     return {
       ...ingress,

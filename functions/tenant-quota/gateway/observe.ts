@@ -19,14 +19,16 @@ import {
 } from "../../../shared/index.ts";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../labels.ts";
 import { getNamespace, getTenant } from "../reads.ts";
-import { specOf, type TenantGateway } from "./api.ts";
-import { foreignIngressesOf } from "./foreign.ts";
-import { validateRepository } from "./image.ts";
+import { SNIPPET_SWITCH, specOf, type TenantGateway } from "./api.ts";
+import { foreignIngressesOf, ingressesOf } from "./foreign.ts";
+import { judgeValues, type Verdicts } from "./guards.ts";
+import { imageIn } from "./image.ts";
 import { withValuesInUse } from "./in-use.ts";
 import { bindingNameOf } from "./install.ts";
 import { Gateway } from "./kinds.ts";
 import { ifOwned } from "./ownership.ts";
 import { missingClass } from "./references.ts";
+import { isTakenOver } from "./takeover.ts";
 
 /** Holds the object that has the name of each of nginx's children, whoever owns it. */
 export interface Seen {
@@ -53,8 +55,10 @@ export interface Observed {
   gateway?: Gateway;
   /** Says why no Gateway can have the class that it asks for. */
   classAbsence?: string;
-  /** Says why its image may not run. */
-  imageError?: string;
+  /** Says which values of its spec nginx may not run with. */
+  verdicts: Verdicts;
+  /** These Ingresses have a snippet annotation. They are read only while a takeover may leave snippets on. */
+  snippetIngresses: string[];
   /** Each is `namespace/name`. */
   foreignIngresses: string[];
   /** The gateway owns these under other names, so each is a former class or a copy. */
@@ -81,12 +85,16 @@ export async function observe(stored: TenantGateway, { read, settings }: Context
   const ingressClass = classes.find(({ metadata }) => metadata.name === spec.ingressClass);
   const otherClasses = classes.filter((each) => each !== ingressClass && isOwnedBy(each, root));
   const deployment = ifOwned(children.deployment, root);
-  const [unready, foreignIngresses, classAbsence] = await Promise.all([
+  const takenOver = <T extends Obj>(child?: T): T | undefined => (isTakenOver(child, root) ? child : undefined);
+  const configMap = takenOver(children.configMap);
+  const mayAllowSnippets = configMap && configMap.data?.[SNIPPET_SWITCH] !== "false";
+  const [unready, foreignIngresses, snippetIngresses, classAbsence] = await Promise.all([
     deployment && explainRollout(read, deployment),
     ifOwned(ingressClass, root) ? foreignIngressesOf(root, read) : [],
+    mayAllowSnippets ? ingressesOf(spec.ingressClass, read, "withSnippets") : [],
     missingClass(spec.gatewayClassName, read),
   ]);
-  const [imageError] = validateRepository(spec.image.repository, settings);
+  const inherited = { image: imageIn(takenOver(children.deployment)), configMapData: configMap?.data };
   const seen = { ingressClass, ...children };
   return {
     root,
@@ -99,7 +107,8 @@ export async function observe(stored: TenantGateway, { read, settings }: Context
     unready,
     foreignIngresses,
     classAbsence,
-    imageError,
+    snippetIngresses,
+    verdicts: judgeValues(root, settings, inherited),
   };
 }
 

@@ -6,6 +6,7 @@ import { orphaned, outline, readyOf, restored, roundOf, settings, stored } from 
 import { aGateway, childrenFor, observed, planned } from "../testing/gateways.ts";
 import { specOf } from "./api.ts";
 import { isAsWanted, replicasOf } from "./deployment.ts";
+import { judgeValues } from "./guards.ts";
 import { gatewayRoot } from "./index.ts";
 import { validateIngress } from "./ingress.ts";
 import { validateGateway } from "./validate.ts";
@@ -121,7 +122,8 @@ it.each([
   ["spec.baseDomain", aGateway({ gatewayClassName: "mesh", baseDomain: "shop.*.example.com" })],
   ["spec.workload.resources.limits.cpu", aGateway({ workload: { resources: { limits: { cpu: "1e999999999" } } } })],
 ])("finds an error in %s", (path, gateway) => {
-  expect(validateGateway(gateway, settings).map((error) => error.split(":")[0])).toEqual([path]);
+  const errors = [...validateGateway(gateway), ...judgeValues(gateway, settings, {}).refused];
+  expect(errors.map((error) => error.split(":")[0])).toEqual([path]);
 });
 
 it.each([

@@ -16,16 +16,9 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { detach } from "../copies.ts";
-import {
-  CLASS_LABEL,
-  ensureLabels,
-  GATEWAY_NAMESPACE,
-  GATEWAY_POD_SECURITY,
-  PLUGINS_LABEL,
-  TENANT_LABEL,
-} from "../labels.ts";
+import { ensureLabels, GATEWAY_NAMESPACE, GATEWAY_POD_SECURITY, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
-import { NO_TENANT, specOf, TenantGateway } from "./api.ts";
+import { classLabel, NO_TENANT, specOf, TenantGateway } from "./api.ts";
 import { ensureChildren } from "./children.ts";
 import { ensureGateway, gatewayReadiness } from "./gateway-api.ts";
 import { Gateway } from "./kinds.ts";
@@ -34,6 +27,7 @@ import { ifOwned, isChildOf, isOurs, wasMadeByLull } from "./ownership.ts";
 import { readinessOf, rolloutOf } from "./readiness.ts";
 import { statusOf } from "./status.ts";
 import { retireGateway, retireNginx } from "./switching.ts";
+import { heldReadiness } from "./takeover.ts";
 
 export function plan(observed: Observed, ctx: PlanContext): Plan<TenantGateway> {
   const { root, tenant, namespace } = observed;
@@ -50,20 +44,24 @@ export function planInvalid(observed: Observed): Plan<TenantGateway> {
 }
 
 function planNginx(observed: Observed, { results }: PlanContext): Plan<TenantGateway> {
-  const { root, namespace, seen, otherClasses, imageError } = observed;
-  if (imageError) return planWith(observed, stalled("InvalidSpec", imageError));
+  const { root, namespace, seen, otherClasses, verdicts, snippetIngresses } = observed;
+  if (verdicts.refused.length > 0) return planWith(observed, stalled("InvalidSpec", verdicts.refused.join("; ")));
   // One foreign object stops all writes: a binding for somebody else's ServiceAccount would hand it every Secret.
   const conflict = conflictWith(Object.values({ ...seen }).filter((child) => child && !isOurs(child, root, seen)));
   if (conflict) return planWith(observed, conflict);
 
   const reason = `spec.ingressClass is now ${specOf(root).ingressClass}`;
   const removals = otherClasses.filter(wasMadeByLull).map((each) => removeUnchanged(IngressClass, each, reason));
-  const writes = [...ensureNamespace(namespace), ...ensureChildren(root, seen), ...removals];
+  const children = ensureChildren(root, seen);
+  const writes = [...ensureNamespace(namespace), ...children.writes, ...removals];
   const deployment = ifOwned(seen.deployment, root);
-  const former = retireGateway(observed, readinessOf(observed, deployment));
+  const former = retireGateway(observed, readinessOf(observed, deployment, children.replicas));
+  const readiness = heldReadiness(children.held, snippetIngresses, former.readiness);
+  // A hold keeps the gateway from being Ready, which would otherwise end its rollout.
+  const isComplete = readiness.status !== "True" && former.readiness.status === "True";
   return {
-    ...planWith(observed, former.readiness, writes.length > 0 ? writes : former.writes),
-    rollout: rolloutOf(observed, deployment, results),
+    ...planWith(observed, readiness, writes.length > 0 ? writes : former.writes),
+    rollout: { ...rolloutOf(observed, deployment, results), ...(isComplete && { isComplete }) },
     // A Pod that gets stuck changes nothing in its Deployment.
     polls: observed.unready !== undefined,
   };
@@ -94,7 +92,7 @@ function planGateway(observed: Observed, className: string, { results }: PlanCon
 function planWith(observed: Observed, readiness: PlannedCondition, writes: Write[] = []): Plan<TenantGateway> {
   const { root } = observed;
   const { tenant, ingressClass, gatewayClassName } = specOf(root);
-  const labels = { [TENANT_LABEL]: tenant, ...(!gatewayClassName && { [CLASS_LABEL]: ingressClass }) };
+  const labels = { [TENANT_LABEL]: tenant, ...(!gatewayClassName && classLabel(ingressClass)) };
   return {
     writes: [...inSequence("root", ensureLabels(TenantGateway, root, labels)), ...writes, ...detachCopies(observed)],
     status: statusOf(observed, [readiness]),

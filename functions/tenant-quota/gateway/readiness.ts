@@ -11,12 +11,11 @@ import {
   type Write,
 } from "../../../shared/index.ts";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
-import { replicasOf } from "./deployment.ts";
 import type { Observed } from "./observe.ts";
 
 /** Gives the Ready condition, which passes up the reason of the gateway's `own` Deployment or of its Pods. */
-export function readinessOf(observed: Observed, own: Deployment | undefined): PlannedCondition {
-  const [available, replicas] = [own?.status?.availableReplicas ?? 0, replicasOf(observed.root, own)];
+export function readinessOf(observed: Observed, own: Deployment | undefined, replicas: number): PlannedCondition {
+  const available = own?.status?.availableReplicas ?? 0;
   const count = `${available} of ${replicas} replicas are available`;
   const cause = causeOf(observed);
   return cause || available < replicas ? notReady("Progressing", cause ?? count) : ready(count);

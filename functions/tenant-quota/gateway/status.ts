@@ -1,6 +1,7 @@
 import { condition, type PlannedCondition, resolvedRefs, type StatusOf, summarize } from "../../../shared/index.ts";
 import { specOf, type TenantGateway } from "./api.ts";
 import { unresolvedByListeners } from "./gateway-api.ts";
+import { UNSAFE_VALUES } from "./guards.ts";
 import { imageIn, imageText, vulnerabilityOf } from "./image.ts";
 import { nginxOf } from "./in-use.ts";
 import type { Observed } from "./observe.ts";
@@ -10,7 +11,7 @@ import { missingTenant } from "./references.ts";
 const VULNERABLE_IMAGE = "VulnerableImage";
 const FOREIGN_INGRESSES = "ForeignIngresses";
 /** These conditions are in the status only while they are true. They leave Ready as it is. */
-export const WARNINGS = [VULNERABLE_IMAGE, FOREIGN_INGRESSES];
+export const WARNINGS = [VULNERABLE_IMAGE, FOREIGN_INGRESSES, UNSAFE_VALUES];
 const MAX_LISTED = 100;
 
 /** Reports what the children show, beside the given conditions. */
@@ -49,12 +50,14 @@ function nginxStatus({ root, seen }: Observed): Omit<StatusOf<TenantGateway>, "c
   };
 }
 
-function warningsOf({ root, seen, foreignIngresses }: Observed): PlannedCondition[] {
+function warningsOf({ root, seen, foreignIngresses, verdicts: { tolerated } }: Observed): PlannedCondition[] {
   const flaw = vulnerabilityOf(imageIn(nginxOf(root, seen.deployment)));
   const foreign =
     `It serves Ingresses from outside tenant ${root.spec.tenant}: ${summarize(foreignIngresses, ", ")}. ` +
     "Move or delete them, or set spec.shared to true";
+  const unsafe = `It runs on with values from KubeGems that lull would refuse: ${summarize(tolerated)}`;
   return [
+    ...(tolerated.length > 0 ? [condition(UNSAFE_VALUES, true, "TakenOver", unsafe)] : []),
     ...(flaw ? [condition(VULNERABLE_IMAGE, true, "KnownFlaws", `${flaw.fault}: ${flaw.cure}`)] : []),
     ...(foreignIngresses.length > 0 ? [condition(FOREIGN_INGRESSES, true, "StillServed", foreign)] : []),
   ];

@@ -1,23 +1,17 @@
-import {
-  isDnsLabel,
-  isDnsSubdomain,
-  isLabelValue,
-  type Settings,
-  validateLabels,
-  validateText,
-} from "../../../shared/index.ts";
+import { isDnsLabel, isDnsSubdomain, isLabelValue, validateLabels, validateText } from "../../../shared/index.ts";
 import { validateResources } from "../resources.ts";
 import { type GatewaySpec, specOf, type TenantGateway, TYPES } from "./api.ts";
-import { validateRepository, validateTag } from "./image.ts";
+import { validateTag } from "./image.ts";
 
-export function validateGateway(gateway: TenantGateway, settings: Settings): string[] {
+/** The values that guards.ts refuses depend on what already runs, so they are judged once the children are read. */
+export function validateGateway(gateway: TenantGateway): string[] {
   const { name } = gateway.metadata;
   const spec = specOf(gateway);
   const { tenant, gatewayClassName } = spec;
   return [
     ...validateText("metadata.name", name, isDnsLabel(name) && /^[a-z]/.test(name), "a DNS-1035 label"),
     ...validateText("spec.tenant", tenant, tenant !== "" && isLabelValue(tenant), "a label value"),
-    ...(gatewayClassName ? validateListeners(spec) : validateNginx(gateway, settings)),
+    ...(gatewayClassName ? validateListeners(spec) : validateNginx(spec)),
   ];
 }
 
@@ -31,31 +25,21 @@ function validateListeners({ gatewayClassName, baseDomain, tlsSecretName }: Gate
   ];
 }
 
-function validateNginx(gateway: TenantGateway, settings: Settings): string[] {
-  const { type, ingressClass, baseDomain, image, service, workload, configMapData = {} } = specOf(gateway);
-  const isClassName = isDnsSubdomain(ingressClass) && isLabelValue(ingressClass);
+function validateNginx({ type, ingressClass, baseDomain, image, service, workload }: GatewaySpec): string[] {
   return [
     ...validateText("spec.type", type, TYPES.includes(type), TYPES.join(" or ")),
-    ...validateText("spec.ingressClass", ingressClass, isClassName, "an object name of at most 63 characters"),
-    ...validateText("spec.baseDomain", baseDomain, isWildcardDomain(baseDomain), "a domain with a * label"),
-    // A repository that the spec leaves out depends on the Deployment, so it is checked once that has been read.
-    ...(gateway.spec?.image?.repository ? validateRepository(image.repository, settings) : []),
+    ...validateText("spec.ingressClass", ingressClass, isDnsSubdomain(ingressClass), "an object name"),
+    ...validateText("spec.baseDomain", baseDomain, baseDomain.split(".").includes("*"), "a domain with a * label"),
     ...validateTag(image.tag),
     ...validateLabels(service?.extraLabels, "spec.service.extraLabels"),
     ...validateLabels(workload?.extraLabels, "spec.workload.extraLabels"),
     ...validateResources(workload?.resources?.limits, "spec.workload.resources.limits"),
     ...validateResources(workload?.resources?.requests, "spec.workload.resources.requests"),
-    ...Object.entries(configMapData).flatMap(([key, value]) => validateSetting(key, value)),
   ];
 }
 
-function validateSetting(key: string, value: string): string[] {
-  const path = `spec.configMapData.${key}`;
-  // nginx's controller reads its keys in any case.
-  if (/-snippet$/iu.test(key)) return [`${path}: snippets are not allowed, since a gateway reads every Secret`];
-  return /\p{Cc}/u.test(value) ? [`${path}: must be one line with no control character (in YAML, use >-)`] : [];
-}
-
-function isWildcardDomain(domain: string): boolean {
-  return domain.split(".").includes("*") && isDnsSubdomain(domain.replaceAll("*", "x"));
+/** KubeGems asks only for a `*` label. The domain matters to nothing but an Ingress that has no host. */
+export function warnOfBaseDomain({ baseDomain }: GatewaySpec): string[] {
+  const isDomain = isDnsSubdomain(baseDomain.replaceAll("*", "x"));
+  return validateText("spec.baseDomain", baseDomain, isDomain, "a domain that an Ingress can have as its host");
 }

@@ -22,6 +22,7 @@ import {
 import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
 import { labelsOf, namespacesOf } from "../environment/api.ts";
 import { isClaimedBy, livesIn } from "../environment/claim.ts";
+import type { Holds } from "../holds.ts";
 import { TENANT_LABEL } from "../labels.ts";
 import { missing, RESTORING, TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
@@ -29,6 +30,7 @@ import { MAX_WIDENINGS, POD_CIDRS, POLICY_NAME, TenantNetworkPolicy, type Wideni
 import type { NodeRanges, Observed } from "./observe.ts";
 import { boundaryIn, boundaryOf, isPolicyOf, isRestoredPolicy, policySpec } from "./policy.ts";
 import { type Hold, holdsOn, unresolvedIn } from "./slips.ts";
+import { heldCondition, heldSpec, holdsOf, isHeld } from "./takeover.ts";
 import { type NamespaceClaim, wideningsAmong } from "./widening.ts";
 
 /** A pass polls for this long for the CIDR of a new Node, since that comes in an update, which is not watched. */
@@ -43,7 +45,7 @@ interface Isolated extends NamespaceClaim {
 
 type Findings = Pick<
   NonNullable<TenantNetworkPolicy["status"]>,
-  "isolatedNamespaces" | "wideningPolicies" | "widenedBy"
+  "isolatedNamespaces" | "wideningPolicies" | "widenedBy" | "held"
 >;
 
 export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetworkPolicy> {
@@ -51,18 +53,24 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetwo
   const absence = tenantAbsence(root.metadata.name, tenant);
   if (absence) return planWith(observed, [notReady(TENANT_NOT_FOUND, absence)]);
 
-  const podCIDRs = sortedUnique([...nodes.flatMap((node) => node.podCIDRs), ...settingCIDRs]);
-  const isolated = isolatedIn(observed);
+  const nodeCIDRs = nodes.flatMap((node) => node.podCIDRs);
+  const podCIDRs = sortedUnique([...nodeCIDRs, ...settingCIDRs]);
+  const takeover = holdsOf(root);
+  const asked = isolatedIn(observed);
+  const held = new Set(asked.filter((each) => staysAsLeft(each, root, takeover)));
+  const isolated = asked.filter((each) => each.seen || !held.has(each));
   const foreign = isolated.flatMap(({ seen }) => (seen && !isOurs(seen, root) ? seen : []));
   const upkeep = isolated
     // A namespace that is being deleted or released keeps the policy that it has, and gets no new one.
     .filter(({ namespace, environment }) => !isTerminating(namespace) && !isTerminating(environment))
     .filter((each) => (each.seen ? isOurs(each.seen, root) : !awaitsBackup(each)))
-    .flatMap(({ namespace: { metadata }, environment, boundary, seen }) => {
+    .flatMap((each) => {
+      const { environment, boundary, seen } = each;
+      const { metadata } = each.namespace;
       const at = { name: POLICY_NAME, namespace: metadata.name };
       const wanted = {
         metadata: { ...at, labels: labelsOf(environment), annotations: madeAs(at) },
-        spec: policySpec(environment, boundary, podCIDRs),
+        spec: seen && held.has(each) ? heldSpec(seen, nodeCIDRs) : policySpec(environment, boundary, podCIDRs),
       };
       return inSequence(metadata.name, ensure(root, NetworkPolicy, wanted, seen, { adopt: true }).writes);
     });
@@ -71,12 +79,14 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetwo
   const widenings = wideningsAmong(others, isolated, [...claimsIn(observed).values()], podCIDRs);
   const findings = {
     isolatedNamespaces: isolated.length,
+    held: takeover.record,
     ...(widenings.length > 0 && { wideningPolicies: widenings.length, widenedBy: widenings.slice(0, MAX_WIDENINGS) }),
   };
   const condition =
     conflictWith(foreign) ??
-    heldIn(isolated) ??
+    keptIn(isolated) ??
     restoringIn(isolated) ??
+    heldCondition([...held]) ??
     coverage(isolated.length, podCIDRs, widenings);
   const awaitsNode = isolated.length > 0 && nodes.some((node) => awaitsCIDR(node, now));
   return {
@@ -94,7 +104,7 @@ function planWith(
   { root, tenant, environments }: Observed,
   conditions: PlannedCondition[],
   writes: Write[] = [],
-  { isolatedNamespaces, wideningPolicies, widenedBy }: Findings = root.status ?? {},
+  { isolatedNamespaces, wideningPolicies, widenedBy, held }: Findings = root.status ?? {},
 ): Plan<TenantNetworkPolicy> {
   const refs = resolvedRefs([
     ...missing("metadata.name", Tenant, root.metadata.name, tenant),
@@ -102,7 +112,7 @@ function planWith(
   ]);
   return {
     writes: [...detachFromOtherTenant(TenantNetworkPolicy, root), ...writes],
-    status: { isolatedNamespaces, wideningPolicies, widenedBy, conditions: [...conditions, refs] },
+    status: { isolatedNamespaces, wideningPolicies, widenedBy, held, conditions: [...conditions, refs] },
   };
 }
 
@@ -126,11 +136,22 @@ function isolatedIn(observed: Observed): Isolated[] {
   return [...claimsIn(observed)].flatMap(([name, { namespace, environment }]) => {
     const seen = byNamespace.get(name);
     const wanted = boundaryOf(root, environment) ?? [];
-    const isChild = seen && (isOwnedBy(seen, root) ? isPolicyOf(seen, environment) : isRestoredPolicy(seen, root));
+    // An ownerless policy that lull did not make is adopted only where the spec asks for one.
+    const isAdopted = (policy: NetworkPolicy): boolean =>
+      wanted.length > 0 ? isOurs(policy, root) : isRestoredPolicy(policy, root);
+    const isChild = seen && (isOwnedBy(seen, root) ? isPolicyOf(seen, environment) : isAdopted(seen));
     const holds = isChild ? holdsOn(root, boundaryIn(seen), wanted, unresolved) : [];
     const labels = [...wanted, ...holds.map(({ label }) => label)];
     return labels.length > 0 ? [{ namespace, environment, boundary: [TENANT_LABEL, ...labels], holds, seen }] : [];
   });
+}
+
+/** Says whether a namespace's policy, or its lack of one, stays as KubeGems left it. */
+function staysAsLeft(isolated: Isolated, root: TenantNetworkPolicy, takeover: Holds): boolean {
+  const { namespace, environment, boundary, seen } = isolated;
+  const mayBeHeld = seen ? isOurs(seen, root) : !isRestored(root) && !awaitsBackup(isolated);
+  const within = Object.entries(labelsOf(environment)).filter(([key]) => boundary.includes(key));
+  return mayBeHeld && isHeld(takeover, namespace.metadata.name, within, seen);
 }
 
 /** Deletes its own NetworkPolicies that isolate nothing any more, and detaches the copies. */
@@ -154,7 +175,7 @@ function clearAway(observed: Observed, isolated: Isolated[]): Write[] {
   return [...writes, ...renamed.map((copy) => detach(NetworkPolicy, copy))];
 }
 
-function heldIn(isolated: Isolated[]): PlannedCondition | undefined {
+function keptIn(isolated: Isolated[]): PlannedCondition | undefined {
   const held = isolated.filter(({ holds }) => holds.length > 0);
   if (held.length === 0) return undefined;
   const cures = sortedUnique(held.flatMap(({ holds }) => holds.map(({ cure }) => cure)));

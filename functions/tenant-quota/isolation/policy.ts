@@ -1,4 +1,4 @@
-import { isOrphanWith, isRecord, type NetworkPolicy, type Obj } from "../../../shared/index.ts";
+import { isOrphanWith, isRecord, type NetworkPolicy, type Obj, sameJson } from "../../../shared/index.ts";
 import { isOriginal } from "../copies.ts";
 import { type Environment, labelsOf } from "../environment/api.ts";
 import {
@@ -11,11 +11,14 @@ import {
 } from "../labels.ts";
 import type { TenantNetworkPolicy } from "./api.ts";
 
+export const EVERY_IPV4 = "0.0.0.0/0";
+
 /** Selects the platform's namespaces. A tenant's namespace is never one, whatever other label it has. */
 const PLATFORM = [
   { key: PLUGINS_LABEL, operator: "Exists" },
   { key: TENANT_LABEL, operator: "DoesNotExist" },
 ];
+const PLATFORM_RULE = { from: [{ namespaceSelector: { matchExpressions: PLATFORM } }] };
 
 /** Gives an isolated Environment's boundary: the labels that a namespace must share with its own to reach it. */
 export function boundaryOf({ spec }: TenantNetworkPolicy, environment: Environment): string[] | undefined {
@@ -34,6 +37,11 @@ export function boundaryIn({ spec }: NetworkPolicy): string[] {
     values.flatMap((value) => (isRecord(value) ? (value[key] ?? []) : []));
   const keys = ["ingress", "from", "namespaceSelector", "matchExpressions", "key"].reduce(valuesAt, [spec]);
   return MEMBERSHIP_LABELS.filter((label) => label === TENANT_LABEL || keys.includes(label));
+}
+
+/** Says whether a policy admits the platform as lull does. KubeGems admits every namespace that has its label. */
+export function hasPlatformRule({ spec }: NetworkPolicy): boolean {
+  return sameJson(spec?.ingress?.[1], PLATFORM_RULE);
 }
 
 /** Says whether an owned NetworkPolicy in this Environment's namespace was made there, and not copied from another. */
@@ -55,7 +63,7 @@ export function policySpec(environment: Environment, boundary: string[], podCIDR
   const v4 = podCIDRs.filter((cidr) => !cidr.includes(":"));
   const v6 = podCIDRs.filter((cidr) => cidr.includes(":"));
   const outside = [
-    { ipBlock: { cidr: "0.0.0.0/0", except: v4.length > 0 ? v4 : undefined } },
+    { ipBlock: { cidr: EVERY_IPV4, except: v4.length > 0 ? v4 : undefined } },
     ...(v6.length > 0 ? [{ ipBlock: { cidr: "::/0", except: v6 } }] : []),
   ];
   const within = Object.entries(labelsOf(environment))
@@ -64,10 +72,6 @@ export function policySpec(environment: Environment, boundary: string[], podCIDR
   return {
     podSelector: {},
     policyTypes: ["Ingress"],
-    ingress: [
-      { from: outside },
-      { from: [{ namespaceSelector: { matchExpressions: PLATFORM } }] },
-      { from: [{ namespaceSelector: { matchExpressions: within } }] },
-    ],
+    ingress: [{ from: outside }, PLATFORM_RULE, { from: [{ namespaceSelector: { matchExpressions: within } }] }],
   };
 }

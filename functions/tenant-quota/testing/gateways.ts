@@ -18,6 +18,8 @@ export const observed = (changes = {}) =>
     otherClasses: [],
     copies: [],
     foreignIngresses: [],
+    snippetIngresses: [],
+    verdicts: { refused: [], tolerated: [] },
     unready: changes.seen?.deployment && whyNotRolledOut(changes.seen.deployment),
     ...changes,
   });

@@ -40,6 +40,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
+          description: A Tenant is a team. Its Environments share the TenantResourceQuota and TenantNetworkPolicy of its name.
           type: object
           required:
             - spec
@@ -60,6 +61,7 @@ spec:
                 - admin
               properties:
                 tenantName:
+                  description: KubeGems' name for the tenant. It is immutable, and lull only stores it.
                   type: string
                 admin:
                   description: Users, or group:NAME. With LULL_TENANT_ACCESS they get the ClusterRole admin in the tenant's namespaces.
@@ -90,15 +92,18 @@ spec:
               type: object
               properties:
                 environments:
+                  description: The names of its Environments.
                   type: array
                   items:
                     type: string
                 namespaces:
+                  description: The namespaces that they have claimed.
                   type: array
                   items:
                     type: string
                 lastUpdateTime:
                   format: date-time
+                  description: When the rest of the status last changed.
                   type: string
                 observedGeneration:
                   format: int64
@@ -224,6 +229,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
+          description: A TenantResourceQuota is the budget that the Environments of the Tenant of its name share.
           type: object
           properties:
             apiVersion:
@@ -244,6 +250,7 @@ spec:
                       - type: string
                     x-kubernetes-int-or-string: true
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  description: The budget, by ResourceQuota key. limits.cpu, limits.memory and requests.storage are 0 unless set.
             status:
               description: The state of the TenantResourceQuota, as it was last observed.
               type: object
@@ -256,6 +263,7 @@ spec:
                       - type: string
                     x-kubernetes-int-or-string: true
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  description: "The budget: spec.hard with its defaults."
                 allocated:
                   type: object
                   additionalProperties:
@@ -264,6 +272,7 @@ spec:
                       - type: string
                     x-kubernetes-int-or-string: true
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  description: The sum of the limits in the Environments' ResourceQuotas.
                 used:
                   type: object
                   additionalProperties:
@@ -272,6 +281,7 @@ spec:
                       - type: string
                     x-kubernetes-int-or-string: true
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  description: The sum of the use that those ResourceQuotas report.
                 grants:
                   description: The most that each Environment's ResourceQuota may be set to.
                   type: array
@@ -284,16 +294,20 @@ spec:
                       - resources
                     properties:
                       environment:
+                        description: The Environment's name.
                         type: string
                       uid:
+                        description: The Environment's uid.
                         type: string
                       generation:
                         format: int64
+                        description: The Environment's generation that the grant is for. It is 0 for a share that awaits a restore.
                         type: integer
                       resources:
                         type: object
                         additionalProperties:
                           type: string
+                        description: The Environment's share of each key of the budget.
                       overQuota:
                         type: object
                         additionalProperties:
@@ -301,9 +315,11 @@ spec:
                         description: The Environment's whole use of each key in which it uses more than its quota or grant.
                 lastCountTime:
                   format: date-time
+                  description: A field of KubeGems, which lull does not set.
                   type: string
                 lastUpdateTime:
                   format: date-time
+                  description: When the rest of the status last changed.
                   type: string
                 observedGeneration:
                   format: int64
@@ -434,6 +450,7 @@ spec:
         - jsonPath: .spec.tenant
       schema:
         openAPIV3Schema:
+          description: An Environment is a namespace of a Tenant, with a LimitRange and a share of the tenant's budget.
           type: object
           required:
             - spec
@@ -454,16 +471,19 @@ spec:
                 - deletePolicy
               properties:
                 tenant:
+                  description: The Tenant whose budget it shares. It is immutable.
                   x-kubernetes-validations:
                     - rule: self == oldSelf
                       message: tenant is immutable
                   type: string
                 project:
+                  description: A group of the tenant's Environments, which can be isolated together. It must be a label value.
                   type: string
                 namespace:
+                  description: Its namespace, which is made if it is missing and adopted otherwise.
                   type: string
                 deletePolicy:
-                  description: delNamespace or delLabels.
+                  description: delLabels keeps the namespace when the Environment is deleted. delNamespace deletes it, if it is annotated lull.dev/deletable.
                   type: string
                 resourceQuota:
                   type: object
@@ -473,9 +493,12 @@ spec:
                       - type: string
                     x-kubernetes-int-or-string: true
                     pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                  description: The limits that it asks for in its ResourceQuota. A key of the budget that it omits is 0.
                 resourceQuotaName:
+                  description: Its ResourceQuota's name, which at first defaults to default. A new name replaces the object.
                   type: string
                 limitRange:
+                  description: The items of its LimitRange. By default a container gets 500m and 1Gi.
                   type: array
                   items:
                     type: object
@@ -483,6 +506,7 @@ spec:
                       - type
                     properties:
                       type:
+                        description: "What the item limits: Container, Pod or PersistentVolumeClaim."
                         type: string
                       default:
                         type: object
@@ -492,6 +516,7 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        description: The limits of a container that sets none.
                       defaultRequest:
                         type: object
                         additionalProperties:
@@ -500,6 +525,7 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        description: The requests of a container that sets none.
                       max:
                         type: object
                         additionalProperties:
@@ -508,6 +534,7 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        description: The most that one may have of each resource.
                       maxLimitRequestRatio:
                         type: object
                         additionalProperties:
@@ -516,6 +543,7 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        description: The most that a limit may be, as a multiple of the request.
                       min:
                         type: object
                         additionalProperties:
@@ -524,7 +552,9 @@ spec:
                             - type: string
                           x-kubernetes-int-or-string: true
                           pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                        description: The least that one must request of each resource.
                 limitRangeName:
+                  description: Its LimitRange's name, which at first defaults to default. A new name replaces the object.
                   type: string
                 namespaceMetadata:
                   description: Is kept on the namespace, and removed with this field. A Tenant's wins over an Environment's.
@@ -564,13 +594,19 @@ spec:
                   description: Its LimitRange's name, which stays if the spec names none.
                   type: string
                 deletable:
-                  description: Whether delNamespace would delete it. Self-service asks for this.
+                  description: Whether delNamespace would delete the namespace. Self-service asks for this.
                   type: boolean
                 tenantHash:
                   description: A hash of the people and namespaceMetadata that it has from its Tenant.
                   type: string
+                held:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: What lull keeps as KubeGems left it until the takeover is accepted, each with a hash of its values.
                 lastUpdateTime:
                   format: date-time
+                  description: When the rest of the status last changed.
                   type: string
                 observedGeneration:
                   format: int64
@@ -684,6 +720,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
+          description: A TenantNetworkPolicy says which namespaces of the Tenant of its name are isolated on the network.
           type: object
           properties:
             apiVersion:
@@ -697,24 +734,31 @@ spec:
               type: object
               properties:
                 tenant:
+                  description: The Tenant's name, which must be this object's name too.
                   type: string
                 tenantIsolated:
+                  description: Isolates all of the tenant's namespaces from other tenants. Only false lifts that.
                   type: boolean
                 projectNetworkPolicies:
+                  description: The projects whose namespaces are isolated from every other project.
                   type: array
                   items:
                     type: object
                     properties:
                       name:
+                        description: The project's name.
                         type: string
                 environmentNetworkPolicies:
+                  description: The Environments whose namespace is isolated from every other Environment.
                   type: array
                   items:
                     type: object
                     properties:
                       project:
+                        description: The Environment's project. lull only stores it.
                         type: string
                       name:
+                        description: The Environment's name.
                         type: string
             status:
               description: The state of the TenantNetworkPolicy, as it was last observed.
@@ -722,6 +766,7 @@ spec:
               properties:
                 isolatedNamespaces:
                   format: int32
+                  description: How many of the tenant's namespaces are isolated.
                   type: integer
                 wideningPolicies:
                   format: int32
@@ -738,13 +783,22 @@ spec:
                       - admits
                     properties:
                       namespace:
+                        description: The NetworkPolicy's namespace.
                         type: string
                       name:
+                        description: The NetworkPolicy's name.
                         type: string
                       admits:
+                        description: What it admits from beyond the boundary.
                         type: string
+                held:
+                  type: object
+                  additionalProperties:
+                    type: string
+                  description: What lull keeps as KubeGems left it until the takeover is accepted, each with a hash of its values.
                 lastUpdateTime:
                   format: date-time
+                  description: When the rest of the status last changed.
                   type: string
                 observedGeneration:
                   format: int64
@@ -863,6 +917,7 @@ spec:
         - jsonPath: .spec.tenant
       schema:
         openAPIV3Schema:
+          description: A TenantGateway lets traffic into a tenant's namespaces, through a Gateway or an ingress-nginx controller.
           type: object
           required:
             - spec
@@ -880,6 +935,7 @@ spec:
                 - tenant
               properties:
                 tenant:
+                  description: The Tenant whose namespaces it serves. With notenant it needs no Tenant, and serves all.
                   type: string
                 shared:
                   description: Lets every namespace use the gateway, and not only its tenant's.
@@ -891,22 +947,27 @@ spec:
                   description: A Secret in kubegems-gateway, for the Gateway's HTTPS listener.
                   type: string
                 type:
-                  description: "The Service's type: NodePort or LoadBalancer."
+                  description: "The Service's type: NodePort, which is the default, or LoadBalancer."
                   type: string
                 replicas:
                   format: int32
-                  description: Without it, the Deployment keeps its size, and a new one has 1.
+                  description: How many nginx Pods run. Without it, the Deployment keeps its size, and a new one has 1.
                   type: integer
                 ingressClass:
+                  description: The name of nginx's IngressClass. The default is NAME-TENANT.
                   type: string
                 baseDomain:
+                  description: "A domain with a * label: the hostname of a Gateway's listeners, or the pattern for an Ingress that has no host."
                   type: string
                 image:
+                  description: nginx's image. A gateway that runs keeps the repository and tag that this leaves out.
                   type: object
                   properties:
                     repository:
+                      description: The repository, which must be in the setting LULL_GATEWAY_IMAGES.
                       type: string
                     tag:
+                      description: The tag, with or without a digest.
                       type: string
                     pullPolicy:
                       type: string
@@ -914,21 +975,29 @@ spec:
                         - Never
                         - Always
                         - IfNotPresent
+                      description: When a Node pulls the image. The default is IfNotPresent.
                 service:
+                  description: Settings of nginx's Service.
+                  nullable: true
                   type: object
                   properties:
                     extraLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Further labels for the Service.
                 workload:
+                  description: Settings of nginx's Deployment.
+                  nullable: true
                   type: object
                   properties:
                     extraLabels:
                       type: object
                       additionalProperties:
                         type: string
+                      description: Further labels for the Deployment and its Pods.
                     resources:
+                      description: The resources of nginx's container.
                       type: object
                       properties:
                         limits:
@@ -939,6 +1008,7 @@ spec:
                               - type: string
                             x-kubernetes-int-or-string: true
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          description: The most that it may use.
                         requests:
                           type: object
                           additionalProperties:
@@ -947,18 +1017,22 @@ spec:
                               - type: string
                             x-kubernetes-int-or-string: true
                             pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          description: What is reserved for it.
                 configMapData:
                   type: object
                   additionalProperties:
                     type: string
+                  description: nginx's settings. No key may end in -snippet, and each value must be one line.
             status:
               description: The state of the TenantGateway, as it was last observed.
               type: object
               properties:
                 availableReplicas:
                   format: int32
+                  description: How many nginx Pods are available.
                   type: integer
                 ports:
+                  description: The ports of nginx's Service.
                   type: array
                   items:
                     type: object
@@ -967,21 +1041,27 @@ spec:
                     properties:
                       port:
                         format: int32
+                        description: The port on the Service's address.
                         type: integer
                       name:
+                        description: The port's name.
                         type: string
                       protocol:
+                        description: TCP, UDP or SCTP.
                         type: string
                       appProtocol:
+                        description: The application protocol, if the Service names one.
                         type: string
                       nodePort:
                         format: int32
+                        description: The port on every Node.
                         type: integer
                       targetPort:
                         anyOf:
                           - type: integer
                           - type: string
                         x-kubernetes-int-or-string: true
+                        description: The port of nginx's Pods, by number or name.
                 ingressClass:
                   description: Its IngressClass's name, which stays if the spec names none.
                   type: string

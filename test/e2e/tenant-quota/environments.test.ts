@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
-import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { Environment, specOf } from "../../../functions/tenant-quota/environment/api.ts";
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { CLAIM_ANNOTATION, DELETABLE_ANNOTATION, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
@@ -188,7 +188,7 @@ describe.concurrent("side by side", () => {
           apiVersion: "v1",
           kind: "ResourceQuota",
           metadata: { namespace: name, name: "default", ownerReferences },
-          spec: { hard: { [CPU]: "6" } },
+          spec: { hard: specOf(stored).resourceQuota },
         },
       ]);
     }

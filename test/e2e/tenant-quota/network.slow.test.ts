@@ -271,7 +271,14 @@ describe("gateways, without admission", () => {
         apiVersion: "v1",
         kind: "Service",
         metadata: { ...at, ownerReferences },
-        spec: { type: "NodePort", ports: [{ name: "http", port: 80, nodePort: 30002 }] },
+        spec: {
+          type: "NodePort",
+          selector: { app: "legacy" },
+          ports: [
+            { name: "http", port: 80, nodePort: 30002 },
+            { name: "https", port: 443 },
+          ],
+        },
       },
     ]);
 
