@@ -1,6 +1,8 @@
 import { describe, expect, it } from "vitest";
 import { conditionOf, controllerReference } from "../../shared/index.ts";
+import { Ledger } from "./budget/ledger.ts";
 import { specOf } from "./environment/api.ts";
+import { wouldChange } from "./environment/watches.ts";
 import { GENERATION_ANNOTATION, TAKEN_OVER_ANNOTATION } from "./labels.ts";
 import { aBudget, anEnvironment, aTenant, CPU, stored } from "./testing/builders.ts";
 import { accepted, leftInNamespace, policyOfKubeGems } from "./testing/kubegems.ts";
@@ -93,6 +95,13 @@ describe("an Environment", () => {
     await settle();
     expect(world.find("Environment", dev).status.granted[CPU]).toBe("8");
     expect(readyOf("Environment", { name: "new" }).message).toBe("limits.cpu: need 3, tenant has 2 left");
+  });
+
+  it.each([countGpus, setHard({ [CPU]: "6" })])("is not woken by its budget for a held key (%#)", async (edit) => {
+    const { world } = await takenOver(edit);
+    expect(wouldChange(world.find("Environment", dev), new Ledger(world.find("TenantResourceQuota", acme)))).toBe(
+      false,
+    );
   });
 
   it("keeps its holds if the status is lost, as in a crash or a restore", async () => {

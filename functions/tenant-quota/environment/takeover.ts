@@ -21,6 +21,8 @@ import { pullSecretChanges } from "./pull-secrets.ts";
  * ends when either the spec or the held value changes.
  */
 
+const QUOTA_FIELD = "the quota of ";
+
 /** Says what stays as KubeGems left it. */
 export interface Kept {
   /** These keys of the ResourceQuota keep their limit, or stay without one. */
@@ -75,7 +77,14 @@ function heldKeys(root: Environment, holds: Holds, enforced: Resources, ledger: 
     (key) =>
       textIn(enforced, key) !== textIn(wanted, key) &&
       !ungranted.includes(key) &&
-      holds.keeps(`the quota of ${key}`, textIn(enforced, key), textIn(request, key)),
+      holds.keeps(`${QUOTA_FIELD}${key}`, textIn(enforced, key), textIn(request, key)),
+  );
+}
+
+/** Lists the keys of its ResourceQuota that an Environment's status says are held. */
+export function heldKeysIn({ status }: Environment): string[] {
+  return Object.keys(status?.held ?? {}).flatMap((field) =>
+    field.startsWith(QUOTA_FIELD) ? field.slice(QUOTA_FIELD.length) : [],
   );
 }
 

@@ -29,6 +29,7 @@ import { tenantHashOf } from "./inherited.ts";
 import { pullSecretsOf } from "./pull-secrets.ts";
 import { AWAITING_GRANT, QUOTA_EXCEEDED, shareOf } from "./quota.ts";
 import { AWAITS_ISOLATION } from "./restore.ts";
+import { heldKeysIn, withHeldKeys } from "./takeover.ts";
 
 export const watches: Watch<Environment>[] = [
   { kind: Namespace, toRoots: async ({ names }, ctx) => (await environmentsAround(names, ctx)).map(keyOf) },
@@ -88,5 +89,6 @@ export function wouldChange(environment: Environment, ledger: Ledger): boolean {
   if (!granted) return false;
   const { allowed, condition } = shareOf(environment, ledger, resourcesOf(granted));
   const isAboutQuota = ["Ready", QUOTA_EXCEEDED, AWAITING_GRANT].includes(reason);
-  return !hasResources(granted, allowed) || (isAboutQuota && condition.message !== message);
+  const expected = withHeldKeys(allowed, resourcesOf(granted), heldKeysIn(environment));
+  return !hasResources(granted, expected) || (isAboutQuota && condition.message !== message);
 }

@@ -1,11 +1,11 @@
 import { expect, it } from "vitest";
-import { conditionOf, isOwnedBy } from "../../../shared/index.ts";
+import { conditionOf, isOwnedBy, mergePatch } from "../../../shared/index.ts";
 import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
 import { settings, stored } from "../testing/builders.ts";
 import { aGateway } from "../testing/gateways.ts";
 import { accepted, gatewaySpecOfKubeGems, leftByOperator } from "../testing/kubegems.ts";
 import { World } from "../testing/world.ts";
-import { judgeValues } from "./guards.ts";
+import { admission } from "./admission.ts";
 
 const SWITCH = "allow-snippet-annotations";
 const OFF = { configMapData: { [SWITCH]: "false" } };
@@ -132,7 +132,13 @@ it.each([
   ["spec.configMapData.log-format", withData({ "log-format": "a\nb" }), withData({ "log-format": "a\nc" })],
 ])("runs on with KubeGems' %s, but takes no other such value", async (field, spec, other) => {
   const { root, before, contents, change, ready } = await takenOver(spec);
-  expect(judgeValues(root(), settings, {}).refused).toEqual([expect.stringContaining(field)]);
+  const ctx = { settings, read: { get: async () => undefined, list: async () => [] }, once: (_, run) => run() };
+  const changed = { ...root(), spec: mergePatch(root().spec, other) };
+  const refusal = [expect.stringContaining(field)];
+  expect(await admission.check(root(), undefined, ctx)).toEqual(refusal);
+  expect(await admission.check(root(), root(), ctx)).toEqual([]);
+  expect(await admission.check(changed, root(), ctx)).toEqual(refusal);
+
   await change("TenantGateway", edge, { ...accepted, spec: { replicas: 2 } });
   const scaled = { ...before, deployment: { ...before.deployment, replicas: 2 } };
   expect([contents(), ready().reason]).toEqual([scaled, "Ready"]);

@@ -113,19 +113,24 @@ describe.skipIf(!hasUpstream)("a takeover from KubeGems", () => {
       { op: "add", path: "/spec/ports/-", value: { name: "ssh", port: 22 } },
     ]);
     await cluster.kubectl(["-n", GATEWAY_NAMESPACE, "wait", "deployment", ...GATEWAYS, "--for=condition=Available"]);
-    await expect.poll(nginxPods).toHaveLength(4);
+    await cluster.until("four Pods", async () => (await nginxPods()).length === 4);
     pods = await nginxPods();
   });
 
   it("changes nothing but marks and status, as the plan had said", async () => {
-    const { plan, unmarked } = await takeOver(cluster, NAME, {
+    const { plan, before, after, unmarked } = await takeOver(cluster, NAME, {
       kinds: [...ROOTS, ...IN_NAMESPACES, ...OF_GATEWAYS, k.RoleBinding, k.ClusterRoleBinding],
       ignores: ({ metadata }) => /controller(-manager)?$/.test(metadata.name),
       beforeInstall: () => follow("--replicas=0"),
       ended: () => Promise.all(ENDS.map(([kind, name, reason]) => cluster.waitFor(kind as k.Kind, { name }, reason))),
     });
 
-    expect(unmarked).toEqual([
+    // A gateway's two labels are marks too: they are how it knows its children after a restore.
+    const isLabelling = (line: string) =>
+      /^change .* \/metadata\/labels\/gems.kubegems.io~1(tenant|application)$/.test(line);
+    for (const [name, { metadata }] of before)
+      expect(after.get(name).metadata.labels ?? {}).toMatchObject(metadata.labels ?? {});
+    expect(unmarked.filter((line) => !isLabelling(line))).toEqual([
       "create ClusterRoleBinding/lull-gateway:edge",
       "create ClusterRoleBinding/lull-gateway:mirror",
       `create RoleBinding/${GATEWAY_NAMESPACE}/lull-gateway:edge`,
@@ -181,7 +186,7 @@ describe.skipIf(!hasUpstream)("a takeover from KubeGems", () => {
   });
 
   it("has a way back that leaves the operator a Service and a ConfigMap without an owner", async () => {
-    await lullOn(cluster).text(["uninstall", "--functions", NAME]);
+    await lullOn(cluster).text(["uninstall"]);
     await follow("ownerReferences", "--replicas=1");
 
     for (const kind of [k.Service, k.ConfigMap] as k.Kind[])
