@@ -6,7 +6,7 @@ import { aGroup, aNode, aUnit } from "./objects.ts";
 
 /* Objects as SuperEdge's site-manager leaves them. */
 
-/** It writes the membership label and the groups' labels into the spec. `members` are Nodes that are not Ready. */
+/** It writes the membership label and the groups' labels into the spec. */
 export function theirUnit(name: string, spec: NodeUnit["spec"], members: string[], groups: string[] = []): NodeUnit {
   const inGroups = (value: string) => Object.fromEntries(groups.map((group) => [group, value]));
   const labels = { ...spec?.setNode?.labels, ...inGroups(name), [name]: UNIT_LABEL_VALUE };
@@ -18,7 +18,11 @@ export function theirUnit(name: string, spec: NodeUnit["spec"], members: string[
   return {
     ...unit,
     metadata: { ...unit.metadata, finalizers: ["site.superedge.io/nodeunit"] },
-    status: { notReadyNodes: members, readyRate: `0/${members.length}`, unitClusterStatus: { resource: {} } },
+    status: {
+      readyNodes: members,
+      readyRate: `${members.length}/${members.length}`,
+      unitClusterStatus: { resource: {} },
+    },
   };
 }
 
