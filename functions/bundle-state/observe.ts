@@ -11,7 +11,7 @@ import { isShown } from "./annotations.ts";
 import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION, SECRET_MEMBERS } from "./api.ts";
 import { discoverKinds, EXTRA_KINDS } from "./extra-kinds.ts";
 import { ALL_KINDS } from "./kinds.ts";
-import { inheritedCsrs } from "./takeover.ts";
+import { inheritedCsrs, selectorOf } from "./takeover.ts";
 
 export interface Observed {
   root: Bundle;
@@ -28,7 +28,7 @@ export function seesCsrs({ metadata }: Bundle, { settings }: Context): boolean {
 }
 
 export async function observe(root: Bundle, ctx: Context): Promise<Observed> {
-  const query = { namespace: root.metadata.namespace, labels: root.spec.selector };
+  const query = { namespace: root.metadata.namespace, labels: selectorOf(root) };
   const kinds = ALL_KINDS.filter((kind) =>
     sameKind(kind, Secret) ? ctx.settings.get(SECRET_MEMBERS) : kind.namespaced || seesCsrs(root, ctx),
   );

@@ -32,7 +32,7 @@ export function plan({ root, members, unresolved, heldCsrs = [] }: Observed, { n
     return { kind: member.kind, name: nameOf(member), reason: clip(why.reason, 256), message: clip(why.message, 256) };
   });
   const readyCount = members.length - waiting.length;
-  const readiness = heldCsrs.length > 0 ? heldCondition(root, heldCsrs) : readyCondition(readyCount, members.length);
+  const readiness = heldCondition(root, sorted, heldCsrs) ?? readyCondition(readyCount, members.length);
   const summary = {
     ready: members.length > 0 && waiting.length === 0,
     resourceCount: members.length,

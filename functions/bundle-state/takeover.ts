@@ -3,33 +3,77 @@ import {
   CertificateSigningRequest,
   conditionOf,
   isRecord,
+  matches,
   nameOf,
   type Obj,
   type PlannedCondition,
+  type Selector,
   summarize,
   TAKEOVER_HELD,
   takeoverHeld,
+  validateSelector,
 } from "../../shared/index.ts";
 import { Bundle, CSR_NAMESPACES } from "./api.ts";
 
-/* ONAP's monitor shows CSRs in every bundle, and an orchestrator may read its certificates from there. */
+/*
+ * ONAP's monitor ignores `matchExpressions`, and shows CSRs in every bundle. An orchestrator may rely on the entries that
+ * this gave, so they stay until the takeover is accepted.
+ */
 
-/** Lists the CSRs that the monitor left in a bundle's status, until the takeover is accepted. */
+/** Says whether a bundle's status is the monitor's, which has no `readyCount`, or holds something of it. */
+function isInherited(root: Bundle): boolean {
+  const { resourceCount, readyCount } = root.status ?? {};
+  const isTheirs = resourceCount !== undefined && readyCount === undefined;
+  return !acceptsTakeover(root) && (isTheirs || conditionOf(root, "Ready")?.reason === TAKEOVER_HELD);
+}
+
+/** Gives the selector that is in effect. */
+export function selectorOf(root: Bundle): Selector {
+  const { selector } = root.spec;
+  return isInherited(root) ? { matchLabels: selector.matchLabels } : selector;
+}
+
+/** Lists the CSRs that the monitor left in a bundle's status. */
 export function inheritedCsrs(root: Bundle): Obj[] {
-  // The monitor writes no `readyCount`.
-  const isInherited = root.status?.readyCount === undefined || conditionOf(root, "Ready")?.reason === TAKEOVER_HELD;
-  const entries = isInherited && !acceptsTakeover(root) ? root.status?.csrStatuses : undefined;
+  const entries = (isInherited(root) && root.status?.csrStatuses) || [];
   const { apiVersion, kind } = CertificateSigningRequest;
   // The monitor's CRD does not check a status's entries, and its entries may lack their type.
-  return (entries ?? [])
+  return entries
     .filter((entry) => isRecord(entry?.metadata))
     .map((entry) => ({ ...entry, apiVersion: entry.apiVersion ?? apiVersion, kind }));
 }
 
-export function heldCondition({ metadata }: Bundle, csrs: Obj[]): PlannedCondition {
+/** Gives the Ready condition that names what is held, if anything is. */
+export function heldCondition(root: Bundle, members: Obj[], csrs: Obj[]): PlannedCondition | undefined {
+  const holds = [expressionsHold(root, members), csrsHold(root, csrs)].filter((hold) => hold !== undefined);
+  if (holds.length === 0) return undefined;
   return takeoverHeld(
     Bundle.kind,
-    `status.csrStatuses keeps ${summarize(csrs.map(nameOf), ", ")} as ONAP's monitor left them, and is not updated`,
-    `add ${metadata.namespace} to the setting ${CSR_NAMESPACES.name}`,
+    holds.map(({ what }) => what).join(". "),
+    holds.map(({ cure }) => cure).join(" and "),
   );
+}
+
+interface Hold {
+  what: string;
+  cure: string;
+}
+
+function expressionsHold(root: Bundle, members: Obj[]): Hold | undefined {
+  if (!isInherited(root)) return undefined;
+  const { selector } = root.spec;
+  const errors = validateSelector(selector, "spec.selector");
+  const excluded = members.filter(({ metadata }) => !matches(selector, metadata.labels));
+  if (errors.length + excluded.length === 0) return undefined;
+  const names = excluded.map((member) => `${member.kind} ${nameOf(member)}`);
+  const why = errors.length > 0 ? `is invalid (${summarize(errors)})` : `would drop ${summarize(names, ", ")}`;
+  return { what: `matchExpressions is ignored, as ONAP's monitor did, since it ${why}`, cure: "change the selector" };
+}
+
+function csrsHold({ metadata }: Bundle, csrs: Obj[]): Hold | undefined {
+  if (csrs.length === 0) return undefined;
+  return {
+    what: `status.csrStatuses keeps ${summarize(csrs.map(nameOf), ", ")} as ONAP's monitor left them, and is not updated`,
+    cure: `add ${metadata.namespace} to the setting ${CSR_NAMESPACES.name}`,
+  };
 }

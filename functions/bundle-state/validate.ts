@@ -1,6 +1,7 @@
 import { validateSelector } from "../../shared/index.ts";
 import type { Bundle } from "./api.ts";
+import { selectorOf } from "./takeover.ts";
 
 export function validate(root: Bundle): string[] {
-  return validateSelector(root.spec.selector, "spec.selector");
+  return validateSelector(selectorOf(root), "spec.selector");
 }

@@ -16,6 +16,7 @@ import { Bundle, CSR_NAMESPACES } from "./api.ts";
 import { EXTRA_KINDS, eventKindOf } from "./extra-kinds.ts";
 import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
 import { seesCsrs } from "./observe.ts";
+import { selectorOf } from "./takeover.ts";
 import { validate } from "./validate.ts";
 
 interface Candidate {
@@ -66,7 +67,7 @@ function candidateOf(bundle: Bundle, changedIds: Set<string>): Candidate {
   ];
   return {
     key: keyOf(bundle),
-    selector: bundle.spec?.selector && validate(bundle).length === 0 ? bundle.spec.selector : undefined,
+    selector: bundle.spec?.selector && validate(bundle).length === 0 ? selectorOf(bundle) : undefined,
     concerned: ids.length < (bundle.status?.resourceCount ?? 0) || ids.some((id) => changedIds.has(id)),
   };
 }
