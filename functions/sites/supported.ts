@@ -45,7 +45,7 @@ export function warningsOf(root: UnitOrGroup): string[] {
   return unsupported(root).map(({ message }) => message);
 }
 
-/** `ignored` says why each of a unit's unsafe items is left alone. */
+/** `ignored` has the errors that admission refuses, and that a pass works around. */
 export function supportedCondition(root: UnitOrGroup, ignored: string[] = []): PlannedCondition {
   const found = [...unsupported(root), ...ignored.map((message) => ({ reason: IGNORED_ITEMS, message }))];
   return found[0]

@@ -41,7 +41,7 @@ it.each([
   },
   {
     name: "an invalid group",
-    group: shops({ autoFindNodeKeys: ["a b"] }, ["east"]),
+    group: shops({ selector: { matchLabels: { "a b": "" } } }, ["east"]),
     targets: ["east"],
     doubts: ["NodeGroup shops has an invalid spec"],
   },

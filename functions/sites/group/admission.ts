@@ -12,10 +12,12 @@ import { existingAmong, unresolvedIn } from "../references.ts";
 import { warningsOf } from "../supported.ts";
 import { NodeUnit } from "../unit/api.ts";
 import { NodeGroup } from "./api.ts";
+import { validate, validateAutoKeys } from "./validate.ts";
 
 export const admission: RootAdmission<NodeGroup> = {
   allowsStoredErrors: true,
   rbac: [{ kind: NodeUnit, verbs: ["get", "list"] }],
+  validate: (group) => [...validate(group), ...validateAutoKeys(group)],
   async warnings(group, { read }) {
     const names = group.spec?.nodeUnits;
     const existing = await existingAmong(read, NodeUnit, names);

@@ -1,4 +1,12 @@
-import { type Context, isTerminating, metadataOf, Node, type Obj, withLabelKeys } from "../../../shared/index.ts";
+import {
+  type Context,
+  isLabelKey,
+  isTerminating,
+  metadataOf,
+  Node,
+  type Obj,
+  withLabelKeys,
+} from "../../../shared/index.ts";
 import { viewOf } from "../node/view.ts";
 import { bare } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";
@@ -20,6 +28,6 @@ export async function observe(root: NodeGroup, { read }: Context): Promise<Obser
   const keys = isTerminating(root) ? [] : autoKeysOf(root);
   const labels = withLabelKeys(...keys.slice(0, MAX_LISTED_KEYS));
   const unitOf = (node: Obj) => autoUnitFor(viewOf(node), keys);
-  const found = keys.length > 0 ? await read.list(metadataOf(Node), { labels }, unitOf) : [];
+  const found = keys.length > 0 && keys.every(isLabelKey) ? await read.list(metadataOf(Node), { labels }, unitOf) : [];
   return { root, units, found };
 }

@@ -40,6 +40,7 @@ import {
 import { hasGroupLabel, heldTest, memberTest } from "./membership.ts";
 import type { Observed } from "./observe.ts";
 import { heldCondition } from "./takeover.ts";
+import { validateAutoKeys } from "./validate.ts";
 
 export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGroup> {
   const { root, units } = observed;
@@ -72,7 +73,7 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGro
     slip && kept.length > 0 && batch.open === 0
       ? membersKept(`The label stays on ${summarize(kept.sort(), ", ")}`, slip)
       : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, members.size, heldUnits),
-    supportedCondition(root),
+    supportedCondition(root, validateAutoKeys(root)),
     ...(isTerminating(root) ? [] : [resolvedRefs(unresolved)]),
   ];
   const status = { nodeUnits, unitNumber: nodeUnits.length, ...(heldUnits.length > 0 && { heldUnits }), conditions };

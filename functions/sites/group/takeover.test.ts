@@ -5,8 +5,9 @@ import { sha1 } from "../labels.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode } from "../testing/objects.ts";
 import { theirGroup, theirUnit } from "../testing/superedge.ts";
-import { firstRound, stored } from "../testing/world.ts";
+import { firstRound, roundOf, stored } from "../testing/world.ts";
 import { autoKeysOf, autoUnitFor, KEYS_HASH_LABEL } from "./auto.ts";
+import { groupRoot } from "./index.ts";
 import { plan } from "./plan.ts";
 import { isAffectedByNodes } from "./watches.ts";
 
@@ -68,4 +69,10 @@ it.each([
     "Ready",
   ]);
   expect(isAffectedByNodes(root, { nodes: [node], gone: [], units: new Map([[name, unit]]) })).toBe(false);
+});
+
+it("runs a group with a key that no Node can have", async () => {
+  const root = theirGroup("all", { nodeUnits: ["east"], autoFindNodeKeys: ["a b"] }, ["east"]);
+  const round = await roundOf(groupRoot, root, [stored(theirUnit("east", {}, [], ["all"]))]);
+  expect(["Ready", "Supported"].map((type) => conditionOf(round, type).reason)).toEqual(["Ready", "IgnoredItems"]);
 });

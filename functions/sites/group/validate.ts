@@ -3,10 +3,11 @@ import { validateName } from "../labels.ts";
 import type { NodeGroup } from "./api.ts";
 
 export function validate(group: NodeGroup): string[] {
-  const { selector = {}, autoFindNodeKeys: keys = [] } = group.spec ?? {};
-  return [
-    ...validateName(group),
-    ...validateSelector(selector, "spec.selector"),
-    ...keys.flatMap((key, i) => validateText(`spec.autoFindNodeKeys[${i}]`, key, isLabelKey(key), "a label key")),
-  ];
+  return [...validateName(group), ...validateSelector(group.spec?.selector ?? {}, "spec.selector")];
+}
+
+/** Lists the keys that no Node can have. Admission refuses them. SuperEdge allows them, so a pass only finds no unit. */
+export function validateAutoKeys({ spec }: NodeGroup): string[] {
+  const keys = spec?.autoFindNodeKeys ?? [];
+  return keys.flatMap((key, i) => validateText(`spec.autoFindNodeKeys[${i}]`, key, isLabelKey(key), "a label key"));
 }

@@ -144,7 +144,7 @@ describe.skipIf(!hasUpstream)("a takeover from SuperEdge", () => {
   afterAll(() => void webhook.close());
 
   it("changes nothing but marks and status, as the plan says", async () => {
-    const { before, after, unmarked } = await takeOver(cluster, "sites", {
+    const { plan, before, after, unmarked } = await takeOver(cluster, "sites", {
       kinds: [k.Node, NodeUnit, NodeGroup, EDeployment, k.Deployment, k.Pod],
       ignores: ({ metadata }) => metadata.namespace === "edge-system",
       beforeInstall: () => runStepsOf("Taking over from SuperEdge"),
@@ -155,6 +155,8 @@ describe.skipIf(!hasUpstream)("a takeover from SuperEdge", () => {
     });
 
     expect(unmarked).toEqual([]);
+    const held = plan.roots.filter(({ ready }) => ready?.reason === "TakeoverHeld").map(({ root }) => root);
+    expect(held.sort()).toEqual(HELD.map(([kind, place]) => k.keyText(k.keyFor(kind, place))).sort());
     expect(before.get("Node/till").spec.taints).toEqual([pci]);
     expect(before.get("EDeployment/default/agent").spec.template.metadata).toEqual({});
     expect(after.get("NodeUnit/all-shops").status).toMatchObject({
