@@ -37,8 +37,8 @@ export class Collector {
   readonly #listed = new Map<string | undefined, Promise<Found[]>>();
   readonly #unlisted = new Set<string>();
   readonly #foreignFinalizers = new Set<string>();
-  /** The uids of the objects that are gone, and whose dependents have been collected. */
-  readonly #gone = new Set<string | undefined>();
+  /** How many of the overlay's gone objects have had their dependents collected. */
+  #ownersSeen = 0;
 
   constructor(connection: Connection, store: Store) {
     this.#connection = connection;
@@ -64,15 +64,15 @@ export class Collector {
   /** Goes on until all that is still terminating waits for one of lull's finalizers. */
   async collect(): Promise<void> {
     for (let isBusy = true; isBusy; ) {
-      isBusy = false;
-      for (const entry of this.#store.overlay.entries) isBusy = (await this.#step(entry)) || isBusy;
+      isBusy = await this.#collectDependents();
+      for (const entry of this.#store.overlay.entries) isBusy = (await this.#terminate(entry)) || isBusy;
     }
   }
 
-  async #step(entry: Entry): Promise<boolean> {
+  /** Takes a terminating object one step on, and says whether it could. */
+  async #terminate(entry: Entry): Promise<boolean> {
     const { kind, at, after } = entry;
-    if (!after) return this.#collectDependents(entry);
-    if (!isTerminating(after) || isHeldByLull(after)) return false;
+    if (!after || !isTerminating(after) || isHeldByLull(after)) return false;
     if (includesKind(CONTAINERS, kind)) {
       const contents = await this.#contentsOf(entry);
       const live = contents.filter(({ object }) => !isTerminating(object));
@@ -86,16 +86,19 @@ export class Collector {
     return true;
   }
 
-  async #collectDependents(entry: Entry): Promise<boolean> {
-    const { uid } = entry;
-    if (this.#gone.has(uid)) return false;
-    this.#gone.add(uid);
-    for (const each of await this.#objectsIn(entry.at.namespace, uid)) {
-      const owners = each.object.metadata.ownerReferences ?? [];
-      if (!isTerminating(each.object) && owners.every((owner) => this.#gone.has(owner.uid)))
-        await this.#delete(each, entry, `${entryText(entry)} owns it`);
-    }
-    return true;
+  /** Deletes the objects whose last owner has gone since the last call, and says whether any owner had. */
+  async #collectDependents(): Promise<boolean> {
+    const { gone } = this.#store.overlay;
+    const fresh = [...gone.values()].slice(this.#ownersSeen);
+    this.#ownersSeen = gone.size;
+    const namespaces = new Set(fresh.map(({ at }) => at.namespace));
+    for (const namespace of namespaces.has(undefined) ? [undefined] : namespaces)
+      for (const each of await this.#objectsIn(namespace)) {
+        const owners = (each.object.metadata.ownerReferences ?? []).map(({ uid }) => gone.get(uid));
+        if (owners[0] && owners.every(Boolean) && !isTerminating(each.object))
+          await this.#delete(each, owners[0], `${entryText(owners[0])} owns it`);
+      }
+    return fresh.length > 0;
   }
 
   async #delete({ kind, object }: Found, cause: Entry, reason: string): Promise<void> {
@@ -110,13 +113,12 @@ export class Collector {
     return (await this.#objectsIn(undefined)).filter((each) => crdNameOf(each.kind) === name);
   }
 
-  /** Lists the objects in a namespace or in the cluster as the plan has them. With `owner`, only that uid's dependents. */
-  async #objectsIn(namespace: string | undefined, owner?: string): Promise<Found[]> {
+  /** Lists the objects in a namespace or in the cluster as the plan has them. */
+  async #objectsIn(namespace: string | undefined): Promise<Found[]> {
     const listing = this.#listed.get(undefined) ?? this.#listed.get(namespace) ?? this.#list(namespace);
     const { overlay } = this.#store;
     const isAsked = ({ object: { metadata } }: Found): boolean =>
-      (namespace ?? metadata.namespace) === metadata.namespace &&
-      (owner === undefined || (metadata.ownerReferences ?? []).some(({ uid }) => uid === owner));
+      (namespace ?? metadata.namespace) === metadata.namespace;
     const stored = (await listing).filter((each) => isAsked(each) && !overlay.find(each.kind, each.object.metadata));
     return [
       ...stored,

@@ -1,6 +1,9 @@
+import fc from "fast-check";
 import { expect, it } from "vitest";
+import { sameJson } from "../../../shared/index.ts";
 import { mergePatch } from "../../../shared/util/json.ts";
-import { withDefaults, withRemovals } from "./json.ts";
+import { SEED } from "../../../test/support/seeded.ts";
+import { patchBetween, withDefaults, withRemovals } from "./json.ts";
 
 it("merges objects, replaces lists and drops nulls", () => {
   const target = { a: { b: 1, c: 2 }, list: [1, 2], constructor: "kept" };
@@ -33,4 +36,21 @@ it("fills in defaults below what is there, and never over a value", () => {
     list: [{ size: 1 }],
     other: { size: 1 },
   });
+});
+
+it("gives the merge patch between any two objects", () => {
+  const { object } = fc.letrec((tie) => ({
+    object: fc.dictionary(
+      fc.constantFrom("a", "b", "c"),
+      fc.oneof({ maxDepth: 3 }, fc.nat(2), fc.array(fc.nat(2)), tie("object")),
+      { maxKeys: 2 },
+    ),
+  }));
+  fc.assert(
+    fc.property(object, object, (from, to) => {
+      expect(sameJson(mergePatch(from, patchBetween(from, to)), to)).toBe(true);
+      expect(patchBetween(from, from)).toEqual({});
+    }),
+    { seed: SEED },
+  );
 });

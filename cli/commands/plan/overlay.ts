@@ -8,6 +8,7 @@ import {
   type NamespacedName,
   type Obj,
   sameType,
+  uidOf,
 } from "../../../shared/kube/objects.ts";
 import { sha256, timestamp } from "../../../shared/util/values.ts";
 
@@ -19,8 +20,6 @@ export interface Entry {
   before?: Obj;
   /** The object now. It is undefined once the object is gone. */
   after?: Obj;
-  /** The uid that the object has, or had when it went. */
-  uid?: string;
   /** Names the roots that wrote to it. */
   by: string[];
   /** Is set once it is deleted. `with` names the deleted object that took it along. */
@@ -35,6 +34,8 @@ export interface Entry {
 
 /** The changes of a plan, which are laid over the cluster's objects. */
 export class Overlay {
+  /** The entries of the objects that have gone, by their uid. */
+  readonly gone = new Map<string, Entry>();
   /** The entries, by their kind's id and then by their place. */
   readonly #entries = new Map<string, Map<string, Entry>>();
   readonly #changed = new Set<Entry>();
@@ -61,7 +62,7 @@ export class Overlay {
     const place = { ...(kind.namespaced && { namespace: at.namespace }), name: at.name };
     const entry = entries.get(placeId(kind, at)) ?? { kind: wholeOf(kind), at: place, before: seen, by: [] };
     entry.after = after;
-    entry.uid = (after ?? seen)?.metadata.uid;
+    if (seen && !after) this.gone.set(uidOf(seen), entry);
     this.#entries.set(kindId(kind), entries.set(placeId(kind, at), entry));
     this.#changed.add(entry);
     return entry;
@@ -92,9 +93,12 @@ export function wholeOf(kind: Kind<unknown>): Kind {
   return { ...(kind as Kind), metadataOnly: false };
 }
 
-/** Stamps a new object as the API server would. The uid comes from the name, so that a plan is the same each time. */
-export function asNew(object: Obj, now: Date): Obj {
-  const uid = sha256(keyId(keyOf(object))).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
+/**
+ * Stamps a new object as the API server would. The uid comes from the name, so that a plan is the same each time.
+ * `salt` tells an object from an earlier one of its name.
+ */
+export function asNew(object: Obj, now: Date, salt = ""): Obj {
+  const uid = sha256(keyId(keyOf(object)) + salt).replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, "$1-$2-$3-$4-$5");
   const stamps = { uid, resourceVersion: "1", generation: 1, creationTimestamp: timestamp(now) };
   return { ...object, metadata: { ...object.metadata, ...stamps } };
 }

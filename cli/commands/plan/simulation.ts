@@ -83,7 +83,7 @@ export class Simulation {
 
   async #pass(run: RootRun): Promise<Target[]> {
     const { fn } = run.target;
-    run.plan.wakeAt = this.#previewed.has(run) ? run.plan.wakeAt : undefined;
+    if (!this.#previewed.has(run)) run.plan.wakeAt = undefined;
     const next = await run.pass(this.#resumed.delete(run));
     switch (next.is) {
       case "rest":

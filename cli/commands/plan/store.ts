@@ -41,7 +41,9 @@ export class Store {
     const outcome = await outcomeOf(write, seen, client);
     if (this.overlay.find(kind, at)?.after !== last) return { result: { write, outcome: "stale" } };
     if ("refusal" in outcome) return { result: { write, outcome: "refused", code: 422, message: outcome.refusal } };
-    const object = seen ? asChanged(seen, outcome.object) : asNew(outcome.object, this.now());
+    const object = seen
+      ? asChanged(seen, outcome.object)
+      : asNew(outcome.object, this.now(), this.overlay.find(kind, at) && `${this.overlay.gone.size}`);
     if (object !== seen) {
       const entry = this.overlay.put(kind, at, seen, object);
       entry.by = sortedUnique([...entry.by, root]);

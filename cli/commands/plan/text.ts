@@ -17,6 +17,7 @@ export function planText({ summary, warnings, unknown, objects, roots }: PlanRep
   const detailed = (each: NetChange[]): string[] => each.flatMap((object) => objectLines(object, full));
   const byKind = (each: NetChange[], effect: NetChange["effect"]): string[] =>
     full ? detailed(each) : kindLines(each).map((line) => marked(effect, line));
+  const unselected = roots.flatMap(({ root, state }) => (state === "unselected" ? root : []));
   const sections: Record<string, string[]> = {
     "Cannot be planned": roots.flatMap(({ root, error }) =>
       error === undefined ? [] : paint("red", plain(`${root}: ${error}`)),
@@ -31,6 +32,7 @@ export function planText({ summary, warnings, unknown, objects, roots }: PlanRep
     Creates: byKind(created, "create"),
     "Marks and status": byKind(marks, "change"),
     "Not Ready": roots.flatMap(unreadyLines),
+    "Left alone by LULL_ROOT_SELECTOR": unselected.length > 0 ? [plain(summarize(unselected, ", "))] : [],
     Warnings: [...warnings, ...roots.flatMap(warningsOf)].map(warningLine),
     "Not known": unknown.map(plain),
   };
@@ -83,6 +85,7 @@ function kindLines(objects: NetChange[]): string[] {
 
 function unreadyLines({ root, state, ready, wakeAt }: RootPlan): string[] {
   if (state === "paused") return [plain(`${root}: it is paused`)];
+  if (state === "unselected") return [];
   const again = wakeAt ? ` (looks again at ${timestamp(wakeAt)})` : "";
   return ready?.status === "False" ? [plain(`${root}: ${ready.reason}: ${ready.message}${again}`)] : [];
 }
