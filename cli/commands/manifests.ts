@@ -4,6 +4,7 @@ import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { TLS } from "../../shared/server/admission/names.ts";
 import { quote } from "../../shared/util/text.ts";
 import { objectsOf } from "../manifests/install.ts";
+import { mistakesInMounts } from "../manifests/mounts.ts";
 import { DEFAULT_IMAGE, type InstallOptions, installOptions, settingsWithout } from "../manifests/options.ts";
 import { functionsIn } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
@@ -16,6 +17,7 @@ interface Flags {
   set?: string[];
   minScale?: string[];
   pullSecret?: string[];
+  mountChart?: string[];
   broker: string;
   tls?: string;
   admission: boolean;
@@ -35,6 +37,11 @@ export function manifestsCommand(): Command {
     .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
     .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
     .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
+    .option(
+      "--mount-chart <NAME=CONFIGMAP>",
+      "mount a ConfigMap in lull-system as one of tenancy's charts, or with NAME/templates as a folder of it; may be repeated",
+      repeated,
+    )
     .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
     .addOption(tls.choices(["self", "cert-manager"]))
     .option("--no-admission", "leave out the admission server and its webhooks")
@@ -51,7 +58,7 @@ export function manifestsCommand(): Command {
 }
 
 function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
-  const { functions: names, without, set, minScale, pullSecret = [], broker, tls, ...flags } = given;
+  const { functions: names, without, set, minScale, pullSecret = [], mountChart, broker, tls, ...flags } = given;
   const existing = /^existing:(.+)$/.exec(broker)?.[1];
   const kind = existing ? "existing" : (["memory", "kafka"] as const).find((each) => each === broker);
   if (!kind) throw new Error(`--broker: ${quote(broker)} is not memory, kafka or existing:NAME`);
@@ -60,12 +67,14 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
     flagValue("--min-scale", count, integerIn(0, 1000)),
   ]);
   const functions = functionsIn(names);
-  return installOptions({
+  const mounts = pairsOf("--mount-chart", "NAME=CONFIGMAP", mountChart);
+  const options = installOptions({
     ...flags,
     functions,
     broker: kind,
     minScale: Object.fromEntries(scales),
     pullSecrets: pullSecret,
+    chartMounts: mounts.map(([folder, configMap]) => ({ folder, configMap })),
     settings: {
       ...Object.fromEntries(pairsOf("--set", "KEY=VALUE", set)),
       ...settingsWithout(without, functions),
@@ -73,6 +82,9 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
       ...(tls && { [TLS.name]: tls }),
     },
   });
+  const [mistake] = mistakesInMounts(options);
+  if (mistake) throw new Error(`--mount-chart: ${mistake}`);
+  return options;
 }
 
 function pairsOf(flag: string, form: string, texts: string[] = []): [string, string][] {

@@ -20,12 +20,14 @@ import { isCidr, isDnsLabel, isDnsSubdomain } from "../../shared/kube/names.ts";
 import { CERT_LIFETIME, TLS } from "../../shared/server/admission/names.ts";
 import { quote } from "../../shared/util/text.ts";
 import { FUNCTIONS } from "../registry.ts";
+import type { ChartMount } from "./mounts.ts";
 
 export interface InstallOptions {
   /** The functions, without the features that the settings turn off. */
   functions: FunctionDef[];
   image: string;
   pullSecrets: string[];
+  chartMounts: ChartMount[];
   /** With `existing`, the install has no Broker of its own. */
   broker: "memory" | "kafka" | "existing";
   /** Pods that stay awake, by function. */
@@ -91,6 +93,7 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     functions: FUNCTIONS,
     image: DEFAULT_IMAGE,
     pullSecrets: [],
+    chartMounts: [],
     broker: "memory",
     minScale: {},
     admission: true,

@@ -6,6 +6,7 @@ import type { Manifest } from "../../shared/kube/objects.ts";
 import { DELIVERY_MS } from "../../shared/reconcile/timing.ts";
 import { sortedUnique } from "../../shared/util/values.ts";
 import { manifest, PART_OF } from "./manifest.ts";
+import { mountsOf } from "./mounts.ts";
 import { IDLE_WINDOW, type InstallOptions, MAX_SCALE, settingIn, settingsOf } from "./options.ts";
 
 /** Pod Security `restricted`, on the container: Knative refuses a pod's `securityContext` by default. */
@@ -53,14 +54,16 @@ export function serviceOf(fn: FunctionDef, options: InstallOptions): Manifest {
     // Requests then always come through the activator, so the NetworkPolicy need not know the cluster's ingress.
     "autoscaling.knative.dev/target-burst-capacity": "-1",
   };
+  const { volumes, volumeMounts } = mountsOf(fn, options);
   const container = {
     ...containerFor(fn.name, settingsOf(fn), options, fn.memory),
+    volumeMounts,
     readinessProbe: { httpGet: { path: "/health/readiness" } },
     livenessProbe: { httpGet: { path: "/health/liveness" }, timeoutSeconds: 5 },
   };
   const template = {
     metadata: { labels: { ...PART_OF, [FUNCTION_LABEL]: fn.name }, annotations },
-    spec: { ...podSpecFor(fn.name, container, options), timeoutSeconds: DELIVERY_MS / 1000 },
+    spec: { ...podSpecFor(fn.name, container, options), volumes, timeoutSeconds: DELIVERY_MS / 1000 },
   };
   return manifest(KnativeService, { name: fn.name, labels }, { spec: { template } });
 }

@@ -65,7 +65,15 @@ export interface KnativeService extends Obj {
   spec: {
     template: {
       metadata?: { labels?: Record<string, string>; annotations?: Record<string, string> };
-      spec: { serviceAccountName: string; containers: { args: string[]; env?: { name: string; value: string }[] }[] };
+      spec: {
+        serviceAccountName: string;
+        containers: {
+          args: string[];
+          env?: { name: string; value: string }[];
+          volumeMounts?: { name: string; mountPath: string; subPath?: string }[];
+        }[];
+        volumes?: { name: string; configMap?: { name: string; items?: object[] } }[];
+      };
     };
   };
   status?: { url?: string; latestReadyRevisionName?: string };

@@ -9,6 +9,7 @@ import type { ClusterChoice } from "../../../shared/kube/kubeconfig/target.ts";
 import type { Reader } from "../../../shared/kube/reader.ts";
 import type { Client } from "../../../shared/reconcile/client.ts";
 import { createClient } from "../../../shared/server/runtime.ts";
+import { mountedCharts } from "./mounted-charts.ts";
 
 export interface ClusterFlags extends ClusterChoice {
   namespace?: string;
@@ -45,10 +46,12 @@ export function connectToWrite(flags: ClusterFlags): Connection {
   return connection;
 }
 
-/** The settings for running a function's code here: this shell's, under those that its Service sets. */
+/** The settings for running a function's code here: this shell's, under those that its Service sets or mounts. */
 export async function environmentOf(fn: FunctionDef, read: Reader): Promise<Env> {
   const service = await read.get(KnativeService, inSystem(fn.name));
-  return { ...process.env, ...settingsSetBy(service), [LOG_LEVEL.name]: "silent" };
+  const installed = settingsSetBy(service);
+  const environment = { ...process.env, ...installed, [LOG_LEVEL.name]: "silent" };
+  return { ...environment, ...(service && (await mountedCharts(service, installed, environment, read))) };
 }
 
 /** Gives the settings of a function's Service, or of the admission server's Deployment. */

@@ -14,6 +14,7 @@ import { ChartMissing, ReleaseError } from "../failure.ts";
 import { filesIn, listFiles, MAX_CHART_MIB, pack, type Tree, unpack, withoutFiles } from "./archive.ts";
 import type { Files } from "./run.ts";
 import { refersOutside } from "./schemas.ts";
+import { withFileNames } from "./short-names.ts";
 
 export const CHART_HOME: Setting<string> = {
   name: "CHART_HOME",
@@ -68,7 +69,7 @@ export async function directoryChart(home: string, chartName: string): Promise<L
     const message = `cannot read chart ${chartName} in ${CHART_HOME.name}: ${messageOf(error)}`;
     throw existsSync(join(home, chartName)) ? new ReleaseError("SourceError", message) : new ChartMissing(message);
   }
-  return chartOfFiles(files);
+  return chartOfFiles(withFileNames(files));
 }
 
 export function configMapChart({ metadata, data = {}, binaryData = {} }: ConfigMap): LocalChart {
