@@ -9,6 +9,7 @@ import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
 import { admit, type Check, type Fault, type Finding, type Installation } from "./doctor/check.ts";
 import { checkCrds, foreignConversions } from "./doctor/crds.ts";
 import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
+import { checkLeftovers } from "./doctor/leftovers.ts";
 import { probe } from "./doctor/probe.ts";
 import { checkRbac } from "./doctor/rbac.ts";
 import { checkRisks } from "./doctor/risks.ts";
@@ -35,6 +36,7 @@ const CHECKS: Record<string, Check> = {
   certificate: checkCertificate,
   sweeps: checkSweeps,
   upstream: checkUpstream,
+  leftovers: checkLeftovers,
   risks: checkRisks,
 };
 

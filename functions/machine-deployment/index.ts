@@ -6,6 +6,7 @@ import { planDeployment } from "./deployment/plan.ts";
 import { invalidSetFields, REPLICA_FAILURE, refused } from "./machines/status.ts";
 import { observeDeployment, observeSet } from "./observe.ts";
 import { planSet } from "./set/plan.ts";
+import { kubermatic } from "./upstream.ts";
 import { strategyWarnings, validateDeployment, validateSet } from "./validate.ts";
 import { deploymentOf, setWatch, watchesOf } from "./watches.ts";
 
@@ -51,9 +52,5 @@ export const machineDeployment = defineFunction({
   ],
   // Passes that run together share one list of a namespace's Machines, so more passes mean fewer lists.
   maxPasses: 128,
-  replaces: {
-    name: "Kubermatic's machine-controller",
-    programs: /^machine-controller$/,
-    stop: "keep it running, but take away its rights to write MachineDeployments and MachineSets, and to create Machines",
-  },
+  replaces: kubermatic,
 });

@@ -22,6 +22,7 @@ import { FUNCTION_NAME } from "./labels.ts";
 import { policies } from "./policies/index.ts";
 import { TENANT_GRACE } from "./tenant/defaults.ts";
 import { tenantRoot } from "./tenant/index.ts";
+import { kubeGems } from "./upstream.ts";
 
 export const tenantQuota = defineFunction({
   name: FUNCTION_NAME,
@@ -39,9 +40,5 @@ export const tenantQuota = defineFunction({
   features: [gateways, pullSecrets, tenantAccess],
   policies,
   guardedBindings: withLabelKeys(ACCESS_LABEL),
-  replaces: {
-    name: "KubeGems",
-    programs: /^(kubegems|(kube)?gems(-local)?-controller(-manager)?)$/,
-    stop: "scale its controller and its nginx operator to 0, and delete its webhook configurations",
-  },
+  replaces: kubeGems,
 });

@@ -10,6 +10,7 @@ import type { ReconcileHooks } from "./hooks.ts";
 import type { AdmissionPolicy } from "./policy.ts";
 import type { Root } from "./root.ts";
 import type { Setting, Settings } from "./settings.ts";
+import type { Upstream } from "./upstream.ts";
 import { allWatches, isWatchable, kindsOf } from "./watches.ts";
 /** A function. Its CRDs, RBAC, watches, Triggers and webhooks are derived from this declaration. */
 export interface FunctionDef {
@@ -55,15 +56,6 @@ export interface Route {
   needs: { verb: string; kind: Kind<unknown> };
   /** Gives the answer as plain text. Undefined gives a 404. */
   get(params: Record<string, string>, ctx: Context): Promise<string | undefined>;
-}
-
-/** An operator that a function replaces. `lull doctor` uses this to tell whether it still runs. */
-export interface Upstream {
-  name: string;
-  /** Matches its Deployments' names and its field managers. */
-  programs: RegExp;
-  /** Tells the user how to stop it. */
-  stop: string;
 }
 
 /** Declares a function. It throws if the declaration cannot work, and names the first mistake. */

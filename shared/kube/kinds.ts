@@ -58,6 +58,8 @@ export const StatefulSet = namespacedKind<StatefulSet>("apps/v1", "StatefulSet")
 export type Job = Raw<k8s.V1Job>;
 export const Job = namespacedKind<Job>("batch/v1", "Job");
 
+export type EndpointSlice = Raw<k8s.V1EndpointSlice>;
+export const EndpointSlice = namespacedKind<EndpointSlice>("discovery.k8s.io/v1", "EndpointSlice");
 export type Ingress = Raw<k8s.V1Ingress>;
 export const Ingress = namespacedKind<Ingress>(NETWORKING, "Ingress");
 export type IngressClass = Raw<k8s.V1IngressClass>;

@@ -8,7 +8,7 @@ import { withLabelKeys } from "../../../shared/kube/selectors.ts";
 import { ADMISSION, WEBHOOKS } from "../../../shared/server/admission/names.ts";
 import { type InstallOptions, installOptions } from "../../manifests/options.ts";
 import { FUNCTIONS } from "../../registry.ts";
-import type { Connection } from "../cluster/connect.ts";
+import { type Connection, settingsSetBy } from "../cluster/connect.ts";
 
 export interface Fault {
   fault: string;
@@ -44,8 +44,7 @@ export async function admit(connection: Connection): Promise<Installation> {
   const server = await read.get(Deployment, inSystem(ADMISSION));
   const webhooks = await read.get(ValidatingWebhookConfiguration, { name: WEBHOOKS });
   const admission = Boolean(server ?? webhooks);
-  const env = [server, ...services].flatMap((each) => each?.spec?.template.spec?.containers[0]?.env ?? []);
-  const settings = Object.fromEntries(env.map(({ name, value = "" }) => [name, value.replaceAll("$$", "$")]));
+  const settings = Object.fromEntries([server, ...services].flatMap((each) => Object.entries(settingsSetBy(each))));
   const running = functions.map((fn) => withFeatures(fn, new Settings(settings)));
   return { ...connection, install: { ...installOptions({ functions: running, admission }), settings } };
 }
