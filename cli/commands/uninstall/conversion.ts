@@ -7,12 +7,12 @@ import type { Reader } from "../../../shared/kube/reader.ts";
 import { ADMISSION } from "../../../shared/server/admission/names.ts";
 import { convertedApis } from "../../../shared/server/admission/webhooks.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
-import { FUNCTIONS } from "../../registry.ts";
+import type { Scope } from "./scope.ts";
 import type { Removal } from "./steps.ts";
 
 /** A CRD whose conversion webhook is gone can block the deletion of namespaces, and all garbage collection. */
-export async function conversions(read: Reader): Promise<Removal[]> {
-  return (await mapLimit(convertedApis(FUNCTIONS), 1, (api) => conversionOf(api, read))).flat();
+export async function conversions(read: Reader, { functions }: Scope): Promise<Removal[]> {
+  return (await mapLimit(convertedApis(functions), 1, (api) => conversionOf(api, read))).flat();
 }
 
 async function conversionOf(api: Api<unknown>, read: Reader): Promise<Removal[]> {

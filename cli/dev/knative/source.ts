@@ -10,6 +10,7 @@ import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import type { Kind, Obj } from "../../../shared/kube/objects.ts";
 import { collectionPath } from "../../../shared/kube/paths.ts";
 import { Rest } from "../../../shared/kube/rest.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { manifest } from "../../manifests/manifest.ts";
 import { RESTRICTED } from "../../manifests/serving.ts";
 import type { DevContext } from "../cluster.ts";
@@ -26,7 +27,7 @@ const SOURCE_LABEL = "eventing.knative.dev/sourceName";
 export class Sources {
   readonly #context: DevContext;
   readonly #broker: LocalBroker;
-  readonly #adapters: Adapter[] = [];
+  #adapters: Adapter[] = [];
   #namespaces: ReadonlyMap<string, Obj> = new Map();
 
   constructor(context: DevContext, broker: LocalBroker) {
@@ -56,6 +57,22 @@ export class Sources {
       const isListening = (): unknown => adapter.listening || (adapter.fault && Promise.reject(adapter.fault));
       await until(`the source ${name}`, isListening, signal);
     }
+    await watch({ rest: plane.admin, kind: ApiServerSource, namespace: SYSTEM_NAMESPACE, signal }, (change, source) =>
+      this.#follow(change, source),
+    );
+  }
+
+  /** Knative replaces an adapter's pod when its source's spec changes, and deletes it with the source. */
+  #follow(change: Change, source: ApiServerSource): void {
+    const adapter = this.#adapters.find((each) => each.source.metadata.uid === source.metadata.uid);
+    if (!adapter) return;
+    if (change === "delete") {
+      adapter.stop();
+      this.#adapters = this.#adapters.filter((each) => each !== adapter);
+    } else if (!sameJson(source.spec, adapter.source.spec)) {
+      adapter.source = source;
+      adapter.restart();
+    }
   }
 }
 
@@ -63,7 +80,7 @@ type Resource = Pick<Obj, "apiVersion" | "kind">;
 type Start = { watched: Watched<Obj>; version: string };
 
 class Adapter {
-  readonly source: ApiServerSource;
+  source: ApiServerSource;
   listening = false;
   fault: unknown;
   readonly #context: DevContext;
@@ -71,16 +88,20 @@ class Adapter {
   readonly #broker: LocalBroker;
   #life = new AbortController();
   #needsPod = true;
+  #isStopped = false;
 
   constructor(context: DevContext, source: ApiServerSource, rest: Rest, broker: LocalBroker) {
     this.#context = context;
     this.source = source;
     this.#rest = rest;
     this.#broker = broker;
-    context.signal.addEventListener("abort", () => {
-      this.#life.abort();
-      rest.close();
-    });
+    context.signal.addEventListener("abort", () => this.stop());
+  }
+
+  stop(): void {
+    this.#isStopped = true;
+    this.#life.abort();
+    this.#rest.close();
   }
 
   /** Knative replaces the pod of a source with a selector whenever a namespace comes or goes. */
@@ -92,7 +113,7 @@ class Adapter {
 
   /** Each iteration is one run of the adapter. What exists at its start, or changes between two, gives no event. */
   async run(): Promise<void> {
-    while (!this.#context.signal.aborted) {
+    while (!this.#isStopped && !this.#context.signal.aborted) {
       this.#life = new AbortController();
       setMaxListeners(0, this.#life.signal);
       try {

@@ -35,7 +35,7 @@ function webhooksIn(fn: FunctionDef, phase: Phase): Webhook[] {
     const hook = (prefix: string, own: AdmissionRule[], wakes: boolean): Webhook => {
       const asked = OPERATIONS.filter((operation) => wakes || own.some(({ on }) => on.includes(operation)));
       const on = asked.filter((operation) => phase === "validate" || operation !== "DELETE");
-      const name = `${prefix}${kind.plural}.${fn.name}.lull.dev`;
+      const name = `${prefix}${kind.plural}${domainOf(fn.name)}`;
       const { concerns } = fn.roots.find((root) => sameKind(root.kind, kind)) ?? {};
       return { name, phase, functionName: fn.name, kind, on, rules: own, wakes, concerns };
     };
@@ -46,6 +46,15 @@ function webhooksIn(fn: FunctionDef, phase: Phase): Webhook[] {
     const isMixed = open.length > 0 && closed.length > 0;
     return isMixed ? [hook("", closed, wakes), hook("optional.", open, false)] : [hook("", all, wakes)];
   });
+}
+
+/** Whether a webhook's name is that of one of a function's. */
+export function isWebhookOf(functionName: string, webhookName: string): boolean {
+  return webhookName.endsWith(domainOf(functionName));
+}
+
+function domainOf(functionName: string): string {
+  return `.${functionName}.lull.dev`;
 }
 
 /** The custom kinds that have an older version. */
