@@ -9,6 +9,7 @@ import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { KEYS_HASH_LABEL } from "../../../functions/sites/group/auto.ts";
 import { sha1 } from "../../../functions/sites/labels.ts";
+import { RECORD_ANNOTATION } from "../../../functions/sites/node/record.ts";
 import { theirGroup, theirNode, theirUnit } from "../../../functions/sites/testing/superedge.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import * as k from "../../../shared/index.ts";
@@ -16,6 +17,7 @@ import { hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { asFormerCluster, takeOver } from "../../support/takeover.ts";
 import { useCluster } from "../../support/use-cluster.ts";
+import { lullOn } from "../commands/use-lull.ts";
 import { addNodes, anEDeployment, at, marksOf, SITES } from "./objects.ts";
 
 const pci = { key: "pci", effect: "NoSchedule" };
@@ -195,5 +197,21 @@ describe.skipIf(!hasUpstream)("a takeover from SuperEdge", () => {
     await accept(NodeUnit, at("k3s"));
     await cluster.until("the unit to go", async () => !(await cluster.find(NodeUnit, at("k3s"))));
     expect((await marks("crane")).labels).not.toHaveProperty("k3s");
+  });
+
+  it("leaves the Nodes their items and the Deployments running on the way back", async () => {
+    await cluster.settled();
+    const nodes = (await cluster.list(k.Node)).map(marksOf);
+    const specs = async () => (await cluster.list(NodeUnit)).map(({ spec }) => spec);
+    const before = await specs();
+
+    await lullOn(cluster).text(["uninstall", "--functions", "sites"]);
+    await runStepsOf("The way back");
+    // site-manager replaces its two CRDs when it starts.
+    await cluster.kubectl(["replace", "-f", "-"], toYaml(theirCrds().slice(0, 2)));
+
+    const withoutRecord = nodes.map((node) => k.mergePatch(node, { annotations: { [RECORD_ANNOTATION]: null } }));
+    expect((await cluster.list(k.Node)).map(marksOf)).toEqual(withoutRecord);
+    expect([await specs(), await deployments()]).toEqual([before, ["agent-crane", "agent-till"]]);
   });
 });
