@@ -41,6 +41,7 @@ export type FailureState = (typeof FAILURES)[number];
 export type ReportedState = FailureState | "Progressing" | "Applied" | "Removing" | "Contested";
 
 const text = Type.String();
+const described = (description: string) => Type.String({ description });
 const policy = (description: string) => Type.Optional(enumOf(["Delete", "Orphan"], { description }));
 
 const secretRef = Type.Object(
@@ -58,21 +59,46 @@ const valuesReference = Type.Object({
 
 const source = Type.Object(
   {
-    configMap: Type.Optional(Type.Object({ name: text })),
-    repository: Type.Optional(Type.Object({ url: text, version: text, secretRef: Type.Optional(secretRef) })),
+    configMap: Type.Optional(
+      Type.Object(
+        { name: described("The ConfigMap's name.") },
+        {
+          description:
+            "A ConfigMap beside the Controller, with the key chart.tgz, or a key for each file with __ for /.",
+        },
+      ),
+    ),
+    repository: Type.Optional(
+      Type.Object(
+        {
+          url: described("The repository's URL, which must lie under one in LULL_CHART_REPOSITORIES."),
+          version: described("The chart's exact version. A range is refused."),
+          secretRef: Type.Optional(secretRef),
+        },
+        { description: "A Helm repository, or an oci:// registry, to pull the chart from." },
+      ),
+    ),
   },
   { description: "Where the chart is. Without it, the directory chartName under CHART_HOME." },
 );
 
 const chart = Type.Object({
-  chartName: text,
-  releaseName: Type.Optional(Type.String({ description: "The tenancy's namespace, unless given." })),
-  settings: Type.Optional(
-    Type.Array(Type.Object({ key: text, value: text }), {
-      description: "Each is a --set-string. They override values.",
-    }),
+  chartName: described("The chart's name: its folder under CHART_HOME, or its name in a repository."),
+  releaseName: Type.Optional(
+    Type.String({ description: "The release's name. The tenancy's namespace, unless given." }),
   ),
-  values: Type.Optional(openObject()),
+  settings: Type.Optional(
+    Type.Array(
+      Type.Object({
+        key: described("The value's path, such as image.tag. An empty key is ignored."),
+        value: described("The value, as text. Helm's syntax holds: {a,b} is a list, and \\, is a comma."),
+      }),
+      {
+        description: "Each is a --set-string. They override values.",
+      },
+    ),
+  ),
+  values: Type.Optional(openObject({ description: "The chart's values, as in a values.yaml." })),
   valuesFrom: Type.Optional(
     Type.Array(valuesReference, { description: "Further values. They merge in order, and values overrides them." }),
   ),
@@ -94,23 +120,27 @@ const chart = Type.Object({
 });
 
 const tenancy = Type.Object({
-  namespace: text,
+  namespace: described("The tenancy's namespace. Entries with the same one merge."),
   createNamespace: Type.Optional(Type.Boolean({ description: "False waits for the namespace. True, unless given." })),
   suspend: Type.Optional(Type.Boolean({ description: "True stops every write to the tenancy. Its status goes on." })),
   charts: Type.Optional(Type.Array(chart, { description: "Its own charts, and what it changes in spec.charts." })),
 });
 
 const chartMessage = Type.Object({
-  chartName: text,
-  settingMap: textMap(),
-  errorMessage: Type.Optional(text),
+  chartName: described("The chart's name, or chart(release) if the entry has a releaseName."),
+  settingMap: textMap({ description: "The entry's settings, by key." }),
+  errorMessage: Type.Optional(described("Why the release has failed, or why its removal waits.")),
   warnings: Type.Optional(Type.Array(text, { description: "What may not be as intended, but stops nothing." })),
-  revision: Type.Optional(int32()),
+  revision: Type.Optional(int32({ description: "The number of the release's last stored render." })),
   chartVersion: Type.Optional(Type.String({ description: "The version of the chart that gave this revision." })),
   outdated: Type.Optional(Type.Boolean({ description: "Its chart or values ask for a revision that it lacks." })),
   heldBecause: Type.Optional(Type.String({ description: "Why that revision has to wait." })),
   target: Type.Optional(Type.String({ description: "A hash of the chart and values that a rollout brings it to." })),
-  state: Type.Optional(enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES, "Contested"])),
+  state: Type.Optional(
+    enumOf<ReportedState>(["Progressing", "Applied", "Removing", ...FAILURES, "Contested"], {
+      description: "Progressing, Applied or Removing, or else the kind of failure that errorMessage explains.",
+    }),
+  ),
   chartMissing: Type.Optional(Type.Boolean({ description: "Its source has no such chart." })),
   deletionPolicy: policy("Orphan, once the release's record has it. From then on the entry can be removed."),
   otherNamespaces: Type.Optional(Type.Array(text, { description: "Where it has objects, beside the tenancy." })),
@@ -121,13 +151,17 @@ const chartMessage = Type.Object({
 });
 const otherNamespace = Type.Optional(Type.String({ description: "Its namespace, if that is not the tenancy's." }));
 const workloadStatus = Type.Object({
-  replicationControllerName: text,
+  replicationControllerName: described("The workload's name."),
   namespace: otherNamespace,
-  apiVersion: text,
-  kind: text,
-  ready: text,
+  apiVersion: described("The workload's API version."),
+  kind: described("Deployment, StatefulSet or DaemonSet."),
+  ready: described("Its ready and wanted Pods, such as 2/3, or a DaemonSet's counts. Empty until the release has it."),
 });
-const podStatus = Type.Object({ podName: text, namespace: otherNamespace, phase: text });
+const podStatus = Type.Object({
+  podName: described("The Pod's name."),
+  namespace: otherNamespace,
+  phase: described("The Pod's phase. If a container is not ready: why it last stopped, or Unavailable for Running."),
+});
 const staging = optionalFields(
   {
     started: Type.Boolean({ description: "It has been upgraded, and has not been ready since." }),
@@ -138,9 +172,13 @@ const staging = optionalFields(
   { description: "Where the tenancy stands in a staged rollout." },
 );
 const tenancyStatus = Type.Object({
-  namespace: text,
-  ready: Type.Optional(Type.Boolean()),
-  state: Type.Optional(enumOf(["NamespaceMissing", "Invalid"])),
+  namespace: described("The tenancy's namespace."),
+  ready: Type.Optional(Type.Boolean({ description: "Each release is Applied, and each workload has rolled out." })),
+  state: Type.Optional(
+    enumOf(["NamespaceMissing", "Invalid"], {
+      description: "Set if the namespace is missing and lull will not create it, or no tenancy may use its name.",
+    }),
+  ),
   message: Type.Optional(Type.String({ description: "Why a workload is not ready, or the namespace is invalid." })),
   workloadFailed: Type.Optional(Type.Boolean({ description: "Waiting is unlikely to make that workload ready." })),
   ownsNamespace: Type.Optional(
@@ -152,44 +190,61 @@ const tenancyStatus = Type.Object({
   ),
   suspended: Type.Optional(Type.Boolean({ description: "The spec suspends it." })),
   staging: Type.Optional(staging),
-  truncated: Type.Optional(Type.Boolean()),
-  chartMessages: Type.Array(chartMessage),
-  replicationControllerStatus: Type.Array(workloadStatus),
-  podStatus: Type.Array(podStatus),
+  truncated: Type.Optional(
+    Type.Boolean({ description: "The entry was too large, and has lost Pods, workloads or settings." }),
+  ),
+  chartMessages: Type.Array(chartMessage, { description: "The tenancy's releases." }),
+  replicationControllerStatus: Type.Array(workloadStatus, {
+    description: "The releases' Deployments, StatefulSets and DaemonSets.",
+  }),
+  podStatus: Type.Array(podStatus, { description: "The Pods of those workloads." }),
 });
 
-const schema = Type.Object({
-  spec: Type.Optional(
-    Type.Object({
-      tenancies: Type.Optional(Type.Array(tenancy)),
-      namespaceSelector: Type.Optional(
-        selectorSchema({
-          description: "Existing namespaces that are tenancies too. They are never created or deleted.",
+const schema = Type.Object(
+  {
+    spec: Type.Optional(
+      Type.Object(
+        {
+          tenancies: Type.Optional(
+            Type.Array(tenancy, { description: "The namespaces, each with its charts. [] removes them all." }),
+          ),
+          namespaceSelector: Type.Optional(
+            selectorSchema({
+              description: "Existing namespaces that are tenancies too. They are never created or deleted.",
+            }),
+          ),
+          charts: Type.Optional(Type.Array(chart, { description: "Charts for every tenancy." })),
+          rollout: Type.Optional(rolloutSchema),
+          deletionPolicy: policy("What deleting the Controller does to its releases. Delete, unless given."),
+          namespaceDeletionPolicy: policy(
+            "What removing a tenancy does to a namespace that it made. Orphan, unless given.",
+          ),
+          adoptExisting: Type.Optional(
+            Type.Boolean({
+              description: "Take over objects that no Controller holds, and Helm releases of the same name and chart.",
+            }),
+          ),
+        },
+        { description: "The namespaces that are tenancies, and the charts that each one gets." },
+      ),
+    ),
+    status: Type.Optional(
+      statusSchema({
+        cursor: described("Where a check of all tenancies goes on in the next pass. Only lull reads it."),
+        tenancyCount: int32({ description: "How many tenancies the spec lists or selects." }),
+        updatedCount: int32({ description: "How many of them have applied the present charts and values." }),
+        rollout: turnsSchema,
+        updatedTenancies: Type.Array(tenancyStatus, {
+          description: "Each tenancy's releases, workloads and Pods, by namespace.",
         }),
-      ),
-      charts: Type.Optional(Type.Array(chart, { description: "Charts for every tenancy." })),
-      rollout: Type.Optional(rolloutSchema),
-      deletionPolicy: policy("What deleting the Controller does to its releases. Delete, unless given."),
-      namespaceDeletionPolicy: policy(
-        "What removing a tenancy does to a namespace that it made. Orphan, unless given.",
-      ),
-      adoptExisting: Type.Optional(
-        Type.Boolean({
-          description: "Take over objects that no Controller holds, and Helm releases of the same name and chart.",
-        }),
-      ),
-    }),
-  ),
-  status: Type.Optional(
-    statusSchema({
-      cursor: text,
-      tenancyCount: int32({ description: "How many tenancies the spec lists or selects." }),
-      updatedCount: int32({ description: "How many of them have applied the present charts and values." }),
-      rollout: turnsSchema,
-      updatedTenancies: Type.Array(tenancyStatus),
-    }),
-  ),
-});
+      }),
+    ),
+  },
+  {
+    description:
+      "A Controller installs Helm charts in tenants' namespaces, and upgrades, repairs and prunes their objects.",
+  },
+);
 
 export type ChartSpec = Static<typeof chart>;
 export type TenancySpec = Static<typeof tenancy>;

@@ -1,5 +1,12 @@
-import { type Cause, compareText, conditionOf, isRecord, Namespace, sameKind } from "../../shared/index.ts";
-import { acceptsTakeover } from "./adoption/takeover.ts";
+import {
+  acceptsTakeover,
+  type Cause,
+  compareText,
+  conditionOf,
+  isRecord,
+  Namespace,
+  sameKind,
+} from "../../shared/index.ts";
 import { type Controller, generationOf } from "./api.ts";
 import { isChartOf } from "./watches.ts";
 

@@ -1,4 +1,5 @@
 import {
+  acceptsTakeover,
   Forbidden,
   mapLimit,
   metadataOf,
@@ -7,9 +8,10 @@ import {
   placeOf,
   Secret,
   summarize,
+  takeoverHeld,
   uidOf,
 } from "../../../shared/index.ts";
-import { applierOf, type Controller } from "../api.ts";
+import { applierOf, Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import type { Chart } from "../helm/charts.ts";
 import { itemsOf } from "../helm/items.ts";
@@ -24,7 +26,6 @@ import { otherNamespacesOf, type Render, type Rendered, refId, renderOf } from "
 import type { Release } from "../spec.ts";
 import { differencesFrom, isSameText, type WantedRevision } from "./differences.ts";
 import { decodeRevision, type HelmRevision, listHistory, revisionOf, statusOf } from "./history.ts";
-import { acceptsTakeover, takeoverHeld } from "./takeover.ts";
 
 /* Adopting begins with a record that is a copy of Helm's last revision. To apply that changes nothing that runs. */
 
@@ -85,8 +86,8 @@ export async function importRevision(
     throw new ReleaseError("Conflict", `${name} is ${status}: let helm finish, or roll it back, and lull adopts it`);
   const differences = summarize(differencesFrom(helm, wanted), ", ");
   if (differences && !acceptsTakeover(root)) {
-    const { state, message } = takeoverHeld(`the entry differs from ${name} in ${differences}`, "make it the same");
-    throw new ReleaseError(state, message);
+    const what = `the entry differs from ${name} in ${differences}`;
+    throw new ReleaseError("TakeoverHeld", takeoverHeld(Controller.kind, what, "make it the same").message);
   }
 
   const own = await renderAs(revision);

@@ -1,4 +1,15 @@
-import { apply, type Delete, fieldText, lackIn, metadataOf, removeUnchanged, Secret } from "../../../shared/index.ts";
+import {
+  acceptsTakeover,
+  apply,
+  type Delete,
+  fieldText,
+  lackIn,
+  metadataOf,
+  removeUnchanged,
+  Secret,
+  takeoverHeld,
+} from "../../../shared/index.ts";
+import { Controller } from "../api.ts";
 import type { Failure } from "../failure.ts";
 import { holderOf } from "../release/annotations.ts";
 import { keepingAggregation, keepingScale } from "../release/drift.ts";
@@ -9,7 +20,6 @@ import type { ReleaseRecord } from "../release/record.ts";
 import { liveOf, type Rendered, refText } from "../release/render.ts";
 import { withLiveValues } from "../release/secrets.ts";
 import { statusOf } from "./history.ts";
-import { acceptsTakeover, takeoverHeld } from "./takeover.ts";
 
 /* A record with `fromHelm` is applied like any other. These are the checks before that, and the step after it. */
 
@@ -38,7 +48,9 @@ function changeTo(item: Rendered, record: ReleaseRecord, release: ObservedReleas
   if (runsOnce(item) || acceptsTakeover(release.root)) return undefined;
   const body = keepingAggregation(keepingScale(withLiveValues(item, live).body, live, record));
   const field = lackIn(apply(item.kind, body, live), live);
-  return field && takeoverHeld(`${refText(item)} has another ${fieldText(field)} than Helm gave it`, "undo that edit");
+  if (!field) return undefined;
+  const what = `${refText(item)} has another ${fieldText(field)} than Helm gave it`;
+  return { state: "TakeoverHeld", message: takeoverHeld(Controller.kind, what, "undo that edit").message };
 }
 
 /**

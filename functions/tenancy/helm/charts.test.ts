@@ -1,7 +1,8 @@
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { mountConfigMap } from "../testing/kubelet.ts";
 import { configMapChart, directoryChart, openChart } from "./charts.ts";
 
 const chartOf = (data: Record<string, string>) => configMapChart({ metadata: { name: "chart" }, data });
@@ -23,15 +24,19 @@ it.each(["a__..__b", "__a", "a__", "a____b"])("refuses the key %s", (key) => {
   expect(() => chartOf({ [key]: "" })).toThrow("is no path inside a chart");
 });
 
-it("reads a mounted ConfigMap's files once, with the digest that its keys give", async ({ onTestFinished }) => {
+it("reads nested mounts of ConfigMaps once, with the digest that their keys give", async ({ onTestFinished }) => {
   const home = mkdtempSync(join(tmpdir(), "lull-chart-"));
   onTestFinished(() => rmSync(home, { recursive: true }));
-  mkdirSync(join(home, "web/templates/..data"), { recursive: true });
-  writeFileSync(join(home, "web/templates/..data/_helpers.tpl"), "text");
-  symlinkSync("..data/_helpers.tpl", join(home, "web/templates/_helpers.tpl"));
+  const top = { ".helmignore": "*.md", "Chart.yaml": "name: web" };
+  mountConfigMap(join(home, "web"), top);
+  mountConfigMap(join(home, "web/templates"), { "_helpers.tpl": "text" });
   const { packed, digest } = await directoryChart(home, "web");
 
-  expect([...packed.keys()]).toEqual(["templates/_helpers.tpl"]);
-  expect(digest).toBe(chartOf({ "templates___helpers.tpl": "text" }).digest);
-  expect(digest).not.toBe(chartOf({ "templates___helpers.tpl": "edited" }).digest);
+  expect([...packed.keys()]).toEqual([".helmignore", "Chart.yaml", "templates/_helpers.tpl"]);
+  expect(digest).toBe(chartOf({ ...top, "templates___helpers.tpl": "text" }).digest);
+
+  mountConfigMap(join(home, "web"), top, true);
+  expect((await directoryChart(home, "web")).digest).toBe(digest);
+  mountConfigMap(join(home, "web/templates"), { "_helpers.tpl": "edited" }, true);
+  expect((await directoryChart(home, "web")).digest).not.toBe(digest);
 });

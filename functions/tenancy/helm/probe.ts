@@ -14,10 +14,10 @@ export interface Probed {
 
 const PROBE_FILE = "lull-probe.yaml";
 
-/** Adds the probe. It prints the text of the CRDs only if asked to. */
-export function withProbe(tree: Tree, revision: number, printsCrds: boolean): Tree {
+/** Adds the probe. It prints the text of the CRDs only if asked to. `more` is a template that sets further values. */
+export function withProbe(tree: Tree, revision: number, printsCrds: boolean, more = ""): Tree {
   const depth = listFiles(tree).reduce((most, { path }) => Math.max(most, path.split("/").length), 0);
-  const probe = `{{- $_ := set .Release "Revision" ${revision} }}
+  const probe = `{{- $_ := set .Release "Revision" ${revision} }}${more}
 {{- define "lull.crds" }}
 {{- range $path, $_ := .Files.Glob "crds/**" }}{{ if regexMatch "(?i)[.](ya?ml|json)$" $path }}
 #crd={{ print $.Chart.Name "/" $path | b64enc }},${printsCrds ? "{{ $.Files.Get $path | b64enc }}" : ""}

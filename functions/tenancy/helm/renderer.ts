@@ -20,8 +20,11 @@ import { type Render, renderOf } from "../release/render.ts";
 import { isDenial, missingRights } from "../release/rights.ts";
 import { withoutValues } from "../release/secrets.ts";
 import { type Release, settingsOf } from "../spec.ts";
+import { holdsNothing, operatorsRender } from "../takeover/render.ts";
+import type { Chart } from "./charts.ts";
 import { dueCrds } from "./crds.ts";
 import { asReleaseError, asSourceError, KindNotServed } from "./errors.ts";
+import { isHelm2Chart, withoutOperatorNamespace } from "./helm2.ts";
 import { Inputs } from "./inputs.ts";
 import { itemsOf } from "./items.ts";
 import { manifestsIn } from "./manifests.ts";
@@ -54,6 +57,7 @@ export interface ReleaseSoFar {
   allowance: Allowance;
   /** Whether an object cannot be applied as the record has it. A new revision may mend that. */
   isStuck?: boolean;
+  hasNewNamespace?: boolean;
 }
 
 interface Draft extends ReleaseSoFar {
@@ -148,7 +152,8 @@ export class Renderer {
     const chart = await draft.source.fetch(signal).catch(asSourceError);
     const { revision, operation } = nextRevision(root, record, { digest, render: renderOf([]) });
     const isUpgrade = operation === "upgrade";
-    const templating = { release, chart, values, revision, isUpgrade, ...this.#access() };
+    const helm2 = record?.started && record.helm2 && isHelm2Chart(chart) ? "operator" : undefined;
+    const templating: Templating = { release, chart, values, revision, isUpgrade, helm2, ...this.#access() };
 
     let crds: ObservedCrd[] = [];
     try {
@@ -167,7 +172,12 @@ export class Renderer {
 
       crds = await dueCrds(templating, { root, ctx, written: (crd) => isWritten(crd, draft.results) }, signal);
       if (crds.length > 0 && !this.isDryRun) return { is: "needsCrds", crds };
-      const next = nextRevision(root, record, { digest, render: await renderWith() });
+      const asOperator = (each: Chart): Promise<Render> => renderWith({ chart: each, helm2: "operator" });
+      const mayTakeOver = holdsNothing(record) && !draft.hasNewNamespace && isHelm2Chart(chart);
+      const operators = mayTakeOver && (await operatorsRender(chart, asOperator, ctx.read.as(applierOf(root))));
+      const next = operators
+        ? { ...nextRevision(root, record && unstarted(record), { digest, render: operators }), helm2: true }
+        : nextRevision(root, record, { digest, render: await renderWith() });
       checkNotEmptied(record, next);
       checkSize(next, draft.allowance);
       return { is: "rendered", next, crds };
@@ -195,7 +205,9 @@ export class Renderer {
   async #render(templating: Templating, signal: AbortSignal): Promise<Render> {
     const { release, chart } = templating;
     const { documents, probed } = await template(templating, signal);
-    const { items, warnings } = await itemsOf(await manifestsIn(documents, signal), release, this.root, this.ctx);
+    const manifests = await manifestsIn(documents, signal);
+    const placed = templating.helm2 === "operator" ? withoutOperatorNamespace(manifests, release) : manifests;
+    const { items, warnings } = await itemsOf(placed, release, this.root, this.ctx);
     const skipped = (release.spec.crds ?? "Skip") === "Skip" ? probed.crds.map(({ path }) => path) : [];
     const ofCrds = skipped.length > 0 ? [`crds is Skip, so these are not installed: ${summarize(skipped, ", ")}`] : [];
     return {
@@ -209,6 +221,10 @@ export class Renderer {
   #access(): Pick<Templating, "as" | "groups" | "cluster"> {
     return { as: applierOf(this.root), groups: applierGroups(this.ctx.settings), cluster: this.ctx.cluster() };
   }
+}
+
+function unstarted(record: ReleaseRecord): ReleaseRecord {
+  return { ...record, started: false, installed: false };
 }
 
 /** A field that is unused adds nothing, so that a release keeps the digest that an earlier lull gave it. */

@@ -1,9 +1,10 @@
 import { type ClusterAccess, compareText } from "../../../shared/index.ts";
 import { type Release, settingsOf } from "../spec.ts";
 import { type Chart, laidOut, STAND_IN_VERSION } from "./charts.ts";
+import { type Helm2Values, helm2Template, isHelm2Chart, needsHelm2 } from "./helm2.ts";
 import { type Document, documentsOf } from "./manifests.ts";
 import { isProbe, type Probed, probedIn, withProbe } from "./probe.ts";
-import { type HelmCommand, runHelm } from "./run.ts";
+import { type HelmCommand, HelmError, runHelm } from "./run.ts";
 import type { Values } from "./values.ts";
 
 export interface Templating {
@@ -13,6 +14,7 @@ export interface Templating {
   revision: number;
   isUpgrade: boolean;
   printsCrds?: boolean;
+  helm2?: Helm2Values;
   /** Renders without the cluster, and so without making objects of the documents. */
   isOffline?: boolean;
   /** The user to impersonate. */
@@ -27,16 +29,21 @@ export async function template(
   templating: Templating,
   signal: AbortSignal,
 ): Promise<{ documents: Document[]; probed: Probed }> {
-  const output = await runHelm(await commandFor(templating), signal);
-  const { version } = templating.chart;
+  const { chart, helm2 } = templating;
+  const output = await runHelm(await commandFor(templating), signal).catch(async (error: unknown) => {
+    if (helm2 || !(error instanceof HelmError && needsHelm2(error.message) && isHelm2Chart(chart))) throw error;
+    return runHelm(await commandFor({ ...templating, helm2: "added" }), signal);
+  });
+  const { version } = chart;
   const documents = documentsOf(version ? output.split(STAND_IN_VERSION).join(version) : output);
   return { documents: documents.filter((each) => !isProbe(each)), probed: probedIn(documents.find(isProbe)?.text) };
 }
 
 async function commandFor(templating: Templating): Promise<HelmCommand> {
-  const { release, chart, values, revision, isUpgrade, printsCrds = false, as, groups, cluster } = templating;
+  const { release, chart, values, revision, isUpgrade, printsCrds = false, helm2, as, groups, cluster } = templating;
   const connection = connectionTo(cluster);
-  const { path, files } = await laidOut({ ...chart, tree: withProbe(chart.tree, revision, printsCrds) });
+  const ofHelm2 = helm2 && helm2Template(helm2, release.spec.namespacePolicy === "Preserve");
+  const { path, files } = await laidOut({ ...chart, tree: withProbe(chart.tree, revision, printsCrds, ofHelm2) });
   const given = valuesFor(values, release);
   const args = [
     ...["template", release.releaseName, path, `--namespace=${release.namespace}`],
@@ -44,7 +51,8 @@ async function commandFor(templating: Templating): Promise<HelmCommand> {
     `--kube-as-user=${as}`,
     // The API server checks each apply anyway, and loading its schemas would be half of helm's work.
     "--disable-openapi-validation",
-    ...(isUpgrade ? ["--is-upgrade"] : []),
+    // For an install, helm would look for the objects in the namespace that the operator gave to the templates.
+    ...(isUpgrade || helm2 === "operator" ? ["--is-upgrade"] : []),
     ...given.args,
   ];
   return {

@@ -16,7 +16,9 @@ import { isDenial, missingRights, withMissingRights } from "../release/rights.ts
 import { safeError, secretValuesOf } from "../release/secrets.ts";
 import { chartFailure } from "../release/state.ts";
 import { warningsOf } from "../release/warnings.ts";
+import { isToChange, takeoverFailure } from "../takeover/steps.ts";
 import { isWorkload } from "../workloads.ts";
+import { tryAccepted } from "./accepted.ts";
 import { changesBetween } from "./changes.ts";
 
 interface ShownObject extends Pick<PreviewedWrite, "apiVersion" | "kind" | "name" | "changes"> {
@@ -53,7 +55,8 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
   const { root, id, wanted, stored, chart } = release;
   const base = chart?.is === "rendered" ? chart.next : stored?.record;
   const held = release.suspended ? `nothing is written, since ${SUSPENDED}` : release.heldBecause;
-  const warnings = [...warningsOf(release), ...(held ? [held] : [])];
+  const record = base && (wanted ? started(base, release) : forRemoval(base, release));
+  const warnings = [...warningsOf(release, record), ...(held ? [held] : [])];
   const summary = (state: ReportedState, failure?: Failure): ShownRelease => ({
     namespace: id.namespace,
     chartName: id.label,
@@ -65,7 +68,7 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
     objects: [],
   });
   const conflict = wanted && base && !base.installed ? firstConflict(base, release) : undefined;
-  const unadoptable = wanted && base && adoptionFailure(base, release);
+  const unadoptable = wanted && base && (adoptionFailure(base, release) ?? takeoverFailure(base, release));
   const blocker = release.invalid ?? release.unreadable ?? chartFailure(release) ?? unadoptable ?? conflict;
   const idle = { shown: summary("Removing", blocker), applies: [], deletes: [] };
   const crds = !blocker && chart && "crds" in chart ? await tryCrds(chart.crds ?? [], release, ctx) : [];
@@ -80,14 +83,13 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
   }
   if (wanted && release.suspended)
     return { ...idle, shown: summary(release.storedStatus?.state ?? "Progressing", blocker) };
-  if (blocker || !base) return idle;
+  if (blocker || !record) return idle;
 
   const removal = wanted ? undefined : removalOf(release);
   if (removal?.is === "wait") return { ...idle, shown: { ...idle.shown, errorMessage: removal.why } };
   const ofRecord = removal && stored ? [shownWrite(deleteRecord(stored, removal.why))] : [];
   if (removal?.is === "leave") return { ...idle, deletes: ofRecord };
 
-  const record = wanted ? started(base, release) : forRemoval(base, release);
   const pruned = pruneWrites(record, release);
   const tried: Tried[] = [...crds];
   for (const item of wanted ? record.render.objects : []) tried.push(await tryApply(item, record, release, ctx));
@@ -162,13 +164,19 @@ async function tryApply(
   const tried: Tried = { ...shownWrite(write), action: !live ? "create" : isOurs(live, release) ? "update" : "adopt" };
   if (release.namespaceState !== "active" && item.kind.namespaced) return { ...tried, checked: false };
 
+  const secrets = secretValuesOf([record.render, release.stored?.record.render]);
+  if (live && isToChange(item, live, record)) {
+    const { before, after, refusal } = await tryAccepted(item, live, write.as, ctx);
+    if (!before || !after) return { ...tried, checked: refusal !== undefined, failure: refusal && refused(refusal) };
+    return { ...tried, changes: changesBetween(before, after, isWorkload(item), secrets) };
+  }
+
   let result = await ctx.dryRun(write);
   // A workload's status changes all the time, and a dry run needs no precondition.
   if (result.outcome === "stale" && write.op === "apply")
     result = await ctx.dryRun({ ...write, resourceVersion: undefined, uid: undefined });
   if (result.outcome === "stale") return { ...tried, checked: false };
   if (result.outcome === "refused") return { ...tried, failure: refused(result) };
-  const secrets = secretValuesOf([record.render, release.stored?.record.render]);
   const changes = live && result.object ? changesBetween(live, result.object, isWorkload(item), secrets) : [];
   return { ...tried, action: tried.action === "update" && changes.length === 0 ? "none" : tried.action, changes };
 }

@@ -8,6 +8,7 @@ import {
 } from "../../../shared/index.ts";
 import { FIELD_MANAGER } from "../api.ts";
 import type { ObservedRelease } from "./observe.ts";
+import type { ReleaseRecord } from "./record.ts";
 import { HOOK, type Ref, type Rendered } from "./render.ts";
 
 /* A release marks its objects with these annotations. Others can change them, so they are only hints: see ownership.ts. */
@@ -16,7 +17,15 @@ const CONTROLLER_ANNOTATION = "lull.dev/controller";
 const RELEASE_ANNOTATION = "lull.dev/release";
 export const REVISION_ANNOTATION = "lull.dev/revision";
 export const RUN_ANNOTATION = "lull.dev/hook-run";
-export const ANNOTATIONS = [CONTROLLER_ANNOTATION, RELEASE_ANNOTATION, REVISION_ANNOTATION, RUN_ANNOTATION];
+/** It names the operator, so that a release that loses its record is still rendered as the operator's. */
+const ORIGIN_ANNOTATION = "lull.dev/taken-over-from";
+export const ANNOTATIONS = [
+  CONTROLLER_ANNOTATION,
+  RELEASE_ANNOTATION,
+  REVISION_ANNOTATION,
+  RUN_ANNOTATION,
+  ORIGIN_ANNOTATION,
+];
 export const OLD_MANAGER = "multi-tenancy-operator";
 /** Helm marks a release's objects with these two. */
 export const HELM_ANNOTATIONS = ["meta.helm.sh/release-namespace", "meta.helm.sh/release-name"];
@@ -28,7 +37,7 @@ export function annotationOf({ metadata }: Obj, key: string): string | undefined
 export function annotated(
   body: Manifest,
   { root, recordName }: ObservedRelease,
-  revision: number,
+  { revision, helm2 }: Pick<ReleaseRecord, "revision" | "helm2">,
   run?: string,
 ): Manifest {
   const annotations = {
@@ -37,6 +46,7 @@ export function annotated(
     [RELEASE_ANNOTATION]: recordName,
     [REVISION_ANNOTATION]: String(revision),
     ...(run && { [RUN_ANNOTATION]: run }),
+    ...(helm2 && { [ORIGIN_ANNOTATION]: OLD_MANAGER }),
   };
   return { ...body, metadata: { ...body.metadata, annotations } };
 }
@@ -68,6 +78,16 @@ export function hasKeepMark(object: Obj): boolean {
 
 export function hasOldManager({ metadata }: Obj): boolean {
   return metadata.managedFields?.some(({ manager }) => manager === OLD_MANAGER) ?? false;
+}
+
+/** Says whether the old operator has made the object, even if lull has held it since. */
+export function isOperators(live: Obj): boolean {
+  return annotationOf(live, ORIGIN_ANNOTATION) === OLD_MANAGER || (hasOldManager(live) && !holderOf(live));
+}
+
+/** Says whether an entry of `managedFields` has the old operator's fields. lull has them after a takeover. */
+export function isOperatorsEntry({ manager, operation }: ManagedFields): boolean {
+  return manager === OLD_MANAGER || (manager === FIELD_MANAGER && operation === "Apply");
 }
 
 /** Says whether an entry of `managedFields` is the old operator's, Helm's, or that of a tool that restored the object. */

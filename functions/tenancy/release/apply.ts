@@ -1,5 +1,6 @@
 import { apply, groupBy, isTerminating, lackIn, type Obj, patch, type Write } from "../../../shared/index.ts";
 import type { Failure } from "../failure.ts";
+import { handOver } from "../takeover/steps.ts";
 import { annotated, annotationOf, HELM_ANNOTATIONS, isFormerManager } from "./annotations.ts";
 import { hasDrifted, isAt, keepingAggregation, keepingScale } from "./drift.ts";
 import type { Holds } from "./holds.ts";
@@ -16,7 +17,7 @@ export function applyWrite(item: Rendered, record: ReleaseRecord, release: Obser
     !hasRun(item, record) && (!live || (isOurs(live, release) && isAt(live, record) && lacksTtl(item, live)));
   const timed = isNew && ttlOf(item.body) !== undefined ? withTtl(item.body, undefined) : item.body;
   const body = keepingAggregation(keepingScale(timed, live, record));
-  return apply(item.kind, annotated(body, release, record.revision), live);
+  return apply(item.kind, annotated(body, release, record), live);
 }
 
 export function needsApply(item: Rendered, record: ReleaseRecord, release: ObservedRelease): boolean {
@@ -60,6 +61,8 @@ export function applyObjects(
     const mustWait = live ? isTerminating(live) : !isDue;
     polls ||= mustWait;
     if (mustWait) return [];
+    const before = isDue && handOver(item, live, record);
+    if (before) return [before];
     // A first install keeps to helm's order, since an object may need those before it.
     if (isDue) return [{ ...applyWrite(item, record, release), independent: record.installed || hasHeld(id, record) }];
     return live && !sent.some(({ op }) => op === "patch") ? dropFormerManagers(item, live) : [];

@@ -11,11 +11,12 @@ export async function checkChart(
   renderer: Renderer,
   allowance: Allowance,
 ): Promise<ObservedRelease["chart"]> {
-  const { wanted, stored, results } = release;
+  const { wanted, stored, results, hasNewNamespace } = release;
   if (!wanted || !mayCheck(release)) return undefined;
   try {
     const isStuck = hasStuckObject(release);
-    const revision = await renderer.revise({ release: wanted, record: stored?.record, results, allowance, isStuck });
+    const known = { release: wanted, record: stored?.record, results, allowance, isStuck, hasNewNamespace };
+    const revision = await renderer.revise(known);
     const failure = revision.is === "needsCrds" && crdFailure(revision.crds, release);
     return failure ? { is: "failed", failure } : revision;
   } catch (error) {

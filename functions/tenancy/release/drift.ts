@@ -22,8 +22,8 @@ export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean 
 export function keepingScale(body: Manifest, live: Obj | undefined, record: ReleaseRecord): Manifest {
   if (!live || !isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
   const isRepair = annotationOf(live, REVISION_ANNOTATION) ? isAt(live, record) : liveId(live, record) in record.hashes;
-  const isHelms = record.fromHelm && !record.operation;
-  const wasScaled = isHelms && isRecord(live.spec) && live.spec.replicas !== body.spec.replicas;
+  const isAdopted = (record.fromHelm || record.fromOperator) && !record.operation;
+  const wasScaled = isAdopted && isRecord(live.spec) && live.spec.replicas !== body.spec.replicas;
   if (!isRepair && !wasScaled) return body;
   const { replicas: _, ...spec } = body.spec;
   return { ...body, spec };

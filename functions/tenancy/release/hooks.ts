@@ -104,7 +104,7 @@ function run(hook: ChartHook, record: ReleaseRecord, release: ObservedRelease): 
     const message = `${hookText(hook)} is left from an earlier run, and lacks the policy before-hook-creation: delete it`;
     return { record, failure: { state: "HookFailed", message } };
   }
-  const body = annotated(withLongTtl(hook), release, record.revision, runOf(hook, record));
+  const body = annotated(withLongTtl(hook), release, record, runOf(hook, record));
   return { record, writes: [apply(hook.kind, body, live)] };
 }
 

@@ -2,6 +2,7 @@ import { type Delete, isTerminating, removeUnchanged, type Write } from "../../.
 import { adoptionFailure, leavingHelm } from "../adoption/steps.ts";
 import { generationOf } from "../api.ts";
 import { type Failure, isFailure } from "../failure.ts";
+import { isTakeover, takenOver, takeoverFailure } from "../takeover/steps.ts";
 import { hasKeepMark, holderOf, holdsOthers, isSpared } from "./annotations.ts";
 import { applyObjects, conflictOf } from "./apply.ts";
 import { firstFailure, type Holds, holdsOf, lackFailure } from "./holds.ts";
@@ -31,7 +32,7 @@ export interface ReleaseStep {
  * hold up only their own object, as a fight always does.
  */
 export function converge(stored: ReleaseRecord, release: ObservedRelease): ReleaseStep {
-  const unadoptable = adoptionFailure(stored, release);
+  const unadoptable = adoptionFailure(stored, release) ?? takeoverFailure(stored, release);
   if (unadoptable) return { record: stored, failure: unadoptable };
   const holds = holdsOf(release, stored);
   const failure = firstFailure([firstConflict(stored, release), ...holds.values(), lackFailure(release.results)]);
@@ -70,6 +71,7 @@ export function firstConflict(record: ReleaseRecord, release: ObservedRelease): 
 /** Starts a first revision. If its objects exist, it takes them over: it runs no hook or Job, and keeps passwords. */
 export function started(record: ReleaseRecord, release: ObservedRelease): ReleaseRecord {
   if (record.started) return record;
+  if (isTakeover(record, release)) return takenOver(record, release);
   const present = record.render.objects.filter((item) => liveOf(release, item));
   if (present.length === 0 && !record.fromHelm) return { ...record, started: true };
   const objects = record.render.objects.map((item) => withLiveValues(item, liveOf(release, item)));

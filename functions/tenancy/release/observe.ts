@@ -41,6 +41,8 @@ export interface ObservedRelease {
   stored?: StoredRecord;
   /** It is `unavailable` until the tenancy's records are read, since it depends on them. */
   namespaceState: NamespaceState;
+  /** Whether this Controller has created the namespace, or would. No former operator has a release there. */
+  hasNewNamespace?: boolean;
   /** The other namespaces that it has objects for, and that do not exist. */
   absentNamespaces?: string[];
   applier?: ApplierState;

@@ -69,6 +69,10 @@ export interface ReleaseRecord {
    * `differs` says that the entry asks for another chart or other values than that revision has.
    */
   fromHelm?: { uid: string; differs?: boolean };
+  /** It is set for the revision that took over from multi-tenancy-operator. `changed` has the objects with accepted changes. */
+  fromOperator?: { changed: string[] };
+  /** Whether the operator made the release, so that a chart of Helm 2's gets the operator's built-in values. */
+  helm2?: boolean;
 }
 
 /** A text for each of some objects, by `refId`. */
@@ -172,6 +176,7 @@ export function nextRevision(
     runs,
     strangers,
     ...(started && old?.fromHelm && { fromHelm: { uid: old.fromHelm.uid } }),
+    ...(started && old?.helm2 && { helm2: true }),
   };
 }
 

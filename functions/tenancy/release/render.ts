@@ -21,6 +21,8 @@ export interface Ref {
 
 export interface Rendered extends Ref {
   body: Manifest;
+  /** The fields that are another in each render. Only a takeover that has not started knows them. */
+  varying?: string[];
 }
 
 /** What helm made of a chart, in helm's order. */

@@ -15,7 +15,7 @@ import { findRecord } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
 import { chartFailure } from "../release/state.ts";
 import type { ReleaseId } from "../spec.ts";
-import { namespaceStateOf } from "./namespace.ts";
+import { isCreatedBy, namespaceStateOf } from "./namespace.ts";
 import { observeNamespace } from "./observe-namespace.ts";
 
 export interface ObservedTenancy {
@@ -72,6 +72,7 @@ export async function observeTenancies(
   // The renders start in order, so the release at the cursor gets helm first and every pass gets further.
   await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
     release.namespaceState = namespaceStateOf(tenancy);
+    release.hasNewNamespace = !tenancy.namespace || isCreatedBy(tenancy.namespace, root);
     const canRender = release.namespaceState === "active" || (isDryRun && release.namespaceState !== "missing");
     if (!canRender || !isChartDue(release, tenancy)) return;
     // A dry run shows what a release will get once it has waited.

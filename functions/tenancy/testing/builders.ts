@@ -34,7 +34,7 @@ export function applied(
 ): Obj {
   const managedFields = [{ manager: "lull-tenancy", operation: "Apply", fieldsV1: { "f:data": {}, ...fields } }];
   return {
-    ...unannotated({ ...item, body: annotated(item.body, release, revision, run) }, { managedFields, ...metadata }),
+    ...unannotated({ ...item, body: annotated(item.body, release, { revision }, run) }, { managedFields, ...metadata }),
     status,
   };
 }

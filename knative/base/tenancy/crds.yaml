@@ -44,6 +44,7 @@ spec:
           jsonPath: .metadata.creationTimestamp
       schema:
         openAPIV3Schema:
+          description: A Controller installs Helm charts in tenants' namespaces, and upgrades, repairs and prunes their objects.
           type: object
           properties:
             apiVersion:
@@ -53,10 +54,11 @@ spec:
             metadata:
               type: object
             spec:
-              description: The desired state of the Controller.
+              description: The namespaces that are tenancies, and the charts that each one gets.
               type: object
               properties:
                 tenancies:
+                  description: The namespaces, each with its charts. [] removes them all.
                   type: array
                   items:
                     type: object
@@ -64,6 +66,7 @@ spec:
                       - namespace
                     properties:
                       namespace:
+                        description: The tenancy's namespace. Entries with the same one merge.
                         type: string
                       createNamespace:
                         description: False waits for the namespace. True, unless given.
@@ -80,9 +83,10 @@ spec:
                             - chartName
                           properties:
                             chartName:
+                              description: "The chart's name: its folder under CHART_HOME, or its name in a repository."
                               type: string
                             releaseName:
-                              description: The tenancy's namespace, unless given.
+                              description: The release's name. The tenancy's namespace, unless given.
                               type: string
                             settings:
                               description: Each is a --set-string. They override values.
@@ -94,12 +98,15 @@ spec:
                                   - value
                                 properties:
                                   key:
+                                    description: The value's path, such as image.tag. An empty key is ignored.
                                     type: string
                                   value:
+                                    description: "The value, as text. Helm's syntax holds: {a,b} is a list, and \\, is a comma."
                                     type: string
                             values:
                               type: object
                               x-kubernetes-preserve-unknown-fields: true
+                              description: The chart's values, as in a values.yaml.
                             valuesFrom:
                               description: Further values. They merge in order, and values overrides them.
                               type: array
@@ -132,21 +139,26 @@ spec:
                               type: object
                               properties:
                                 configMap:
+                                  description: A ConfigMap beside the Controller, with the key chart.tgz, or a key for each file with __ for /.
                                   type: object
                                   required:
                                     - name
                                   properties:
                                     name:
+                                      description: The ConfigMap's name.
                                       type: string
                                 repository:
+                                  description: A Helm repository, or an oci:// registry, to pull the chart from.
                                   type: object
                                   required:
                                     - url
                                     - version
                                   properties:
                                     url:
+                                      description: The repository's URL, which must lie under one in LULL_CHART_REPOSITORIES.
                                       type: string
                                     version:
+                                      description: The chart's exact version. A range is refused.
                                       type: string
                                     secretRef:
                                       description: A Secret beside the Controller, with username and password or .dockerconfigjson, and maybe ca.crt.
@@ -224,9 +236,10 @@ spec:
                       - chartName
                     properties:
                       chartName:
+                        description: "The chart's name: its folder under CHART_HOME, or its name in a repository."
                         type: string
                       releaseName:
-                        description: The tenancy's namespace, unless given.
+                        description: The release's name. The tenancy's namespace, unless given.
                         type: string
                       settings:
                         description: Each is a --set-string. They override values.
@@ -238,12 +251,15 @@ spec:
                             - value
                           properties:
                             key:
+                              description: The value's path, such as image.tag. An empty key is ignored.
                               type: string
                             value:
+                              description: "The value, as text. Helm's syntax holds: {a,b} is a list, and \\, is a comma."
                               type: string
                       values:
                         type: object
                         x-kubernetes-preserve-unknown-fields: true
+                        description: The chart's values, as in a values.yaml.
                       valuesFrom:
                         description: Further values. They merge in order, and values overrides them.
                         type: array
@@ -276,21 +292,26 @@ spec:
                         type: object
                         properties:
                           configMap:
+                            description: A ConfigMap beside the Controller, with the key chart.tgz, or a key for each file with __ for /.
                             type: object
                             required:
                               - name
                             properties:
                               name:
+                                description: The ConfigMap's name.
                                 type: string
                           repository:
+                            description: A Helm repository, or an oci:// registry, to pull the chart from.
                             type: object
                             required:
                               - url
                               - version
                             properties:
                               url:
+                                description: The repository's URL, which must lie under one in LULL_CHART_REPOSITORIES.
                                 type: string
                               version:
+                                description: The chart's exact version. A range is refused.
                                 type: string
                               secretRef:
                                 description: A Secret beside the Controller, with username and password or .dockerconfigjson, and maybe ca.crt.
@@ -365,6 +386,7 @@ spec:
               type: object
               properties:
                 cursor:
+                  description: Where a check of all tenancies goes on in the next pass. Only lull reads it.
                   type: string
                 tenancyCount:
                   format: int32
@@ -411,6 +433,7 @@ spec:
                         type: string
                   description: The members whose turn it is in the rollout, by name.
                 updatedTenancies:
+                  description: Each tenancy's releases, workloads and Pods, by namespace.
                   type: array
                   items:
                     type: object
@@ -421,14 +444,17 @@ spec:
                       - podStatus
                     properties:
                       namespace:
+                        description: The tenancy's namespace.
                         type: string
                       ready:
+                        description: Each release is Applied, and each workload has rolled out.
                         type: boolean
                       state:
                         type: string
                         enum:
                           - NamespaceMissing
                           - Invalid
+                        description: Set if the namespace is missing and lull will not create it, or no tenancy may use its name.
                       message:
                         description: Why a workload is not ready, or the namespace is invalid.
                         type: string
@@ -464,8 +490,10 @@ spec:
                             description: That turn has ended, and a further upgrade needs a new one.
                             type: boolean
                       truncated:
+                        description: The entry was too large, and has lost Pods, workloads or settings.
                         type: boolean
                       chartMessages:
+                        description: The tenancy's releases.
                         type: array
                         items:
                           type: object
@@ -474,12 +502,15 @@ spec:
                             - settingMap
                           properties:
                             chartName:
+                              description: The chart's name, or chart(release) if the entry has a releaseName.
                               type: string
                             settingMap:
                               type: object
                               additionalProperties:
                                 type: string
+                              description: The entry's settings, by key.
                             errorMessage:
+                              description: Why the release has failed, or why its removal waits.
                               type: string
                             warnings:
                               description: What may not be as intended, but stops nothing.
@@ -488,6 +519,7 @@ spec:
                                 type: string
                             revision:
                               format: int32
+                              description: The number of the release's last stored render.
                               type: integer
                             chartVersion:
                               description: The version of the chart that gave this revision.
@@ -517,6 +549,7 @@ spec:
                                 - HookFailed
                                 - NamespaceMissing
                                 - Contested
+                              description: Progressing, Applied or Removing, or else the kind of failure that errorMessage explains.
                             chartMissing:
                               description: Its source has no such chart.
                               type: boolean
@@ -540,6 +573,7 @@ spec:
                               description: The generation that added it, until it is rendered, or that removed it.
                               type: integer
                       replicationControllerStatus:
+                        description: The releases' Deployments, StatefulSets and DaemonSets.
                         type: array
                         items:
                           type: object
@@ -550,17 +584,22 @@ spec:
                             - ready
                           properties:
                             replicationControllerName:
+                              description: The workload's name.
                               type: string
                             namespace:
                               description: Its namespace, if that is not the tenancy's.
                               type: string
                             apiVersion:
+                              description: The workload's API version.
                               type: string
                             kind:
+                              description: Deployment, StatefulSet or DaemonSet.
                               type: string
                             ready:
+                              description: Its ready and wanted Pods, such as 2/3, or a DaemonSet's counts. Empty until the release has it.
                               type: string
                       podStatus:
+                        description: The Pods of those workloads.
                         type: array
                         items:
                           type: object
@@ -569,11 +608,13 @@ spec:
                             - phase
                           properties:
                             podName:
+                              description: The Pod's name.
                               type: string
                             namespace:
                               description: Its namespace, if that is not the tenancy's.
                               type: string
                             phase:
+                              description: "The Pod's phase. If a container is not ready: why it last stopped, or Unavailable for Running."
                               type: string
                 observedGeneration:
                   format: int64

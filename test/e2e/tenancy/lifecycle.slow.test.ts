@@ -406,7 +406,11 @@ describe("takeover", () => {
   it("the old operator's objects keep their uids, pods and passwords", async () => {
     await makeAs("multi-tenancy-operator", "old");
     const uids = await uidsIn("old");
-    await install(cluster, aFeaturesController("old"));
+    const controller = aFeaturesController("old");
+    const held = await install(cluster, controller, "TakeoverHeld");
+    expect(entryOf(held, "old").chartMessages[0].errorMessage).toContain("create ConfigMap extra");
+    await cluster.patch(Controller, at("old"), { metadata: { annotations: { "lull.dev/takeover": "accept" } } });
+    await cluster.waitFor(Controller, at("old"));
 
     expect(await uidsIn("old")).toEqual(uids);
     expect(atob(await passwordIn("old"))).toBe("from before");
