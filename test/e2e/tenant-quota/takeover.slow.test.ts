@@ -186,7 +186,7 @@ describe.skipIf(!hasUpstream)("a takeover from KubeGems", () => {
   });
 
   it("has a way back that leaves the operator a Service and a ConfigMap without an owner", async () => {
-    await lullOn(cluster).text(["uninstall"]);
+    await lullOn(cluster).text(["uninstall", "--functions", NAME]);
     await follow("ownerReferences", "--replicas=1");
 
     for (const kind of [k.Service, k.ConfigMap] as k.Kind[])
