@@ -57,5 +57,6 @@ export { DECISION_MS, IN_FLIGHT_MS } from "./reconcile/timing.ts";
 export { mapLimit, Slots } from "./util/concurrency.ts";
 export { messageOf } from "./util/errors.ts";
 export * from "./util/json.ts";
+export { countValues } from "./util/json-stream.ts";
 export * from "./util/text.ts";
 export * from "./util/values.ts";

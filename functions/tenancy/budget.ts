@@ -1,4 +1,4 @@
-import { type Context, type ObserveContext, sumOf } from "../../shared/index.ts";
+import { type Context, countValues, type ObserveContext, sumOf } from "../../shared/index.ts";
 import { ReleaseError } from "./failure.ts";
 import { hasTime } from "./helm/run.ts";
 
@@ -10,15 +10,7 @@ const BYTES_PER_OBJECT = 32;
 
 /** Estimates the memory that JSON takes once it is parsed. An empty object takes far more than its two characters. */
 export function memoryOf(json: Uint8Array): number {
-  const [brace, bracket, quote, backslash] = Buffer.from('{["\\');
-  let [objects, inString] = [0, false];
-  for (let i = 0; i < json.length; i++) {
-    const byte = json[i];
-    if (byte === backslash) i++;
-    else if (byte === quote) inString = !inString;
-    else if (!inString && (byte === brace || byte === bracket)) objects++;
-  }
-  return json.length + objects * BYTES_PER_OBJECT;
+  return json.length + countValues(json).containers * BYTES_PER_OBJECT;
 }
 
 /** Says whether a pass has the time and the memory to start on a further tenancy. */

@@ -23,7 +23,7 @@ export interface Query {
 export interface Reader {
   /** Undefined if there is no such object, or no object could have that name. `shared` is as for a list. */
   get<T>(kind: Kind<T>, at: NamespacedName, query?: Pick<Query, "shared">): Promise<T | undefined>;
-  /** Follows every page. `pick` shrinks each item on arrival, or drops it by returning undefined. */
+  /** Follows every page, and holds one item at a time. `pick` shrinks each item on arrival, or drops it by returning undefined. */
   list<T, R = T>(kind: Kind<T>, query?: Query, pick?: (item: T) => R | undefined): Promise<R[]>;
   /** Reads as another user. Its 403 throws Forbidden. */
   as(user: string): Reader;
@@ -38,9 +38,8 @@ export interface ReaderOptions {
   as?: string;
 }
 
-interface Page<T> {
+interface Page {
   metadata: { continue?: string };
-  items: T[] | null;
 }
 
 interface Discovery {
@@ -53,7 +52,7 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
   const shared = sharedReads.get(rest) ?? new SharedReads();
   sharedReads.set(rest, shared);
 
-  async function send<T>(call: Pick<Call, "path" | "query" | "accept">): Promise<T> {
+  async function send<T>(call: Pick<Call, "path" | "query" | "accept" | "onItem">): Promise<T> {
     try {
       return await rest.call<T>({ method: "GET", ...call, ...options });
     } catch (error) {
@@ -89,16 +88,17 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
       const search = { labelSelector, fieldSelector: query.fields, limit: `${query.pageSize ?? 500}` };
       const found: R[] = [];
       let next: string | undefined;
+      const onItem = (item: T): void => {
+        const picked = pick ? pick(typed(kind, item)) : (typed(kind, item) as T & R);
+        if (picked !== undefined) found.push(picked);
+      };
       do {
-        const page: Page<T> = await send({
+        const page: Page = await send({
           path,
           query: { ...search, continue: next },
           accept: acceptFor(kind, "List"),
+          onItem,
         });
-        for (const item of page.items ?? []) {
-          const picked = pick ? pick(typed(kind, item)) : (typed(kind, item) as T & R);
-          if (picked !== undefined) found.push(picked);
-        }
         next = page.metadata.continue;
       } while (next);
       return found;

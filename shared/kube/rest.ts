@@ -3,6 +3,7 @@ import https, { type RequestOptions } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { urlToHttpOptions } from "node:url";
 import { messageOf } from "../util/errors.ts";
+import { ListParser } from "../util/json-stream.ts";
 import { ApiError, Throttled } from "./errors.ts";
 import { accessOf, type ClusterAccess } from "./kubeconfig/access.ts";
 import type { ClusterConfig } from "./kubeconfig/config.ts";
@@ -19,6 +20,8 @@ export interface Call {
   signal?: AbortSignal;
   /** Throws a 429 at once, for a request that must not be sent later. */
   sendsOnce?: boolean;
+  /** Is given each item of a list as it arrives. The answer then has none. */
+  onItem?(item: unknown): void;
 }
 
 /** Told of each call as it starts. What it returns is told the status code, or 0 for no answer. */
@@ -73,11 +76,14 @@ export class Rest {
     let code = 0;
     try {
       const response = await this.#send(call, call.method === "GET" ? READ_TIMEOUT_MS : WRITE_TIMEOUT_MS);
-      const text = await textOf(response);
-      code = response.statusCode ?? 0;
+      const { statusCode = 0 } = response;
+      const list = call.onItem && statusCode < 300 ? await listOf(response, call.onItem) : undefined;
+      const text = list ? "" : await textOf(response);
+      code = statusCode;
       if (code >= 300) throw this.#failure(call, response, text);
-      return JSON.parse(text);
+      return list ? (list as T) : JSON.parse(text);
     } catch (error) {
+      if (error instanceof ItemFailure) throw error.cause;
       if (error instanceof ApiError) throw error;
       const why = error instanceof SyntaxError ? "its answer is not JSON" : messageOf(error);
       const way = this.#config.proxy ? `, through the proxy ${this.#config.proxy.host},` : "";
@@ -179,6 +185,21 @@ function searchOf(query: Call["query"] = {}): string {
   const search = new URLSearchParams();
   for (const [name, value] of Object.entries(query)) if (value) search.set(name, value);
   return search.size > 0 ? `?${search}` : "";
+}
+
+/** Carries what `onItem` threw, which is no fault of the API server's. */
+class ItemFailure extends Error {}
+
+async function listOf(response: IncomingMessage, onItem: (item: unknown) => void): Promise<unknown> {
+  const parser = new ListParser((item) => {
+    try {
+      onItem(item);
+    } catch (cause) {
+      throw new ItemFailure("", { cause });
+    }
+  });
+  for await (const chunk of response) parser.write(chunk);
+  return parser.end();
 }
 
 async function textOf(response: IncomingMessage): Promise<string> {
