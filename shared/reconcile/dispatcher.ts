@@ -48,6 +48,8 @@ interface Asked<T> {
 
 const ROOTS_AT_ONCE = 4;
 const MAX_PASSES = 16;
+/** One namespace has at most this part of the passes, so that a pass of another starts at once. */
+const NAMESPACE_SHARE = 0.75;
 const MAX_LOGGED_EVENTS = 5;
 
 export function sumTallies(tallies: Tally[]): Tally {
@@ -76,11 +78,13 @@ export class Dispatcher {
     this.#scheduler = scheduler;
     this.#hooks = hooks;
     this.#failures = new Failures(client);
-    this.#slots = new Slots(client.fn.maxPasses ?? MAX_PASSES);
+    const maxPasses = client.fn.maxPasses ?? MAX_PASSES;
+    this.#slots = new Slots(maxPasses, Math.ceil(maxPasses * NAMESPACE_SHARE));
     this.#passes = new Batcher((asked) => this.#pass(asked), {
       gapMs: burstGapMs,
       coolsDown: true,
       slots: this.#slots,
+      shareOf: ({ item }) => item.key.namespace,
     });
     this.#mappings = watchGroupsOf(client.fn.roots).map((group) => {
       const gapMs = (items: number): number => Math.max(group.minGapMs, burstGapMs(items));
@@ -160,7 +164,7 @@ export class Dispatcher {
     for (const each of this.#hooks) each.beforeReconcile?.(key, { events });
     try {
       const report = await this.#client.tracer.span(`pass ${key.kind}`, { "lull.root": keyText(key) }, () =>
-        runPass(this.#client, this.#scheduler, item, (ms) => this.#slots.lend(sleep(ms))),
+        runPass(this.#client, this.#scheduler, item, (ms) => this.#slots.lend(sleep(ms), key.namespace)),
       );
       if (report.outcome === "continued") await this.#scheduler.requeue([[{ ...item, causes: ["resume"] }]]);
       this.#failures.forget(key);

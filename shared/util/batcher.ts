@@ -7,12 +7,14 @@ interface Queue<I, R> {
   notBefore: number;
 }
 
-export interface BatcherOptions {
+export interface BatcherOptions<I> {
   /** How long after the start of a run of this many items the next may start. */
   gapMs?(items: number): number;
   /** After a run that many shared, the next waits as long as that one took, so that a burst of reads leaves room for writes. */
   coolsDown?: boolean;
   slots?: Slots;
+  /** Names the share of the slots in which an item's batch runs. */
+  shareOf?(item: I): string | undefined;
 }
 
 const MANY = 5;
@@ -33,9 +35,9 @@ export function burstGapMs(items: number): number {
 export class Batcher<I, R> {
   readonly #queues = new Map<string, Queue<I, R>>();
   readonly #work: (items: [I, ...I[]]) => Promise<R>;
-  readonly #options: BatcherOptions;
+  readonly #options: BatcherOptions<I>;
 
-  constructor(work: (items: [I, ...I[]]) => Promise<R>, options: BatcherOptions = {}) {
+  constructor(work: (items: [I, ...I[]]) => Promise<R>, options: BatcherOptions<I> = {}) {
     this.#work = work;
     this.#options = options;
   }
@@ -70,7 +72,7 @@ export class Batcher<I, R> {
       queue.running = run.then(end, end);
       return run;
     };
-    return this.#options.slots ? this.#options.slots.hold(start) : start();
+    return this.#options.slots ? this.#options.slots.hold(start, this.#options.shareOf?.(items[0])) : start();
   }
 
   #end(ended: Queue<I, R>): void {

@@ -63,3 +63,29 @@ describe("Slots", () => {
     expect(started.at(-1)).toBe("c");
   });
 });
+
+describe("Slots with shares", () => {
+  function holding(slots: Slots, ...names: string[]) {
+    const gated = gates<string>();
+    for (const name of names) void slots.hold(() => gated.work(name), name[0]);
+    return gated;
+  }
+
+  it("keeps room for another share, and counts those who wait", () => {
+    const slots = new Slots(3, 2);
+    expect(holding(slots, "a1", "a2", "a3", "a4", "b1").started).toEqual(["a1", "a2", "b1"]);
+    expect(slots.waiting).toBe(2);
+  });
+
+  it("gives a free slot to the share that holds the fewest", async () => {
+    const { started, finish } = holding(new Slots(2), "a1", "a2", "a3", "b1");
+    await finish(0);
+    expect(started.at(-1)).toBe("b1");
+  });
+
+  it("lets equal shares take turns, until all are served", async () => {
+    const { started, finish } = holding(new Slots(1), "a1", "a2", "a3", "b1", "b2", "c1");
+    for (let i = 0; i < 5; i++) await finish(i);
+    expect(started).toEqual(["a1", "a2", "b1", "c1", "a3", "b2"]);
+  });
+});

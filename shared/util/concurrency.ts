@@ -1,3 +1,5 @@
+import { sumOf } from "./values.ts";
+
 /**
  * Maps items, at most `width` at a time. After a failure it starts no more, and throws only once those in flight
  * have ended, so that no work outlives the answer.
@@ -21,38 +23,63 @@ export async function mapLimit<T, R>(items: readonly T[], width: number, work: (
   return results;
 }
 
-/** Bounds how much runs at once. Those who wait are served in order. */
+/**
+ * Bounds how much runs at once. A free slot goes to the share that holds the fewest, and within a share to the one who
+ * came first. No share holds more than `perShare`.
+ */
 export class Slots {
   #free: number;
-  readonly #waiting: (() => void)[] = [];
+  readonly #perShare: number;
+  /** A share moves to the end when it is served, so that equal ones take turns. */
+  readonly #shares = new Map<string, { held: number; waiting: (() => void)[] }>();
 
-  constructor(count: number) {
+  constructor(count: number, perShare = count) {
     this.#free = count;
+    this.#perShare = perShare;
   }
 
-  async hold<R>(work: () => Promise<R>): Promise<R> {
-    if (this.#free > 0) this.#free--;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+  /** How many wait for a slot. */
+  get waiting(): number {
+    return sumOf([...this.#shares.values()], ({ waiting }) => waiting.length);
+  }
+
+  async hold<R>(work: () => Promise<R>, share = ""): Promise<R> {
+    const { held, waiting } = this.#count(share, 0);
+    if (this.#free > 0 && held < this.#perShare) this.#count(share, 1);
+    else await new Promise<void>((resolve) => waiting.push(resolve));
     try {
       return await work();
     } finally {
-      this.#release();
+      this.#release(share);
     }
   }
 
-  /** Lends a held slot out during a wait. It is taken back at once afterwards, over the bound if need be. */
-  async lend(wait: Promise<unknown>): Promise<void> {
-    this.#release();
+  /** Lends a held slot out during a wait. It is taken back at once afterwards, over the bounds if need be. */
+  async lend(wait: Promise<unknown>, share = ""): Promise<void> {
+    this.#release(share);
     try {
       await wait;
     } finally {
-      this.#free--;
+      this.#count(share, 1);
     }
   }
 
-  #release(): void {
-    const next = this.#free >= 0 ? this.#waiting.shift() : undefined;
-    if (next) next();
-    else this.#free++;
+  #count(name: string, slots: number): { held: number; waiting: (() => void)[] } {
+    const share = this.#shares.get(name) ?? { held: 0, waiting: [] };
+    share.held += slots;
+    this.#free -= slots;
+    if (slots > 0) this.#shares.delete(name);
+    this.#shares.set(name, share);
+    return share;
+  }
+
+  #release(name: string): void {
+    const { held, waiting } = this.#count(name, -1);
+    if (held + waiting.length === 0) this.#shares.delete(name);
+    if (this.#free <= 0) return;
+    let [next, fewest]: [string | undefined, number] = [undefined, this.#perShare];
+    for (const [each, share] of this.#shares)
+      if (share.waiting.length > 0 && share.held < fewest) [next, fewest] = [each, share.held];
+    if (next !== undefined) this.#count(next, 1).waiting.shift()?.();
   }
 }
