@@ -1,13 +1,8 @@
-import express, { type Express, type NextFunction, type Request, type RequestHandler, type Response } from "express";
+import express, { type Express, type NextFunction, type Request, type Response } from "express";
 import { BadRequest, messageOf } from "../util/errors.ts";
 import { quote } from "../util/text.ts";
 import { sendProblem, statusFor } from "./problem.ts";
 import type { ServerClient } from "./runtime.ts";
-
-/** Reads a body of any type as bytes. Past the limit the answer is 413. */
-export function rawBody(mebibytes: number): RequestHandler {
-  return express.raw({ type: () => true, limit: mebibytes * 2 ** 20 });
-}
 
 /** An app with probes, metrics and problem answers around the routes that `mount` adds. */
 export function createApp({ metrics, log }: ServerClient, mount: (app: Express) => void): Express {

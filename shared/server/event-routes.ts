@@ -4,7 +4,7 @@ import { decodeEvent } from "../knative/decode.ts";
 import { NotMine } from "../knative/keys.ts";
 import { type EventRequest, requestOf } from "../knative/requests.ts";
 import { sumTallies, type Tally } from "../reconcile/dispatcher.ts";
-import { rawBody } from "./app.ts";
+import { readBody } from "./body.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** Room for the largest object that etcd stores, should a source send whole objects. */
@@ -21,10 +21,10 @@ export function mountEventRoutes(app: Express, runtime: Runtime): void {
     next();
   };
 
-  app.post("/", count, rawBody(MAX_EVENT_MIB), async (request, response) => {
+  app.post("/", count, async (request, response) => {
     // A broker takes any 2xx body for a reply, and one that is no CloudEvent for a failure.
     const fromBroker = /\breply\b/i.test(request.get("prefer") ?? "");
-    const event = decodeEvent(request.headers, request.body);
+    const event = decodeEvent(request.headers, await readBody(request, response, MAX_EVENT_MIB));
     response.locals.event = event.id;
     try {
       const asked = requestOf(event, fn);
@@ -45,8 +45,8 @@ export function mountEventRoutes(app: Express, runtime: Runtime): void {
     }
   });
 
-  app.post("/dead-letter", rawBody(MAX_EVENT_MIB), async (request, response) => {
-    const event = decodeEvent(request.headers, request.body);
+  app.post("/dead-letter", async (request, response) => {
+    const event = decodeEvent(request.headers, await readBody(request, response, MAX_EVENT_MIB));
     metrics.deadLetters.inc();
     await noteDeadLetter(runtime, event);
     response.status(204).end();

@@ -6,6 +6,7 @@ import { type Key, keyText } from "../kube/objects.ts";
 import { contextOf } from "../reconcile/client.ts";
 import { showReport } from "../reconcile/describe.ts";
 import { dryRun } from "../reconcile/dry-run.ts";
+import { getRoot } from "../reconcile/stage.ts";
 import { BadRequest } from "../util/errors.ts";
 import { quote } from "../util/text.ts";
 import { type Access, authenticate } from "./auth.ts";
@@ -21,6 +22,11 @@ export function mountManualRoutes(app: Express, runtime: Runtime): void {
     const query = new URL(request.url, "http://localhost").searchParams;
     const isDryRun = wantsDryRun(query);
     await authorize(accessTo(fn, key));
+    // The answer shows the writes and the status of the root that acts for this one.
+    const def = rootFor(fn, key);
+    const root = def.delegate && (await getRoot(def, key, runtime.read));
+    const delegate = root && def.delegate?.(root);
+    if (delegate) await authorize(accessTo(fn, delegate));
 
     if (isDryRun) {
       const preview = await dryRun(runtime, key, query.get("from") ?? "");

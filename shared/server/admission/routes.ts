@@ -4,8 +4,8 @@ import { type Client, contextOf } from "../../reconcile/client.ts";
 import { BadRequest } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { quote } from "../../util/text.ts";
-import { rawBody } from "../app.ts";
 import type { Authorize } from "../auth.ts";
+import { readBody } from "../body.ts";
 import { convertAll } from "./convert.ts";
 import { type AdmissionRequest, isFor, parseAdmissionRequest, review } from "./review.ts";
 import { convertedApis, type Webhook, webhooksOf } from "./webhooks.ts";
@@ -13,7 +13,7 @@ import { convertedApis, type Webhook, webhooksOf } from "./webhooks.ts";
 /** A review holds an object of up to 3 MiB twice over. */
 const MAX_REVIEW_MIB = 7;
 /** The API server converts a whole list in one request. */
-const MAX_CONVERSION_MIB = 32;
+const MAX_CONVERSION_MIB = 16;
 export const WEBHOOK_TIMEOUT_SECONDS = 10;
 
 export interface AdmissionOptions {
@@ -32,13 +32,14 @@ export function mountAdmissionRoutes(
   const all = webhooksOf(functions);
   const apis = convertedApis(functions);
 
-  app.post("/admission{/:phase/:name}", rawBody(MAX_REVIEW_MIB), async (request, response) => {
+  app.post("/admission{/:phase/:name}", async (request, response) => {
     const authorize = await authenticate?.(request);
     const { phase, name } = request.params;
     const chosen = name === undefined ? all : all.filter((hook) => hook.phase === phase && hook.name === name);
     if (name !== undefined && chosen.length === 0)
       throw new BadRequest(`there is no webhook ${quote(request.path)}`, 404);
-    const asked = parseAdmissionRequest(parseJson(request.body, "the AdmissionReview"));
+    const body = await readBody(request, response, MAX_REVIEW_MIB);
+    const asked = parseAdmissionRequest(parseJson(body, "the AdmissionReview"));
     const hooks = chosen.filter((hook) => isFor(hook, asked));
     // A rule reads around the object itself, so that is the namespace that counts.
     const { namespace } = (asked.object ?? asked.oldObject)?.metadata ?? {};
@@ -53,8 +54,9 @@ export function mountAdmissionRoutes(
 
   // It shows only what it was sent, so it needs no token.
   if (apis.length === 0) return;
-  app.post("/convert", rawBody(MAX_CONVERSION_MIB), (request, response) => {
-    const answer = convertAll(apis, parseJson(request.body, "the ConversionReview"));
+  app.post("/convert", async (request, response) => {
+    const body = await readBody(request, response, MAX_CONVERSION_MIB);
+    const answer = convertAll(apis, parseJson(body, "the ConversionReview"));
     response.json({ apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", response: answer });
   });
 }
