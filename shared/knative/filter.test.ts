@@ -94,3 +94,11 @@ describe("for any interests", () => {
     fc.assert(property, { seed: 1 });
   });
 });
+
+it("takes every namespace for a kind that is wanted in over 500, and only for that kind", () => {
+  const podsIn = (count: number) => Array.from({ length: count }, (_, i) => ({ kind: Pod, namespace: `n${i}` }));
+  const secret = { kind: Secret, namespace: "a" };
+
+  expect(cesqlOf(secret, ...podsIn(500))).not.toContain(ANYWHERE);
+  expect(cesqlOf(secret, ...podsIn(501))).toBe(cesqlOf(secret, { kind: Pod }));
+});

@@ -9,6 +9,8 @@ export type Coverage = ReadonlySet<string>;
 
 const CHANGES: Change[] = ["add", "update", "delete"];
 const EVERYWHERE = "*";
+/** Every pass reads the filter, and etcd refuses one of about 23,000 names. */
+const MAX_NAMESPACES = 500;
 const TYPE_PREFIX = "dev.knative.apiserver.ref.";
 const TERM = /^\(\(kind IN \(([^)]*)\)\) AND \(namespace (IN|NOT IN) \(([^)]*)\)\)(?: AND \(type IN \(([^)]*)\)\))?\)$/;
 
@@ -36,7 +38,8 @@ export function union(coverages: Coverage[]): Coverage {
 
 /** One CESQL expression, the same for equal coverage. Every term is bracketed, since AND binds no tighter than OR. */
 export function toCesql(coverage: Coverage): string {
-  const entries = [...coverage].filter((entry) => entry === everywhere(entry) || !coverage.has(everywhere(entry)));
+  const wide = widened(coverage);
+  const entries = [...wide].filter((entry) => entry === everywhere(entry) || !wide.has(everywhere(entry)));
   const rows = entries.map((entry) => entry.split(" "));
   // Fold changes, then namespaces, then kinds, so that a namespace is spelled out as seldom as it can be.
   const terms = fold(fold(fold(rows, 1), 2), 0).map(([kinds = "", changes = "", namespaces = ""]) => {
@@ -47,6 +50,18 @@ export function toCesql(coverage: Coverage): string {
     return `((kind IN ${list(kinds.split(","))}) AND (namespace ${where})${when})`;
   });
   return terms.sort(compareText).join(" OR ");
+}
+
+/** Takes every namespace for a kind that is wanted in too many to spell out. */
+function widened(coverage: Coverage): Coverage {
+  const byKind = groupBy(coverage, (entry) => entry.slice(0, entry.indexOf(" ")));
+  return new Set(
+    [...byKind.values()].flatMap((entries) => {
+      const named = entries.filter((entry) => !coverage.has(everywhere(entry)));
+      const namespaces = new Set(named.map((entry) => entry.slice(entry.lastIndexOf(" "))));
+      return namespaces.size > MAX_NAMESPACES ? entries.map(everywhere) : entries;
+    }),
+  );
 }
 
 /** Joins the rows that differ only in one column. `*` is never joined with a name. */

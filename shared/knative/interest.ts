@@ -1,7 +1,7 @@
 import { inSystem, interestTriggerOf } from "../api/install.ts";
 import { patch } from "../api/writes.ts";
 import type { Client, FunctionClient } from "../reconcile/client.ts";
-import { writeOwn } from "../reconcile/send-write.ts";
+import { sendWrite } from "../reconcile/send-write.ts";
 import { Batcher } from "../util/batcher.ts";
 import { Conflict } from "../util/errors.ts";
 import { type Coverage, covers, fromCesql, toCesql, union } from "./filter.ts";
@@ -12,8 +12,13 @@ const WIDENED_AT = "lull.dev/widened-at";
 const SETTLE_MS = 1000;
 const TRIES = 8;
 
+/** The expression that was last parsed. It seldom changes, and parsing it can cost more than the rest of a pass. */
+let parsed = { text: "", coverage: fromCesql("") };
+
 export function coverageIn(trigger: Trigger): Coverage {
-  return fromCesql(trigger.spec.filters?.[0]?.cesql ?? "");
+  const text = trigger.spec.filters?.[0]?.cesql ?? "";
+  if (text !== parsed.text) parsed = { text, coverage: fromCesql(text) };
+  return parsed.coverage;
 }
 
 /** The Trigger that passes member events. Passes widen its filter; only the sweep narrows it. */
@@ -63,10 +68,17 @@ export class InterestTrigger {
     return trigger;
   }
 
-  #store(trigger: Trigger, coverage: Coverage): Promise<boolean> {
+  /** Gives false if the Trigger has changed. A refusal fails no pass, since every root would then fail with it. */
+  async #store(trigger: Trigger, coverage: Coverage): Promise<boolean> {
     // An empty list would match everything. With none, the manifest's `filter` applies, which matches nothing.
     const spec = { filters: coverage.size > 0 ? [{ cesql: toCesql(coverage) }] : null };
     const annotations = covers(coverageIn(trigger), coverage) ? undefined : { [WIDENED_AT]: new Date().toISOString() };
-    return writeOwn(this.#client.rest, patch(Trigger, trigger, { metadata: { annotations }, spec }));
+    const result = await sendWrite(this.#client.rest, patch(Trigger, trigger, { metadata: { annotations }, spec }));
+    if (result.outcome === "refused")
+      this.#client.log.warn(
+        { error: result.message },
+        `Trigger ${this.#name} keeps its filter, so some changes wait for the sweep`,
+      );
+    return result.outcome !== "stale";
   }
 }
