@@ -2,11 +2,13 @@ import {
   ConfigMap,
   type Context,
   type EventSpec,
+  groupBy,
   isPaused,
   isSelected,
   isTerminating,
   isTrue,
   mapLimit,
+  matches,
   nameOf,
   type Obj,
   Pod,
@@ -17,7 +19,7 @@ import { bare, PAGE_SIZE } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { CLUSTER_DOMAIN, HOSTS_NAMESPACE } from "./api.ts";
 import type { Endpoint } from "./file.ts";
-import { listCandidates, withinLimits } from "./published.ts";
+import { commonSelector, listCandidates, withinLimits } from "./published.ts";
 
 const LISTS_AT_ONCE = 4;
 
@@ -49,13 +51,16 @@ export async function observe(_: Obj, { read, settings }: Context): Promise<Obse
   if (units.length === 0) return { ...given, units, endpoints: [], stored: [], warnings: [] };
 
   const { published, warnings } = withinLimits(await listCandidates(read));
-  const endpoints = await mapLimit(published, LISTS_AT_ONCE, (service) => {
-    const labels = { matchLabels: service.spec?.selector };
-    return read.list(Pod, { namespace: service.metadata.namespace, labels, pageSize: PAGE_SIZE }, (pod) =>
-      endpointOf(service, pod),
-    );
-  });
-  return { ...given, units, stored, warnings, endpoints: endpoints.flat() };
+  const byNamespace = groupBy(published, ({ metadata }) => metadata.namespace);
+  // A namespace's Pods are listed once, however many Services select them.
+  const endpoints = await mapLimit([...byNamespace], LISTS_AT_ONCE, ([namespace, services]) =>
+    read.list(Pod, { namespace, labels: commonSelector(services), pageSize: PAGE_SIZE }, (pod) =>
+      services
+        .filter(({ spec }) => matches({ matchLabels: spec?.selector }, pod.metadata.labels))
+        .flatMap((service) => endpointOf(service, pod) ?? []),
+    ),
+  );
+  return { ...given, units, stored, warnings, endpoints: endpoints.flat(2) };
 }
 
 export function endpointOf(service: Service, pod: Pod): Endpoint | undefined {

@@ -5,6 +5,7 @@ import {
   type Reader,
   type Selector,
   Service,
+  sortedUnique,
   validateSelector,
 } from "../../../shared/index.ts";
 import { bare } from "../read.ts";
@@ -30,6 +31,14 @@ export async function listCandidates(read: Reader): Promise<Service[]> {
     return { ...bare(service), spec: { selector, publishNotReadyAddresses }, status: undefined };
   };
   return (await Promise.all(PUBLISHING.map((labels) => read.list(Service, { labels }, pick)))).flat();
+}
+
+/** Gives a selector that finds all that any of these Services does. It has the keys that they all select by. */
+export function commonSelector(services: Service[]): Selector {
+  const selectors = services.map(({ spec }) => spec?.selector ?? {});
+  const keys = Object.keys(selectors[0] ?? {}).filter((key) => selectors.every((each) => Object.hasOwn(each, key)));
+  const valuesOf = (key: string): string[] => sortedUnique(selectors.map((each) => each[key] ?? ""));
+  return { matchExpressions: keys.map((key) => ({ key, operator: "In", values: valuesOf(key) })) };
 }
 
 /** Leaves out the Services that could make the pass fail or run late, since one pass serves every tenant. */
