@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { inspect } from "node:util";
+import { setFlagsFromString } from "node:v8";
 import { plain, plainLines } from "../shared/util/terminal.ts";
 import { cachePathOf, loadBundle } from "./bundle.ts";
 
@@ -11,6 +12,8 @@ import { cachePathOf, loadBundle } from "./bundle.ts";
 async function launch([command, name = "", ...rest]: string[]): Promise<void> {
   const bundle = join(__dirname, "serve", `${name}.js`);
   if (command === "serve" && rest.length === 0 && /^[a-z][a-z0-9-]*$/.test(name) && existsSync(bundle)) {
+    // V8 refuses a code cache that was made under other flags. The heap keeps the limit that it started with.
+    setFlagsFromString("--max-old-space-size=0");
     return loadBundle(bundle, readFileSync(cachePathOf(bundle))).main();
   }
   const { main } = await import(pathToFileURL(join(__dirname, "cli.mjs")).href);

@@ -10,6 +10,7 @@ import { admit, type Check, type Fault, type Finding, type Installation } from "
 import { checkCrds, foreignConversions } from "./doctor/crds.ts";
 import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
 import { checkLeftovers } from "./doctor/leftovers.ts";
+import { checkNamespaces } from "./doctor/namespaces.ts";
 import { probe } from "./doctor/probe.ts";
 import { checkRbac } from "./doctor/rbac.ts";
 import { checkRisks } from "./doctor/risks.ts";
@@ -31,6 +32,7 @@ const CHECKS: Record<string, Check> = {
   crds: checkCrds,
   rights: checkRbac,
   wiring: checkWiring,
+  namespaces: checkNamespaces,
   broker: checkBroker,
   admission: checkAdmission,
   certificate: checkCertificate,

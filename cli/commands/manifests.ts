@@ -16,6 +16,7 @@ interface Flags {
   image: string;
   set?: string[];
   minScale?: string[];
+  memory?: string[];
   pullSecret?: string[];
   mountChart?: string[];
   broker: string;
@@ -37,6 +38,7 @@ export function manifestsCommand(): Command {
     .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
     .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
     .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
+    .option("--memory <FUNCTION=LIMIT>", "the memory limit of a function, or of admission; may be repeated", repeated)
     .option(
       "--mount-chart <NAME=CONFIGMAP>",
       "mount a ConfigMap in lull-system as one of tenancy's charts, or with NAME/templates as a folder of it; may be repeated",
@@ -58,7 +60,18 @@ export function manifestsCommand(): Command {
 }
 
 function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
-  const { functions: names, without, set, minScale, pullSecret = [], mountChart, broker, tls, ...flags } = given;
+  const {
+    functions: names,
+    without,
+    set,
+    minScale,
+    memory,
+    pullSecret = [],
+    mountChart,
+    broker,
+    tls,
+    ...flags
+  } = given;
   const existing = /^existing:(.+)$/.exec(broker)?.[1];
   const kind = existing ? "existing" : (["memory", "kafka"] as const).find((each) => each === broker);
   if (!kind) throw new Error(`--broker: ${quote(broker)} is not memory, kafka or existing:NAME`);
@@ -73,6 +86,7 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
     functions,
     broker: kind,
     minScale: Object.fromEntries(scales),
+    memory: Object.fromEntries(pairsOf("--memory", "FUNCTION=LIMIT", memory)),
     pullSecrets: pullSecret,
     chartMounts: mounts.map(([folder, configMap]) => ({ folder, configMap })),
     settings: {

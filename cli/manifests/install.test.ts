@@ -114,6 +114,21 @@ describe("options", () => {
     ]);
   });
 
+  it("sets a container's memory limit, and keeps V8's heap below it", () => {
+    const limits = objectsOf(installOptions({ memory: { sites: "1Gi", admission: "512Mi" } })).flatMap(
+      ({ metadata, spec }) =>
+        (spec?.template?.spec.containers ?? []).map(({ resources, env }) => [
+          metadata.name,
+          `${resources.limits.memory} ${env.at(-1).value}`,
+        ]),
+    );
+    expect(Object.fromEntries(limits)).toMatchObject({
+      sites: "1Gi --max-old-space-size=768",
+      admission: "512Mi --max-old-space-size=384",
+      "bundle-state": "256Mi --max-old-space-size=192",
+    });
+  });
+
   it("raises max-scale to a function's min-scale", () => {
     expect(
       named(install({ minScale: { "bundle-state": 2 } }), "Service", "bundle-state").spec.template.metadata.annotations,

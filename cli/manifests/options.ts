@@ -17,7 +17,8 @@ import {
   textThat,
 } from "../../shared/api/settings.ts";
 import { isCidr, isDnsLabel, isDnsSubdomain } from "../../shared/kube/names.ts";
-import { CERT_LIFETIME, TLS } from "../../shared/server/admission/names.ts";
+import { parseQuantity } from "../../shared/kube/quantity.ts";
+import { ADMISSION, CERT_LIFETIME, TLS } from "../../shared/server/admission/names.ts";
 import { quote } from "../../shared/util/text.ts";
 import { FUNCTIONS } from "../registry.ts";
 import type { ChartMount } from "./mounts.ts";
@@ -32,6 +33,8 @@ export interface InstallOptions {
   broker: "memory" | "kafka" | "existing";
   /** Pods that stay awake, by function. */
   minScale: Record<string, number>;
+  /** Memory limits, by function or for the admission server. */
+  memory: Record<string, string>;
   admission: boolean;
   /** The port at which the API server calls the admission Service. */
   admissionPort: number;
@@ -43,6 +46,13 @@ export interface InstallOptions {
 }
 
 export const DEFAULT_IMAGE = `lull:${VERSION}`;
+
+const MIN_MEMORY_MIB = 128;
+
+/** Gives 0 for a text that is no quantity. */
+export function mebibytesIn(quantity: string): number {
+  return Number((parseQuantity(quantity)?.nanos ?? 0n) / 1_000_000_000n) / 2 ** 20;
+}
 
 /** A cron schedule that fires at this interval. */
 export function scheduleEvery(text: string): string {
@@ -96,6 +106,7 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     chartMounts: [],
     broker: "memory",
     minScale: {},
+    memory: {},
     admission: true,
     admissionPort: 443,
     nodeEvents: true,
@@ -108,6 +119,12 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
   if (badSecret !== undefined) throw new Error(`${quote(badSecret)} is not a Secret's name`);
   const stranger = Object.keys(options.minScale).find((name) => !options.functions.some((fn) => fn.name === name));
   if (stranger) throw new Error(`--min-scale: ${quote(stranger)} is not a function of this install`);
+  const containers = [...options.functions.map(({ name }) => name), ADMISSION];
+  for (const [name, limit] of Object.entries(options.memory)) {
+    if (!containers.includes(name)) throw new Error(`--memory: ${quote(name)} is not one of ${containers.join(", ")}`);
+    if (mebibytesIn(limit) < MIN_MEMORY_MIB)
+      throw new Error(`--memory: ${quote(limit)} is not a quantity of at least ${MIN_MEMORY_MIB}Mi`);
+  }
   const known = installSettings(options.functions);
   const names = new Set(known.map(({ name }) => name));
   const unknown = Object.keys(options.settings).find((name) => !names.has(name));

@@ -4,10 +4,10 @@ import type { Setting } from "../../shared/api/settings.ts";
 import { KnativeService } from "../../shared/knative/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { DELIVERY_MS } from "../../shared/reconcile/timing.ts";
-import { sortedUnique } from "../../shared/util/values.ts";
+import { getOwn, sortedUnique } from "../../shared/util/values.ts";
 import { manifest, PART_OF } from "./manifest.ts";
 import { mountsOf } from "./mounts.ts";
-import { IDLE_WINDOW, type InstallOptions, MAX_SCALE, settingIn, settingsOf } from "./options.ts";
+import { IDLE_WINDOW, type InstallOptions, MAX_SCALE, mebibytesIn, settingIn, settingsOf } from "./options.ts";
 
 /** Pod Security `restricted`, on the container: Knative refuses a pod's `securityContext` by default. */
 export const RESTRICTED = {
@@ -17,13 +17,17 @@ export const RESTRICTED = {
   seccompProfile: { type: "RuntimeDefault" },
 };
 
+/** V8's own limit is above the container's, so the kernel would kill the process before V8 had to collect. */
+const HEAP_SHARE = 0.75;
+
 /** The container that runs `lull serve NAME`, with those of `settings` that the install sets. */
 export function containerFor(
   name: string,
   settings: Setting<unknown>[],
   options: InstallOptions,
-  memory = "256Mi",
+  defaultMemory = "256Mi",
 ): object {
+  const memory = getOwn(options.memory, name) ?? defaultMemory;
   const env = sortedUnique(settings.map((each) => each.name))
     .filter((each) => Object.hasOwn(options.settings, each))
     // Kubernetes would expand `$(NAME)`.
@@ -32,7 +36,10 @@ export function containerFor(
     name: "lull",
     image: options.image,
     args: ["serve", name],
-    env: env.length > 0 ? env : undefined,
+    env: [
+      ...env,
+      { name: "NODE_OPTIONS", value: `--max-old-space-size=${Math.floor(mebibytesIn(memory) * HEAP_SHARE)}` },
+    ],
     resources: { requests: { cpu: "50m", memory: "96Mi" }, limits: { cpu: "1", memory } },
     securityContext: RESTRICTED,
   };

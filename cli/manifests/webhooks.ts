@@ -13,6 +13,9 @@ import { manifest, resourceRule } from "./manifest.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 import { caInjection } from "./tls.ts";
 
+/** While admission hangs, a write of one of Kubernetes' own kinds waits this long for each webhook. */
+const BYSTANDER_TIMEOUT_SECONDS = 3;
+
 /** Skips updates that leave the spec alone, so that finalizers and labels can change while admission is down. */
 const SPEC_CHANGES = {
   name: "spec-changes",
@@ -41,6 +44,7 @@ function objectSelectorOf({ kind, rules, wakes }: Webhook, options: InstallOptio
 
 function webhook(hook: Webhook, options: InstallOptions): object {
   const { name, phase, kind, on, rules, wakes } = hook;
+  const failsOpen = rules.every(({ failOpen }) => failOpen);
   return {
     name,
     admissionReviewVersions: ["v1"],
@@ -52,8 +56,8 @@ function webhook(hook: Webhook, options: InstallOptions): object {
     },
     objectSelector: objectSelectorOf(hook, options),
     matchConditions: isApi(kind) && !wakes ? [SPEC_CHANGES] : undefined,
-    failurePolicy: rules.every(({ failOpen }) => failOpen) ? "Ignore" : "Fail",
+    failurePolicy: failsOpen ? "Ignore" : "Fail",
     sideEffects: wakes ? "NoneOnDryRun" : "None",
-    timeoutSeconds: WEBHOOK_TIMEOUT_SECONDS,
+    timeoutSeconds: failsOpen && !isApi(kind) ? BYSTANDER_TIMEOUT_SECONDS : WEBHOOK_TIMEOUT_SECONDS,
   };
 }

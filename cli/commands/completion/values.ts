@@ -21,6 +21,7 @@ const FUNCTION_NAMES = FUNCTIONS.map(({ name }) => name);
 const FLAG_VALUES: Record<string, (typed: string) => string[]> = {
   "--functions": (typed) => nextInList(typed, FUNCTION_NAMES),
   "--without": (typed) => nextInList(typed, featureNames()),
+  "--memory": () => [...FUNCTION_NAMES, ADMISSION].map((name) => `${name}=`),
   "--min-scale": () => FUNCTION_NAMES.map((name) => `${name}=`),
   "--set": () => sortedUnique(installSettings(FUNCTIONS).map(({ name }) => `${name}=`)),
   "--broker": () => ["memory", "kafka", "existing:"],

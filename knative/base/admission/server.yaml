@@ -250,6 +250,8 @@ spec:
               value: bundle-state,machine-deployment,sites,tenancy,tenant-quota
             - name: PORT
               value: "8443"
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=192
           resources:
             requests:
               cpu: 50m

@@ -162,7 +162,7 @@ webhooks:
             - lull-system
     failurePolicy: Ignore
     sideEffects: None
-    timeoutSeconds: 10
+    timeoutSeconds: 3
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -583,7 +583,7 @@ webhooks:
           operator: Exists
     failurePolicy: Ignore
     sideEffects: None
-    timeoutSeconds: 10
+    timeoutSeconds: 3
   - name: tenantnetworkpolicies.tenant-quota.lull.dev
     admissionReviewVersions:
       - v1
@@ -645,4 +645,4 @@ webhooks:
             - lull-system
     failurePolicy: Ignore
     sideEffects: None
-    timeoutSeconds: 10
+    timeoutSeconds: 3

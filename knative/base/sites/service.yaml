@@ -27,6 +27,9 @@ spec:
           args:
             - serve
             - sites
+          env:
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=192
           resources:
             requests:
               cpu: 50m

@@ -27,6 +27,9 @@ spec:
           args:
             - serve
             - tenancy
+          env:
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=384
           resources:
             requests:
               cpu: 50m

@@ -77,8 +77,8 @@ describe("a healthy install", () => {
       stdout.match(/^ok +[^:]+/gm)?.map((line) => line.slice(6)),
       stdout,
     ).toEqual([
-      ...["knative", "crds", "rights", "wiring", "broker", "admission", "certificate", "sweeps", "upstream"],
-      ...["leftovers", "risks"],
+      ...["knative", "crds", "rights", "wiring", "namespaces", "broker", "admission", "certificate", "sweeps"],
+      ...["upstream", "leftovers", "risks"],
       ...NAMES.map((name) => `probe ${name}`),
     ]);
     expect(stdout).toMatch(/probe sites: .* in \d+ ms$/m);

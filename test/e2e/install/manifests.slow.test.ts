@@ -41,6 +41,8 @@ describe("lull manifests", () => {
   it.each([
     ["--broker rabbit", '"rabbit" is not memory, kafka or existing:NAME'],
     ["--broker existing:a'b", "is not a Broker's name"],
+    ["--memory nope=1Gi", '--memory: "nope" is not one of'],
+    ["--memory admission=512", '--memory: "512" is not a quantity of at least 128Mi'],
     ["--min-scale nope=1", '"nope" is not a function of this install'],
     ["--min-scale bundle-state=many", '--min-scale: "many" is not a whole number'],
     ["--set LULL_SWEEP", "--set takes KEY=VALUE"],

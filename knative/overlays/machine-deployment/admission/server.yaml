@@ -127,6 +127,8 @@ spec:
               value: machine-deployment
             - name: PORT
               value: "8443"
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=192
           resources:
             requests:
               cpu: 50m

@@ -166,6 +166,8 @@ spec:
               value: sites
             - name: PORT
               value: "8443"
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=192
           resources:
             requests:
               cpu: 50m

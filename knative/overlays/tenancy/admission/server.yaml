@@ -133,6 +133,8 @@ spec:
               value: tenancy
             - name: PORT
               value: "8443"
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=192
           resources:
             requests:
               cpu: 50m

@@ -217,6 +217,8 @@ spec:
               value: tenant-quota
             - name: PORT
               value: "8443"
+            - name: NODE_OPTIONS
+              value: --max-old-space-size=192
           resources:
             requests:
               cpu: 50m

@@ -162,7 +162,7 @@ webhooks:
             - lull-system
     failurePolicy: Ignore
     sideEffects: None
-    timeoutSeconds: 10
+    timeoutSeconds: 3
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingWebhookConfiguration
@@ -329,7 +329,7 @@ webhooks:
           operator: Exists
     failurePolicy: Ignore
     sideEffects: None
-    timeoutSeconds: 10
+    timeoutSeconds: 3
   - name: tenantnetworkpolicies.tenant-quota.lull.dev
     admissionReviewVersions:
       - v1
@@ -391,4 +391,4 @@ webhooks:
             - lull-system
     failurePolicy: Ignore
     sideEffects: None
-    timeoutSeconds: 10
+    timeoutSeconds: 3
