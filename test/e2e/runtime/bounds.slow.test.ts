@@ -76,7 +76,7 @@ it("refuses bodies that would fill its heap once parsed, and lives on", async ()
 });
 
 it("takes a small event while large bodies fill their room, and a large one once they have gone", async () => {
-  const large = `{}${" ".repeat(2 ** 21)}`;
+  const large = `{}${" ".repeat(2 ** 22 - 2)}`;
   const open = await mapLimit(times(16), 1, () => beginRequest("/", 2 ** 22, 2 ** 22 - 2 ** 17));
 
   await expect.poll(async () => (await post(large)).status).toBe(503);
