@@ -43,3 +43,9 @@ export async function withCluster<T>(options: ClusterOptions, work: (cluster: Te
     await cluster.stop();
   }
 }
+
+/** The seconds of CPU that a process has used, without its children. Linux only. */
+export function cpuOf(pid: number | undefined) {
+  const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
+  return (Number(user) + Number(system)) / 100;
+}
