@@ -39,9 +39,13 @@ export interface Observed {
 export async function observe(root: TenantNetworkPolicy, { read, settings }: Context): Promise<Observed> {
   const { name } = root.metadata;
   // The policies are read first. Otherwise a stalled pass could delete that of an Environment which it has not seen.
-  const named = await read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, withoutFields);
-  const isInUse =
-    isolatesAnything(root) || named.some((policy) => isOwnedBy(policy, root) || isRestoredPolicy(policy, root));
+  const others = new Set<string>();
+  const own = await read.list(NetworkPolicy, { fields: fieldSelector("metadata.name", POLICY_NAME) }, (policy) => {
+    if (isOwnedBy(policy, root) || isRestoredPolicy(policy, root)) return withoutFields(policy);
+    // Only the version of any other is kept, so that other tenants' policies cost this pass next to no memory.
+    return void others.add(versionOf(policy));
+  });
+  const isInUse = isolatesAnything(root) || own.length > 0;
   const environments = isInUse ? await environmentsOf(read, name) : [];
   const names = new Set(environments.flatMap(namespacesOf));
   const labels = { matchLabels: { [TENANT_LABEL]: name } };
@@ -54,10 +58,17 @@ export async function observe(root: TenantNetworkPolicy, { read, settings }: Con
     isInUse && isLabelValue(name) ? read.list(metadataOf(NetworkPolicy), { labels }, ifRenamedCopy) : [],
     listIn(read, NetworkPolicy, [...names]),
   ]);
-  const policies = named.filter((policy) => isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? ""));
+  const policies = [
+    ...own.filter((policy) => isOwnedBy(policy, root) || names.has(policy.metadata.namespace ?? "")),
+    ...present.filter((policy) => others.has(versionOf(policy))),
+  ];
   const admitting = present.filter(({ spec }) => spec?.ingress?.length);
   const settingCIDRs = settings.get(POD_CIDRS);
   return { root, tenant, environments, namespaces, nodes, policies, renamed, admitting, settingCIDRs };
+}
+
+function versionOf({ metadata }: Obj): string {
+  return `${metadata.namespace}/${metadata.name}@${metadata.resourceVersion}`;
 }
 
 function rangesOf({ metadata, spec }: Node): NodeRanges {
