@@ -12,6 +12,8 @@ import { accountWith, admissionRbac, brokerRule, type ScopedRule } from "./rbac.
 import { containerFor, podSpecFor } from "./serving.ts";
 import { certificateSource, issuesItself } from "./tls.ts";
 
+/** The NetworkPolicy that says who may call the admission server. */
+export const API_SERVER_POLICY = "api-server";
 const ADMISSION_LABELS = { "app.kubernetes.io/name": identityOf(ADMISSION) };
 const ADMISSION_POD_PORT = 8443;
 const PodDisruptionBudget = namespacedKind("policy/v1", "PodDisruptionBudget");
@@ -42,7 +44,7 @@ export function admissionServer(options: InstallOptions): Manifest[] {
     manifest(Service, { name: ADMISSION, labels: ADMISSION_LABELS }, { spec: { selector: ADMISSION_LABELS, ports } }),
     manifest(Deployment, { name: ADMISSION }, { spec: { replicas: 2, selector, template } }),
     manifest(PodDisruptionBudget, { name: ADMISSION }, { spec: { maxUnavailable: 1, selector } }),
-    ingressPolicy("api-server", selector, ingress),
+    ingressPolicy(API_SERVER_POLICY, selector, ingress),
   ];
 }
 

@@ -1,13 +1,18 @@
 import { X509Certificate } from "node:crypto";
 import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
-import { Deployment, Secret, Service } from "../../../shared/kube/kinds.ts";
+import { Deployment, NetworkPolicy, Secret, Service } from "../../../shared/kube/kinds.ts";
 import { caBundleTargets, webhooksIn } from "../../../shared/server/admission/ca-bundles.ts";
 import { ADMISSION, ADMISSION_HOST, TLS_SECRET } from "../../../shared/server/admission/names.ts";
-import { hasAdmission } from "../../manifests/admission.ts";
+import { API_SERVER_POLICY, hasAdmission } from "../../manifests/admission.ts";
+import { API_SERVER_CIDRS } from "../../manifests/options.ts";
 import { issuesItself } from "../../manifests/tls.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
 
 const NOT_INSTALLED: Finding = { summary: "not installed", faults: [] };
+const OPEN_TO_ALL: Fault = {
+  fault: "any pod may call the admission server",
+  cure: `apply the manifests with the API server's addresses: --set ${API_SERVER_CIDRS.name}=CIDR`,
+};
 
 export async function checkAdmission({ read, install }: Installation): Promise<Finding> {
   if (!hasAdmission(install)) return NOT_INSTALLED;
@@ -23,7 +28,9 @@ export async function checkAdmission({ read, install }: Installation): Promise<F
     });
   for (const { kind, name } of caBundleTargets(install.functions))
     if (!(await read.get(kind, { name }))) faults.push({ fault: `${kind.kind} ${name} is missing`, cure: APPLY_AGAIN });
-  return { summary: "the server and its webhooks are there", faults };
+  const policy = server && (await read.get(NetworkPolicy, inSystem(API_SERVER_POLICY)));
+  const isOpen = policy?.spec?.ingress?.some(({ from }) => !from?.length);
+  return { summary: "the server and its webhooks are there", faults, warnings: isOpen ? [OPEN_TO_ALL] : undefined };
 }
 
 export async function checkCertificate({ read, install }: Installation): Promise<Finding> {

@@ -14,6 +14,7 @@ import {
   Event,
   Lease,
   Namespace,
+  NetworkPolicy,
   Secret,
   Service,
 } from "../../../shared/kube/kinds.ts";
@@ -227,6 +228,16 @@ describe("a broken install", () => {
     expect(found).toContain(
       "certificate: the caBundle of ValidatingWebhookConfiguration lull does not trust the certificate",
     );
+  });
+
+  it("admission: warns while any pod may call the server", async () => {
+    await cluster.apply([aDeployment(SYSTEM_NAMESPACE, "admission")]);
+    onTestFinished(() => cluster.delete(Deployment, inSystem("admission")));
+    const warning = /^warn +admission: any pod may call/m;
+    expect((await run()).stdout).toMatch(warning);
+
+    await change(NetworkPolicy, inSystem("api-server"), "/spec/ingress/0/from", [{ ipBlock: { cidr: "10.0.0.0/28" } }]);
+    expect((await run()).stdout).not.toMatch(warning);
   });
 
   it("admission: no pod, and a missing webhook configuration", async () => {
