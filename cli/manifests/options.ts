@@ -10,6 +10,7 @@ import {
   listOf,
   NODE_EVENTS,
   OTLP_ENDPOINT,
+  PASS_MIB,
   parseDuration,
   ROOT_SELECTOR,
   type Setting,
@@ -84,7 +85,7 @@ export const API_SERVER_CIDRS = defineSetting("LULL_API_SERVER_CIDRS", "", listO
 
 /** The settings that reach a function's container. */
 export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
-  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, ROOT_SELECTOR, ...(fn.settings ?? [])];
+  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, PASS_MIB, ROOT_SELECTOR, ...(fn.settings ?? [])];
 }
 
 /** The settings that an install of these functions takes. */

@@ -91,6 +91,7 @@ export const BROKER = defineSetting("LULL_BROKER", "lull", textThat(isDnsSubdoma
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
 export const FIGHT_RETRY = defineSetting("LULL_FIGHT_RETRY", "1m", parseDuration);
 export const RESTORE_WAIT = defineSetting("LULL_RESTORE_WAIT", "10m", parseDuration);
+export const PASS_MIB = defineSetting("LULL_PASS_MIB", "32", integerIn(1, 65536));
 export const ROOT_SELECTOR = defineSetting("LULL_ROOT_SELECTOR", "", parseSelector);
 export const LOG_LEVEL = defineSetting("LULL_LOG_LEVEL", "info", oneOf("debug", "info", "warn", "error", "silent"));
 export const REQUIRE_TOKEN = defineSetting("LULL_REQUIRE_TOKEN", "false", parseBoolean);
@@ -108,6 +109,7 @@ export const RUNTIME_SETTINGS: Setting<unknown>[] = [
   CATCH_UP,
   FIGHT_RETRY,
   RESTORE_WAIT,
+  PASS_MIB,
   ROOT_SELECTOR,
   LOG_LEVEL,
   REQUIRE_TOKEN,

@@ -2,9 +2,10 @@ import { setMaxListeners } from "node:events";
 import type { Logger } from "pino";
 import type { Cause, Context } from "../api/context.ts";
 import type { FunctionDef } from "../api/define.ts";
-import type { Settings } from "../api/settings.ts";
+import { PASS_MIB, type Settings } from "../api/settings.ts";
 import type { Reader } from "../kube/reader.ts";
 import type { Rest } from "../kube/rest.ts";
+import { ReadBudget } from "./budget.ts";
 import type { Streaks } from "./fights.ts";
 import type { RoundContext } from "./round.ts";
 import { sendWrite } from "./send-write.ts";
@@ -44,12 +45,14 @@ export function roundContextOf(
   client: Client,
   causes: Cause[] = ["all"],
   signal = AbortSignal.timeout(PASS_MS),
+  budget = new ReadBudget(client.settings.get(PASS_MIB)),
 ): RoundContext {
   const began = Date.now();
   // Each call that is under way listens to it.
   setMaxListeners(0, signal);
   return {
-    ...contextOf({ ...client, read: client.read.until(signal) }),
+    ...contextOf({ ...client, read: budget.meter(client.read.until(signal)) }),
+    budget,
     causes,
     deadline: { startBy: began + START_SLOW_WORK_MS, endBy: began + END_SLOW_WORK_MS },
     results: [],

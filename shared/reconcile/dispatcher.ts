@@ -1,12 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { rootFor, rootKinds } from "../api/define.ts";
 import type { ReconcileHooks } from "../api/hooks.ts";
+import { PASS_MIB } from "../api/settings.ts";
 import { type WatchGroup, watchGroupsOf } from "../api/watches.ts";
 import { includesKind, type Key, type Kind, keyId, keyText, uniqueKeys } from "../kube/objects.ts";
 import { forFindingRoots } from "../kube/reader.ts";
 import { Batcher, burstGapMs } from "../util/batcher.ts";
 import { mapLimit, Slots } from "../util/concurrency.ts";
 import { sumOf, uniqueBy } from "../util/values.ts";
+import { PassMemory, type ReadBudget } from "./budget.ts";
 import { contextOf, type FunctionClient, roundContextOf } from "./client.ts";
 import { recordEvent } from "./events.ts";
 import { Failures } from "./failures.ts";
@@ -69,6 +71,7 @@ export class Dispatcher {
   readonly #failures: Failures;
   /** Bounds the passes under way, so that a storm of events queues up and does not time out together. */
   readonly #slots: Slots;
+  readonly #memory: PassMemory;
   readonly #passes: Batcher<Asked<WorkItem>, PassReport>;
   /** A mapping's result is wrapped, so that the next batch need not wait for its passes. */
   readonly #mappings: { kinds: Kind<unknown>[]; batcher: Batcher<Asked<Key>, { passes: Promise<Tally> }> }[];
@@ -78,6 +81,7 @@ export class Dispatcher {
     this.#scheduler = scheduler;
     this.#hooks = hooks;
     this.#failures = new Failures(client);
+    this.#memory = new PassMemory(client.settings.get(PASS_MIB));
     const maxPasses = client.fn.maxPasses ?? MAX_PASSES;
     this.#slots = new Slots(maxPasses, Math.ceil(maxPasses * NAMESPACE_SHARE));
     this.#passes = new Batcher((asked) => this.#pass(asked), {
@@ -163,8 +167,9 @@ export class Dispatcher {
 
     for (const each of this.#hooks) each.beforeReconcile?.(key, { events });
     try {
+      const wait = (ms: number): Promise<void> => this.#slots.lend(sleep(ms), key.namespace);
       const report = await this.#client.tracer.span(`pass ${key.kind}`, { "lull.root": keyText(key) }, () =>
-        runPass(this.#client, this.#scheduler, item, (ms) => this.#slots.lend(sleep(ms), key.namespace)),
+        this.#memory.run(key.namespace, (budget) => runPass(this.#client, this.#scheduler, item, wait, budget)),
       );
       if (report.outcome === "continued") await this.#scheduler.requeue([[{ ...item, causes: ["resume"] }]]);
       this.#failures.forget(key);
@@ -184,13 +189,14 @@ export async function runPass(
   scheduler: Scheduler,
   item: WorkItem,
   wait: PassIo["sleep"] = sleep,
+  budget?: ReadBudget,
 ): Promise<PassReport> {
   const abort = new AbortController();
   const { signal } = abort;
   const timer = setTimeout(() => abort.abort(), PASS_MS);
   try {
     return await new Pass(rootFor(client.fn, item.key), item, {
-      ctx: roundContextOf(client, item.causes, signal),
+      ctx: roundContextOf(client, item.causes, signal, budget),
       send: (write) => sendWrite(client.rest, write, { signal }),
       manager: client.rest.manager,
       streaks: client.streaks,

@@ -1,15 +1,28 @@
 import type { ObserveContext } from "../api/context.ts";
+import { isSingleton } from "../api/crd.ts";
 import type { Plan } from "../api/plan.ts";
 import type { Root } from "../api/root.ts";
+import { PASS_MIB } from "../api/settings.ts";
 import { setStatus, type Write } from "../api/writes.ts";
-import { condition, conditionOf, keptStatus, PAUSED_KEY, stalled, withCondition } from "../kube/conditions.ts";
+import {
+  condition,
+  conditionOf,
+  keptStatus,
+  notReady,
+  PAUSED_KEY,
+  stableMessage,
+  stalled,
+  withCondition,
+} from "../kube/conditions.ts";
 import type { Obj } from "../kube/objects.ts";
 import { earliest } from "../util/values.ts";
+import { type ReadBudget, TooLarge } from "./budget.ts";
 import { addFinalizer, isCrdTerminating, removeFinalizer } from "./finalizer.ts";
 import { heldForRestore, markWrite, restoreWaitOf } from "./restore.ts";
 import { isWellFormed, type Stage, stageOf } from "./stage.ts";
 import { completeStatus } from "./status.ts";
 import { withinSelection } from "./unselected.ts";
+
 /** What one round of a pass does. It is the root's plan, with all that the runtime adds to it. */
 export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized" | "polls" | "rollout" | "openEnded"> {
   stage: Stage;
@@ -29,6 +42,8 @@ export interface Round extends Omit<Plan, "status" | "statusFirst" | "finalized"
 
 export interface RoundContext extends ObserveContext {
   now(): Date;
+  /** Counts what `read` keeps. A command has none. */
+  budget?: ReadBudget;
 }
 
 /** Observes and plans one round. It writes nothing, so a pass, a dry run and `lull plan` all call it. */
@@ -54,7 +69,16 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
     };
   };
   const observeAndPlan = async (planner: Root["plan"]): Promise<Round> => {
-    const observed = await def.observe(root, ctx);
+    const observe = (): Promise<unknown> => def.observe(root, ctx);
+    let observed: unknown;
+    try {
+      observed = await (ctx.budget?.round(observe) ?? observe());
+    } catch (error) {
+      if (!(error instanceof TooLarge) || isSingleton(def.kind)) throw error;
+      const cure = `Nothing is changed until there is less, or ${PASS_MIB.name} is raised`;
+      const tooLarge = stableMessage(notReady("TooLarge", `${error.message}. ${cure}`));
+      return { stage, writes: [], status: withCondition(root, tooLarge, ctx.now()) };
+    }
     const now = ctx.now();
     const plan = await withinSelection(def, root, planner(observed, { now, results: ctx.results }), ctx);
     return { ...finish(plan, now), seen: { observed, plan } };

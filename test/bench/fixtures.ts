@@ -20,6 +20,19 @@ export const aBundle = (namespace: string, name: string) => ({
   spec: { selector: { matchLabels: { app: name } } },
 });
 
+/** A headless Service with 245 kB of annotations, each short enough for a bundle to show it. */
+export const aLargeService = (namespace: string, name: string, labels = {}) => ({
+  apiVersion: "v1",
+  kind: "Service",
+  metadata: {
+    namespace,
+    name,
+    labels,
+    annotations: Object.fromEntries(times(960).map((i) => [`n${i}`, `${name} ${i} `.padEnd(250, "x")])),
+  },
+  spec: { clusterIP: "None" },
+});
+
 /** Creates objects ten at a time. */
 export function createAll(cluster: TestCluster, objects: Obj[]) {
   const { plane, applier } = cluster.dev;

@@ -5,16 +5,16 @@ import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { inSystem, interestTriggerOf } from "../../../shared/api/install.ts";
-import { mapLimit } from "../../../shared/index.ts";
+import { conditionOf, mapLimit } from "../../../shared/index.ts";
 import { Trigger } from "../../../shared/knative/kinds.ts";
-import { aBundle, createAll, times } from "../../bench/fixtures.ts";
+import { aBundle, aLargeService, createAll, times } from "../../bench/fixtures.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 /* Each function runs with a heap that is smaller than the inputs. */
 
 const NAME = "bundle-state";
-const settings = { NODE_OPTIONS: "--max-old-space-size=48", LULL_REQUIRE_TOKEN: "true" };
+const settings = { NODE_OPTIONS: "--max-old-space-size=48", LULL_PASS_MIB: "8", LULL_REQUIRE_TOKEN: "true" };
 const cluster = useCluster({ functions: `${NAME},machine-deployment`, settings });
 
 const PING = {
@@ -63,6 +63,27 @@ it("reads a list that is larger than its heap", async () => {
 
   expect((await cluster.waitFor(Bundle, { namespace, name: "big" })).status.resourceCount).toBe(120);
   await cluster.delete(Bundle, { namespace, name: "big" });
+});
+
+it("fails a root that selects more than a pass may keep, and no other", async () => {
+  const namespace = await cluster.namespace();
+  const services = times(60).map((i) => aLargeService(namespace, `s-${i}`, { app: "big", few: String(i < 12) }));
+  await createAll(cluster, services);
+  await cluster.settled();
+  const before = pids();
+  // Each of these fits by itself, and together they would not fit in the heap.
+  const spec = { selector: { matchLabels: { few: "true" } } };
+  const others = times(12).map((i) => ({ ...aBundle(namespace, `b-${i}`), spec }));
+  await createAll(cluster, [aBundle(namespace, "big"), ...others]);
+
+  const big = await cluster.waitFor(Bundle, { namespace, name: "big" }, "TooLarge");
+  expect(conditionOf(big, "Ready").message).toMatch(`over 8 MiB of memory, with the services in ${namespace}`);
+  for (const { metadata } of others) expect((await cluster.waitFor(Bundle, metadata)).status.resourceCount).toBe(12);
+  expect(pids()).toEqual(before);
+
+  await cluster.patch(Bundle, big.metadata, { spec });
+  await cluster.waitFor(Bundle, big.metadata);
+  for (const { metadata } of [big, ...others]) await cluster.delete(Bundle, metadata);
 });
 
 it("refuses bodies that would fill its heap once parsed, and lives on", async () => {

@@ -1,0 +1,104 @@
+import type { Kind } from "../kube/objects.ts";
+import type { Query, Reader } from "../kube/reader.ts";
+import { Slots } from "../util/concurrency.ts";
+import { Unavailable } from "../util/errors.ts";
+import { estimateBytes } from "../util/memory.ts";
+
+const MIB = 2 ** 20;
+/** A pass that keeps less than this never waits for larger ones. */
+const SMALL_BYTES = MIB / 4;
+
+/** One round's lists take more memory than a pass may have. A retry cannot mend that. */
+export class TooLarge extends Error {}
+
+/** The passes under way take all the memory that they share. */
+class Crowded extends Unavailable {}
+
+/** Counts the memory of what one pass keeps from its lists. */
+export class ReadBudget {
+  readonly #mebibytes: number;
+  readonly #pool: { bytes: number } | undefined;
+  /** The bytes of this round, and of the one before it, which the pass still holds. */
+  #bytes = { now: 0, before: 0 };
+  #failure: Error | undefined;
+
+  /** `pool` counts for all passes that share this many mebibytes. */
+  constructor(mebibytes: number, pool?: { bytes: number }) {
+    this.#mebibytes = mebibytes;
+    this.#pool = pool;
+  }
+
+  /** Gives a reader whose lists are counted. */
+  meter(read: Reader): Reader {
+    return {
+      ...read,
+      list: <T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> => {
+        // Many passes hold one copy of a shared list, so it is counted by itself.
+        const budget = query.shared ? new ReadBudget(this.#mebibytes) : this;
+        const keep = (item: T): R | undefined => budget.#keep(pick ? pick(item) : (item as T & R), kind.plural, query);
+        return read.list(kind, query, keep).catch((error) => {
+          if (error instanceof TooLarge) this.#failure = error;
+          throw error;
+        });
+      },
+      as: (user) => this.meter(read.as(user)),
+      until: (signal) => this.meter(read.until(signal)),
+    };
+  }
+
+  /** Counts `observe` as a new round. It throws if a list was cut short, even if `observe` caught that. */
+  async round<R>(observe: () => Promise<R>): Promise<R> {
+    if (this.#pool) this.#pool.bytes -= this.#bytes.before;
+    this.#bytes = { now: 0, before: this.#bytes.now };
+    this.#failure = undefined;
+    const observed = await observe();
+    if (this.#failure) throw this.#failure;
+    return observed;
+  }
+
+  /** Gives the pass's memory back. Lists that are still under way keep nothing more. */
+  release(): void {
+    if (this.#pool) this.#pool.bytes -= this.#bytes.now + this.#bytes.before;
+    this.#bytes = { now: 0, before: 0 };
+    this.#failure = new Unavailable("the pass has ended");
+  }
+
+  #keep<R>(picked: R, plural: string, { namespace }: Query): R {
+    if (picked === undefined) return picked;
+    if (this.#failure) throw this.#failure;
+    const [bytes, limit] = [estimateBytes(picked), this.#mebibytes * MIB];
+    this.#bytes.now += bytes;
+    if (this.#pool) this.#pool.bytes += bytes;
+    if (this.#bytes.now > limit) {
+      const list = namespace ? `${plural} in ${namespace}` : plural;
+      this.#failure = new TooLarge(`What a pass reads takes over ${this.#mebibytes} MiB of memory, with the ${list}`);
+    } else if (this.#pool && this.#pool.bytes > limit && this.#bytes.now > SMALL_BYTES)
+      this.#failure = new Crowded("the passes under way take too much memory");
+    if (this.#failure) throw this.#failure;
+    return picked;
+  }
+}
+
+/** Bounds the memory of all passes. They share one budget, and a large pass that finds it spent starts again by itself. */
+export class PassMemory {
+  readonly #mebibytes: number;
+  readonly #pool = { bytes: 0 };
+  /** Namespaces take turns at this one place, which has a budget of its own. */
+  readonly #alone = new Slots(1);
+
+  constructor(mebibytes: number) {
+    this.#mebibytes = mebibytes;
+  }
+
+  async run<R>(namespace: string | undefined, pass: (budget: ReadBudget) => Promise<R>): Promise<R> {
+    const budget = new ReadBudget(this.#mebibytes, this.#pool);
+    try {
+      return await pass(budget);
+    } catch (error) {
+      if (!(error instanceof Crowded)) throw error;
+    } finally {
+      budget.release();
+    }
+    return this.#alone.hold(() => pass(new ReadBudget(this.#mebibytes)), namespace);
+  }
+}
