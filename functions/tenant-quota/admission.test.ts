@@ -1,7 +1,8 @@
-import { expect, it } from "vitest";
+import { expect, it, vi } from "vitest";
 import { admissionRulesOf } from "../../shared/api/admission.ts";
+import { contextOf } from "../../shared/reconcile/client.ts";
 import { tenantQuota } from "./index.ts";
-import { anEnvironment, restored, settings } from "./testing/builders.ts";
+import { aBudget, aGrant, anEnvironment, aTenant, restored, settings } from "./testing/builders.ts";
 
 const rule = admissionRulesOf(tenantQuota).find(({ kind }) => kind.kind === "Environment");
 const status = { resourceQuotaName: "q" };
@@ -25,4 +26,21 @@ it.each([
 it("stores no name on a restore, which finds the one in use", async () => {
   const object = restored(anEnvironment("dev", 1, {}, { resourceVersion: undefined }));
   expect((await rule.mutate(object, { settings })).spec.resourceQuotaName).toBeUndefined();
+});
+
+it.each([
+  { name: "counts a small tenant's requests", granted: 20, living: 30, size: 1, lists: 1, left: [0] },
+  { name: "admits what fits beside a large tenant's grants", granted: 21, living: 21, size: 9, lists: 0, left: [] },
+  { name: "refuses what does not fit in a large tenant", granted: 21, living: 21, size: 10, lists: 1, left: [9] },
+  { name: "admits what fits once outdated grants are left out", granted: 30, living: 29, size: 1, lists: 1, left: [] },
+])("$name", async ({ granted, living, size, lists, left }) => {
+  const others = Array.from({ length: 30 }, (_, i) => anEnvironment(`other-${i}`, 1));
+  const grants = others.slice(0, granted).map((each) => aGrant(each, 1));
+  const stored = { Tenant: aTenant(), TenantResourceQuota: aBudget(30, grants) };
+  const read = { get: async ({ kind }) => stored[kind], list: vi.fn(async () => others.slice(0, living)) };
+
+  const { errors } = await rule.validate({ object: anEnvironment("dev", size) }, contextOf({ read, settings }));
+
+  expect(errors).toEqual(left.map((n) => `spec.resourceQuota.limits.cpu: need ${size}, tenant has ${n} left`));
+  expect(read.list).toHaveBeenCalledTimes(lists);
 });

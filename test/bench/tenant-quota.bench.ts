@@ -5,7 +5,7 @@ import { addTenant, anEnvironment, NAME } from "../e2e/tenant-quota/builders.ts"
 import { watchBudget } from "../e2e/tenant-quota/invariant.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { createAll, times } from "./fixtures.ts";
-import { apiCallsOf, memoryOf, percentile, pidOf, timed, withCluster } from "./measure.ts";
+import { apiCallsOf, median, memoryOf, percentile, pidOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";
 
 const BUDGET = 600;
@@ -36,23 +36,33 @@ async function untilReady(cluster: TestCluster, report: Report, count: number) {
   return calls;
 }
 
-/** Each request is a new Environment's, whose check must see what all the others ask for. */
+/** The p95 of a new Environment's dry run in a tenant of 5 and in the tenant of 500. They take turns, to share any noise. */
 async function admission(cluster: TestCluster, report: Report) {
-  const { read } = cluster.dev.applier;
-  const p95 = async (work: () => Promise<unknown>) => percentile(await mapLimit(times(40), 1, () => timed(work)), 0.95);
-  const dryRun = (size: number) => async () => {
-    const result = await cluster.dryRun(
-      create(Environment, anEnvironment("acme", "one-more", size, {}, { labels: TIMED })),
-    );
-    if (result.outcome !== "done") throw new Error(`the dry run was ${result.outcome}`);
-  };
+  await addTenant(cluster, "small", BUDGET);
+  await createAll(
+    cluster,
+    times(5).map((i) => anEnvironment("small", `small-${i}`, 1)),
+  );
+  await mapLimit(times(5), 1, (i) => cluster.waitFor(Environment, { name: `small-${i}` }));
   await cluster.settled(PATIENCE_MS);
-  report.figure("p95 of a dry run through admission, beside 500", await p95(dryRun(1)), "ms", { atMost: 100 });
-  report.figure("  of one that asks for no quota", await p95(dryRun(0)), "ms");
-  report.figure("  of a plain list of the 500", await p95(() => read.list(Environment)), "ms");
+
+  const dryRun = (tenant: string, size: number, expected = "done") =>
+    timed(async () => {
+      const environment = anEnvironment(tenant, "one-more", size, {}, { labels: TIMED });
+      const { outcome } = await cluster.dryRun(create(Environment, environment));
+      if (outcome !== expected) throw new Error(`the dry run was ${outcome}`);
+    });
+  const rounds = await mapLimit(times(120), 1, async () => [await dryRun("small", 1), await dryRun("acme", 1)]);
+  const p95Of = (side: number) => percentile(rounds.map((round) => round[side]).slice(20), 0.95);
+  const [few, many] = [p95Of(0), p95Of(1)];
+  report.figure("p95 of a rise in quota through admission, beside 5 Environments", few, "ms");
+  report.figure("  beside 500", many, "ms");
+  report.figure("  500 against 5", many / few, "×", { atMost: 2 });
+  const refusals = await mapLimit(times(5), 1, () => dryRun("acme", BUDGET, "refused"));
+  report.figure("median of a refusal beside 500, which lists them", median(refusals), "ms");
 }
 
-/** Admission would list the tenant for each of the many, so it validates only the requests that are timed. */
+/** Only the requests that are timed are validated, so that admission has no part in the time until all are Ready. */
 function withAdmission<T>(work: (cluster: TestCluster) => Promise<T>) {
   return withCluster({ functions: NAME, admission: true }, async (cluster) => {
     const at = { name: WEBHOOKS };

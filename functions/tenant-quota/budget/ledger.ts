@@ -31,6 +31,11 @@ export function requestOf(environment: Environment): Resources {
   return enforceable(resourcesOf(specOf(environment).resourceQuota));
 }
 
+/** Gives a budget's limit for each key that it counts. */
+export function limitsOf(budget: TenantResourceQuota): Resources {
+  return enforceable(resourcesOf(hardOf(budget)));
+}
+
 interface OverQuota {
   environment: string;
   used: Resources;
@@ -51,7 +56,7 @@ export class Ledger {
   #total: Resources = new Map();
 
   constructor(budget: TenantResourceQuota) {
-    this.hard = enforceable(resourcesOf(hardOf(budget)));
+    this.hard = limitsOf(budget);
     this.whyClosed = whyClosed(budget);
     for (const { environment, uid, generation, resources, overQuota } of budget.status?.grants ?? []) {
       this.#holdings.set(uid, resourcesOf(resources));

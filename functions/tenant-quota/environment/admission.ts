@@ -12,10 +12,10 @@ import {
 } from "../../../shared/index.ts";
 import { specToStore } from "../api.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
-import { Ledger, requestOf } from "../budget/ledger.ts";
+import { Ledger, limitsOf, requestOf } from "../budget/ledger.ts";
 import { ENVIRONMENT_LABEL } from "../labels.ts";
 import { environmentsOf, getNamespace } from "../reads.ts";
-import { keysAbove, type Resources, raisedTo, resourcesOf } from "../resources.ts";
+import { amount, forKeys, keysAbove, type Resources, raisedTo, resourcesOf } from "../resources.ts";
 import { tenantAbsence } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
 import { isDeclared } from "../tenant/defaults.ts";
@@ -26,6 +26,9 @@ import { warnIfNoPodFits } from "./fit.ts";
 import { namespaceObstacle } from "./obstacles.ts";
 import { unresolvedIn } from "./references.ts";
 import { toleratedErrors } from "./validate.ts";
+
+/** Up to this many grants, a list of the tenant's Environments costs little more than the budget does. */
+const FEW_GRANTS = 20;
 
 export const admission: RootAdmission<Environment> = {
   rbac: [
@@ -43,7 +46,7 @@ export const admission: RootAdmission<Environment> = {
   async warnings(root, ctx) {
     const [tenant, budget] = await tenantAndBudget(root, ctx);
     const request = requestOf(root);
-    const hard = new Map([...request, ...((budget && new Ledger(budget).counted(request)) ?? [])]);
+    const hard = new Map([...request, ...(budget ? forKeys(limitsOf(budget), (key) => amount(request, key)) : [])]);
     const unset = `spec.tenant: TenantResourceQuota ${root.spec.tenant} has no spec yet, so nothing is granted`;
     return [
       ...toleratedErrors(root),
@@ -101,6 +104,10 @@ async function checkBudget(environment: Environment, old: Environment | undefine
   const heldOrAsked = (each: Environment): Resources => raisedTo(ledger.heldBy(each), requestOf(each));
   const before = old ? heldOrAsked(old) : new Map();
   if (keysAbove(ledger.counted(requestOf(environment)), before).length === 0) return [];
+
+  // The grants lag, so they never refuse a request. If they let too much pass, the budget's pass makes it wait.
+  const isLarge = (budget.status?.grants?.length ?? 0) > FEW_GRANTS;
+  if (isLarge && ledger.shortfalls(environment, before).length === 0) return [];
 
   const environments = await environmentsOf(ctx.read, name);
   ledger.keepOnly(environments);
