@@ -4,12 +4,18 @@ import {
   controllerOf,
   getAll,
   isOwnedBy,
+  type Kind,
   Node,
+  type Obj,
+  type ObserveContext,
   RESTORE_WAIT,
   type Reader,
+  sameKind,
   validateSchema,
+  type Write,
+  withoutFields,
 } from "../../shared/index.ts";
-import { FUNCTION_NAME, type Machine, type MachineDeployment, MachineSet, type Owner, REVISION } from "./api.ts";
+import { FUNCTION_NAME, type Machine, MachineDeployment, MachineSet, type Owner } from "./api.ts";
 import { listMachines, listSets } from "./reads.ts";
 
 /** Everything here is read after the root. So a claim, stored under the root's version, counts all earlier claims' work. */
@@ -44,9 +50,10 @@ export async function observeSet(root: MachineSet, { read, settings }: Context):
 
 export async function observeDeployment(
   root: MachineDeployment,
-  { read, settings }: Context,
+  ctx: ObserveContext<ObservedDeployment>,
 ): Promise<ObservedDeployment> {
-  const [sets, machines] = await listSetsAndMachines(root, read);
+  const { read, settings } = ctx;
+  const [sets, machines] = afterFirstSet(root, ctx) ?? (await listSetsAndMachines(root, read));
   const ownSets = sets.filter((set) => isOwnedBy(set, root));
   const malformed = new Map<string, string[]>();
   for (const set of ownSets) {
@@ -57,13 +64,28 @@ export async function observeDeployment(
   return { root, sets, malformed, machines, ...nodes, restoreWaitMs: settings.get(RESTORE_WAIT) };
 }
 
+/**
+ * Gives the last round's lists with the new set, if that round only made the root's first set and stamped the root.
+ * The stamp carried the version from before the lists, so no pass has stored a claim since, and they still count all.
+ */
+function afterFirstSet(
+  root: MachineDeployment,
+  { previous, results }: ObserveContext<ObservedDeployment>,
+): [MachineSet[], Machine[]] | undefined {
+  if (!previous || results.length !== 2 || previous.observed.sets.some((set) => isOwnedBy(set, root))) return undefined;
+  const answerTo = (op: Write["op"], kind: Kind<unknown>): Obj | undefined => {
+    const result = results.find(({ write }) => write.op === op && sameKind(write.kind, kind));
+    const isOfLastRound = result !== undefined && previous.plan.writes.includes(result.write);
+    return isOfLastRound && result.outcome === "done" && !result.fight ? result.object : undefined;
+  };
+  const [set, stamped] = [answerTo("create", MachineSet), answerTo("patch", MachineDeployment)];
+  if (!set || stamped?.metadata.resourceVersion !== root.metadata.resourceVersion) return undefined;
+  return [[...previous.observed.sets, withoutFields(set as MachineSet)], previous.observed.machines];
+}
+
 async function listSetsAndMachines(root: MachineDeployment, read: Reader): Promise<[MachineSet[], Machine[]]> {
-  const { namespace, annotations } = root.metadata;
-  const listing = listSets(read, namespace);
-  // A new MachineDeployment needs no Machines until it has a set, unless it must take its size from them.
-  const isNew = !annotations?.[REVISION] && root.spec.replicas !== undefined;
-  if (isNew && !(await listing).some((set) => isOwnedBy(set, root))) return [await listing, []];
-  const [sets, machines] = await Promise.all([listing, listMachines(read, namespace)]);
+  const { namespace } = root.metadata;
+  const [sets, machines] = await Promise.all([listSets(read, namespace), listMachines(read, namespace)]);
   // An orphan's set may have just gone, so the sets are read again. A Machine adopted by that set would be collected.
   return [machines.every(controllerOf) ? sets : await listSets(read, namespace), machines];
 }

@@ -3,6 +3,9 @@
  * and both must end before the broker gives up.
  */
 
+/** If a write to the root is answered within this time, its answer serves as the read that the next guard needs. */
+export const FRESH_ANSWER_MS = 50;
+
 /** A long sequence of writes stops after this, if others wait for the next round. */
 export const TURN_MS = 2000;
 

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
-import { create } from "../api/writes.ts";
+import { create, setStatus } from "../api/writes.ts";
 import { ConfigMap } from "../kube/kinds.ts";
+import { FRESH_ANSWER_MS } from "./timing.ts";
 import { PassWriter } from "./writer.ts";
 
 const root = { apiVersion: "example.com/v1", kind: "Banner", metadata: { name: "root", uid: "uid" } };
@@ -31,4 +32,30 @@ it("stops after an independent write that is stale, if the root has gone meanwhi
   const io = { send, record() {}, now: () => new Date(0), isLate: () => false, getRoot };
   await new PassWriter(io, results).sendRound(root, { writes: [{ ...page("a"), independent: true }, page("b")] });
   expect(results.map(({ write }) => write.at.name)).toEqual(["a"]);
+});
+
+it.each([
+  { name: "checks the first guard against a quick answer", ms: 0, id: "mine", calls: "root a read b" },
+  { name: "reads the root after a slow answer", ms: FRESH_ANSWER_MS, id: "mine", calls: "root read a read b" },
+  { name: "sends nothing if a quick answer fails the guard", ms: 0, id: "other", calls: "root" },
+])("behind a status write, $name", async ({ ms, id, calls }) => {
+  const made = [];
+  const stored = { ...root, status: { id } };
+  const answer = (call: string, value: object) => {
+    made.push(call);
+    return value;
+  };
+  const io = {
+    send: async (_, write) => answer(write.at.name, { write, outcome: "done", object: stored }),
+    getRoot: async () => answer("read", stored),
+    now: () => new Date(made.length * ms),
+    record() {},
+    isLate: () => false,
+  };
+  const writes = [page("a"), page("b")].map((write) => ({ ...write, guard: { path: "/status/id", equals: "mine" } }));
+  const read = { ...root, metadata: { ...root.metadata, resourceVersion: "1" } };
+
+  await new PassWriter(io, []).sendRound(read, { statusFirst: setStatus(root, read, { id: "mine" }), writes });
+
+  expect(made.join(" ")).toBe(calls);
 });

@@ -10,7 +10,7 @@ import type { WriteReport } from "./next-step.ts";
 import { rolloutEvents } from "./rollout.ts";
 import { checksRoot, holds, isAsPlanned, isTo, targetOf } from "./root-checks.ts";
 import type { Round } from "./round.ts";
-import { TURN_MS } from "./timing.ts";
+import { FRESH_ANSWER_MS, TURN_MS } from "./timing.ts";
 
 const MAX_SEQUENCES = 10;
 
@@ -42,14 +42,13 @@ export class PassWriter {
 
   /** Sends a round's writes, unless the root has changed since it was read. */
   async sendRound(root: Obj, { addFinalizer, statusFirst, writes }: Round): Promise<WriteReport> {
-    const before = this.changes;
     const first = addFinalizer ?? statusFirst;
     this.latestRoot = undefined;
-    const isCurrent = first
-      ? await this.sendToRoot(root, first)
-      : sequencesOf(writes).every(([write]) => write && checksRoot(write, root)) ||
-        isAsPlanned(root, await this.#getRoot());
-    return isCurrent ? this.#sendAll(root, writes, before) : STALE;
+    if (first) return this.#sendBehind(root, first, writes);
+    const isCurrent =
+      sequencesOf(writes).every(([write]) => write && checksRoot(write, root)) ||
+      isAsPlanned(root, await this.#getRoot());
+    return isCurrent ? this.#sendAll(root, writes, this.changes) : STALE;
   }
 
   /** Sends the clean-up of a root that is gone, but only to the objects that this pass has already written. */
@@ -64,9 +63,7 @@ export class PassWriter {
    * write was stale. A refusal is thrown, since no status could report it.
    */
   async sendToRoot(root: Obj, write: Write): Promise<Obj | undefined> {
-    const result = await this.#send(root, write);
-    if (result.outcome === "refused") throw new ApiError(result.code, result.message);
-    return result.outcome === "done" ? result.object : undefined;
+    return storedBy(await this.#send(root, write));
   }
 
   /** Annotates the root if the round asks for that. It gives the root as stored, or undefined if the write was stale. */
@@ -81,13 +78,25 @@ export class PassWriter {
     await mapLimit(writes, MAX_SEQUENCES, (write) => this.#send(root, write));
   }
 
-  async #sendAll(root: Obj, writes: Write[], changesBefore: number): Promise<WriteReport> {
+  /** Sends a write to the root, and then the others. The Events of that first write go beside them. */
+  async #sendBehind(root: Obj, first: Write, writes: Write[]): Promise<WriteReport> {
+    const [before, sentAt] = [this.changes, this.#io.now().getTime()];
+    const stored = storedBy(await this.#sendAlone(root, first));
+    if (!stored) return STALE;
+    const isFresh = this.#io.now().getTime() - sentAt < FRESH_ANSWER_MS;
+    const sending = this.#sendAll(root, writes, before, isFresh ? stored : undefined);
+    await Promise.allSettled([sending, this.#recordRollout(root, first, stored)]);
+    return sending;
+  }
+
+  /** `fresh` is a copy of the root that has only just arrived. It serves the guard of the very first write. */
+  async #sendAll(root: Obj, writes: Write[], changesBefore: number, fresh?: Obj): Promise<WriteReport> {
     const report = { stale: 0, refused: 0, complete: true, cut: false };
     const yieldAt = this.#io.now().getTime() + TURN_MS;
     let othersWait = false;
     const sendOne = async (write: Write): Promise<Result["outcome"]> => {
       if (this.#refused.size > 0 && this.#refused.has(fingerprint(write))) return "refused";
-      const result = await this.#send(root, write);
+      const result = await this.#send(root, write, write === writes[0] ? fresh : undefined);
       // A plan learns of a write that has not worked from the next round, in which it is held back.
       if (result.outcome === "done" && result.fight) report.refused++;
       if (result.outcome === "refused") this.#refused.add(fingerprint(write));
@@ -124,20 +133,30 @@ export class PassWriter {
     }
   }
 
-  async #send(root: Obj, write: Write): Promise<Result> {
-    const allowed = !write.guard || holds(write.guard, root, await this.#getRoot(), this.#io.now());
+  async #send(root: Obj, write: Write, fresh?: Obj): Promise<Result> {
+    const result = await this.#sendAlone(root, write, fresh);
+    if (result.outcome === "done" && result.object) await this.#recordRollout(root, write, result.object);
+    return result;
+  }
+
+  /** Sends a write if its guard holds. The caller records what it means for the root's rollout. */
+  async #sendAlone(root: Obj, write: Write, fresh?: Obj): Promise<Result> {
+    const allowed = !write.guard || holds(write.guard, root, fresh ?? (await this.#getRoot()), this.#io.now());
     const result: Result = allowed ? await this.#io.send(root, write) : { write, outcome: "stale" };
     this.#results.push(result);
     if (result.outcome !== "stale" && result.fight) await this.#noteFight(root, result.fight);
     if (result.outcome !== "done") return result;
     if (isTo(root, write)) this.latestRoot = write.kind.metadataOnly ? undefined : result.object;
-    if (isTo(root, write) && write.op === "status" && result.object)
-      for (const event of rolloutEvents(root, result.object)) await this.#io.record(root, event);
     if (!this.#isChange(write, result.object)) return result;
     this.changes++;
     if (write.op === "delete") this.#unrecorded.push(write);
     if (write.event) await this.#io.record(root, write.event);
     return result;
+  }
+
+  async #recordRollout(root: Obj, write: Write, stored: Obj): Promise<void> {
+    if (write.op !== "status" || !isTo(root, write)) return;
+    for (const event of rolloutEvents(root, stored)) await this.#io.record(root, event);
   }
 
   /** Records one Event for a root, when its first fight begins. */
@@ -164,6 +183,11 @@ export class PassWriter {
 }
 
 const STALE: WriteReport = { changed: 0, stale: 1, refused: 0, complete: false, cut: false };
+
+function storedBy(result: Result): Obj | undefined {
+  if (result.outcome === "refused") throw new ApiError(result.code, result.message);
+  return result.outcome === "done" ? result.object : undefined;
+}
 
 function sequencesOf(writes: Write[]): Write[][] {
   return [...groupBy(writes, (write) => write.sequence).values()];

@@ -104,7 +104,7 @@ export default async function run(report: Report) {
 
     const { seconds } = await fleet(cluster, kubernetes, 100);
     report.figure("100 Deployments of 10, kube-controller-manager's rate limit lifted", seconds, "s");
-    report.figure("lull's time against that", many.seconds / seconds, "×", { atMost: 2 });
+    report.figure("lull's time against that", many.seconds / seconds, "×", { atMost: 1.5 });
 
     // Last, so that both sides are warm.
     for (const alone of [true, false]) {
@@ -124,7 +124,7 @@ export default async function run(report: Report) {
     await fleet(cluster, bare, 10);
     const least = (await fleet(cluster, bare, 100)).seconds;
     report.figure(
-      `100 × 10, lull's writes and checks alone: ${least.toFixed(1)} s against the lifted peer`,
+      `100 × 10, the calls of lull's first two rounds alone: ${least.toFixed(1)} s against the lifted peer`,
       least / seconds,
       "×",
     );

@@ -187,8 +187,8 @@ it("makes only these calls up to a new MachineDeployment's first Machine", async
     calls.push(typeof call === "string" ? call : `${call.op} ${call.kind.kind}`);
   }
   expect(calls).toEqual([
-    ...["root", "list", "root", "create MachineSet", "patch MachineDeployment"],
-    ...["list", "list", "status MachineDeployment", "root", "create Machine"],
+    ...["root", "list", "list", "root", "create MachineSet", "patch MachineDeployment"],
+    ...["status MachineDeployment", "create Machine"],
   ]);
 });
 

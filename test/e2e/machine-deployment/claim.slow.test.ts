@@ -3,6 +3,7 @@ import { LOOPBACK } from "../../../cli/dev/loopback.ts";
 import { Machine, SPARED } from "../../../functions/machine-deployment/api.ts";
 import { conditionOf, Node } from "../../../shared/index.ts";
 import { listAlarms } from "../../../shared/knative/alarms.ts";
+import { FRESH_ANSWER_MS } from "../../../shared/reconcile/timing.ts";
 import type { ApiCall } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, FUNCTION, NEVER_READY } from "./objects.ts";
@@ -102,9 +103,11 @@ describe("two replicas", () => {
     const stall = cluster.proxy.stall(isClaim, "after");
     const stalled = passOn(0, pool);
     await stall.reached;
+    const freshUntil = Date.now() + FRESH_ANSWER_MS;
 
     cluster.proxy.calls = [];
     await pool.change({ replicas: 0 });
+    await cluster.until("the claim's answer to be too old for a check", () => Date.now() > freshUntil);
     stall.release();
     await stalled;
     await passOn(1, pool);
