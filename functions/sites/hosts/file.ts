@@ -43,13 +43,25 @@ export function parse(file: string): Host[] {
   return [...file.matchAll(/^(\S+) (\S+)$/gm)].map(([, ip = "", name = ""]) => ({ ip, name }));
 }
 
-/** Renders a unit's file. If it is too large, the largest namespaces are left out, so no tenant breaks the rest. */
-export function fileFor(unit: string, endpoints: Endpoint[], domain: string): { text: string; dropped: string[] } {
-  const parts = [...groupBy(endpoints, ({ namespace }) => namespace)]
-    .map(([namespace, own]) => {
-      const hosts = own.flatMap((endpoint) => hostsOf(endpoint, unit, domain));
-      return { namespace, hosts, bytes: render(hosts).length };
-    })
+/** Gives the namespace of an entry's Service, or "" for a name of another domain. */
+export function namespaceOf({ name }: Host, domain: string): string {
+  const suffix = `.svc.${domain}`;
+  return (name.endsWith(suffix) && name.slice(0, -suffix.length).split(".").at(-1)) || "";
+}
+
+/**
+ * Renders a unit's file, with the `last` lines that it keeps. If it is too large, the largest namespaces are left out, so
+ * no tenant breaks the rest.
+ */
+export function fileFor(
+  unit: string,
+  endpoints: Endpoint[],
+  domain: string,
+  last = "",
+): { text: string; dropped: string[] } {
+  const all = [...endpoints.flatMap((endpoint) => hostsOf(endpoint, unit, domain)), ...parse(last)];
+  const parts = [...groupBy(all, (host) => namespaceOf(host, domain))]
+    .map(([namespace, hosts]) => ({ namespace, hosts, bytes: render(hosts).length }))
     .sort((a, b) => a.bytes - b.bytes || compareText(a.namespace, b.namespace));
   let total = 0;
   const kept = parts.filter(({ bytes }) => {

@@ -4,10 +4,11 @@ import { hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { aUnit } from "../testing/objects.ts";
 import { firstRound, stored } from "../testing/world.ts";
 import { HOSTS_MARK } from "./api.ts";
+import { Budget, LIMITS, OverBudget } from "./budget.ts";
+import { endpointOf } from "./endpoints.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
-import { endpointOf } from "./observe.ts";
 import { plan } from "./plan.ts";
-import { withinLimits } from "./published.ts";
+import { candidateOf, withinLimits } from "./published.ts";
 import { merge } from "./route.ts";
 
 const domain = "cluster.local";
@@ -75,6 +76,8 @@ const planFor = (rest: object) =>
       endpoints: [small],
       warnings: [],
       stored: [],
+      overBudget: [],
+      lastEntries: new Map(),
       ...rest,
     },
     firstRound,
@@ -113,9 +116,28 @@ it("drops the largest namespace from a file that is too large, and warns", () =>
   expect(events).toMatchObject([{ reason: "HostsTooLarge", message: expect.stringContaining("hog") }]);
 });
 
+it.each(Object.entries(LIMITS))("a namespace may reach its limit on %s, and not pass it", (limit, { most, past }) => {
+  const budget = new Budget(aService());
+  budget.spend(limit, most);
+  expect(() => budget.spend(limit, 1)).toThrow(past);
+});
+
+it("keeps the last entries of a namespace that is past its budget, and warns on its Service", () => {
+  const [service, last] = [aService("db", "hog"), "10.0.0.9 db.hog.svc.cluster.local\n"];
+  const overBudget = [new OverBudget(service, "it is large")];
+  const { writes, events } = planFor({
+    stored: [mapOf(last)],
+    overBudget,
+    lastEntries: new Map([["hosts-east", last]]),
+  });
+
+  expect(writes[0].body.data.hosts).toBe(`${last}10.0.0.1 ${db}\n`);
+  expect(events).toMatchObject([{ reason: "HostsOverBudget", on: service }]);
+});
+
 it("publishes no more of a namespace than its share, and no selector that a list would choke on", () => {
   const selecting = (name: string, namespace: string, selector: object = { app: "x" }) =>
-    aService(name, namespace, { selector });
+    candidateOf(aService(name, namespace, { clusterIP: "None", selector }));
   const many = Array.from({ length: 150 }, (_, i) => selecting(`s${100 + i}`, "hog"));
   const endless = selecting(
     "endless",

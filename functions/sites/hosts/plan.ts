@@ -25,13 +25,14 @@ import type { Observed } from "./observe.ts";
 
 const COLLECTOR_MS = 5000;
 
-export function plan({ namespace, domain, units, endpoints, warnings, stored }: Observed, ctx: PlanContext): Plan {
+export function plan(observed: Observed, ctx: PlanContext): Plan {
+  const { namespace, domain, units, endpoints, warnings, stored, overBudget, lastEntries } = observed;
   const progress = progressOf(ctx.results, ConfigMap);
   const contested = new Set(refusalsIn(ctx.results).flatMap(({ write, fight }) => (fight ? write.at.name : [])));
   const onNode = groupBy(endpoints, ({ node }) => node);
   const maps = new Map(stored.map((map) => [nameOf(map), map]));
   const needed: Write[] = [];
-  const events: EventSpec[] = [...warnings];
+  const events: EventSpec[] = [...warnings, ...overBudget.map(({ warning }) => warning)];
   let wakeAt: Date | undefined;
 
   for (const unit of units) {
@@ -51,7 +52,7 @@ export function plan({ namespace, domain, units, endpoints, warnings, stored }: 
     }
 
     const local = unit.nodes.flatMap((node) => onNode.get(node) ?? []);
-    const { text, dropped } = fileFor(nameOf(unit), local, domain);
+    const { text, dropped } = fileFor(nameOf(unit), local, domain, lastEntries.get(name));
     if (dropped.length > 0)
       warn(
         "HostsTooLarge",

@@ -16,5 +16,6 @@ function hasUnits({ read, once }: Context): Promise<boolean> {
 }
 
 async function publishingNamespaces({ read }: Context): Promise<string[]> {
-  return withinLimits(await listCandidates(read)).published.flatMap(({ metadata }) => metadata.namespace ?? []);
+  const { candidates } = await listCandidates(read);
+  return withinLimits(candidates).published.flatMap(({ metadata }) => metadata.namespace ?? []);
 }
