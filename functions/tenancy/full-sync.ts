@@ -34,6 +34,8 @@ export interface TenancyTask {
   namespace: string;
   /** The pass checks the charts of the releases from this label on. Without it, only those that wait for something. */
   renderFrom?: string;
+  /** Only Pods have changed in it. */
+  podsOnly?: boolean;
 }
 
 export const START: Position = { namespace: "", release: "" };

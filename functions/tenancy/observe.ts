@@ -1,6 +1,16 @@
-import { getEach, isTerminating, metadataOf, Namespace, type ObserveContext, sameJson } from "../../shared/index.ts";
+import {
+  getEach,
+  isTerminating,
+  metadataOf,
+  Namespace,
+  type ObserveContext,
+  Pod,
+  sameJson,
+  sameKind,
+} from "../../shared/index.ts";
 import { applierOf, type Controller, generationOf, orphansAll } from "./api.ts";
 import { mayGoOn } from "./budget.ts";
+import { type Denial, findDenial } from "./denial.ts";
 import { dueTenancies } from "./fleet/rollout.ts";
 import { findSelection } from "./fleet/selection.ts";
 import { type Cursor, fullSyncOf, type TenancyTask, tasksOf } from "./full-sync.ts";
@@ -17,6 +27,7 @@ interface PassWork extends Known {
   fullSync?: Cursor;
   /** Why a terminating Controller cannot clean up. */
   stranded?: string;
+  denial?: Denial;
   finished: TenancyPlan[];
   /** The tenancies that the last round wrote to. */
   unfinished: TenancyTask[];
@@ -35,12 +46,16 @@ type ControllerContext = ObserveContext<Observed, ControllerPlan>;
 
 export async function observe(root: Controller, ctx: ControllerContext): Promise<Observed> {
   const { unfinished, pending, ...work } = carriedOver(root, ctx) ?? (await findWork(root, ctx));
-  const room = mayGoOn(ctx) ? Math.max(NAMESPACES_AT_ONCE - unfinished.length, 0) : 0;
-  const othersWait = mayGoOn(ctx) && pending.length > 0;
+  const mayStart = mayGoOn(ctx) && !work.denial;
+  const room = mayStart ? Math.max(NAMESPACES_AT_ONCE - unfinished.length, 0) : 0;
+  const othersWait = mayStart && pending.length > 0;
   const resumed = othersWait ? [] : work.postponed.map(({ task }) => task);
   const tenancies = await observeTenancies([...resumed, ...unfinished, ...pending.slice(0, room)], work, ctx);
+  // A terminating Controller has to see every tenancy before it can go.
+  const denial = work.denial ?? (isTerminating(root) ? undefined : await findDenial(tenancies, ctx));
   return {
     ...work,
+    denial,
     postponed: othersWait ? work.postponed : [],
     tenancies,
     pending: pending.slice(room),
@@ -78,6 +93,15 @@ async function findWork(root: Controller, ctx: ControllerContext): Promise<PassW
     if (!recorded) return { ...known, stranded: `${applierOf(root)} may not list Secrets` };
   }
   if (blockingErrors(known).length > 0) return known;
-  const pending = tasksOf(known.namespaces, fullSync, changedTenancies(root, causes), dueTenancies(root));
+  const tasks = tasksOf(known.namespaces, fullSync, changedTenancies(root, causes), dueTenancies(root));
+  const byOtherKinds = changedTenancies(
+    root,
+    causes.filter((cause) => typeof cause !== "object" || !sameKind(cause, Pod)),
+  );
+  const pending = tasks.map((task) =>
+    fullSync || task.renderFrom !== undefined || byOtherKinds.includes(task.namespace)
+      ? task
+      : { ...task, podsOnly: true },
+  );
   return { ...known, fullSync, pending };
 }

@@ -32,13 +32,14 @@ const MANY_WRITES = 50;
 
 /** Plans the whole status and the cursor in every round, since any round may be the last. */
 export function plan(observed: Observed, { now, results }: PlanContext): ControllerPlan {
-  const { root, wanted, fullSync, pending, hasTime } = observed;
+  const { root, wanted, fullSync, pending, hasTime, denial } = observed;
   const [error] = blockingErrors(observed);
   if (error) return { writes: [], status: { ...invalidStatus(root), conditions: [stalled("Invalid", error)] } };
 
   const plans = [...observed.finished, ...observed.postponed, ...observed.tenancies.map(planTenancy)];
   const entries = mergedEntries(root, plans);
-  const othersWait = hasTime && pending.length > 0;
+  const isStopped = denial !== undefined && pending.length > 0;
+  const othersWait = hasTime && pending.length > 0 && !isStopped;
   const isLarge = (each: TenancyPlan): boolean => othersWait && each.writes.length > MANY_WRITES;
   const large = plans.filter((each) => observed.postponed.includes(each) || isLarge(each));
   const postponed = large.slice(0, NAMESPACES_AT_ONCE);
@@ -50,7 +51,8 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
   const wakeIn = waits.length > 0 ? Math.min(...waits) : undefined;
 
   const generation = generationOf(root);
-  const [rest] = [...plans.flatMap(({ resumeAt }) => resumeAt ?? []), ...pending.map(positionOf)].sort(byPosition);
+  const left = [...plans.flatMap(({ resumeAt }) => resumeAt ?? []), ...pending.map(positionOf)];
+  const [rest] = [...left, ...(isStopped ? [denial.at] : [])].sort(byPosition);
   const hasNews = hasNewTargets(root, plans);
   const again = fullSync?.again || hasNews || unblocksRemoval(observed, entries) || undefined;
   const position = rest ? { ...rest, again } : again && START;
@@ -66,15 +68,15 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
   return {
     writes,
     more,
-    resume: (position !== undefined || (givesTurn && wakeIn === undefined)) && !more,
+    resume: (position !== undefined || (givesTurn && wakeIn === undefined)) && !more && !isStopped,
     status: {
       observedGeneration,
-      cursor: position && cursorText({ ...position, generation, wakeIn }),
+      cursor: position && cursorText({ ...position, generation, wakeIn: isStopped ? undefined : wakeIn }),
       ...counts,
       rollout: turns,
       updatedTenancies: fitted(all, wanted.namespaces.length, turns),
       conditions: [
-        fleetCondition(ready, { ...counts, halt, isStaging, forbidden: observed.selection.forbidden }),
+        fleetCondition(ready, { ...counts, halt, isStaging, forbidden: observed.selection.forbidden, denial }),
         resolvedRefs(unresolvedIn(root, entries, wanted.releases)),
       ],
     },

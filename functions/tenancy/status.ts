@@ -1,5 +1,6 @@
 import { clip, notReady, type PlannedCondition, ready, type Staging, stalled, type Turns } from "../../shared/index.ts";
 import type { ChartMessage, TenancyStatus } from "./api.ts";
+import type { Denial } from "./denial.ts";
 import { isFailure } from "./failure.ts";
 
 /** The status may take 512 KiB, of which the conditions and the cursor need a little. */
@@ -40,15 +41,17 @@ interface Fleet extends Pick<Staging, "halt"> {
   isStaging: boolean;
   /** Why the selected namespaces could not be listed. */
   forbidden?: string;
+  denial?: Denial;
 }
 
 /** Gives Ready, from what `readyCondition` says of the entries. */
 export function fleetCondition(ofEntries: PlannedCondition, fleet: Fleet): PlannedCondition {
-  const { tenancyCount, updatedCount, halt, isStaging, forbidden } = fleet;
+  const { tenancyCount, updatedCount, halt, isStaging, forbidden, denial } = fleet;
   const tally = `${updatedCount} of ${tenancyCount} tenancies are updated`;
   if (halt)
     return (halt.isFinal || ofEntries.stalled ? stalled : notReady)("RolloutHalted", `${halt.message}; ${tally}`);
   if (forbidden) return notReady("Forbidden", `spec.namespaceSelector: ${forbidden}`);
+  if (denial && !ofEntries.stalled) return notReady("Forbidden", denial.message);
   if (!isStaging) return ofEntries;
   if (ofEntries.status === "True") return notReady("Progressing", tally);
   return { ...ofEntries, message: `${tally}; ${ofEntries.message}` };

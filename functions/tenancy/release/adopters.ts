@@ -9,10 +9,10 @@ import {
   type Reader,
   Secret,
 } from "../../../shared/index.ts";
-import { applierOf, Controller, entriesOf, generationOf } from "../api.ts";
+import { applierOf, Controller, entriesOf, generationOf, referenceTo } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { asFailure } from "../failure.ts";
-import { idOf, isSameRelease, listedReleases, wantedBy } from "../spec.ts";
+import { idOf, isSameRelease, listedReleases, type ReleaseId, wantedBy } from "../spec.ts";
 import { asHolder, controllerText, hasHookMark, holderOf } from "./annotations.ts";
 import type { ObservedRelease } from "./observe.ts";
 import { hasHeld, isMadeByHook, isOurs, isRecorded } from "./ownership.ts";
@@ -31,15 +31,29 @@ export interface Adopter {
 
 const CHECKS_AT_ONCE = 4;
 
-/** Lists the Controllers that may take over what others have made. */
-export function listAdopting(read: Reader): Promise<Controller[]> {
-  return read.list(Controller, {}, (each) => (each.spec?.adoptExisting && !isTerminating(each) ? each : undefined));
+/** A Controller that may take over some removed releases, and what it wants of each, by the record's name. */
+export interface Candidate {
+  controller: Controller;
+  intents: Record<string, Adopter["is"]>;
+}
+
+/** Lists the Controllers that may take over these releases. Any tenant can write Controllers, so it keeps little of each. */
+export function listAdopting(removed: ObservedRelease[], read: Reader): Promise<Candidate[]> {
+  return read.list(Controller, {}, (other) => {
+    if (!other.spec?.adoptExisting || isTerminating(other)) return undefined;
+    const listed = listedReleases(other);
+    const intents = removed.flatMap((release) => {
+      const is = intentOf(other, listed, release);
+      return is ? [[release.recordName, is] as const] : [];
+    });
+    return intents.length > 0 ? { controller: referenceTo(other), intents: Object.fromEntries(intents) } : undefined;
+  });
 }
 
 /** Finds an adopter. Anyone can list a namespace, so a Controller counts only if it may write the objects anyway. */
 export async function findAdopter(
   release: ObservedRelease,
-  adopting: Controller[],
+  adopting: Candidate[],
   ctx: ObserveContext,
 ): Promise<Adopter | undefined> {
   const objects = (release.stored?.record.inventory ?? []).flatMap((ref) => {
@@ -47,8 +61,8 @@ export async function findAdopter(
     return live && isOurs(live, release) && !isMadeByHook(live, release) ? [patch(ref.kind, live, {})] : [];
   });
   const found: Adopter[] = [];
-  for (const other of adopting) {
-    const is = intentOf(other, release);
+  for (const { controller: other, intents } of adopting) {
+    const is = intents[release.recordName];
     if (!is || (await applierStateOf(other, ctx)) === "refused") continue;
     const allowed = await mapLimit(objects, CHECKS_AT_ONCE, async (write) => {
       if (applierOf(other) === applierOf(release.root)) return true;
@@ -61,9 +75,9 @@ export async function findAdopter(
   return found.find(({ is }) => is === "waiting") ?? found[0];
 }
 
-function intentOf(other: Controller, release: ObservedRelease): Adopter["is"] | undefined {
+function intentOf(other: Controller, listed: ReleaseId[], release: ObservedRelease): Adopter["is"] | undefined {
   const { namespace } = release.id;
-  const here = listedReleases(other).filter((each) => each.namespace === namespace);
+  const here = listed.filter((each) => each.namespace === namespace);
   if (here.length === 0 || other.metadata.uid === release.root.metadata.uid) return undefined;
   const messages = entriesOf(other).get(namespace)?.chartMessages ?? [];
   const same = here.find((each) => isSameRelease(each, release.id));

@@ -58,6 +58,8 @@ export interface ObservedRelease {
   guard?: Guard;
   /** Its objects in the cluster, by `refId`. */
   live: Map<string, Obj>;
+  /** Says that `live` has only its workloads and Pods, and that those need no write. */
+  isPresumedInSync?: boolean;
   /** The other releases that these objects' annotations name, and that no Controller has any more. */
   formerHolders: string[];
   /** The `refId` of each object that it has held, and that another release holds now. */

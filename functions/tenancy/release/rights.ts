@@ -81,8 +81,8 @@ function rightsFor(refs: Ref[], tenancy: string): Right[] {
 }
 
 /** A review that gets no answer counts as a yes, so that no right is named in error. */
-function mayDo(right: Right, root: Controller, ctx: ObserveContext): Promise<boolean> {
-  return ctx.once(`may ${idOf(right)}`, async () => {
+export function mayDo(right: Right, root: Controller, ctx: ObserveContext): Promise<boolean> {
+  return ctx.once(`${applierOf(root)} may ${idOf(right)}`, async () => {
     const { verb, kind, namespace } = right;
     const spec = { resourceAttributes: { verb, group: groupOf(kind), resource: kind.plural, namespace } };
     const review = { apiVersion: AccessReview.apiVersion, kind: AccessReview.kind, metadata: { name: "" }, spec };

@@ -47,6 +47,7 @@ function stateOfWanted(release: ObservedRelease, wanted: Release): ReleaseState 
   if (chart?.is === "rendered") return { is: "outdated", next: withPolicy(chart.next, wanted) };
   if (!stored) return { is: "absent" };
   if (isAhead(release)) return { is: "superseded" };
+  if (release.isPresumedInSync) return { is: "inSync" };
 
   const record = withPolicy(withApplies(stored.record, release.results), wanted);
   if (record.operation === "delete" || release.namespaceState !== "active") return { is: "suspended", record };

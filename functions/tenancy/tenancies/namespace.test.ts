@@ -44,6 +44,7 @@ it.each([
   },
   { name: "is deleted once given up", tenancy: { ...givenUp, namespace: made() }, writes: ["delete"], owns: true },
   { name: "stays if it is claimed", tenancy: { ...givenUp, namespace: made(claimed) } },
+  { name: "stays if another Controller lists it", tenancy: { ...givenUp, namespace: made(), listedBy: "team/other" } },
   {
     name: "stays if KubeGems owns it",
     tenancy: {

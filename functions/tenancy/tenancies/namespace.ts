@@ -107,6 +107,7 @@ function isClaimed({ metadata: { annotations, labels, ownerReferences = [] } }: 
 /** Says why a namespace stays although `namespaceDeletionPolicy` would delete it. */
 function whyKept(tenancy: ObservedTenancy): string | undefined {
   if (tenancy.namespace && isClaimed(tenancy.namespace)) return "an Environment claims it";
+  if (tenancy.listedBy) return `Controller ${tenancy.listedBy} lists it`;
   return holdsOrphans(tenancy) ? "it holds a release with deletionPolicy Orphan" : undefined;
 }
 

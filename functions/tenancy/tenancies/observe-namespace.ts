@@ -7,17 +7,18 @@ import {
   Namespace,
   type Obj,
   type ObserveContext,
-  type Reader,
 } from "../../../shared/index.ts";
-import { Controller, entriesOf, otherNamespacesIn } from "../api.ts";
+import { type Controller, entriesOf } from "../api.ts";
 import { applierFailure, applierStateOf } from "../applier.ts";
 import { cyclesIn } from "../fleet/dependencies.ts";
 import type { TenancyTask } from "../full-sync.ts";
 import type { Known } from "../known.ts";
+import { controllerText } from "../release/annotations.ts";
 import type { ObservedRelease } from "../release/observe.ts";
 import { recordNameOf } from "../release/record.ts";
 import { idOf, listedNamespaces, type ReleaseId, suspendedNamespaces } from "../spec.ts";
 import { validateChart, validateNamespace } from "../validate.ts";
+import { findLister } from "./listers.ts";
 import { isCreatedBy, namespaceSequence } from "./namespace.ts";
 import type { ObservedTenancy } from "./observe.ts";
 
@@ -33,7 +34,9 @@ export async function observeNamespace(task: TenancyTask, known: Known, ctx: Obs
   const selected = isSelected || (isListed || storedStatus?.selected === undefined ? undefined : false);
   const suspended = suspendedNamespaces(root).includes(name);
   const mayGo = !wanted && selected === undefined && errors.length === 0;
-  const givenUp = mayGo && (await isGivenUp(namespace, root, ctx.read));
+  const mayDelete = mayGo && isDeletable(namespace, root);
+  const lister = mayDelete ? await findLister(name, root, ctx) : undefined;
+  const givenUp = mayDelete && lister !== controllerText(root);
   const applier = await applierStateOf(root, ctx);
   const sequences = groupBy(ctx.results, ({ write }) => write.sequence);
 
@@ -77,6 +80,7 @@ export async function observeNamespace(task: TenancyTask, known: Known, ctx: Obs
     errors,
     namespace,
     givenUp,
+    listedBy: givenUp ? lister : undefined,
     storedStatus,
     results,
     releases,
@@ -84,14 +88,7 @@ export async function observeNamespace(task: TenancyTask, known: Known, ctx: Obs
   };
 }
 
-async function isGivenUp(namespace: Obj | undefined, root: Controller, read: Reader): Promise<boolean> {
+function isDeletable(namespace: Obj | undefined, root: Controller): boolean {
   if (!namespace || isTerminating(namespace)) return false;
-  if (root.spec?.namespaceDeletionPolicy !== "Delete" || !isCreatedBy(namespace, root)) return false;
-  const { uid } = root.metadata;
-  // The list has a fresh copy of the root too, whose spec may name the namespace again by now.
-  const stillLists = (each: Controller): boolean =>
-    [...listedNamespaces(each), ...[...entriesOf(each).values()].flatMap(otherNamespacesIn)].includes(
-      namespace.metadata.name,
-    ) && !(each.metadata.uid === uid && isTerminating(each));
-  return !(await read.list(Controller, {}, stillLists)).includes(true);
+  return root.spec?.namespaceDeletionPolicy === "Delete" && isCreatedBy(namespace, root);
 }

@@ -14,6 +14,7 @@ import { explainDenial, type ObservedRelease, readObjects } from "../release/obs
 import { findRecord } from "../release/record.ts";
 import { replacementOf } from "../release/replacements.ts";
 import { chartFailure } from "../release/state.ts";
+import { readWorkloadsOnly } from "../release/workloads-only.ts";
 import type { ReleaseId } from "../spec.ts";
 import { isCreatedBy, namespaceStateOf } from "./namespace.ts";
 import { observeNamespace } from "./observe-namespace.ts";
@@ -30,6 +31,8 @@ export interface ObservedTenancy {
   namespace?: Obj;
   /** Whether `namespaceDeletionPolicy` asks to delete the namespace, once its releases are gone. */
   givenUp: boolean;
+  /** Another Controller that lists a namespace that is given up, as `namespace/name`. */
+  listedBy?: string;
   storedStatus?: TenancyStatus;
   /** This pass's writes to the Namespace. */
   results: Result[];
@@ -79,10 +82,12 @@ export async function observeTenancies(
     if (isDryRun ? release.suspended : isGated(release)) Object.assign(release, await compareChart(release, renderer));
     else release.chart = await checkChart(release, renderer, allowanceOf(release));
   });
-  await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
+  await mapLimit(all, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
     if (!record || release.namespaceState === "protected") return;
-    Object.assign(release, await readObjects(release, record, ctx).catch(asUnreadable));
+    const isPodsOnly = tenancy.task.podsOnly && !awaitsRevision(tenancy);
+    const part = isPodsOnly ? await readWorkloadsOnly(release, record, ctx).catch(asUnreadable) : undefined;
+    Object.assign(release, part ?? (await readObjects(release, record, ctx).catch(asUnreadable)));
     Object.assign(release, await explainDenial(release, record, ctx));
   });
   await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
@@ -92,7 +97,8 @@ export async function observeTenancies(
   });
 
   const removed = all.filter(({ release }) => !release.wanted && release.stored);
-  const adopting = removed.length > 0 ? await listAdopting(ctx.read) : [];
+  const releases = removed.map(({ release }) => release);
+  const adopting = releases.length > 0 ? await listAdopting(releases, ctx.read) : [];
   await mapLimit(removed, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
     const unrendered = known.unrendered.filter((id) => !isRenderedIn(tenancy, id, isDryRun));
     release.replacement = replacementOf(release, unrendered);
@@ -102,10 +108,15 @@ export async function observeTenancies(
 }
 
 /** Outside its task's range, a chart is checked if its tenancy has a turn or a waiting release, unless it has failed. */
-function isChartDue(release: ObservedRelease, { root, task, storedStatus }: ObservedTenancy): boolean {
+function isChartDue(release: ObservedRelease, tenancy: ObservedTenancy): boolean {
+  const { task } = tenancy;
   if (task.renderFrom !== undefined && release.id.label >= task.renderFrom) return true;
-  const waits = turnOf(root, task.namespace) || storedStatus?.chartMessages.some(({ outdated }) => outdated);
-  return Boolean(waits) && !chartFailure(release);
+  return awaitsRevision(tenancy) && !chartFailure(release);
+}
+
+/** Says whether a tenancy has a turn in the rollout, or a release that waits for a revision. */
+function awaitsRevision({ root, task, storedStatus }: ObservedTenancy): boolean {
+  return Boolean(turnOf(root, task.namespace) || storedStatus?.chartMessages.some(({ outdated }) => outdated));
 }
 
 /** A dry run assumes that a chart renders once it has its CRDs, so that it never shows too few deletes. */

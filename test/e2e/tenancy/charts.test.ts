@@ -9,6 +9,7 @@ import { configMapChart, openChart } from "../../../functions/tenancy/helm/chart
 import { template } from "../../../functions/tenancy/helm/template.ts";
 import {
   ConfigMap,
+  conditionOf,
   Deployment,
   Job,
   keyFor,
@@ -273,6 +274,43 @@ describe("the applier's rights", () => {
         statesOf(await cluster.get(Controller, root.metadata))["unbound-app/hello"] === "Applied",
     );
     await cluster.waitFor(Controller, root.metadata);
+  });
+
+  it("a Controller with no rights stops at its first tenancies, and goes on once it has one", async () => {
+    const names = Array.from({ length: 12 }, (_, i) => `idle-${10 + i}`);
+    const controller = aController("idle", Object.fromEntries(names.map((name) => [name, []])), {}, "default");
+    const pass = () => cluster.reconcile("tenancy", "Controller/default/idle");
+    const kubectl = (command: string) => cluster.kubectl(command.split(" "));
+    cluster.proxy.reset();
+    const root = await install(cluster, controller, "Forbidden");
+    expect(conditionOf(root, "Ready").message).toContain("may neither get Secrets in default nor create Namespaces");
+
+    await cluster.settled();
+    await pass();
+    const { resourceVersion } = (await cluster.get(Controller, root.metadata)).metadata;
+    await pass();
+    expect((await cluster.get(Controller, root.metadata)).metadata.resourceVersion).toBe(resourceVersion);
+    const asked = cluster.proxy.calls.filter(({ resource, name }) => resource === "namespaces" && names.includes(name));
+    expect([...new Set(asked.map(({ name }) => name))].sort()).toEqual(names.slice(0, 4));
+
+    await kubectl("create clusterrole idle --verb=create --resource=namespaces");
+    await kubectl("create clusterrolebinding idle --clusterrole=idle --serviceaccount=default:lull-applier");
+    await cluster.until(
+      "a pass to succeed",
+      async () => (await pass()) && cluster.find(Namespace, { name: "idle-21" }),
+    );
+    await cluster.waitFor(Controller, root.metadata);
+    await kubectl("delete clusterrolebinding idle");
+  });
+
+  it("a tenancy without rights holds up no later one", async () => {
+    const closed = Object.fromEntries([1, 2, 3, 4, 5].map((i) => [`closed-${i}`, [aChart("hello")]]));
+    await cluster.namespace("partial");
+    const binding =
+      "create rolebinding all -n partial --clusterrole=cluster-admin --serviceaccount=partial:lull-applier";
+    await cluster.kubectl(binding.split(" "));
+    const root = await synced(cluster, aController("some", { ...closed, partial: [aChart("hello")] }, {}, "partial"));
+    expect(Object.values(statesOf(root))).toEqual([...Array(5).fill("Forbidden"), "Applied"]);
   });
 
   it("a chart is Forbidden with all the kinds that the applier lacks", async () => {

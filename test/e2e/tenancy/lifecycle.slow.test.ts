@@ -41,7 +41,7 @@ useInvariants(cluster, { mayAdopt: ({ metadata }) => metadata.namespace === "hei
 
 /** Made ahead, since a new namespace costs events. Scenarios that need lull to make one sweep by hand. */
 const TENANTS =
-  "steady scaled unready drifting password raced hooked failing pruned ordered features deleted orphaned team-app shared old handmade heirs renamed edited paused forgotten".split(
+  "steady scaled unready drifting password raced hooked failing pruned ordered features deleted orphaned team-app shared old handmade heirs renamed edited paused forgotten few many".split(
     " ",
   );
 
@@ -138,6 +138,52 @@ describe("a release", () => {
       .poll(async () => (await entry("unready")).podStatus)
       .toEqual([{ podName: expect.not.stringMatching(podName), phase: "Running" }]);
     expect(helmCalls(cluster)).toEqual([]);
+  });
+
+  it("a Pod's event reads only the workloads, unless one of them needs a repair", async () => {
+    const server = {
+      apiVersion: "apps/v1",
+      kind: "Deployment",
+      metadata: { name: "server" },
+      spec: {
+        selector: { matchLabels: { app: "server" } },
+        template: {
+          metadata: { labels: { app: "server" } },
+          spec: { containers: [{ name: "a", image: "nginx:1.27" }] },
+        },
+      },
+    };
+    const pages = (count: number) => Array.from({ length: count }, (_, i) => aPage(`page-${i}`));
+    await cluster.apply([aChartMap("few", [server, ...pages(2)]), aChartMap("many", [server, ...pages(29)])]);
+    await install(cluster, aController("sized", { few: [fromConfigMap("few")], many: [fromConfigMap("many")] }));
+    await cluster.settled();
+    cluster.dev.broker.transit = () => [];
+    const callsFor = async (namespace: string, kind = "Pod", apiversion = "v1") => {
+      await cluster.settled();
+      cluster.proxy.reset();
+      await cluster.event("tenancy", {
+        type: "dev.knative.apiserver.ref.update",
+        apiversion,
+        kind,
+        namespace,
+        name: "x",
+      });
+      return cluster.proxy.calls.filter((call) => call.namespace === namespace).map(({ resource }) => resource);
+    };
+    const page = () => cluster.find(ConfigMap, at("page-0", "many"));
+
+    await cluster.delete(ConfigMap, at("page-0", "many"));
+    expect(await callsFor("few")).toEqual(["deployments", "replicasets", "pods"]);
+    expect(await callsFor("many")).toEqual(["deployments", "replicasets", "pods"]);
+    await callsFor("many", "Deployment", "apps/v1");
+    expect(await page()).toBeDefined();
+
+    await cluster.delete(ConfigMap, at("page-0", "many"));
+    await cluster.delete(Deployment, at("server", "many"));
+    await callsFor("many");
+    expect(await cluster.find(Deployment, at("server", "many"))).toBeDefined();
+    expect(await page()).toBeDefined();
+    cluster.restoreTransit();
   });
 
   it("drift is repaired, and kubectl scale stands", async () => {
@@ -491,6 +537,26 @@ describe("deletion", () => {
       false,
     ]);
     await gone(Namespace, { name: "goes" });
+    await cluster.settled();
+  });
+
+  it("a Controller keeps another's namespace only with a right or a release there", async () => {
+    const names = ["squatted", "granted", "revoked"];
+    const policy = { namespaceDeletionPolicy: "Delete" };
+    await install(cluster, aController("maker", Object.fromEntries(names.map((name) => [name, []])), policy));
+    await cluster.namespace("guest");
+    for (const namespace of ["guest", "granted", "revoked"]) await bindApplier("guest", namespace);
+    await cluster.settled();
+    const tenancies = { squatted: [aChart("hello")], granted: [], revoked: [aChart("hello")] };
+    const guest = await synced(cluster, aController("app", tenancies, {}, "guest"));
+    expect(statesOf(guest)).toEqual({ "revoked/hello": "Applied", "squatted/hello": "Forbidden" });
+    await cluster.kubectl("delete rolebinding applier -n revoked".split(" "));
+    await cluster.reconcile("tenancy", "Controller/guest/app");
+
+    await synced(cluster, aController("maker", {}, policy));
+    await gone(Namespace, { name: "squatted" });
+    for (const name of ["granted", "revoked"])
+      expect(isTerminating(await cluster.get(Namespace, { name }))).toBe(false);
     await cluster.settled();
   });
 
