@@ -2,7 +2,7 @@ import { NodeUnit } from "../../functions/sites/unit/api.ts";
 import { isTrue, mapLimit, metadataOf, Node, withLabelKeys } from "../../shared/index.ts";
 import { addNodes, aNode, at, aUnit, SITES } from "../e2e/sites/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
-import { apiCallsOf, median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";
+import { apiCallsOf, cpuOf, median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";
 
 const [SMALL, LARGE] = [500, 5000];
@@ -54,7 +54,8 @@ async function labelAll(cluster: TestCluster, from: number, count: number) {
   await cluster.settled(PATIENCE_MS);
   const labelled = await cluster.list(metadataOf(Node), { labels: withLabelKeys(name) });
   if (labelled.length !== count) throw new Error(`only ${labelled.length} of ${count} Nodes have the label`);
-  return { name, ms, calls: await apiCallsOf(cluster, "sites"), mib: memoryOf(pidOf(cluster, "sites")).peak };
+  const pid = pidOf(cluster, "sites");
+  return { name, ms, calls: await apiCallsOf(cluster, "sites"), cpu: cpuOf(pid), mib: memoryOf(pid).peak };
 }
 
 function heartbeat(cluster: TestCluster, index: number) {
@@ -100,9 +101,10 @@ export default async function sites(report: Report) {
       PATIENCE_MS,
     );
     await cluster.settled(PATIENCE_MS);
-    const show = (count: number, { ms, calls, mib }: typeof small) => {
+    const show = (count: number, { ms, calls, cpu, mib }: typeof small) => {
       report.figure(`label ${count} Nodes: time`, ms / 1000, "s");
       report.figure(`label ${count} Nodes: API calls, with the echo of each patch`, calls, "calls");
+      report.figure(`label ${count} Nodes: the function's CPU`, cpu, "s");
       report.figure(`label ${count} Nodes: peak memory`, mib, "MiB", { atMost: MAX_MIB });
     };
     show(SMALL, small);
@@ -113,6 +115,7 @@ export default async function sites(report: Report) {
     report.figure(`API calls, ${LARGE} Nodes against ${SMALL}`, large.calls / small.calls, "×", {
       atMost: LARGE / SMALL,
     });
+    report.figure(`CPU, ${LARGE} Nodes against ${SMALL}`, large.cpu / small.cpu, "×", { atMost: LARGE / SMALL });
     await reportHeartbeats(cluster, report);
   });
 }

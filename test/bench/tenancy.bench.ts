@@ -1,11 +1,21 @@
-import { readFileSync } from "node:fs";
 import { packagePath } from "../../cli/paths.ts";
 import { Controller } from "../../functions/tenancy/api.ts";
 import { Pod } from "../../shared/index.ts";
-import { aChart, aController, at, example, statesOf } from "../e2e/tenancy/objects.ts";
+import {
+  aChart,
+  aChartMap,
+  aController,
+  aPage,
+  at,
+  example,
+  fromConfigMap,
+  install,
+  statesOf,
+} from "../e2e/tenancy/objects.ts";
 import { helmIn } from "../e2e/tenancy/registries.ts";
 import type { TestCluster } from "../support/cluster.ts";
-import { apiCallsOf, median, pidOf, timed, withCluster } from "./measure.ts";
+import { apiCallsOf, cpuOf, median, pidOf, timed, withCluster } from "./measure.ts";
+import { watchProcesses } from "./processes.ts";
 import type { Report } from "./report.ts";
 
 /* Tenancies of the demo chart, each in a new namespace, against a loop of `helm install`. Neither waits for pods. */
@@ -13,33 +23,11 @@ import type { Report } from "./report.ts";
 const CHART = packagePath("functions/tenancy/examples/charts/hello");
 const LONG_MS = 600_000;
 const POD_EVENTS = 15;
+const [SMALL, LARGE] = [50, 500];
+/** Each `helm install` takes as long as the last, so a short loop gives its rate. */
+const HELM_INSTALLS = 20;
 
 const namesOf = (prefix: string, count: number) => Array.from({ length: count }, (_, i) => `${prefix}-${count}-${i}`);
-
-/** Samples the function and its children. Helm's program is in memory once, however many run. */
-function watchProcesses(cluster: TestCluster) {
-  const seen = { peak: 0, helms: new Set<string>(), stop: () => clearInterval(timer) };
-  const read = (path: string) => {
-    try {
-      return readFileSync(`/proc/${path}`, "utf8");
-    } catch {
-      return "";
-    }
-  };
-  const mib = (pid: string, field: string) =>
-    Number(new RegExp(`${field}:\\s+(\\d+)`).exec(read(`${pid}/status`))?.[1] ?? 0) / 1024;
-  const timer = setInterval(() => {
-    const pid = String(pidOf(cluster, "tenancy"));
-    // Between fork and exec a child still has the function's pages.
-    const helms = read(`${pid}/task/${pid}/children`)
-      .split(" ")
-      .filter((child) => child && read(`${child}/comm`) === "helm\n");
-    for (const helm of helms) seen.helms.add(helm);
-    const own = helms.reduce((sum, helm) => sum + mib(helm, "RssAnon"), mib(pid, "VmRSS"));
-    seen.peak = Math.max(seen.peak, own + Math.max(0, ...helms.map((helm) => mib(helm, "RssFile"))));
-  }, 20);
-  return seen;
-}
 
 async function byLull(cluster: TestCluster, count: number) {
   const names = namesOf("lull", count);
@@ -54,12 +42,13 @@ async function byLull(cluster: TestCluster, count: number) {
     await cluster.until("every release", () => applied === count, LONG_MS);
   });
   done.abort();
+  const spent = { calls: await apiCallsOf(cluster, "tenancy"), cpu: cpuOf(pidOf(cluster, "tenancy")) };
   // In place of the catch-up, for the events that the new namespaces cost.
   await cluster.settled(LONG_MS);
   await cluster.sweep("tenancy");
   await cluster.waitFor(Controller, at("bench"), undefined, "Ready", LONG_MS);
   await cluster.settled(LONG_MS);
-  return { ms, namespace: names[0] };
+  return { ms, ...spent, namespace: names[0] };
 }
 
 async function podEvents(cluster: TestCluster, namespace: string) {
@@ -69,7 +58,7 @@ async function podEvents(cluster: TestCluster, namespace: string) {
     apiversion: "v1",
     kind: "Pod",
     namespace,
-    name: pod.metadata.name,
+    name: pod?.metadata.name ?? "unrelated",
   };
   const processes = watchProcesses(cluster);
   const before = await apiCallsOf(cluster, "tenancy");
@@ -91,27 +80,53 @@ function measure(count: number) {
     await cluster.apply(example("applier-rbac.yaml"));
     await cluster.namespace();
     const processes = watchProcesses(cluster);
-    const { ms, namespace } = await byLull(cluster, count);
+    const { ms, calls, cpu, namespace } = await byLull(cluster, count);
     processes.stop();
     const event = await podEvents(cluster, namespace);
     await cluster.settled();
-    const helmMs = await timed(async () => {
-      for (const name of namesOf("helm", count))
+    const loopMs = await timed(async () => {
+      for (const name of namesOf("helm", HELM_INSTALLS))
         await helmIn(cluster, cluster.dev.options.dir, "install", name, CHART, "-n", name, "--create-namespace");
     });
+    const helmMs = (loopMs / HELM_INSTALLS) * count;
     const longest = Math.max(...cluster.passes().map((pass) => Number(pass.ms)));
-    return { count, ms, helmMs, longest, event, peak: processes.peak, helms: processes.helms.size };
+    return { count, ms, calls, cpu, helmMs, longest, event, peak: processes.peak, helms: processes.helms.size };
+  });
+}
+
+/** Gives the API calls for a Pod event beside a release of each of these numbers of ConfigMaps. */
+function callsBesideReleases(sizes: number[]) {
+  return withCluster({ functions: "tenancy" }, async (cluster) => {
+    await cluster.apply(example("applier-rbac.yaml"));
+    const calls: number[] = [];
+    for (const size of sizes) {
+      const name = await cluster.namespace(`pages-${size}`);
+      await cluster.apply([
+        aChartMap(
+          name,
+          namesOf("page", size).map((each) => aPage(each)),
+        ),
+      ]);
+      await install(cluster, aController(name, { [name]: [fromConfigMap(name)] }));
+      await cluster.settled();
+      calls.push((await podEvents(cluster, name)).calls);
+    }
+    return calls;
   });
 }
 
 export default async (report: Report) => {
+  const [ofFew, ofMany] = await callsBesideReleases([3, 300]);
+  report.figure("a release of 3 objects: API calls for a Pod event", ofFew, "calls");
+  report.figure("a release of 300 objects: API calls for a Pod event", ofMany, "calls", { atMost: ofFew });
+
   const runs = [];
-  for (const size of [20, 200]) {
+  for (const size of [SMALL, LARGE]) {
     const run = await measure(size);
     const { count, ms, helmMs, longest, event, peak, helms } = run;
     runs.push(run);
     report.figure(`${count} tenancies: until all are Applied`, ms / 1000, "s");
-    report.figure(`${count} tenancies: a loop of helm install`, helmMs / 1000, "s");
+    report.figure(`${count} tenancies: a loop of helm install, at the rate of ${HELM_INSTALLS}`, helmMs / 1000, "s");
     report.figure(`${count} tenancies: lull against that loop`, ms / helmMs, "×", { atMost: 1 });
     report.figure(`${count} tenancies: the longest pass`, longest / 1000, "s", { atMost: 25 });
     report.figure(`${count} tenancies: helm processes for each release`, helms / count, "");
@@ -121,9 +136,11 @@ export default async (report: Report) => {
     report.figure(`${count} tenancies: helm processes for ${POD_EVENTS} Pod events`, event.helms, "", { atMost: 0 });
   }
   const [few, many] = runs;
-  report.figure("time for each tenancy, 200 against 20", many.ms / many.count / (few.ms / few.count), "×", {
-    atMost: 1.5,
-  });
-  report.figure("API calls for a Pod event, 200 against 20", many.event.calls / few.event.calls, "×", { atMost: 1 });
-  report.figure("time for a Pod event, 200 against 20", many.event.ms / few.event.ms, "×");
+  const sizes = `${LARGE} against ${SMALL}`;
+  const limit = { atMost: LARGE / SMALL };
+  report.figure(`until all are Applied, ${sizes}: time`, many.ms / few.ms, "×", limit);
+  report.figure(`until all are Applied, ${sizes}: API calls`, many.calls / few.calls, "×", limit);
+  report.figure(`until all are Applied, ${sizes}: the function's CPU`, many.cpu / few.cpu, "×", limit);
+  report.figure(`API calls for a Pod event, ${sizes}`, many.event.calls / few.event.calls, "×", { atMost: 1 });
+  report.figure(`time for a Pod event, ${sizes}`, many.event.ms / few.event.ms, "×");
 };
