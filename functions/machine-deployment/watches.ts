@@ -11,11 +11,15 @@ import {
   nameOf,
   type Reader,
   sameKind,
+  uniqueKeys,
   type Watch,
   withoutFields,
 } from "../../shared/index.ts";
 import { FUNCTION_NAME, Machine, MachineDeployment, MachineSet, machinePrefixOf, type Owner } from "./api.ts";
 import { listSets, shrinkMachine } from "./reads.ts";
+
+/** To trace this many changed Machines to their roots costs about as much as a pass that finds nothing to do. */
+const MACHINES_PER_PASS = 10;
 
 /** Gives the MachineDeployment through which a set is reconciled. A set that has none is its own root. */
 export function deploymentOf(set: Owner): Key | undefined {
@@ -54,10 +58,13 @@ export function watchesOf(kind: Kind<Owner>): Watch<Owner>[] {
 }
 
 async function rootsOfMachines({ namespace, names }: Changed, read: Reader): Promise<Key[]> {
-  const [sets, machines] = await Promise.all([
-    listSets(read, namespace),
-    getAll(read, Machine, { namespace, names, shared: FUNCTION_NAME }, shrinkMachine),
-  ]);
+  const sets = await listSets(read, namespace);
+  const rootOf = (set: MachineSet): Key => deploymentOf(set) ?? keyOf(set);
+  const withSets = uniqueKeys(sets.map(rootOf));
+  const allRoots = async (): Promise<Key[]> => [...withSets, ...(await listDeployments(read, namespace))];
+  if (withSets.length <= Math.ceil(names.length / MACHINES_PER_PASS)) return allRoots();
+
+  const machines = await getAll(read, Machine, { namespace, names, shared: FUNCTION_NAME }, shrinkMachine);
   const controllers = new Map(machines.map((machine) => [nameOf(machine), controllerOf(machine)?.uid]));
   // A Machine that is gone can be traced to its set only by its name.
   const owners = names.map((name) =>
@@ -65,10 +72,9 @@ async function rootsOfMachines({ namespace, names }: Changed, read: Reader): Pro
       controllers.has(name) ? set.metadata.uid === controllers.get(name) : name.startsWith(machinePrefixOf(set)),
     ),
   );
-  const rootOf = (set: MachineSet): Key => deploymentOf(set) ?? keyOf(set);
   if (owners.every((found) => found.length > 0)) return owners.flat().map(rootOf);
   // Any root may adopt an orphan, or may be waiting for the Machine of a set that is gone.
-  return [...sets.map(rootOf), ...(await listDeployments(read, namespace))];
+  return allRoots();
 }
 
 function listDeployments(read: Reader, namespace: string | undefined): Promise<Key[]> {
