@@ -49,3 +49,18 @@ export function cpuOf(pid: number | undefined) {
   const [user, system] = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13);
   return (Number(user) + Number(system)) / 100;
 }
+
+export type Cost = Awaited<ReturnType<typeof costOf>>;
+
+/** The seconds that `work` takes, with a function's API calls and the seconds of CPU that it and the API server use. */
+export async function costOf(cluster: TestCluster, name: string, work: () => Promise<unknown>) {
+  const calls = await apiCallsOf(cluster, name);
+  const cpu = () => [cpuOf(pidOf(cluster, name)), cpuOf(cluster.dev.plane.pidOf("kube-apiserver"))];
+  const before = cpu();
+  const seconds = (await timed(work)) / 1000;
+  const [lull, server] = cpu().map((total, i) => total - before[i]);
+  return { seconds, lull, server, calls: (await apiCallsOf(cluster, name)) - calls };
+}
+
+export const costText = ({ calls, lull, server }: Cost) =>
+  `${calls} calls; CPU: lull ${lull.toFixed(1)} s, API server ${server.toFixed(1)} s`;
