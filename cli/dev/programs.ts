@@ -4,13 +4,14 @@ import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { promisify } from "node:util";
 import { messageOf } from "../../shared/util/errors.ts";
+import { chosenKubernetes, DEFAULT_KUBERNETES } from "./programs/version.ts";
 
-/** Each program of the control plane, with the conda-forge package that has it. */
+/** Each program of the control plane, with the conda-forge package that has it. Kubernetes' take its version. */
 const PACKAGES = {
   etcd: "etcd",
-  "kube-apiserver": "kubernetes-server=1.34",
-  "kube-controller-manager": "kubernetes-server=1.34",
-  kubectl: "kubernetes-client=1.34",
+  "kube-apiserver": "kubernetes-server",
+  "kube-controller-manager": "kubernetes-server",
+  kubectl: "kubernetes-client",
   helm: "kubernetes-helm=4",
 };
 
@@ -36,7 +37,11 @@ export async function controlPlanePrograms(options: InstallProgress = {}): Promi
 }
 
 export async function findProgram(program: keyof Programs, options: InstallProgress = {}): Promise<string> {
-  return onPath(program) ?? cachedProgram(program, PACKAGES[program], options);
+  if (!program.startsWith("kube")) return onPath(program) ?? cachedProgram(program, PACKAGES[program], options);
+  const chosen = chosenKubernetes();
+  // The PATH may hold any version.
+  const found = chosen ? undefined : onPath(program);
+  return found ?? cachedProgram(program, `${PACKAGES[program]}=${chosen ?? DEFAULT_KUBERNETES}`, options);
 }
 
 /** A program from the cache folder, where its conda-forge package is installed the first time. */
