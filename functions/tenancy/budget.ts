@@ -1,11 +1,11 @@
-import { type Context, countValues, type ObserveContext, sumOf } from "../../shared/index.ts";
+import { countValues, type ObserveContext, sumOf } from "../../shared/index.ts";
 import { ReleaseError } from "./failure.ts";
-import { hasTime } from "./helm/run.ts";
+import { hasTime } from "./helm/turns.ts";
 
 /** The renders of one tenancy's releases may take this much memory together. */
 export const MAX_TENANCY_MIB = 24;
 /** A pass starts on no further tenancy once its renders have taken this much, since it keeps all that it writes. */
-const MAX_PASS_MIB = 32;
+const MAX_PASS_MIB = 16;
 const BYTES_PER_OBJECT = 32;
 
 /** Estimates the memory that JSON takes once it is parsed. An empty object takes far more than its two characters. */
@@ -23,7 +23,9 @@ export interface Allowance {
   /** The bytes that the tenancy's other releases leave. */
   room(): number;
   /** Counts a render, in place of the release's last one. It throws if there is no room for it. */
-  take(bytes: number): void;
+  take(bytes: number, isNew?: boolean): void;
+  /** Says whether the pass has rendered so much that further charts must wait for the next. */
+  isSpent(): boolean;
 }
 
 /** Counts the memory of the renders that one pass has read or made. */
@@ -31,8 +33,13 @@ export class Budget {
   /** The bytes by namespace and release. */
   readonly #taken = new Map<string, Map<string, number>>();
 
-  static of({ once }: Context): Budget {
-    return once("budget", () => new Budget());
+  /** The bytes of the renders that are new in this pass. */
+  #rendered = 0;
+
+  constructor(private readonly keep?: ObserveContext["keep"]) {}
+
+  static of({ once, keep }: ObserveContext): Budget {
+    return once("budget", () => new Budget(keep));
   }
 
   get isSpent(): boolean {
@@ -45,10 +52,13 @@ export class Budget {
     const room = (): number => MAX_TENANCY_MIB * 2 ** 20 - totalOf(taken) + (taken.get(recordName) ?? 0);
     return {
       room,
-      take(bytes) {
+      isSpent: () => this.#rendered > MAX_PASS_MIB * 2 ** 20,
+      take: (bytes, isNew) => {
         if (bytes > room())
           throw new ReleaseError("RenderFailed", `the renders in ${namespace} would take over ${MAX_TENANCY_MIB} MiB`);
+        this.keep?.(bytes);
         taken.set(recordName, bytes);
+        if (isNew) this.#rendered += bytes;
       },
     };
   }

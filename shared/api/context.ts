@@ -38,6 +38,11 @@ export interface ObserveContext<O = unknown, P = Plan> extends Context {
   results: Result[];
   /** What the last round of this pass observed and planned. */
   previous?: { observed: O; plan: P };
+  /**
+   * Counts memory that `observe` keeps beside its reads, such as a render. If other passes have taken the room, it
+   * throws, and the runtime starts the pass again by itself.
+   */
+  keep(bytes: number): void;
   /** Sends a write with `dryRun=All`. */
   dryRun(write: Write): Promise<Result>;
   /** Says how another program reaches the cluster with the function's own credentials. */

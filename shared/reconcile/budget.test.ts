@@ -58,3 +58,17 @@ it("starts a large pass again by itself while others hold the shared memory, but
   });
   expect([...beside, await triesOf(9)]).toEqual([2, 1, 1]);
 });
+
+it("counts what a pass keeps beside its lists against the shared memory alone", async () => {
+  const memory = new PassMemory(1);
+  const tries = { a: 0, b: 0 };
+  const keeping = (name: "a" | "b", budget: ReadBudget) => {
+    tries[name]++;
+    budget.keep(2 * 2 ** 20);
+  };
+  await memory.run("a", async (budget) => {
+    keeping("a", budget);
+    await memory.run("b", async (other) => keeping("b", other));
+  });
+  expect(tries).toEqual({ a: 1, b: 2 });
+});

@@ -1,4 +1,4 @@
-import type { Kind } from "../kube/objects.ts";
+import type { Kind, NamespacedName } from "../kube/objects.ts";
 import type { Query, Reader } from "../kube/reader.ts";
 import { Slots } from "../util/concurrency.ts";
 import { Unavailable } from "../util/errors.ts";
@@ -14,12 +14,12 @@ export class TooLarge extends Error {}
 /** The passes under way take all the memory that they share. */
 class Crowded extends Unavailable {}
 
-/** Counts the memory of what one pass keeps from its lists. */
+/** Counts the memory of what one pass keeps. */
 export class ReadBudget {
   readonly #mebibytes: number;
   readonly #pool: { bytes: number } | undefined;
-  /** The bytes of this round, and of the one before it, which the pass still holds. */
-  #bytes = { now: 0, before: 0 };
+  /** The bytes of this round, of its lists alone, and of the round before it, which the pass still holds. */
+  #bytes = { now: 0, listed: 0, before: 0 };
   #failure: Error | undefined;
 
   /** `pool` counts for all passes that share this many mebibytes. */
@@ -28,14 +28,20 @@ export class ReadBudget {
     this.#pool = pool;
   }
 
-  /** Gives a reader whose lists are counted. */
+  /** Gives a reader whose answers are counted. */
   meter(read: Reader): Reader {
     return {
       ...read,
+      get: async <T>(kind: Kind<T>, at: NamespacedName, query?: Query): Promise<T | undefined> => {
+        const found = await read.get(kind, at, query);
+        if (found && this.#pool && !query?.shared) this.keep(estimateBytes(found));
+        return found;
+      },
       list: <T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> => {
         // Many passes hold one copy of a shared list, so it is counted by itself.
         const budget = query.shared ? new ReadBudget(this.#mebibytes) : this;
-        const keep = (item: T): R | undefined => budget.#keep(pick ? pick(item) : (item as T & R), kind.plural, query);
+        const keep = (item: T): R | undefined =>
+          budget.#keepItem(pick ? pick(item) : (item as T & R), kind.plural, query);
         return read.list(kind, query, keep).catch((error) => {
           if (error instanceof TooLarge) this.#failure = error;
           throw error;
@@ -49,7 +55,7 @@ export class ReadBudget {
   /** Counts `observe` as a new round. It throws if a list was cut short, even if `observe` caught that. */
   async round<R>(observe: () => Promise<R>): Promise<R> {
     if (this.#pool) this.#pool.bytes -= this.#bytes.before;
-    this.#bytes = { now: 0, before: this.#bytes.now };
+    this.#bytes = { now: 0, listed: 0, before: this.#bytes.now };
     this.#failure = undefined;
     const observed = await observe();
     if (this.#failure) throw this.#failure;
@@ -59,22 +65,32 @@ export class ReadBudget {
   /** Gives the pass's memory back. Lists that are still under way keep nothing more. */
   release(): void {
     if (this.#pool) this.#pool.bytes -= this.#bytes.now + this.#bytes.before;
-    this.#bytes = { now: 0, before: 0 };
+    this.#bytes = { now: 0, listed: 0, before: 0 };
     this.#failure = new Unavailable("the pass has ended");
   }
 
-  #keep<R>(picked: R, plural: string, { namespace }: Query): R {
-    if (picked === undefined) return picked;
+  /** Counts bytes against what all passes share. It throws if this pass is a large one, and others leave it no room. */
+  keep(bytes: number): void {
     if (this.#failure) throw this.#failure;
-    const [bytes, limit] = [estimateBytes(picked), this.#mebibytes * MIB];
     this.#bytes.now += bytes;
-    if (this.#pool) this.#pool.bytes += bytes;
-    if (this.#bytes.now > limit) {
+    if (!this.#pool) return;
+    this.#pool.bytes += bytes;
+    const { now, before } = this.#bytes;
+    const isShared = this.#pool.bytes - now - before > SMALL_BYTES;
+    if (this.#pool.bytes <= this.#mebibytes * MIB || now <= SMALL_BYTES || !isShared) return;
+    this.#failure = new Crowded("the passes under way take too much memory");
+    throw this.#failure;
+  }
+
+  #keepItem<R>(picked: R, plural: string, { namespace }: Query): R {
+    if (picked === undefined) return picked;
+    const bytes = estimateBytes(picked);
+    this.#bytes.listed += bytes;
+    if (this.#bytes.listed > this.#mebibytes * MIB) {
       const list = namespace ? `${plural} in ${namespace}` : plural;
-      this.#failure = new TooLarge(`What a pass reads takes over ${this.#mebibytes} MiB of memory, with the ${list}`);
-    } else if (this.#pool && this.#pool.bytes > limit && this.#bytes.now > SMALL_BYTES)
-      this.#failure = new Crowded("the passes under way take too much memory");
-    if (this.#failure) throw this.#failure;
+      this.#failure ??= new TooLarge(`What a pass reads takes over ${this.#mebibytes} MiB of memory, with the ${list}`);
+    }
+    this.keep(bytes);
     return picked;
   }
 }

@@ -56,6 +56,7 @@ export function roundContextOf(
     causes,
     deadline: { startBy: began + START_SLOW_WORK_MS, endBy: began + END_SLOW_WORK_MS },
     results: [],
+    keep: (bytes) => budget.keep(bytes),
     dryRun: (write) => sendWrite(client.rest, write, { signal, dryRun: true }),
     cluster: () => client.rest.access(),
     now: () => new Date(),

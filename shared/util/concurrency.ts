@@ -38,6 +38,10 @@ export class Slots {
     this.#perShare = perShare;
   }
 
+  get hasFree(): boolean {
+    return this.#free > 0;
+  }
+
   /** How many wait for a slot. */
   get waiting(): number {
     return sumOf([...this.#shares.values()], ({ waiting }) => waiting.length);

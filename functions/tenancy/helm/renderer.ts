@@ -28,9 +28,10 @@ import { isHelm2Chart, withoutOperatorNamespace } from "./helm2.ts";
 import { Inputs } from "./inputs.ts";
 import { itemsOf } from "./items.ts";
 import { manifestsIn } from "./manifests.ts";
-import { HelmError, inTurn } from "./run.ts";
+import { HelmError, OutOfTime } from "./run.ts";
 import { type ChartSource, sourceOf } from "./sources.ts";
 import { type Templating, template } from "./template.ts";
+import { inTurn } from "./turns.ts";
 import { mergeTexts, readValues, type ValuesText } from "./values.ts";
 
 /** What a release's chart and values ask for. Only a dry run renders while some `crds` are still to be written. */
@@ -138,7 +139,10 @@ export class Renderer {
     const attempt = `${release.namespace}/${release.label}/${unsalted}`;
     if (failures.has(attempt)) throw failures.get(attempt);
     try {
-      return await inTurn(this.ctx.deadline, (signal) => this.#revise({ ...known, ...inputs }, signal));
+      return await inTurn(this.root.metadata.namespace, this.ctx.deadline, (signal) => {
+        if (known.allowance.isSpent() && !this.isDryRun) throw new OutOfTime();
+        return this.#revise({ ...known, ...inputs }, signal);
+      });
     } catch (error) {
       if (error instanceof ReleaseError) failures.set(attempt, error);
       throw error;

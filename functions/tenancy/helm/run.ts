@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { clip, type Deadline, messageOf, Slots } from "../../../shared/index.ts";
+import { clip, messageOf } from "../../../shared/index.ts";
 
 export type Files = Map<string, Uint8Array | string>;
 
@@ -13,6 +13,8 @@ export interface HelmCommand {
   /** The files in helm's working directory. */
   files?: Files;
   environment?: Record<string, string>;
+  /** Is asked as helm prints. If it says no, helm is stopped with NeedsRoom. */
+  mayPrint?(bytes: number): boolean;
 }
 
 /** Helm failed, or went past a limit. */
@@ -21,45 +23,16 @@ export class HelmError extends Error {}
 export class OverLimit extends HelmError {}
 /** The pass had too little time left to give helm a fair run. */
 export class OutOfTime extends Error {}
+/** A render is a large one, and another has the room for that. */
+export class NeedsRoom extends Error {}
 
-const TURN_MS = 15_000;
 const MAX_COMMAND_KIB = 100;
 const MAX_COMPLAINT_KIB = 64;
 const MAX_OUTPUT_MIB = 16;
 /** This limits all helm processes together, so that the container stays under its own limit. */
 const MAX_MEMORY_MIB = 320;
 
-const slots = new Slots(4);
 const running = new Set<ChildProcess>();
-
-/** Says whether a pass may still start helm. */
-export function hasTime({ startBy }: Deadline): boolean {
-  return Date.now() < startBy;
-}
-
-/**
- * Does all of one release's slow work in one of a few slots: the download, and each run of helm. The signal aborts
- * when time is up, with OverLimit if the work had its whole turn, and with OutOfTime otherwise.
- */
-export function inTurn<R>({ startBy, endBy }: Deadline, work: (signal: AbortSignal) => Promise<R>): Promise<R> {
-  return new Promise((resolve, reject) => {
-    const giveUp = setTimeout(() => reject(new OutOfTime()), startBy - Date.now());
-    const run = async (): Promise<R> => {
-      clearTimeout(giveUp);
-      if (Date.now() >= startBy - 1) throw new OutOfTime();
-      const left = endBy - Date.now();
-      const tooSlow = left < TURN_MS ? new OutOfTime() : new OverLimit(`did not finish in ${TURN_MS / 1000} s`);
-      const turn = new AbortController();
-      const timer = setTimeout(() => turn.abort(tooSlow), Math.min(left, TURN_MS));
-      try {
-        return await work(turn.signal);
-      } finally {
-        clearTimeout(timer);
-      }
-    };
-    slots.hold(run).then(resolve, reject);
-  });
-}
 
 /** Runs helm without a shell, in a temporary home, and gives its output. `signal` comes from `inTurn`. */
 export async function runHelm(command: HelmCommand, signal: AbortSignal): Promise<string> {
@@ -94,12 +67,19 @@ async function execute(command: HelmCommand, home: string, signal: AbortSignal):
   };
   const onAbort = (): void => stop(timeUp(signal));
   signal.addEventListener("abort", onAbort);
+  let printed = 0;
+  child.stdout?.on("data", (text: string) => {
+    printed += text.length;
+    if (command.mayPrint?.(printed) === false) stop(new NeedsRoom());
+  });
   const memoryCheck = setInterval(() => {
     if (mustFreeMemory(child)) stop(new OverLimit(`helm needed more memory than its ${MAX_MEMORY_MIB} MiB`));
   }, 50);
   running.add(child);
   try {
-    return (await ended).stdout;
+    const { stdout } = await ended;
+    if (stoppedFor instanceof NeedsRoom) throw stoppedFor;
+    return stdout;
   } catch (error) {
     const { code, stderr = "" } = error as ExecFileException;
     throw stoppedFor ?? failureOf(code, stderr.replaceAll(`${home}/`, ""));

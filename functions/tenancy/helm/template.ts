@@ -5,6 +5,7 @@ import { type Helm2Values, helm2Template, isHelm2Chart, needsHelm2 } from "./hel
 import { type Document, documentsOf } from "./manifests.ts";
 import { isProbe, type Probed, probedIn, withProbe } from "./probe.ts";
 import { type HelmCommand, HelmError, runHelm } from "./run.ts";
+import { mayPrint } from "./turns.ts";
 import type { Values } from "./values.ts";
 
 export interface Templating {
@@ -30,9 +31,11 @@ export async function template(
   signal: AbortSignal,
 ): Promise<{ documents: Document[]; probed: Probed }> {
   const { chart, helm2 } = templating;
-  const output = await runHelm(await commandFor(templating), signal).catch(async (error: unknown) => {
+  const run = async (each: Templating): Promise<string> =>
+    runHelm({ ...(await commandFor(each)), mayPrint: (bytes) => mayPrint(signal, bytes) }, signal);
+  const output = await run(templating).catch((error: unknown) => {
     if (helm2 || !(error instanceof HelmError && needsHelm2(error.message) && isHelm2Chart(chart))) throw error;
-    return runHelm(await commandFor({ ...templating, helm2: "added" }), signal);
+    return run({ ...templating, helm2: "added" });
   });
   const { version } = chart;
   const documents = documentsOf(version ? output.split(STAND_IN_VERSION).join(version) : output);

@@ -4,7 +4,7 @@ import { mayGoOn } from "../budget.ts";
 import { refused } from "../failure.ts";
 import { findSelection } from "../fleet/selection.ts";
 import { type Position, positionOf, START, tasksOf } from "../full-sync.ts";
-import { hasTime } from "../helm/run.ts";
+import { hasTime } from "../helm/turns.ts";
 import { blockingErrors, type Known, knownTo } from "../known.ts";
 import { listRecorded } from "../release/record.ts";
 import { removalOf } from "../release/removal.ts";

@@ -208,7 +208,7 @@ export function oversizeOf(record: ReleaseRecord): string | undefined {
 export function checkSize(record: ReleaseRecord, allowance: Allowance): void {
   const oversize = oversizeOf(record);
   if (oversize) throw new ReleaseError("RenderFailed", oversize);
-  allowance.take(memoryOf(Buffer.from(JSON.stringify(record.render))));
+  allowance.take(memoryOf(Buffer.from(JSON.stringify(record.render))), true);
 }
 
 export function isSaved(root: Controller, { secret, record }: StoredRecord, next: ReleaseRecord): boolean {
