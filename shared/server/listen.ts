@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Server, ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { setFlagsFromString } from "node:v8";
 import { VERSION } from "../api/install.ts";
 import { HOST, PORT } from "../api/settings.ts";
 import type { Client } from "../reconcile/client.ts";
@@ -24,6 +25,10 @@ export async function listen({ settings, log }: Client, server: Server, drain: (
     process.exit(0);
   }
   process.on("SIGTERM", stop).on("SIGINT", stop);
+
+  // A request parses much and keeps little. Left alone, V8 answers by doubling the process, and saves no time by it.
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=40");
 
   const { address, port } = server.address() as AddressInfo;
   log.info({ address, port, version: VERSION }, "listening");

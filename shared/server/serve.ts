@@ -1,5 +1,4 @@
 import { createServer } from "node:http";
-import { setFlagsFromString } from "node:v8";
 import type { FunctionDef } from "../api/define.ts";
 import { OTLP_ENDPOINT } from "../api/settings.ts";
 import { mountAdmissionRoutes } from "./admission/routes.ts";
@@ -30,7 +29,4 @@ export async function serve(fn: FunctionDef): Promise<void> {
     mountAdmissionRoutes(app, runtime, [runtime.fn], { authenticate: (request) => authenticate(runtime, request) });
   });
   await listen(runtime, createServer(app), () => sweepIfNewRevision().then(flush));
-  // A pass parses much and keeps little. Left alone, V8 answers by doubling the process, and saves no time by it.
-  setFlagsFromString("--semi-space-growth-factor=1");
-  setFlagsFromString("--heap-growing-percent=40");
 }
