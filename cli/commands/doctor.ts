@@ -6,9 +6,10 @@ import { messageOf } from "../../shared/util/errors.ts";
 import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
 import { paint, plain, show } from "./cluster/print.ts";
 import { checkAdmission, checkCertificate } from "./doctor/admission.ts";
+import { checkBroker } from "./doctor/broker.ts";
 import { admit, type Check, type Fault, type Finding, type Installation } from "./doctor/check.ts";
 import { checkCrds, foreignConversions } from "./doctor/crds.ts";
-import { checkBroker, checkKnative, checkWiring } from "./doctor/knative.ts";
+import { checkKnative, checkWiring } from "./doctor/knative.ts";
 import { checkLeftovers } from "./doctor/leftovers.ts";
 import { checkNamespaces } from "./doctor/namespaces.ts";
 import { probe } from "./doctor/probe.ts";
@@ -17,6 +18,7 @@ import { checkRisks } from "./doctor/risks.ts";
 import { checkSelection } from "./doctor/selection.ts";
 import { checkSweeps } from "./doctor/sweeps.ts";
 import { checkUpstream } from "./doctor/upstream.ts";
+import { checkVersions } from "./doctor/versions.ts";
 import { flagValue } from "./flags.ts";
 
 interface Flags extends ClusterFlags {
@@ -29,6 +31,7 @@ type Result = { check: string; ok: boolean } & Partial<Finding>;
 /** The checks are ordered so that a cause is reported before its effects. */
 const CHECKS: Record<string, Check> = {
   knative: checkKnative,
+  versions: checkVersions,
   crds: checkCrds,
   rights: checkRbac,
   wiring: checkWiring,
@@ -63,7 +66,7 @@ async function doctor(flags: Flags): Promise<void> {
   const installation = await admit(flags.probe ? connectToWrite(flags) : connect(flags));
   const { functions, settings } = installation.install;
   const all = selectsAll(new Settings(settings)) ? CHECKS : { ...CHECKS, selector: checkSelection };
-  const checks = functions.length > 0 ? all : { knative: checkKnative, install: notInstalled };
+  const checks = functions.length > 0 ? all : { knative: checkKnative, versions: checkVersions, install: notInstalled };
   const probes = (flags.probe ? functions : []).flatMap(({ name, roots }): [string, Check][] => {
     const root = roots.find(({ canary }) => canary);
     return root ? [[`probe ${name}`, () => probe(installation, name, root, timeoutMs)]] : [];

@@ -3,10 +3,18 @@ import { BROKER, integerIn } from "../../shared/api/settings.ts";
 import { CustomResourceDefinition } from "../../shared/kube/kinds.ts";
 import { TLS } from "../../shared/server/admission/names.ts";
 import { quote } from "../../shared/util/text.ts";
-import { objectsOf } from "../manifests/install.ts";
+import { mistakesIn } from "../manifests/environment.ts";
+import { installOf } from "../manifests/install.ts";
 import { mistakesInMounts } from "../manifests/mounts.ts";
-import { DEFAULT_IMAGE, type InstallOptions, installOptions, settingsWithout } from "../manifests/options.ts";
-import { functionsIn } from "../registry.ts";
+import {
+  DEFAULT_IMAGE,
+  type InstallOptions,
+  installOptions,
+  installSettings,
+  settingsWithout,
+} from "../manifests/options.ts";
+import { writeInstall } from "../manifests/output-dir.ts";
+import { FUNCTIONS, functionsIn } from "../registry.ts";
 import { toYaml } from "../yaml.ts";
 import { flagValue, repeated } from "./flags.ts";
 
@@ -15,6 +23,12 @@ interface Flags {
   without?: string;
   image: string;
   set?: string[];
+  env?: string[];
+  envFromSecret?: string[];
+  caBundle?: string;
+  mesh?: string;
+  oidc: boolean;
+  outputDir?: string;
   minScale?: string[];
   memory?: string[];
   pullSecret?: string[];
@@ -37,6 +51,13 @@ export function manifestsCommand(): Command {
     .option("--image <ref>", "the image to run", DEFAULT_IMAGE)
     .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
     .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
+    .option("--env <KEY=VALUE>", "a variable for lull's containers, such as HTTPS_PROXY; may be repeated", repeated)
+    .option(
+      "--env-from-secret <name>",
+      "a Secret in lull-system whose keys are such variables; may be repeated",
+      repeated,
+    )
+    .option("--ca-bundle <CONFIGMAP[:KEY]>", "trust the CAs in a ConfigMap in lull-system (default key: ca.crt)")
     .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
     .option("--memory <FUNCTION=LIMIT>", "the memory limit of a function, or of admission; may be repeated", repeated)
     .option(
@@ -45,17 +66,21 @@ export function manifestsCommand(): Command {
       repeated,
     )
     .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
+    .option("--oidc", "let only lull send to its Broker; needs Eventing's authentication-oidc", false)
+    .addOption(new Option("--mesh <name>", "give lull's pods the mesh's sidecar").choices(["istio"]))
     .addOption(tls.choices(["self", "cert-manager"]))
     .option("--no-admission", "leave out the admission server and its webhooks")
     .option("--no-node-events", "let a function that can leave changes to Nodes to the sweep sleep through them")
     .option("--monitoring", "add a kube-state-metrics configuration, alerts and a Grafana dashboard", false)
     .option("--no-crds", "leave out the CRDs")
     .addOption(new Option("--crds-only", "print only the CRDs").conflicts("crds"))
-    .action(({ crds, crdsOnly, ...flags }: Flags) => {
-      const objects = objectsOf(optionsFrom(flags)).filter(({ kind }) =>
-        kind === CustomResourceDefinition.kind ? crds : !crdsOnly,
+    .option("--output-dir <dir>", "write the install as a kustomization in this folder, and list its files")
+    .action(({ crds, crdsOnly, outputDir, ...flags }: Flags) => {
+      const parts = installOf(optionsFrom(flags)).filter(({ objects }) =>
+        objects.every(({ kind }) => kind === CustomResourceDefinition.kind) ? crds : !crdsOnly,
       );
-      process.stdout.write(toYaml(objects));
+      if (outputDir === undefined) process.stdout.write(toYaml(parts.flatMap(({ objects }) => objects)));
+      else console.log(writeInstall(outputDir, parts).join("\n"));
     });
 }
 
@@ -70,6 +95,10 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
     mountChart,
     broker,
     tls,
+    env,
+    envFromSecret = [],
+    caBundle,
+    mesh,
     ...flags
   } = given;
   const existing = /^existing:(.+)$/.exec(broker)?.[1];
@@ -81,8 +110,19 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
   ]);
   const functions = functionsIn(names);
   const mounts = pairsOf("--mount-chart", "NAME=CONFIGMAP", mountChart);
+  const pairs = pairsOf("--env", "KEY=VALUE", env);
+  const [, configMap, key = "ca.crt"] = /^([^:]*)(?::(.*))?$/s.exec(caBundle ?? "") ?? [];
+  const environment = {
+    variables: Object.fromEntries(pairs.filter(([name]) => !isSetting(name))),
+    secrets: envFromSecret,
+    caBundle: caBundle === undefined ? undefined : { configMap: configMap ?? "", key },
+  };
+  const [wrong] = mistakesIn(environment);
+  if (wrong) throw new Error(wrong);
   const options = installOptions({
     ...flags,
+    environment,
+    mesh: mesh !== undefined,
     functions,
     broker: kind,
     minScale: Object.fromEntries(scales),
@@ -90,6 +130,7 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
     pullSecrets: pullSecret,
     chartMounts: mounts.map(([folder, configMap]) => ({ folder, configMap })),
     settings: {
+      ...Object.fromEntries(pairs.filter(([name]) => isSetting(name))),
       ...Object.fromEntries(pairsOf("--set", "KEY=VALUE", set)),
       ...settingsWithout(without, functions),
       ...(existing && { [BROKER.name]: existing }),
@@ -99,6 +140,11 @@ function optionsFrom(given: Omit<Flags, "crds">): InstallOptions {
   const [mistake] = mistakesInMounts(options);
   if (mistake) throw new Error(`--mount-chart: ${mistake}`);
   return options;
+}
+
+/** `--env` takes a setting as `--set` does, since RBAC and the other manifests may depend on it. */
+function isSetting(name: string): boolean {
+  return name.startsWith("LULL_") || installSettings(FUNCTIONS).some((setting) => setting.name === name);
 }
 
 function pairsOf(flag: string, form: string, texts: string[] = []): [string, string][] {

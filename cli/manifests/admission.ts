@@ -1,15 +1,15 @@
-import { identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { identityOf, PART_OF, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { BROKER, LOG_LEVEL, PORT, ROOT_SELECTOR } from "../../shared/api/settings.ts";
 import { Deployment, namespacedKind, Secret, Service } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
 import { caBundleTargets } from "../../shared/server/admission/ca-bundles.ts";
 import { ADMISSION, ADMISSION_SETTINGS, SERVED_FUNCTIONS, TLS_SECRET } from "../../shared/server/admission/names.ts";
 import { webhooksOf } from "../../shared/server/admission/webhooks.ts";
-import { manifest, PART_OF } from "./manifest.ts";
+import { manifest } from "./manifest.ts";
 import { ingressPolicy } from "./namespace.ts";
 import { API_SERVER_CIDRS, type InstallOptions, settingIn } from "./options.ts";
 import { accountWith, admissionRbac, brokerRule, type ScopedRule } from "./rbac.ts";
-import { containerFor, podSpecFor } from "./serving.ts";
+import { MESH_ANNOTATIONS, podSpecFor } from "./serving.ts";
 import { certificateSource, issuesItself } from "./tls.ts";
 
 /** The NetworkPolicy that says who may call the admission server. */
@@ -31,10 +31,12 @@ export function admissionServer(options: InstallOptions): Manifest[] {
   const ingress = { from: from.length > 0 ? from : undefined, ports: [{ protocol: "TCP", port: ADMISSION_POD_PORT }] };
   const ports = [{ name: "https", port: 443, targetPort: ADMISSION_POD_PORT }];
   const spread = { maxSkew: 1, topologyKey: "kubernetes.io/hostname", whenUnsatisfiable: "ScheduleAnyway" };
+  // The API server is in no mesh, and speaks TLS to the server itself.
+  const inMesh = { ...MESH_ANNOTATIONS, "traffic.sidecar.istio.io/excludeInboundPorts": String(ADMISSION_POD_PORT) };
   const template = {
-    metadata: { labels: { ...PART_OF, ...ADMISSION_LABELS } },
+    metadata: { labels: { ...PART_OF, ...ADMISSION_LABELS }, annotations: options.mesh ? inMesh : undefined },
     spec: {
-      ...podSpecFor(ADMISSION, container(options), options),
+      ...podSpec(options),
       topologySpreadConstraints: [{ ...spread, labelSelector: selector }],
     },
   };
@@ -60,7 +62,7 @@ function serverRbac(options: InstallOptions): ScopedRule[] {
   ];
 }
 
-function container(options: InstallOptions): object {
+function podSpec(options: InstallOptions): object {
   const { functions } = options;
   const own = {
     PORT: String(ADMISSION_POD_PORT),
@@ -78,8 +80,7 @@ function container(options: InstallOptions): object {
     httpGet: { path, port: ADMISSION_POD_PORT, scheme: "HTTPS" },
     timeoutSeconds: 5,
   });
-  return {
-    ...containerFor(ADMISSION, settings, { ...options, settings: { ...options.settings, ...own } }),
+  const container = {
     ports: [{ name: "https", containerPort: ADMISSION_POD_PORT }],
     // It listens once it has a certificate, which may have to wait for the API server.
     startupProbe: { ...probe("/health/liveness"), periodSeconds: 1, failureThreshold: 300 },
@@ -88,4 +89,5 @@ function container(options: InstallOptions): object {
     // Requests keep coming until every kube-proxy has heard that the pod is leaving.
     lifecycle: { preStop: { sleep: { seconds: 5 } } },
   };
+  return podSpecFor(ADMISSION, { settings, container }, { ...options, settings: { ...options.settings, ...own } });
 }

@@ -4,6 +4,7 @@ import type { Manifest } from "../../shared/kube/objects.ts";
 import { includesKind } from "../../shared/kube/objects.ts";
 import { admissionServer, hasAdmission } from "./admission.ts";
 import { crdFor } from "./crds.ts";
+import { eventPolicy } from "./event-policy.ts";
 import { broker, sources, wiringOf } from "./eventing.ts";
 import { invoker } from "./invoker.ts";
 import { ofFunction } from "./manifest.ts";
@@ -32,6 +33,7 @@ export function installOf(options: InstallOptions): Part[] {
     { folder: "core", file: "policies", objects: eventingPolicies(options) },
     { folder: "core", file: "invoker", objects: invoker() },
     { folder: "broker", file: "broker", objects: broker(options) },
+    { folder: "broker", file: "policy", objects: options.oidc ? [eventPolicy(options)] : [] },
     ...functions.flatMap((fn) => [
       partOf(fn, "policies", policiesOf(fn, options)),
       partOf(fn, "rbac", [...(fn.manifests ?? []), ...accountWith(identityOf(fn.name), rbacOf(fn, options))]),
@@ -41,7 +43,7 @@ export function installOf(options: InstallOptions): Part[] {
     { folder: "admission", file: "server", objects: admission ? admissionServer(options) : [] },
     { folder: "admission", file: "webhooks", objects: admission ? webhookConfigurations(options) : [] },
     { folder: "monitoring", file: "monitoring", objects: options.monitoring ? monitoring(options) : [] },
-    // The sources come last, because an adapter skips a kind whose CRD is not there when it starts.
+    // The sources come last, because an adapter ends if one of its kinds has no CRD.
     { folder: "sources", file: "sources", objects: sources(options) },
   ];
   return parts.filter(({ objects }) => objects.length > 0);

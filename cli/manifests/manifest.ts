@@ -1,7 +1,5 @@
-import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { FUNCTION_LABEL, PART_OF, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { groupOf, type Kind, type Manifest, type Metadata, versionOf } from "../../shared/kube/objects.ts";
-
-export const PART_OF = { "app.kubernetes.io/part-of": "lull" };
 
 /** An object of the install. One of a namespaced kind is in `lull-system`, unless it says otherwise. */
 export function manifest(

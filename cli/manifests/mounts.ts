@@ -4,6 +4,7 @@ import type { FunctionDef } from "../../shared/api/define.ts";
 import { isDnsSubdomain } from "../../shared/kube/names.ts";
 import { compareText, quote } from "../../shared/util/text.ts";
 import { sha256 } from "../../shared/util/values.ts";
+import type { Mounts } from "./environment.ts";
 import { type InstallOptions, settingIn } from "./options.ts";
 
 /** A ConfigMap in `lull-system` whose keys are the files of a chart, or of one of its folders. */
@@ -46,10 +47,9 @@ export function mistakesInMounts(options: InstallOptions): string[] {
   ].filter((mistake) => typeof mistake === "string");
 }
 
-/** Gives the volumes of a function's pod, and its container's mounts. */
-export function mountsOf(fn: FunctionDef, options: InstallOptions): { volumes?: object[]; volumeMounts?: object[] } {
-  if (options.chartMounts.length === 0 || !readsCharts(fn)) return {};
-  const mounts = options.chartMounts
+/** Gives the mounts of a function's charts. */
+export function mountsOf(fn: FunctionDef, options: InstallOptions): Mounts {
+  const mounts = (readsCharts(fn) ? options.chartMounts : [])
     .toSorted((a, b) => compareText(a.folder, b.folder))
     .map((mount) => ({ ...mount, name: `chart-${sha256(mount.folder).slice(0, 10)}` }));
   return {

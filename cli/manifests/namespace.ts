@@ -9,13 +9,20 @@ export function systemNamespace(options: InstallOptions): Manifest[] {
   const values = ["knative-eventing", "knative-serving", settingIn(options, MONITORING_NAMESPACE)];
   const from = [
     { namespaceSelector: { matchExpressions: [{ key: "kubernetes.io/metadata.name", operator: "In", values }] } },
+    // Some classes of Broker run their ingress in the Broker's own namespace.
+    { podSelector: {} },
   ];
   // For the containers that Knative adds: queue-proxy, and the adapters, which list whole objects as they start.
   const limits = [
     { type: "Container", defaultRequest: { cpu: "25m", memory: "48Mi" }, default: { cpu: "1", memory: "1Gi" } },
   ];
+  const labels = {
+    "pod-security.kubernetes.io/enforce": "restricted",
+    // Each adapter asks for Istio's sidecar, whose init container is not restricted unless Istio has its CNI plugin.
+    "istio-injection": options.mesh ? "enabled" : "disabled",
+  };
   return [
-    manifest(Namespace, { name: SYSTEM_NAMESPACE, labels: { "pod-security.kubernetes.io/enforce": "restricted" } }),
+    manifest(Namespace, { name: SYSTEM_NAMESPACE, labels }),
     manifest(LimitRange, { name: "defaults" }, { spec: { limits } }),
     ingressPolicy("knative-and-monitoring", {}, { from }),
   ];

@@ -15,6 +15,7 @@ import {
   ROOT_SELECTOR,
   type Setting,
   Settings,
+  SWEEP_MS,
   textThat,
 } from "../../shared/api/settings.ts";
 import { isCidr, isDnsLabel, isDnsSubdomain } from "../../shared/kube/names.ts";
@@ -22,6 +23,7 @@ import { parseQuantity } from "../../shared/kube/quantity.ts";
 import { ADMISSION, CERT_LIFETIME, TLS } from "../../shared/server/admission/names.ts";
 import { quote } from "../../shared/util/text.ts";
 import { FUNCTIONS } from "../registry.ts";
+import type { Environment } from "./environment.ts";
 import type { ChartMount } from "./mounts.ts";
 
 export interface InstallOptions {
@@ -42,6 +44,11 @@ export interface InstallOptions {
   /** False turns the setting off for the functions that declare it. */
   nodeEvents: boolean;
   monitoring: boolean;
+  /** Whether lull's pods get Istio's sidecar. */
+  mesh: boolean;
+  /** Whether an EventPolicy guards the Broker. */
+  oidc: boolean;
+  environment: Environment;
   /** Settings by name, as text. */
   settings: Record<string, string>;
 }
@@ -65,7 +72,7 @@ export function scheduleEvery(text: string): string {
   throw new Error(`${quote(text)} is not 1 to 59 seconds, 1 to 59 minutes or 1 to 24 hours`);
 }
 
-export const SWEEP = defineSetting("LULL_SWEEP", "10m", (text) => ({
+export const SWEEP = defineSetting(SWEEP_MS.name, SWEEP_MS.fallback, (text) => ({
   schedule: scheduleEvery(text),
   seconds: parseDuration(text) / 1000,
 }));
@@ -85,7 +92,7 @@ export const API_SERVER_CIDRS = defineSetting("LULL_API_SERVER_CIDRS", "", listO
 
 /** The settings that reach a function's container. */
 export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
-  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, PASS_MIB, ROOT_SELECTOR, ...(fn.settings ?? [])];
+  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, PASS_MIB, ROOT_SELECTOR, SWEEP_MS, ...(fn.settings ?? [])];
 }
 
 /** The settings that an install of these functions takes. */
@@ -112,6 +119,9 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     admissionPort: 443,
     nodeEvents: true,
     monitoring: false,
+    mesh: false,
+    oidc: false,
+    environment: { variables: {}, secrets: [] },
     settings: {},
     ...given,
   };

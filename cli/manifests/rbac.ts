@@ -41,7 +41,7 @@ export function rbacOf(fn: FunctionDef, options: InstallOptions): ScopedRule[] {
     { kind: TokenReview, verbs: ["create"] },
     { kind: SubjectAccessReview, verbs: ["create"] },
     { kind: Trigger, verbs: ["get", "patch"], namespace, names: [interestTriggerOf(fn.name)] },
-    { kind: Lease, verbs: ["get", "patch"], namespace, names: [identityOf(fn.name)] },
+    { kind: Lease, verbs: ["get", "create", "patch"], namespace, names: [identityOf(fn.name)] },
     brokerRule(options),
     { kind: PingSource, verbs: ["get", "list", "create", "patch", "delete"], namespace },
   ];

@@ -31,6 +31,13 @@ export function generatedFiles(): Map<string, string> {
   return new Map(files.map(([path, objects]) => [path, HEADER + toYaml(objects)]));
 }
 
+/** Gives the files of a kustomization that holds these parts, by path. */
+export function filesOf(parts: Part[], header: string): Map<string, string> {
+  const folders = groupBy(parts, ({ folder }) => folder);
+  const files = [kustomization(".", [...folders.keys()]), ...[...folders].flatMap((each) => folderFiles(...each))];
+  return new Map(files.map(([path, objects]) => [path, header + toYaml(objects)]));
+}
+
 /** The text of `docs/argocd-health.yaml`. */
 export function argocdFile(): string {
   return HEADER + toYaml([argocdHealth(FUNCTIONS)]);

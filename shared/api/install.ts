@@ -10,6 +10,7 @@ export const UNWATCHED_NAMESPACES = [SYSTEM_NAMESPACE, "knative-eventing", "knat
 /** The ServiceAccount whose tokens the commands send to a function. */
 export const PROXY_ACCOUNT = "lull-proxy";
 export const SOURCE_POD_PREFIX = "apiserversource-";
+export const PART_OF = { "app.kubernetes.io/part-of": "lull" };
 export const FUNCTION_LABEL = "lull.dev/function";
 /** The CloudEvent extension that addresses an event to one function. */
 export const FUNCTION_EXTENSION = "lullfunction";

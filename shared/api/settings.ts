@@ -82,12 +82,19 @@ export function parseDuration(text: string): number {
 export const namespaceList: (text: string) => string[] = listOf(textThat(isDnsLabel, "a namespace name"));
 
 export const PORT = defineSetting("PORT", "8080", integerIn(0, 65535));
-export const HOST = defineSetting("HOST", "0.0.0.0", String);
+/** With none, Node listens on every address, of IPv4 and IPv6. */
+export const HOST = defineSetting("HOST", "", String);
 const optionalUrl = textThat((text) => text === "" || (/^https?:/.test(text) && URL.canParse(text)), "an HTTP URL");
 export const SINK = defineSetting("K_SINK", "", optionalUrl);
 export const OTLP_ENDPOINT = defineSetting("OTEL_EXPORTER_OTLP_ENDPOINT", "", optionalUrl);
 export const REVISION = defineSetting("K_REVISION", "", String);
 export const BROKER = defineSetting("LULL_BROKER", "lull", textThat(isDnsSubdomain, "a Broker's name"));
+export const BROKER_TOKEN_FILE = defineSetting(
+  "LULL_BROKER_TOKEN_FILE",
+  "/var/run/secrets/lull.dev/broker/token",
+  String,
+);
+export const SWEEP_MS = defineSetting("LULL_SWEEP", "10m", parseDuration);
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
 export const FIGHT_RETRY = defineSetting("LULL_FIGHT_RETRY", "1m", parseDuration);
 export const RESTORE_WAIT = defineSetting("LULL_RESTORE_WAIT", "10m", parseDuration);
@@ -106,6 +113,7 @@ export const RUNTIME_SETTINGS: Setting<unknown>[] = [
   OTLP_ENDPOINT,
   REVISION,
   BROKER,
+  SWEEP_MS,
   CATCH_UP,
   FIGHT_RETRY,
   RESTORE_WAIT,

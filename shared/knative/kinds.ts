@@ -24,9 +24,17 @@ export interface Filter {
   cesql?: string;
 }
 
+export interface Address {
+  url?: string;
+  /** The CAs of an HTTPS address, as PEM. */
+  CACerts?: string;
+  /** It is set if Eventing wants a token, which must be for this audience. */
+  audience?: string;
+}
+
 export interface Broker extends Obj {
   spec?: { delivery?: Delivery };
-  status?: { address?: { url?: string }; annotations?: Record<string, string> };
+  status?: { address?: Address; annotations?: Record<string, string>; policies?: { name: string }[] };
 }
 
 export interface Trigger extends Obj {
@@ -90,6 +98,7 @@ export const SERVICE_LABEL = "serving.knative.dev/service";
 export const Revision = namespacedKind<Revision>("serving.knative.dev/v1", "Revision");
 export const Broker = namespacedKind<Broker>("eventing.knative.dev/v1", "Broker");
 export const Trigger = namespacedKind<Trigger>("eventing.knative.dev/v1", "Trigger");
+export const EventPolicy = namespacedKind("eventing.knative.dev/v1alpha1", "EventPolicy");
 export const PingSource = namespacedKind<PingSource>("sources.knative.dev/v1", "PingSource");
 export const ApiServerSource = namespacedKind<ApiServerSource>("sources.knative.dev/v1", "ApiServerSource");
 export const KnativeService = namespacedKind<KnativeService>("serving.knative.dev/v1", "Service");

@@ -1,8 +1,9 @@
+import { readFile } from "node:fs/promises";
 import http from "node:http";
 import https from "node:https";
 import { CloudEvent, HTTP } from "cloudevents";
 import { FUNCTION_EXTENSION, inSystem, RECONCILE_EVENT } from "../api/install.ts";
-import { BROKER, SINK } from "../api/settings.ts";
+import { BROKER, BROKER_TOKEN_FILE, SINK } from "../api/settings.ts";
 import type { Client } from "../reconcile/client.ts";
 import type { WorkItem } from "../reconcile/loop.ts";
 import { messageOf, Unavailable } from "../util/errors.ts";
@@ -14,6 +15,13 @@ import { MAX_KEYS } from "./requests.ts";
 /** Past this many, causes are sent as `all`, which keeps an event under the Kafka broker's 1 MiB. */
 const MAX_CAUSES = 1000;
 const TIMEOUT_MS = 5000;
+
+/** Where events go, and what a request to it needs. */
+interface Sink {
+  url: string;
+  ca?: string;
+  token?: string;
+}
 
 /** Hands roots to the broker: one `dev.lull.reconcile` event a group, or more if it has over 1,000. */
 export async function sendWorkItems(client: Client, functionName: string, groups: WorkItem[][]): Promise<void> {
@@ -33,14 +41,20 @@ export async function sendWorkItems(client: Client, functionName: string, groups
   }
 }
 
-async function sinkOf({ settings, read }: Client): Promise<string> {
+async function sinkOf({ settings, read }: Client): Promise<Sink> {
+  if (settings.get(SINK)) return { url: settings.get(SINK) };
   const name = settings.get(BROKER);
-  const sink = settings.get(SINK) || (await read.get(Broker, inSystem(name)))?.status?.address?.url;
-  if (!sink) throw new Unavailable(`Broker ${name} has no address, and K_SINK is not set`);
-  return sink;
+  const { url, CACerts: ca, audience } = (await read.get(Broker, inSystem(name)))?.status?.address ?? {};
+  if (!url) throw new Unavailable(`Broker ${name} has no address, and K_SINK is not set`);
+  if (!audience) return { url, ca };
+  // The kubelet renews the token, so it is read each time.
+  const token = await readFile(settings.get(BROKER_TOKEN_FILE), "utf8").catch((cause: unknown) => {
+    throw new Unavailable(`Broker ${name} wants a token for the audience ${audience}: ${messageOf(cause)}`, { cause });
+  });
+  return { url, ca, token: token.trim() };
 }
 
-function post(sink: string, { rest, tracer }: Client, functionName: string, data: object): Promise<void> {
+function post({ url, ca, token }: Sink, { rest, tracer }: Client, functionName: string, data: object): Promise<void> {
   const traceparent = tracer.traceparent();
   const attributes = { type: RECONCILE_EVENT, source: rest.manager, [FUNCTION_EXTENSION]: functionName };
   const event = new CloudEvent({
@@ -51,11 +65,12 @@ function post(sink: string, { rest, tracer }: Client, functionName: string, data
   });
   const { headers, body } = HTTP.binary(event);
   if (traceparent) headers.traceparent = traceparent;
+  if (token) headers.authorization = `Bearer ${token}`;
   return new Promise((resolve, reject) => {
     const fail = (cause: unknown): void =>
       reject(new Unavailable(`the broker did not take an event: ${messageOf(cause)}`, { cause }));
-    const options = { method: "POST", headers, signal: AbortSignal.timeout(TIMEOUT_MS) };
-    const request = (sink.startsWith("https:") ? https : http).request(sink, options, (response) => {
+    const options = { method: "POST", headers, ca, signal: AbortSignal.timeout(TIMEOUT_MS) };
+    const request = (url.startsWith("https:") ? https : http).request(url, options, (response) => {
       const { statusCode = 0 } = response.resume();
       if (statusCode < 300) resolve();
       else fail(`it answered ${statusCode}`);

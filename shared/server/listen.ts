@@ -15,7 +15,10 @@ export async function listen({ settings, log }: Client, server: Server, drain: (
   server.on("request", (_, response: ServerResponse) => {
     response.on("close", () => server.listening || server.closeIdleConnections());
   });
-  await once(server.listen({ port: settings.get(PORT), host: settings.get(HOST), backlog: 4096 }), "listening");
+  await once(
+    server.listen({ port: settings.get(PORT), host: settings.get(HOST) || undefined, backlog: 4096 }),
+    "listening",
+  );
 
   async function stop(): Promise<void> {
     if (!server.listening) return;

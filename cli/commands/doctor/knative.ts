@@ -1,13 +1,10 @@
-import { inSystem, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
-import { BROKER } from "../../../shared/api/settings.ts";
-import { Broker, KnativeService, WIRING_KINDS } from "../../../shared/knative/kinds.ts";
+import { inSystem, PART_OF, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { ApiServerSource, KnativeService, WIRING_KINDS } from "../../../shared/knative/kinds.ts";
 import { conditionOf } from "../../../shared/kube/conditions.ts";
-import { Deployment } from "../../../shared/kube/kinds.ts";
+import { Deployment, guessedPlural } from "../../../shared/kube/kinds.ts";
 import { crdNameOf, type Kind, sameType } from "../../../shared/kube/objects.ts";
-import type { Reader } from "../../../shared/kube/reader.ts";
-import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
+import { forFindingRoots, type Reader } from "../../../shared/kube/reader.ts";
 import { objectsOf } from "../../manifests/install.ts";
-import { settingIn } from "../../manifests/options.ts";
 import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
 
 /** Checks that Knative's kinds are served and its programs run. */
@@ -39,7 +36,7 @@ export async function checkWiring({ read, install }: Installation): Promise<Find
   );
   return {
     summary: `${parts.length} Services, Triggers, sources and the Broker are Ready`,
-    faults: (await Promise.all(parts)).flat(),
+    faults: (await Promise.all([missingKinds(read), ...parts])).flat(),
   };
 }
 
@@ -53,20 +50,17 @@ async function faultsOfPart(read: Reader, kind: Kind, name: string): Promise<Fau
   return [{ fault: `${kind.kind} ${name} is not Ready: ${why}`, cure }];
 }
 
-export async function checkBroker({ read, install }: Installation): Promise<Finding> {
-  const name = settingIn(install, BROKER);
-  const broker = await read.get(Broker, inSystem(name));
-  if (!broker) return { summary: "", faults: [{ fault: `Broker ${name} is missing`, cure: APPLY_AGAIN }] };
-  const annotations = broker.metadata.annotations ?? {};
-  const inMemory =
-    (annotations["eventing.knative.dev/broker.class"] ?? "MTChannelBasedBroker") === "MTChannelBasedBroker" &&
-    (broker.status?.annotations?.["knative.dev/channelKind"] ?? "InMemoryChannel") === "InMemoryChannel";
-  const fault = {
-    fault: `Broker ${name} lacks ${ASYNC_HANDLER}: "true", so one event under retry blocks all others`,
-    cure: "delete the Broker and create it with that annotation, which counts only at creation",
-  };
-  return {
-    summary: `a retry in Broker ${name} blocks no other event`,
-    faults: inMemory && annotations[ASYNC_HANDLER] !== "true" ? [fault] : [],
-  };
+/** Lists the kinds that end a source. An adapter that lacks one kind sends nothing for any. */
+async function missingKinds(read: Reader): Promise<Fault[]> {
+  const faults: Fault[] = [];
+  const query = { namespace: SYSTEM_NAMESPACE, labels: { matchLabels: PART_OF } };
+  for (const { metadata, spec } of await forFindingRoots(read).list(ApiServerSource, query))
+    for (const { apiVersion, kind } of spec.resources) {
+      if (await read.discover(apiVersion, { plural: guessedPlural(kind) })) continue;
+      faults.push({
+        fault: `ApiServerSource ${metadata.name} sends no event at all, since the cluster does not serve ${apiVersion} ${kind}`,
+        cure: "install that kind's CRD, or apply lull's manifests without the function or the setting that watches it",
+      });
+    }
+  return faults;
 }

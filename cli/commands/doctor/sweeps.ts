@@ -3,7 +3,7 @@ import { LEASE_ANNOTATIONS, OVERDUE_SWEEPS } from "../../../shared/knative/lease
 import { Lease } from "../../../shared/kube/kinds.ts";
 import { summarize } from "../../../shared/util/text.ts";
 import { span } from "../cluster/print.ts";
-import { APPLY_AGAIN, type Fault, type Finding, type Installation } from "./check.ts";
+import type { Fault, Finding, Installation } from "./check.ts";
 
 export async function checkSweeps({ read, install }: Installation): Promise<Finding> {
   const faults = await Promise.all(
@@ -13,7 +13,8 @@ export async function checkSweeps({ read, install }: Installation): Promise<Find
 }
 
 function faultsOf(name: string, lease: Lease | undefined): Fault[] {
-  if (!lease) return [{ fault: `Lease ${identityOf(name)} is missing`, cure: APPLY_AGAIN }];
+  if (!lease)
+    return [{ fault: `Lease ${identityOf(name)} is missing`, cure: `run lull sweep ${name}, which makes it` }];
   const { renewTime, leaseDurationSeconds = 0 } = lease.spec ?? {};
   const everyMs = leaseDurationSeconds * 1000;
   const ageMs = Date.now() - Date.parse(renewTime ?? lease.metadata.creationTimestamp ?? "");

@@ -1,6 +1,6 @@
 import { isApi } from "../../../shared/api/crd.ts";
 import type { FunctionDef } from "../../../shared/api/define.ts";
-import { identityOf } from "../../../shared/api/install.ts";
+import { identityOf, PART_OF } from "../../../shared/api/install.ts";
 import { IDENTITY_ANNOTATION } from "../../../shared/api/restore.ts";
 import type { Root } from "../../../shared/api/root.ts";
 import { isPaused } from "../../../shared/kube/conditions.ts";
@@ -11,7 +11,6 @@ import { matches } from "../../../shared/kube/selectors.ts";
 import { removeFinalizer } from "../../../shared/reconcile/finalizer.ts";
 import { isMarkable } from "../../../shared/reconcile/restore.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
-import { PART_OF } from "../../manifests/manifest.ts";
 import type { Scope } from "./scope.ts";
 import type { Removal } from "./steps.ts";
 

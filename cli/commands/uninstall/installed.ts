@@ -1,5 +1,5 @@
 import type { FunctionDef } from "../../../shared/api/define.ts";
-import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { PART_OF, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { remove } from "../../../shared/api/writes.ts";
 import { CustomResourceDefinition, metadataOf, Namespace } from "../../../shared/kube/kinds.ts";
 import { isTerminating, type Kind, type Obj, sameType } from "../../../shared/kube/objects.ts";
@@ -8,7 +8,6 @@ import { TLS } from "../../../shared/server/admission/names.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { groupBy } from "../../../shared/util/values.ts";
 import { objectsOf } from "../../manifests/install.ts";
-import { PART_OF } from "../../manifests/manifest.ts";
 import { installOptions } from "../../manifests/options.ts";
 import { FUNCTIONS } from "../../registry.ts";
 import { isInScope, type Scope } from "./scope.ts";
@@ -25,7 +24,7 @@ const isAmong = (kinds: Kind<unknown>[], object: Obj): boolean => kinds.some((ki
 function removable(): Obj[] {
   const allOn = FUNCTIONS.flatMap(({ features = [] }) => features.map(({ setting }) => [setting.name, "true"]));
   const settings = { ...Object.fromEntries(allOn), [TLS.name]: "cert-manager" };
-  const installs = [installOptions(), installOptions({ monitoring: true, settings })];
+  const installs = [installOptions(), installOptions({ monitoring: true, oidc: true, settings })];
   const kept = leftForWorkloads(FUNCTIONS);
   const isLeft = (object: Obj): boolean =>
     isAmong([CustomResourceDefinition, Namespace], object) ||

@@ -35,10 +35,10 @@ export class Sources {
     this.#broker = broker;
   }
 
-  /** Whether a change would give an event now, in general or in one namespace. */
+  /** Whether each source that can listen does so now, in general or in one namespace. */
   isListening(namespace?: string): boolean {
     const known = namespace === undefined || this.#namespaces.has(`Namespace/${namespace}`);
-    return known && this.#adapters.every(({ listening }) => listening);
+    return known && this.#adapters.every(({ listening, lacksKind }) => listening || lacksKind);
   }
 
   async start(): Promise<void> {
@@ -54,7 +54,8 @@ export class Sources {
       const adapter = new Adapter(this.#context, source, rest, this.#broker);
       this.#adapters.push(adapter);
       void adapter.run();
-      const isListening = (): unknown => adapter.listening || (adapter.fault && Promise.reject(adapter.fault));
+      const isListening = (): unknown =>
+        adapter.listening || adapter.lacksKind || (adapter.fault && Promise.reject(adapter.fault));
       await until(`the source ${name}`, isListening, signal);
     }
     await watch({ rest: plane.admin, kind: ApiServerSource, namespace: SYSTEM_NAMESPACE, signal }, (change, source) =>
@@ -82,6 +83,8 @@ type Start = { watched: Watched<Obj>; version: string };
 class Adapter {
   source: ApiServerSource;
   listening = false;
+  /** One kind that is not served ends the whole adapter, again and again. */
+  lacksKind = false;
   fault: unknown;
   readonly #context: DevContext;
   readonly #rest: Rest;
@@ -107,7 +110,7 @@ class Adapter {
   /** Knative replaces the pod of a source with a selector whenever a namespace comes or goes. */
   restart(): void {
     this.#needsPod = true;
-    this.listening = false;
+    this.listening = this.lacksKind = false;
     this.#life.abort();
   }
 
@@ -121,7 +124,7 @@ class Adapter {
       } catch (error) {
         this.fault = error;
       }
-      this.listening = false;
+      this.listening = this.lacksKind = false;
       this.#life.abort();
       await sleep(DEAF_MS, undefined, { ref: false });
     }
@@ -133,26 +136,30 @@ class Adapter {
     this.#needsPod = false;
     const starts = await Promise.all(this.source.spec.resources.map((resource) => this.#open(resource, signal)));
     signal.throwIfAborted();
+    const lacking = this.source.spec.resources.find((_, i) => !starts[i]);
+    if (lacking) return this.#awaitKind(lacking, signal);
     this.listening = true;
     const follow = ({ watched, version }: Start): Promise<never> =>
       watchFrom(watched, version, (change, object) =>
         this.#broker.accept(this.#eventFor(change, object, watched.kind)),
       );
-    const awaitKind = async (resource: Resource): Promise<void> => {
-      do await sleep(RETRY_MS, undefined, { signal });
-      while (!(await this.#discover(resource)));
-      this.restart();
-    };
-    await Promise.all(
-      this.source.spec.resources.map((resource, i) => (starts[i] ? follow(starts[i]) : awaitKind(resource))),
-    );
+    await Promise.all(starts.map((start) => start && follow(start)));
+  }
+
+  async #awaitKind(resource: Resource, signal: AbortSignal): Promise<void> {
+    const missing = `${resource.apiVersion} ${resource.kind}`;
+    this.#context.options.progress?.(`source ${this.source.metadata.name} sends nothing until ${missing} is served`);
+    this.lacksKind = true;
+    do await sleep(RETRY_MS, undefined, { signal });
+    while (!(await this.#discover(resource)));
+    this.restart();
   }
 
   #discover({ apiVersion, kind }: Resource): Promise<Kind | undefined> {
     return this.#context.applier.read.discover(apiVersion, { plural: guessedPlural(kind) });
   }
 
-  /** A kind that is not served under its guessed plural is skipped, and the adapter restarts once it is. */
+  /** Gives nothing for a kind that is not served under its guessed plural. */
   async #open(resource: Resource, signal: AbortSignal): Promise<Start | undefined> {
     const served = await this.#discover(resource);
     if (!served) return undefined;

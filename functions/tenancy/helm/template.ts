@@ -122,5 +122,7 @@ function connectionTo(cluster: ClusterAccess): HelmCommand {
     contexts: [{ name, context: { cluster: name, user: name } }],
     "current-context": name,
   };
-  return { args: ["--kubeconfig=kubeconfig"], files: new Map([["kubeconfig", JSON.stringify(config)]]) };
+  // A pod's HTTPS_PROXY is for the world outside, and this run of helm calls only the API server.
+  const environment = { NO_PROXY: "*" };
+  return { args: ["--kubeconfig=kubeconfig"], files: new Map([["kubeconfig", JSON.stringify(config)]]), environment };
 }

@@ -120,6 +120,7 @@ rules:
     resourceNames:
       - lull-bundle-state
     verbs:
+      - create
       - get
       - patch
   - apiGroups:

@@ -6,6 +6,7 @@ metadata:
   labels:
     app.kubernetes.io/part-of: lull
     pod-security.kubernetes.io/enforce: restricted
+    istio-injection: disabled
 ---
 apiVersion: v1
 kind: LimitRange
@@ -45,3 +46,4 @@ spec:
                   - knative-eventing
                   - knative-serving
                   - monitoring
+        - podSelector: {}

@@ -107,6 +107,7 @@ rules:
     resourceNames:
       - lull-machine-deployment
     verbs:
+      - create
       - get
       - patch
   - apiGroups:

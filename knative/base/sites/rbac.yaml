@@ -168,6 +168,7 @@ rules:
     resourceNames:
       - lull-sites
     verbs:
+      - create
       - get
       - patch
   - apiGroups:

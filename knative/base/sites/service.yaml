@@ -45,6 +45,10 @@ spec:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          volumeMounts:
+            - name: broker-token
+              mountPath: /var/run/secrets/lull.dev/broker
+              readOnly: true
           readinessProbe:
             httpGet:
               path: /health/readiness
@@ -52,4 +56,12 @@ spec:
             httpGet:
               path: /health/liveness
             timeoutSeconds: 5
+      volumes:
+        - name: broker-token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: eventing.knative.dev/broker/lull-system/lull
+                  expirationSeconds: 3600
+                  path: token
       timeoutSeconds: 60

@@ -104,6 +104,7 @@ rules:
     resourceNames:
       - lull-tenancy
     verbs:
+      - create
       - get
       - patch
   - apiGroups:

@@ -379,6 +379,7 @@ rules:
     resourceNames:
       - lull-tenant-quota
     verbs:
+      - create
       - get
       - patch
   - apiGroups:

@@ -11,10 +11,10 @@ import {
   SpanStatusCode,
   trace,
 } from "@opentelemetry/api";
-import { W3CTraceContextPropagator } from "@opentelemetry/core";
+import { getNumberFromEnv, W3CTraceContextPropagator } from "@opentelemetry/core";
 import { OTLPMetricExporter } from "@opentelemetry/exporter-metrics-otlp-http";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
-import { resourceFromAttributes } from "@opentelemetry/resources";
+import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import { MeterProvider, PeriodicExportingMetricReader } from "@opentelemetry/sdk-metrics";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import type { Counter } from "prom-client";
@@ -24,6 +24,7 @@ import type { CallObserver } from "../../kube/rest.ts";
 import type { Tracer } from "../../reconcile/tracer.ts";
 import type { Runtime } from "../runtime.ts";
 import { PASS_SECONDS } from "./metrics.ts";
+import type { Signal } from "./signals.ts";
 
 /* This file is bundled apart, and loaded only when there is an endpoint. The exporters read their own OTEL_ variables. */
 
@@ -31,21 +32,18 @@ const running = new AsyncLocalStorage<Context>();
 const propagator = new W3CTraceContextPropagator();
 
 /** Pushes a function's traces and metrics. Returns how to send what is left, since no scrape reaches a pod that is gone. */
-export function exportTelemetry(runtime: Runtime): () => Promise<void> {
+export function exportTelemetry(runtime: Runtime, signals: Signal[]): () => Promise<void> {
   const resource = resourceFromAttributes({
     "service.name": runtime.rest.manager,
     "service.version": VERSION,
     // Each wake counts from zero.
     "service.instance.id": randomUUID(),
-  });
+  }).merge(detectResources({ detectors: [envDetector] }));
   const traces = new BasicTracerProvider({
     resource,
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
+    spanProcessors: signals.includes("TRACES") ? [new BatchSpanProcessor(new OTLPTraceExporter())] : [],
   });
-  const metrics = new MeterProvider({
-    resource,
-    readers: [new PeriodicExportingMetricReader({ exporter: new OTLPMetricExporter() })],
-  });
+  const metrics = new MeterProvider({ resource, readers: signals.includes("METRICS") ? [metricReader()] : [] });
 
   const spans = traces.getTracer("lull");
   runtime.tracer = tracerOn(spans);
@@ -56,6 +54,16 @@ export function exportTelemetry(runtime: Runtime): () => Promise<void> {
     if (ends.some(({ status }) => status === "rejected"))
       runtime.log.warn("the OTLP endpoint did not take the last telemetry");
   };
+}
+
+function metricReader(): PeriodicExportingMetricReader {
+  const exportIntervalMillis = getNumberFromEnv("OTEL_METRIC_EXPORT_INTERVAL") ?? 60_000;
+  const timeout = getNumberFromEnv("OTEL_METRIC_EXPORT_TIMEOUT") ?? 30_000;
+  return new PeriodicExportingMetricReader({
+    exporter: new OTLPMetricExporter(),
+    exportIntervalMillis,
+    exportTimeoutMillis: Math.min(timeout, exportIntervalMillis),
+  });
 }
 
 function tracerOn(spans: OtelTracer): Tracer {

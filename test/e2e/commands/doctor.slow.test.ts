@@ -15,6 +15,7 @@ import {
   Lease,
   Namespace,
   NetworkPolicy,
+  Pod,
   Secret,
   Service,
 } from "../../../shared/kube/kinds.ts";
@@ -78,8 +79,8 @@ describe("a healthy install", () => {
       stdout.match(/^ok +[^:]+/gm)?.map((line) => line.slice(6)),
       stdout,
     ).toEqual([
-      ...["knative", "crds", "rights", "wiring", "namespaces", "broker", "admission", "certificate", "sweeps"],
-      ...["upstream", "leftovers", "risks"],
+      ...["knative", "versions", "crds", "rights", "wiring", "namespaces", "broker", "admission", "certificate"],
+      ...["sweeps", "upstream", "leftovers", "risks"],
       ...NAMES.map((name) => `probe ${name}`),
     ]);
     expect(stdout).toMatch(/probe sites: .* in \d+ ms$/m);
@@ -120,6 +121,38 @@ describe("a broken install", () => {
     child.kill("SIGINT");
     expect(await once(child, "exit")).toEqual([130, null]);
     expect(await canaries()).toEqual([]);
+  });
+
+  it("wiring: a kind without a CRD, which ends its source for every kind", async () => {
+    const source = inSystem("namespaced");
+    const { resources } = (await cluster.get(ApiServerSource, source)).spec;
+    const pagesSeen: string[] = [];
+    cluster.dev.broker.transit = ({ attributes }) => {
+      if (attributes.kind === "ConfigMap" && attributes.namespace === "default")
+        pagesSeen.push(String(attributes.name));
+      return [];
+    };
+    const addPage = (name: string) =>
+      cluster.apply([{ apiVersion: "v1", kind: "ConfigMap", metadata: { name } }], "default");
+    const setResources = async (value: object[]) => {
+      const adapters = async () =>
+        (await cluster.list(Pod, { namespace: source.namespace })).map(({ metadata }) => metadata.name).join();
+      const before = await adapters();
+      await cluster.patch(ApiServerSource, source, { spec: { resources: value } });
+      await cluster.until(
+        "a new adapter",
+        async () => (await adapters()) !== before && cluster.dev.sources.isListening(),
+      );
+    };
+
+    await setResources([...resources, { apiVersion: "example.com/v1", kind: "Widget" }]);
+    await addPage("unseen");
+    expect(await faults()).toEqual([
+      "wiring: ApiServerSource namespaced sends no event at all, since the cluster does not serve example.com/v1 Widget",
+    ]);
+    await setResources(resources);
+    await addPage("seen");
+    await expect.poll(() => pagesSeen).toEqual(["seen"]);
   });
 
   it("wiring: a Service and a source that are not Ready", async () => {

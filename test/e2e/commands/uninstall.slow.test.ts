@@ -1,13 +1,12 @@
 import { beforeAll, expect, it } from "vitest";
 import { objectsOf } from "../../../cli/manifests/install.ts";
-import { PART_OF } from "../../../cli/manifests/manifest.ts";
 import { installOptions } from "../../../cli/manifests/options.ts";
 import { POLICY_KINDS } from "../../../cli/manifests/policies.ts";
 import { functionsIn } from "../../../cli/registry.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { FUNCTION_LABEL, inSystem } from "../../../shared/api/install.ts";
+import { FUNCTION_LABEL, inSystem, PART_OF } from "../../../shared/api/install.ts";
 import * as k from "../../../shared/index.ts";
 import { PingSource, WIRING_KINDS } from "../../../shared/knative/kinds.ts";
 import { bundlesIn } from "../../support/bundles.ts";

@@ -94,6 +94,8 @@ describe("a function", () => {
       await verdictOn(remove(PingSource, await cluster.get(PingSource, inSystem("bundle-state-sweep")), "a test")),
     ).toMatch(/only its own alarms/);
     expect(await verdictOn(patch(Lease, lease, { spec: { holderIdentity: "me" } }))).toMatch(/cannot patch/);
+    const another = { apiVersion: Lease.apiVersion, kind: Lease.kind, metadata: inSystem("lull-another") };
+    expect(await verdictOn(create(Lease, another))).toMatch(/cannot create/);
   });
 });
 

@@ -1,5 +1,10 @@
+import { writeFileSync } from "node:fs";
+import { createServer } from "node:https";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { generate } from "selfsigned";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap, aPod } from "../../../functions/bundle-state/testing/builders.ts";
 import {
@@ -10,11 +15,14 @@ import {
   RECONCILE_EVENT,
   VERSION,
 } from "../../../shared/api/install.ts";
-import { ConfigMap, conditionOf, Event, Lease, PAUSED_KEY, Pod } from "../../../shared/index.ts";
+import { ConfigMap, conditionOf, Event, Lease, PAUSED_KEY, Pod, Settings } from "../../../shared/index.ts";
 import { catchUpNameOf } from "../../../shared/knative/catch-up.ts";
-import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { Broker, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
+import { sendWorkItems } from "../../../shared/knative/send.ts";
+import { createClient } from "../../../shared/server/runtime.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
+import { scratchFolder } from "../../support/lull.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
@@ -214,6 +222,52 @@ describe("the catch-up", () => {
     await expect.poll(holder, { timeout: 90_000 }).toBe(`${FUNCTION}-00001`);
     await alarmGone();
   });
+});
+
+it("makes a Lease that was never applied, as under Argo CD", async () => {
+  const { metadata, spec } = await cluster.get(Lease, lease);
+  await cluster.delete(Lease, lease);
+
+  await cluster.sweep(FUNCTION);
+
+  expect(await cluster.get(Lease, lease)).toMatchObject({
+    metadata: { labels: metadata.labels },
+    spec: { leaseDurationSeconds: spec?.leaseDurationSeconds, holderIdentity: `${FUNCTION}-00001` },
+  });
+});
+
+it("sends to a Broker with strict TLS and OIDC, with its CA and the pod's token", async () => {
+  const altNames = [{ type: 7 as const, ip: LOOPBACK }];
+  const pair = await generate([{ name: "commonName", value: "ingress" }], {
+    keyType: "ec",
+    algorithm: "sha256",
+    extensions: [{ name: "subjectAltName", altNames }],
+  });
+  const tokens: unknown[] = [];
+  const ingress = createServer({ cert: pair.cert, key: pair.private }, (request, response) => {
+    tokens.push(request.headers.authorization);
+    response.writeHead(202).end();
+  });
+  const url = `https://${LOOPBACK}:${await listenOnLoopback(ingress)}`;
+  onTestFinished(() => ingress.close().closeAllConnections());
+  const tokenFile = join(scratchFolder(), "token");
+  const settings = new Settings({ LULL_BROKER_TOKEN_FILE: tokenFile, LULL_LOG_LEVEL: "silent" });
+  const kubeconfig = await cluster.dev.plane.kubeconfigFor(identityOf(FUNCTION), "sender.kubeconfig");
+  const client = createClient({ name: FUNCTION }, settings, { kubeconfig });
+  const sendTo = async (address: object) => {
+    await cluster.patch(Broker, inSystem("lull"), [{ op: "add", path: "/status/address", value: address }], "status");
+    return sendWorkItems(client, FUNCTION, [[{ key: { ...Bundle, namespace: "a", name: "b" }, causes: ["all"] }]]);
+  };
+
+  await expect(sendTo({ url })).rejects.toThrow(/self-signed certificate/);
+  await sendTo({ url, CACerts: pair.cert });
+  const guarded = { url, CACerts: pair.cert, audience: "the-broker" };
+  await expect(sendTo(guarded)).rejects.toThrow(/wants a token for the audience the-broker: ENOENT/);
+  for (const token of ["first", "renewed"]) {
+    writeFileSync(tokenFile, `${token}\n`);
+    await sendTo(guarded);
+  }
+  expect(tokens).toEqual([undefined, "Bearer first", "Bearer renewed"]);
 });
 
 describe("the broker's retries", () => {

@@ -6,7 +6,9 @@ import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const received = [];
+const keys = new Set();
 const receiver = createServer(async (request, response) => {
+  keys.add(request.headers["x-key"]);
   received.push(await json(request).catch(() => ({})));
   response.writeHead(200, { "content-type": "application/json" }).end("{}");
 });
@@ -14,7 +16,13 @@ const port = await listenOnLoopback(receiver);
 afterAll(() => receiver.close().closeAllConnections());
 
 // With so long a delay, only the flush at SIGTERM sends anything.
-const settings = { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${port}`, OTEL_BSP_SCHEDULE_DELAY: "600000" };
+const settings = {
+  OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${port}`,
+  OTEL_BSP_SCHEDULE_DELAY: "600000",
+  OTEL_EXPORTER_OTLP_HEADERS: "x-key=open",
+  OTEL_SERVICE_NAME: "bundles",
+  OTEL_RESOURCE_ATTRIBUTES: "site=east",
+};
 const cluster = useCluster({ functions: "bundle-state", settings });
 
 it("pushes one connected trace for an event, and its metrics, before it exits", async () => {
@@ -39,6 +47,13 @@ it("pushes one connected trace for an event, and its metrics, before it exits", 
   expect([event.name, pass.name]).toEqual(["event changed", "pass ResourceBundleState"]);
   expect(childrenOf(pass.spanId)).toHaveLength(spans.length - 2);
   expect(new Set(childrenOf(pass.spanId).map(({ name }) => name))).toEqual(new Set(["GET", "PATCH"]));
+
+  const { attributes: resource } = received.find(({ resourceSpans }) => resourceSpans).resourceSpans[0].resource;
+  expect(Object.fromEntries(resource.map(({ key, value }) => [key, value.stringValue]))).toMatchObject({
+    "service.name": "bundles",
+    site: "east",
+  });
+  expect([...keys]).toEqual(["open"]);
 
   const metrics = received.flatMap(({ resourceMetrics = [] }) =>
     resourceMetrics.flatMap(({ scopeMetrics }) => scopeMetrics[0].metrics),

@@ -234,6 +234,10 @@ spec:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+          volumeMounts:
+            - name: broker-token
+              mountPath: /var/run/secrets/lull.dev/broker
+              readOnly: true
           ports:
             - name: https
               containerPort: 8443
@@ -261,6 +265,14 @@ spec:
             preStop:
               sleep:
                 seconds: 5
+      volumes:
+        - name: broker-token
+          projected:
+            sources:
+              - serviceAccountToken:
+                  audience: eventing.knative.dev/broker/lull-system/lull
+                  expirationSeconds: 3600
+                  path: token
       topologySpreadConstraints:
         - maxSkew: 1
           topologyKey: kubernetes.io/hostname
