@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Command } from "commander";
+import { Command, Option } from "commander";
 import { parseDuration, ROOT_SELECTOR } from "../../shared/api/settings.ts";
 import { DevCluster } from "../dev/cluster.ts";
 import { prepareDemo, runDemo } from "../dev/demo.ts";
@@ -16,6 +16,7 @@ interface Flags {
   simulate: boolean;
   admission: boolean;
   functions?: string;
+  broker: "memory" | "kafka";
   idle: string;
   sweep: string;
 }
@@ -28,6 +29,9 @@ export function devCommand(): Command {
     .option("--no-simulate", "run no simulated kubelet or machine provider")
     .option("--no-admission", "run no admission server")
     .option("--functions <a,b>", "run only these functions")
+    .addOption(
+      new Option("--broker <kind>", "the broker to stand in for").choices(["memory", "kafka"]).default("memory"),
+    )
     .option("--idle <time>", "stop a function that has had no request for this long", "20s")
     .option("--sweep <time>", "the time between sweeps", SWEEP.fallback)
     .action(dev);
@@ -41,7 +45,7 @@ async function dev(flags: Flags): Promise<void> {
   const known = [ROOT_SELECTOR, ...functions.flatMap(({ settings = [] }) => settings)];
   const given = known.flatMap(({ name }) => (process.env[name] ? [[name, process.env[name]]] : []));
   const settings = { ...Object.fromEntries(given), [SWEEP.name]: flags.sweep };
-  const install = installOptions({ functions, admission: flags.admission, settings });
+  const install = installOptions({ functions, admission: flags.admission, broker: flags.broker, settings });
   const dir = flags.dir ? resolve(flags.dir) : mkdtempSync(join(tmpdir(), "lull-"));
   const cluster = new DevCluster({
     dir,

@@ -13,6 +13,7 @@ import { isWatchable } from "../../shared/api/watches.ts";
 import { pingSpec } from "../../shared/knative/alarms.ts";
 import {
   ApiServerSource,
+  BROKER_CLASS,
   Broker,
   type Delivery,
   destination,
@@ -50,12 +51,12 @@ const BROKER_CLASSES = {
   memory: {
     config: "config-br-default-channel",
     annotations: {
-      "eventing.knative.dev/broker.class": "MTChannelBasedBroker",
+      [BROKER_CLASS]: "MTChannelBasedBroker",
       // Without this, one event under retry blocks all later ones. It counts only when the Broker is created.
       [ASYNC_HANDLER]: "true",
     },
   },
-  kafka: { config: "kafka-broker-config", annotations: { "eventing.knative.dev/broker.class": "Kafka" } },
+  kafka: { config: "kafka-broker-config", annotations: { [BROKER_CLASS]: "Kafka" } },
 };
 
 export function broker(options: InstallOptions): Manifest[] {

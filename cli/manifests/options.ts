@@ -5,6 +5,7 @@ import {
   BROKER,
   CATCH_UP,
   defineSetting,
+  FILTER_DELAY,
   integerIn,
   LOG_LEVEL,
   listOf,
@@ -92,7 +93,17 @@ export const API_SERVER_CIDRS = defineSetting("LULL_API_SERVER_CIDRS", "", listO
 
 /** The settings that reach a function's container. */
 export function settingsOf(fn: FunctionDef): Setting<unknown>[] {
-  return [BROKER, CATCH_UP, LOG_LEVEL, OTLP_ENDPOINT, PASS_MIB, ROOT_SELECTOR, SWEEP_MS, ...(fn.settings ?? [])];
+  return [
+    BROKER,
+    CATCH_UP,
+    FILTER_DELAY,
+    LOG_LEVEL,
+    OTLP_ENDPOINT,
+    PASS_MIB,
+    ROOT_SELECTOR,
+    SWEEP_MS,
+    ...(fn.settings ?? []),
+  ];
 }
 
 /** The settings that an install of these functions takes. */

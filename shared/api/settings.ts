@@ -96,6 +96,7 @@ export const BROKER_TOKEN_FILE = defineSetting(
 );
 export const SWEEP_MS = defineSetting("LULL_SWEEP", "10m", parseDuration);
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
+export const FILTER_DELAY = defineSetting("LULL_FILTER_DELAY", "1m", parseDuration);
 export const FIGHT_RETRY = defineSetting("LULL_FIGHT_RETRY", "1m", parseDuration);
 export const RESTORE_WAIT = defineSetting("LULL_RESTORE_WAIT", "10m", parseDuration);
 export const PASS_MIB = defineSetting("LULL_PASS_MIB", "32", integerIn(1, 65536));
@@ -115,6 +116,7 @@ export const RUNTIME_SETTINGS: Setting<unknown>[] = [
   BROKER,
   SWEEP_MS,
   CATCH_UP,
+  FILTER_DELAY,
   FIGHT_RETRY,
   RESTORE_WAIT,
   PASS_MIB,

@@ -1,4 +1,4 @@
-import { CATCH_UP } from "../api/settings.ts";
+import { CATCH_UP, FILTER_DELAY } from "../api/settings.ts";
 import { patch, removeUnchanged, type Write } from "../api/writes.ts";
 import type { FunctionClient } from "../reconcile/client.ts";
 import { Batcher } from "../util/batcher.ts";
@@ -26,12 +26,16 @@ export function afterSweep(alarm: PingSource, sweepBegan: number, now: Date): Wr
 export class CatchUp {
   readonly #client: FunctionClient;
   readonly #name: string;
+  readonly #delayMs: number;
   readonly #asking = new Batcher<void, unknown>(() => this.#ask());
   #revisionCheck: Promise<void> | undefined;
 
-  constructor(client: FunctionClient) {
+  /** One that is `after` a filter waits for that to work. It has its own alarm, so that it puts off no other. */
+  constructor(client: FunctionClient, after: "restart" | "filter" = "restart") {
+    const { fn, settings } = client;
     this.#client = client;
-    this.#name = catchUpNameOf(client.fn.name);
+    this.#name = after === "filter" ? `${fn.name}-alarm-filter` : catchUpNameOf(fn.name);
+    this.#delayMs = settings.get(CATCH_UP) + (after === "filter" ? settings.get(FILTER_DELAY) : 0);
   }
 
   async ask(): Promise<void> {
@@ -56,7 +60,7 @@ export class CatchUp {
   /** A further restart moves the due time but not the schedule, so a long series cannot put every sweep off. */
   #ask(): Promise<unknown> {
     const now = new Date();
-    const at = ringTime(new Date(now.getTime() + this.#client.settings.get(CATCH_UP)), now);
+    const at = ringTime(new Date(now.getTime() + this.#delayMs), now);
     return updateAlarm(this.#client, this.#name, (alarm) => {
       if (!alarm) return createAlarm(this.#client, this.#name, "catch-up", { sweep: true }, at);
       if (dueAt(alarm) === at.getTime()) return undefined;

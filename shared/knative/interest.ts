@@ -1,14 +1,16 @@
 import { inSystem, interestTriggerOf } from "../api/install.ts";
+import { BROKER } from "../api/settings.ts";
 import { patch } from "../api/writes.ts";
 import type { Client, FunctionClient } from "../reconcile/client.ts";
 import { sendWrite } from "../reconcile/send-write.ts";
 import { Batcher } from "../util/batcher.ts";
 import { Conflict } from "../util/errors.ts";
+import { CatchUp } from "./catch-up.ts";
 import { type Coverage, covers, fromCesql, toCesql, union } from "./filter.ts";
-import { Trigger } from "./kinds.ts";
+import { Broker, isOnKafka, Trigger } from "./kinds.ts";
 
 const WIDENED_AT = "lull.dev/widened-at";
-/** A patched filter works within this time, with room for two clocks to differ. */
+/** In memory, a patched filter works within this time, with room for two clocks to differ. */
 const SETTLE_MS = 1000;
 const TRIES = 8;
 
@@ -23,11 +25,14 @@ export function coverageIn(trigger: Trigger): Coverage {
 
 /** The Trigger that passes member events. Passes widen its filter; only the sweep narrows it. */
 export class InterestTrigger {
+  /** On Kafka a wider filter works too late for a pass to wait, so a sweep follows it. */
+  readonly catchUp: CatchUp;
   readonly #client: Client;
   readonly #name: string;
   readonly #widening = new Batcher<Coverage, number>((wanted) => this.#widen(union(wanted)));
 
   constructor(client: FunctionClient) {
+    this.catchUp = new CatchUp(client, "filter");
     this.#client = client;
     this.#name = interestTriggerOf(client.fn.name);
   }
@@ -68,11 +73,18 @@ export class InterestTrigger {
     return trigger;
   }
 
+  async #isOnKafka(): Promise<boolean> {
+    const broker = await this.#client.read.get(Broker, inSystem(this.#client.settings.get(BROKER)));
+    return broker !== undefined && isOnKafka(broker);
+  }
+
   /** Gives false if the Trigger has changed. A refusal fails no pass, since every root would then fail with it. */
   async #store(trigger: Trigger, coverage: Coverage): Promise<boolean> {
     // An empty list would match everything. With none, the manifest's `filter` applies, which matches nothing.
     const spec = { filters: coverage.size > 0 ? [{ cesql: toCesql(coverage) }] : null };
     const annotations = covers(coverageIn(trigger), coverage) ? undefined : { [WIDENED_AT]: new Date().toISOString() };
+    // The alarm comes first, since a retry would find the filter wide enough, and ask for none.
+    if (annotations && (await this.#isOnKafka())) await this.catchUp.ask();
     const result = await sendWrite(this.#client.rest, patch(Trigger, trigger, { metadata: { annotations }, spec }));
     if (result.outcome === "refused")
       this.#client.log.warn(

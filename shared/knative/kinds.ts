@@ -106,6 +106,12 @@ export const KnativeService = namespacedKind<KnativeService>("serving.knative.de
 /** The kinds that an install has objects of. */
 export const WIRING_KINDS: Kind[] = [KnativeService, Broker, Trigger, PingSource, ApiServerSource];
 
+export const BROKER_CLASS = "eventing.knative.dev/broker.class";
+
+export function isOnKafka({ metadata }: Broker): boolean {
+  return ["Kafka", "KafkaNamespaced"].includes(metadata.annotations?.[BROKER_CLASS] ?? "");
+}
+
 export function destination({ apiVersion, kind }: Kind<unknown>, name: string): Destination {
   return { ref: { apiVersion, kind, name } };
 }

@@ -66,7 +66,7 @@ export class Sweeper {
     const deferred = new Set(items.slice(items.length - tally.deferred).map(({ key }) => keyId(key)));
     const stillFailing = roots.filter(({ key, failing }) => failing && deferred.has(keyId(key))).map(({ key }) => key);
     await renewLease(client, roots.length, [...tally.failed, ...stillFailing].map(keyText));
-    await this.catchUp.settle(began);
+    await Promise.all([this.catchUp, this.#trigger.catchUp].map((each) => each.settle(began)));
     return tally;
   }
 }

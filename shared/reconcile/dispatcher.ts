@@ -48,6 +48,12 @@ interface Asked<T> {
   events: string[];
 }
 
+/** The roots of a batch of changes. Their passes are wrapped, so that the next batch need not wait for them. */
+interface Mapped {
+  roots: Key[];
+  passes: Promise<Tally>;
+}
+
 const ROOTS_AT_ONCE = 4;
 const MAX_PASSES = 16;
 /** One namespace has at most this part of the passes, so that a pass of another starts at once. */
@@ -73,10 +79,10 @@ export class Dispatcher {
   readonly #slots: Slots;
   readonly #memory: PassMemory;
   readonly #passes: Batcher<Asked<WorkItem>, PassReport>;
-  /** A mapping's result is wrapped, so that the next batch need not wait for its passes. */
-  readonly #mappings: { kinds: Kind<unknown>[]; batcher: Batcher<Asked<Key>, { passes: Promise<Tally> }> }[];
+  readonly #mappings: { kinds: Kind<unknown>[]; batcher: Batcher<Asked<Key>, Mapped> }[];
 
-  constructor(client: FunctionClient, scheduler: Scheduler, hooks: ReconcileHooks[]) {
+  /** `hurries` says whether the broker sends no more events until some are answered. */
+  constructor(client: FunctionClient, scheduler: Scheduler, hooks: ReconcileHooks[], hurries?: () => boolean) {
     this.#client = client;
     this.#scheduler = scheduler;
     this.#hooks = hooks;
@@ -87,6 +93,7 @@ export class Dispatcher {
     this.#passes = new Batcher((asked) => this.#pass(asked), {
       gapMs: burstGapMs,
       coolsDown: true,
+      hurries,
       slots: this.#slots,
       shareOf: ({ item }) => item.key.namespace,
     });
@@ -94,17 +101,24 @@ export class Dispatcher {
       const gapMs = (items: number): number => Math.max(group.minGapMs, burstGapMs(items));
       return {
         kinds: group.kinds,
-        batcher: new Batcher((asked) => this.#map(group, asked), { gapMs, coolsDown: true }),
+        batcher: new Batcher((asked) => this.#map(group, asked), { gapMs, coolsDown: true, hurries }),
       };
     });
   }
 
-  /** Reconciles a changed object if it is a root, and the roots that watch it. */
-  async changed(key: Key, events: string[]): Promise<Tally> {
-    const work = this.#mappings
+  /** Reconciles a changed object if it is a root, and the roots that watch it. `onRoots` is told which those are. */
+  async changed(key: Key, events: string[], onRoots?: (roots: Key[]) => void): Promise<Tally> {
+    const mapped = this.#mappings
       .filter(({ kinds }) => includesKind(kinds, key))
-      .map(async ({ batcher }) => (await batcher.join(key.namespace ?? "", { item: key, events })).passes);
-    if (includesKind(rootKinds(this.#client.fn), key)) work.push(this.runAll([{ key, causes: [key] }], events));
+      .map(({ batcher }) => batcher.join(key.namespace ?? "", { item: key, events }));
+    if (includesKind(rootKinds(this.#client.fn), key))
+      mapped.push(Promise.resolve({ roots: [key], passes: this.runAll([{ key, causes: [key] }], events) }));
+    const work = mapped.map(async (each) => (await each).passes);
+    Promise.all(mapped).then(
+      (all) => onRoots?.(uniqueKeys(all.flatMap(({ roots }) => roots))),
+      // The work has the same failure.
+      () => {},
+    );
     await Promise.allSettled(work);
     return sumTallies(await Promise.all(work));
   }
@@ -143,12 +157,12 @@ export class Dispatcher {
     };
   }
 
-  async #map(group: WatchGroup, asked: Asked<Key>[]): Promise<{ passes: Promise<Tally> }> {
+  async #map(group: WatchGroup, asked: Asked<Key>[]): Promise<Mapped> {
     const began = Date.now();
     const causes = uniqueKeys(asked.map(({ item }) => item));
     const roots = await group.toRoots(causes, contextOf({ ...this.#client, read: forFindingRoots(this.#client.read) }));
     const items = roots.map((key) => ({ key, causes }));
-    return { passes: this.runAll(items, eventsOf(asked), { began }) };
+    return { roots, passes: this.runAll(items, eventsOf(asked), { began }) };
   }
 
   async #pass(asked: [Asked<WorkItem>, ...Asked<WorkItem>[]]): Promise<PassReport> {

@@ -1,6 +1,6 @@
 import type { Express, RequestHandler } from "express";
 import { noteDeadLetter } from "../knative/dead-letter.ts";
-import { decodeEvent } from "../knative/decode.ts";
+import { decodeEvent, type ReceivedEvent } from "../knative/decode.ts";
 import { NotMine } from "../knative/keys.ts";
 import { type EventRequest, requestOf } from "../knative/requests.ts";
 import { sumTallies, type Tally } from "../reconcile/dispatcher.ts";
@@ -31,7 +31,7 @@ export function mountEventRoutes(app: Express, runtime: Runtime): void {
       response.locals.type = asked.type;
       const attributes = { "cloudevents.event_id": event.id, "cloudevents.event_type": event.type };
       const traceparent = request.get("traceparent") ?? event.attributes.traceparent?.toString();
-      const receive = (): Promise<Tally> => handle(runtime, asked, event.id);
+      const receive = (): Promise<Tally> => handle(runtime, asked, event);
       const { failed, ...counts } = await tracer.span(`event ${asked.type}`, attributes, receive, traceparent);
       const outcome = failed.length + counts.deferred > 0 ? "continued" : "done";
       if (fromBroker) response.status(204).end();
@@ -53,15 +53,19 @@ export function mountEventRoutes(app: Express, runtime: Runtime): void {
   });
 }
 
-async function handle({ dispatcher, sweeper }: Runtime, asked: EventRequest, eventId: string): Promise<Tally> {
+async function handle(runtime: Runtime, asked: EventRequest, event: ReceivedEvent): Promise<Tally> {
+  const { dispatcher, sweeper, window } = runtime;
   switch (asked.type) {
     case "changed":
-      return dispatcher.changed(asked.key, [eventId]);
+      return window.answer(event, (onRoots) => dispatcher.changed(asked.key, [event.id], onRoots));
     case "reconcile":
     case "alarm":
-      return dispatcher.runAll(asked.items, [eventId]);
+      return window.answer(event, (onRoots) => {
+        onRoots(asked.items.map(({ key }) => key));
+        return dispatcher.runAll(asked.items, [event.id]);
+      });
     case "sweep":
-      return sweeper.sweep(eventId);
+      return sweeper.sweep(event.id);
     case "source-restart":
       await sweeper.catchUp.ask();
       return sumTallies([]);

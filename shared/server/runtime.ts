@@ -6,6 +6,7 @@ import { type Env, LOG_LEVEL, RUNTIME_SETTINGS, Settings } from "../api/settings
 import { InterestTrigger } from "../knative/interest.ts";
 import { knativeScheduler } from "../knative/scheduler.ts";
 import { Sweeper } from "../knative/sweep.ts";
+import { Window } from "../knative/window.ts";
 import { loadKubeConfig } from "../kube/kubeconfig/config.ts";
 import type { ClusterChoice } from "../kube/kubeconfig/target.ts";
 import { createReader } from "../kube/reader.ts";
@@ -27,6 +28,7 @@ export interface Runtime extends ServerClient, FunctionClient {
   scheduler: Scheduler;
   dispatcher: Dispatcher;
   sweeper: Sweeper;
+  window: Window;
 }
 
 export function createClient(
@@ -48,7 +50,9 @@ export function createRuntime(declared: FunctionDef, env: Env, cluster: ClusterC
   const hooks = [logHooks(client.log), client.metrics.hooks, fn.hooks ?? {}];
   const trigger = new InterestTrigger(client);
   const scheduler = knativeScheduler(client, trigger);
-  const dispatcher = new Dispatcher(client, scheduler, hooks);
+  const window = new Window(scheduler);
+  const dispatcher = new Dispatcher(client, scheduler, hooks, () => window.isFull);
+  const sweeper = new Sweeper(client, dispatcher, trigger);
   // The parts share this one object, so that each sees a tracer that is set later.
-  return Object.assign(client, { hooks, scheduler, dispatcher, sweeper: new Sweeper(client, dispatcher, trigger) });
+  return Object.assign(client, { hooks, scheduler, dispatcher, sweeper, window });
 }

@@ -12,12 +12,15 @@ export interface BatcherOptions<I> {
   gapMs?(items: number): number;
   /** After a run that many shared, the next waits as long as that one took, so that a burst of reads leaves room for writes. */
   coolsDown?: boolean;
+  /** Ends a gap or a cool-down early. */
+  hurries?(): boolean;
   slots?: Slots;
   /** Names the share of the slots in which an item's batch runs. */
   shareOf?(item: I): string | undefined;
 }
 
 const MANY = 5;
+const HURRY_CHECK_MS = 20;
 const MAX_COOL_DOWN_MS = 2000;
 
 /**
@@ -56,8 +59,11 @@ export class Batcher<I, R> {
 
   async #runInTurn(queue: Queue<I, R>, items: [I, ...I[]]): Promise<R> {
     await queue.running;
-    const early = queue.notBefore - performance.now();
-    if (early > 0) await sleep(early);
+    const { hurries } = this.#options;
+    for (let early = queue.notBefore - performance.now(); early > 0; early = queue.notBefore - performance.now()) {
+      await sleep(hurries ? Math.min(early, HURRY_CHECK_MS) : early);
+      if (hurries?.()) break;
+    }
     const start = (): Promise<R> => {
       queue.next = undefined;
       const began = performance.now();

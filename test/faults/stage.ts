@@ -9,7 +9,6 @@ import {
 } from "../../shared/api/install.ts";
 import { type Kind, type Obj, placeOf, timestamp, withLabelKeys } from "../../shared/index.ts";
 import { ALARM_LABEL, WAKE_AT_ANNOTATION } from "../../shared/knative/alarms.ts";
-import { catchUpNameOf } from "../../shared/knative/catch-up.ts";
 import { PingSource, Trigger } from "../../shared/knative/kinds.ts";
 import { hasCode } from "../../shared/kube/errors.ts";
 import type { ClusterOptions, TestCluster } from "../support/cluster.ts";
@@ -17,6 +16,9 @@ import { Replicas } from "./replicas.ts";
 import type { Scenario } from "./scenario.ts";
 import { idOf, objectsOf } from "./state.ts";
 
+const BROKER = process.env.LULL_FAULTS_BROKER === "kafka" ? "kafka" : "memory";
+/** Longer than a pass waits for a filter, and shorter than Kafka's minute. */
+const KAFKA_FILTER_LAG_MS = 2000;
 const QUICK_RETRIES = { retry: 200, backoffPolicy: "linear", backoffDelay: "PT0.002S" };
 
 /** For `useCluster`. The TTL controller would annotate every Node. */
@@ -24,6 +26,7 @@ export function clusterFor(functions: string[]): ClusterOptions {
   return {
     functions: functions.join(","),
     simulate: true,
+    install: { broker: BROKER },
     settings: { LULL_POD_CIDRS: "10.244.0.0/16", LULL_FIGHT_RETRY: "3s" },
     controllerManagerArgs: ["--controllers=-ttl-controller", "--kube-api-qps=500", "--kube-api-burst=500"],
   };
@@ -46,7 +49,7 @@ const alarmsOf = (cluster: TestCluster, name: string) =>
 export async function ringAlarms(cluster: TestCluster, name: string) {
   const due = { metadata: { annotations: { [WAKE_AT_ANNOTATION]: timestamp(new Date(Date.now() - 1000)) } } };
   for (const { metadata, spec } of await alarmsOf(cluster, name)) {
-    if (metadata.name === catchUpNameOf(name)) await cluster.patch(PingSource, metadata, due).catch(unlessGone);
+    if (metadata.labels?.[ALARM_LABEL] === "catch-up") await cluster.patch(PingSource, metadata, due).catch(unlessGone);
     send(cluster, name, PING_EVENT, JSON.parse(spec.data ?? ""));
   }
 }
@@ -69,6 +72,7 @@ export class Stage {
 
   async prepare() {
     const { cluster, scenario } = this;
+    if (BROKER === "kafka") cluster.dev.broker.filterLagMs = KAFKA_FILTER_LAG_MS;
     await Promise.all((scenario.namespaces ?? []).map((name) => cluster.namespace(name)));
     await cluster.apply(scenario.given ?? []);
     for (const name of [scenario.function, interestTriggerOf(scenario.function)])

@@ -1,12 +1,11 @@
 import { inSystem } from "../../../shared/api/install.ts";
 import { BROKER } from "../../../shared/api/settings.ts";
-import { Broker } from "../../../shared/knative/kinds.ts";
+import { BROKER_CLASS, Broker, isOnKafka } from "../../../shared/knative/kinds.ts";
 import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import { settingIn } from "../../manifests/options.ts";
 import { APPLY_AGAIN, type Finding, type Installation } from "./check.ts";
 
 const CHANNEL_BASED = "MTChannelBasedBroker";
-const KAFKA_CLASSES = ["Kafka", "KafkaNamespaced"];
 
 export async function checkBroker({ read, install }: Installation): Promise<Finding> {
   const name = settingIn(install, BROKER);
@@ -15,8 +14,9 @@ export async function checkBroker({ read, install }: Installation): Promise<Find
   return judgeBroker(broker);
 }
 
-export function judgeBroker({ metadata: { name, annotations = {} }, status = {} }: Broker): Finding {
-  const brokerClass = annotations["eventing.knative.dev/broker.class"] ?? CHANNEL_BASED;
+export function judgeBroker(broker: Broker): Finding {
+  const [{ name, annotations = {} }, status = {}] = [broker.metadata, broker.status];
+  const brokerClass = annotations[BROKER_CLASS] ?? CHANNEL_BASED;
   const channel =
     brokerClass === CHANNEL_BASED && (status.annotations?.["knative.dev/channelKind"] ?? "InMemoryChannel");
   const [isInMemory, isRabbit] = [channel === "InMemoryChannel", brokerClass === "RabbitMQBroker"];
@@ -35,7 +35,7 @@ export function judgeBroker({ metadata: { name, annotations = {} }, status = {} 
   const warnings = [
     !isInMemory &&
       !isRabbit &&
-      !KAFKA_CLASSES.includes(brokerClass) && {
+      !isOnKafka(broker) && {
         fault: `Broker ${name} runs on ${channel || brokerClass}, which lull does not know`,
         cure: `check that it reads a Trigger's filters with CESQL, and that a retry blocks no other event, or ${otherBroker}`,
       },

@@ -5,7 +5,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { setStatus } from "../../../shared/api/writes.ts";
 import { Broker, type Delivery, type Destination, Trigger } from "../../../shared/knative/kinds.ts";
+import { KAFKA_OFFSET, WINDOW } from "../../../shared/knative/window.ts";
 import { sendWrite } from "../../../shared/reconcile/send-write.ts";
+import { Slots } from "../../../shared/util/concurrency.ts";
 import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import type { DevContext } from "../cluster.ts";
 import { type Answer, LOOPBACK, listenOnLoopback } from "../loopback.ts";
@@ -36,7 +38,8 @@ interface Events {
   "dead-letter": [subscriber: string, event: Envelope];
 }
 
-const FILTER_LAG_MS = 100;
+/** How long a changed Trigger takes to work. */
+const FILTER_LAG_MS = { memory: 100, kafka: 60_000 };
 const SAFE_ERROR_BYTES = 768;
 
 /** About 13 ms in transit, uneven enough to reorder events, and now and then a duplicate. */
@@ -53,24 +56,31 @@ function millisecondsOf(isoSeconds: string): number {
   return Number(/^PT([\d.]+)S$/.exec(isoSeconds)?.[1]) * 1000;
 }
 
-/** Knative's in-memory broker, with its Triggers, retries and dead letters. */
+/** Knative's in-memory or Kafka broker, as the install has it, with its Triggers, retries and dead letters. */
 export class LocalBroker extends EventEmitter<Events> {
   /** The delay of each copy of an event. None loses it. */
   transit: (event: Envelope) => number[] = ordinaryTransit;
   /** Events in transit, being delivered or waiting for a retry. */
   pending = 0;
   url = "";
+  filterLagMs: number;
   readonly #context: DevContext;
   readonly #serving: Serving;
   readonly #triggers = new Map<string, { trigger: Trigger; passes: Test }>();
   #dispatcher = new AbortController();
   #broker: Broker | undefined;
   #queue: Promise<unknown> = Promise.resolve();
+  readonly #isKafka: boolean;
+  /** Kafka's events in flight, by Trigger. */
+  readonly #windows = new Map<string, Slots>();
+  #offset = 0;
 
   constructor(context: DevContext, serving: Serving) {
     super();
     this.#context = context;
     this.#serving = serving;
+    this.#isKafka = context.options.install.broker === "kafka";
+    this.filterLagMs = FILTER_LAG_MS[this.#isKafka ? "kafka" : "memory"];
     this.restart();
     context.signal.addEventListener("abort", () => this.#dispatcher.abort());
   }
@@ -89,7 +99,7 @@ export class LocalBroker extends EventEmitter<Events> {
     let lagging = false;
     await watch({ rest: plane.admin, kind: Trigger, namespace: SYSTEM_NAMESPACE, signal }, (change, trigger) => {
       const update = (): void => this.#setTrigger(trigger, change === "delete");
-      if (lagging) setTimeout(update, FILTER_LAG_MS);
+      if (lagging) setTimeout(update, this.filterLagMs).unref();
       else update();
     });
     lagging = true;
@@ -112,13 +122,9 @@ export class LocalBroker extends EventEmitter<Events> {
   accept(event: Envelope): void {
     if (!this.#broker || this.#context.signal.aborted) return;
     const { signal } = this.#dispatcher;
-    const concurrent = this.#broker.metadata.annotations?.[ASYNC_HANDLER] === "true";
+    const concurrent = this.#isKafka || this.#broker.metadata.annotations?.[ASYNC_HANDLER] === "true";
     const fanOut = (): Promise<unknown> =>
-      Promise.all(
-        [...this.#triggers.values()]
-          .filter(({ passes }) => passes(event.attributes))
-          .map(({ trigger }) => this.#deliver(trigger, event, signal)),
-      );
+      Promise.all([...this.#triggers.keys()].map((name) => this.#offer(name, event, signal)));
     for (const delay of this.transit(event)) {
       this.pending++;
       const arrival = Promise.all([sleep(delay, undefined, { signal }), concurrent || this.#queue]);
@@ -128,6 +134,19 @@ export class LocalBroker extends EventEmitter<Events> {
         .catch(() => {})
         .finally(() => this.pending--);
     }
+  }
+
+  /** On Kafka an event meets the filter only when its turn comes, and counts until its last try. */
+  async #offer(name: string, event: Envelope, signal: AbortSignal): Promise<void> {
+    const deliver = async (sent: Envelope): Promise<void> => {
+      const { trigger, passes } = this.#triggers.get(name) ?? {};
+      if (trigger && passes?.(event.attributes)) await this.#deliver(trigger, sent, signal);
+    };
+    if (!this.#isKafka) return deliver(event);
+    const window = this.#windows.get(name) ?? new Slots(WINDOW);
+    this.#windows.set(name, window);
+    const attributes = { ...event.attributes, knativekafkapartition: "0", [KAFKA_OFFSET]: String(this.#offset++) };
+    await window.hold(() => deliver({ ...event, attributes }));
   }
 
   #setTrigger(trigger: Trigger, gone: boolean): void {
@@ -146,7 +165,7 @@ export class LocalBroker extends EventEmitter<Events> {
       const began = performance.now();
       const { status, body } = await this.#post(spec.subscriber, event, delivery, { prefer: "reply" });
       this.emit("attempt", { trigger: metadata.name, subscriber, event, retry, status, ms: performance.now() - began });
-      if (status >= 300 && body.length > SAFE_ERROR_BYTES) this.restart();
+      if (status >= 300 && body.length > SAFE_ERROR_BYTES && !this.#isKafka) this.restart();
       signal.throwIfAborted();
       const accepted = status >= 200 && status < 300;
       // Any body is taken for a reply, and one that is no CloudEvent for a failure.
@@ -156,7 +175,7 @@ export class LocalBroker extends EventEmitter<Events> {
         if (sink) await this.#post(sink, event, delivery, status ? { "ce-knativeerrorcode": String(status) } : {});
         return void this.emit("dead-letter", subscriber, event);
       }
-      const factor = delivery.backoffPolicy === "linear" ? retry + 1 : 2 ** retry;
+      const factor = delivery.backoffPolicy === "linear" ? retry + 1 : 2 ** (this.#isKafka ? retry + 1 : retry);
       await sleep(millisecondsOf(delivery.backoffDelay ?? "PT0.2S") * factor, undefined, { signal });
     }
   }
