@@ -121,7 +121,7 @@ describe("lull-system", () => {
     for (const { spec } of templates) {
       // Knative fills in a probe's port.
       const containers = spec.containers.map(({ readinessProbe: _r, livenessProbe: _l, ...container }) => container);
-      expect(await dryRunPod({ containers })).toMatchObject({ outcome: "done" });
+      expect(await dryRunPod({ containers, volumes: spec.volumes })).toMatchObject({ outcome: "done" });
     }
   });
 

@@ -28,12 +28,17 @@ const mounting = (...mounts: string[]) => mounts.flatMap((mount) => ["--mount-ch
 it("mounts each ConfigMap read-only below CHART_HOME, in tenancy's Service alone", async () => {
   const flags = [...mounting("shop/templates=b.c", "shop=a"), "--set", "CHART_HOME=/srv/charts/", "--no-crds"];
   const objects = parseAllDocuments((await lull(["manifests", ...flags])).stdout).map((each) => each.toJS());
-  const [service, ...others] = objects.filter(({ spec }) => spec?.template?.spec.volumes);
-  const { volumes, containers } = service.spec.template.spec;
+  const [service, ...others] = objects.filter(({ spec }) =>
+    spec?.template?.spec.volumes.some((each) => each.configMap),
+  );
+  const {
+    volumes: [, ...volumes],
+    containers,
+  } = service.spec.template.spec;
 
   expect([service.metadata.name, others]).toEqual(["tenancy", []]);
   expect(volumes.map(({ configMap }) => configMap)).toEqual([{ name: "a" }, { name: "b.c" }]);
-  expect(containers[0].volumeMounts).toEqual([
+  expect(containers[0].volumeMounts.slice(1)).toEqual([
     { name: volumes[0].name, mountPath: "/srv/charts/shop", readOnly: true },
     { name: volumes[1].name, mountPath: "/srv/charts/shop/templates", readOnly: true },
   ]);
