@@ -36,30 +36,19 @@ async function untilReady(cluster: TestCluster, report: Report, count: number) {
   return calls;
 }
 
-/** The p95 of a new Environment's dry run in a tenant of 5 and in the tenant of 500. They take turns, to share any noise. */
-async function admission(cluster: TestCluster, report: Report) {
-  await addTenant(cluster, "small", BUDGET);
-  await createAll(
-    cluster,
-    times(5).map((i) => anEnvironment("small", `small-${i}`, 1)),
-  );
-  await mapLimit(times(5), 1, (i) => cluster.waitFor(Environment, { name: `small-${i}` }));
-  await cluster.settled(PATIENCE_MS);
+/** The time of a new Environment's dry run. */
+function dryRun(cluster: TestCluster, size: number, expected: string) {
+  return timed(async () => {
+    const environment = anEnvironment("acme", "one-more", size, {}, { labels: TIMED });
+    const { outcome } = await cluster.dryRun(create(Environment, environment));
+    if (outcome !== expected) throw new Error(`the dry run was ${outcome}`);
+  });
+}
 
-  const dryRun = (tenant: string, size: number, expected = "done") =>
-    timed(async () => {
-      const environment = anEnvironment(tenant, "one-more", size, {}, { labels: TIMED });
-      const { outcome } = await cluster.dryRun(create(Environment, environment));
-      if (outcome !== expected) throw new Error(`the dry run was ${outcome}`);
-    });
-  const rounds = await mapLimit(times(120), 1, async () => [await dryRun("small", 1), await dryRun("acme", 1)]);
-  const p95Of = (side: number) => percentile(rounds.map((round) => round[side]).slice(20), 0.95);
-  const [few, many] = [p95Of(0), p95Of(1)];
-  report.figure("p95 of a rise in quota through admission, beside 5 Environments", few, "ms");
-  report.figure("  beside 500", many, "ms");
-  report.figure("  500 against 5", many / few, "×", { atMost: 2 });
-  const refusals = await mapLimit(times(5), 1, () => dryRun("acme", BUDGET, "refused"));
-  report.figure("median of a refusal beside 500, which lists them", median(refusals), "ms");
+async function p95OfRise(cluster: TestCluster) {
+  await cluster.settled(PATIENCE_MS);
+  const samples = await mapLimit(times(120), 1, () => dryRun(cluster, 1, "done"));
+  return percentile(samples.slice(20), 0.95);
 }
 
 /** Only the requests that are timed are validated, so that admission has no part in the time until all are Ready. */
@@ -75,10 +64,20 @@ function withAdmission<T>(work: (cluster: TestCluster) => Promise<T>) {
 }
 
 export default async (report: Report) => {
+  // The 5 have a cluster of their own, since the API server reads every Environment to list those of one tenant.
+  const besideFew = await withAdmission(async (cluster) => {
+    await untilReady(cluster, report, 5);
+    return p95OfRise(cluster);
+  });
   const few = await withAdmission((cluster) => untilReady(cluster, report, 50));
   await withAdmission(async (cluster) => {
     const many = await untilReady(cluster, report, 500);
     report.figure("API calls for 500, against 50", many / few, "×", { atMost: 15 });
-    await admission(cluster, report);
+    const besideMany = await p95OfRise(cluster);
+    report.figure("p95 of a rise in quota through admission, beside 5 Environments", besideFew, "ms");
+    report.figure("  beside 500", besideMany, "ms");
+    report.figure("  500 against 5", besideMany / besideFew, "×", { atMost: 2 });
+    const refusals = await mapLimit(times(5), 1, () => dryRun(cluster, BUDGET, "refused"));
+    report.figure("median of a refusal beside 500, which lists them", median(refusals), "ms");
   });
 };
