@@ -13,8 +13,8 @@ export interface HelmCommand {
   /** The files in helm's working directory. */
   files?: Files;
   environment?: Record<string, string>;
-  /** Is asked as helm prints. If it says no, helm is stopped with NeedsRoom. */
-  mayPrint?(bytes: number): boolean;
+  /** Is asked once the run proves large. If it gives false, helm is stopped with NeedsRoom. */
+  takeRoom?(): boolean;
 }
 
 /** Helm failed, or went past a limit. */
@@ -29,6 +29,9 @@ export class NeedsRoom extends Error {}
 const MAX_COMMAND_KIB = 100;
 const MAX_COMPLAINT_KIB = 64;
 const MAX_OUTPUT_MIB = 16;
+/** A run that passes either of these is a large one. */
+const SMALL_OUTPUT_MIB = 2;
+const SMALL_MEMORY_MIB = 48;
 /** This limits all helm processes together, so that the container stays under its own limit. */
 const MAX_MEMORY_MIB = 320;
 
@@ -67,12 +70,14 @@ async function execute(command: HelmCommand, home: string, signal: AbortSignal):
   };
   const onAbort = (): void => stop(timeUp(signal));
   signal.addEventListener("abort", onAbort);
+  const grow = (): void => void (command.takeRoom?.() === false && stop(new NeedsRoom()));
   let printed = 0;
   child.stdout?.on("data", (text: string) => {
     printed += text.length;
-    if (command.mayPrint?.(printed) === false) stop(new NeedsRoom());
+    if (printed > SMALL_OUTPUT_MIB * 2 ** 20) grow();
   });
   const memoryCheck = setInterval(() => {
+    if (privateMiB(child) > SMALL_MEMORY_MIB) grow();
     if (mustFreeMemory(child)) stop(new OverLimit(`helm needed more memory than its ${MAX_MEMORY_MIB} MiB`));
   }, 50);
   running.add(child);

@@ -5,7 +5,7 @@ import { type Helm2Values, helm2Template, isHelm2Chart, needsHelm2 } from "./hel
 import { type Document, documentsOf } from "./manifests.ts";
 import { isProbe, type Probed, probedIn, withProbe } from "./probe.ts";
 import { type HelmCommand, HelmError, runHelm } from "./run.ts";
-import { mayPrint } from "./turns.ts";
+import { takeRoom } from "./turns.ts";
 import type { Values } from "./values.ts";
 
 export interface Templating {
@@ -32,7 +32,7 @@ export async function template(
 ): Promise<{ documents: Document[]; probed: Probed }> {
   const { chart, helm2 } = templating;
   const run = async (each: Templating): Promise<string> =>
-    runHelm({ ...(await commandFor(each)), mayPrint: (bytes) => mayPrint(signal, bytes) }, signal);
+    runHelm({ ...(await commandFor(each)), takeRoom: () => takeRoom(signal) }, signal);
   const output = await run(templating).catch((error: unknown) => {
     if (helm2 || !(error instanceof HelmError && needsHelm2(error.message) && isHelm2Chart(chart))) throw error;
     return run({ ...templating, helm2: "added" });

@@ -2,11 +2,10 @@ import { type Deadline, Slots } from "../../../shared/index.ts";
 import { NeedsRoom, OutOfTime, OverLimit } from "./run.ts";
 
 const TURN_MS = 15_000;
-/** A larger render needs the one slot for large renders. If that is taken, it waits for it and starts again. */
-const SMALL_RENDER_BYTES = 2 * 2 ** 20;
 
 /** One namespace's Controllers leave a slot for the others. */
 const slots = new Slots(4, 3);
+/** A render that proves large while this is taken waits for it, and starts again. */
 const largeSlot = new Slots(1);
 /** The turns that do not have that slot, each with the promise of its end. */
 const smallTurns = new WeakMap<AbortSignal, Promise<unknown>>();
@@ -16,10 +15,10 @@ export function hasTime({ startBy }: Deadline): boolean {
   return Date.now() < startBy;
 }
 
-/** Says whether a render of this turn may print so much. It takes the slot for large renders if it needs it. */
-export function mayPrint(turn: AbortSignal, bytes: number): boolean {
+/** Takes the slot for large renders until this turn ends. It gives false if another turn has it. */
+export function takeRoom(turn: AbortSignal): boolean {
   const ended = smallTurns.get(turn);
-  if (!ended || bytes <= SMALL_RENDER_BYTES) return true;
+  if (!ended) return true;
   if (!largeSlot.hasFree) return false;
   smallTurns.delete(turn);
   void largeSlot.hold(() => ended);
