@@ -67,7 +67,7 @@ export default (report: Report) =>
         );
       };
       ratio("first answer", "answered", "ms", 2.5);
-      ratio("first answer that reads the API", "passed", "ms");
+      ratio("first answer that reads the API", "passed", "ms", 2.5);
       ratio("resident memory then", "resident", "MiB", 2);
     }
   });
