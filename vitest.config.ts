@@ -1,5 +1,6 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import "./test/support/no-downloads.ts";
 
 const SLOW = "**/*.slow.test.ts";
 const PROPERTIES = "{shared,functions,cli}/**/*.property.test.ts";

@@ -1,86 +1,50 @@
-import { execFile } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { homedir } from "node:os";
-import { delimiter, join } from "node:path";
-import { promisify } from "node:util";
-import { messageOf } from "../../shared/util/errors.ts";
+import { existsSync } from "node:fs";
+import type { InstallProgress } from "./programs/cache.ts";
+import { cachedProgram, condaClient, condaPath } from "./programs/conda.ts";
+import { download, downloadPath } from "./programs/download.ts";
+import { mayDownload } from "./programs/mirror.ts";
+import { onPath } from "./programs/path.ts";
+import { PROGRAMS, type Program, releaseOf } from "./programs/releases.ts";
 import { chosenKubernetes, DEFAULT_KUBERNETES } from "./programs/version.ts";
 
-/** Each program of the control plane, with the conda-forge package that has it. Kubernetes' take its version. */
-const PACKAGES = {
-  etcd: "etcd",
-  "kube-apiserver": "kubernetes-server",
-  "kube-controller-manager": "kubernetes-server",
-  kubectl: "kubernetes-client",
-  helm: "kubernetes-helm=4",
-};
+export { cachedProgram, onPath };
 
-export type Programs = Record<keyof typeof PACKAGES, string>;
-
-export interface InstallProgress {
-  progress?(line: string): void;
-  signal?: AbortSignal;
-}
-
-const INSTALLERS = ["micromamba", "mamba", "conda"];
-
-export function onPath(program: string): string | undefined {
-  const folders = [process.env.KUBEBUILDER_ASSETS, ...(process.env.PATH ?? "").split(delimiter)];
-  return folders.flatMap((folder) => (folder ? [join(folder, program)] : [])).find(existsSync);
-}
+export type Programs = Record<Program, string>;
 
 export async function controlPlanePrograms(options: InstallProgress = {}): Promise<Programs> {
   const found: Record<string, string> = {};
-  for (const program of Object.keys(PACKAGES) as (keyof Programs)[])
-    found[program] = await findProgram(program, options);
+  for (const program of PROGRAMS) found[program] = await findProgram(program, options);
   return found as Programs;
 }
 
-export async function findProgram(program: keyof Programs, options: InstallProgress = {}): Promise<string> {
-  if (!program.startsWith("kube")) return onPath(program) ?? cachedProgram(program, PACKAGES[program], options);
+/** Looks on the PATH and in the cache, and then installs the program from conda-forge or downloads it from its maker. */
+export async function findProgram(program: Program, options: InstallProgress = {}): Promise<string> {
   const chosen = chosenKubernetes();
   // The PATH may hold any version.
-  const found = chosen ? undefined : onPath(program);
-  return found ?? cachedProgram(program, `${PACKAGES[program]}=${chosen ?? DEFAULT_KUBERNETES}`, options);
+  const skipsPath = chosen !== undefined && program.startsWith("kube");
+  const spec = condaSpec(program, chosen ?? DEFAULT_KUBERNETES);
+  const release = releaseOf(program, chosen ?? DEFAULT_KUBERNETES);
+  const places = [!skipsPath && onPath(program), release && downloadPath(release), condaPath(program, spec)];
+  const found = places.find((path) => path && existsSync(path));
+  if (found) return found;
+  if (condaClient()) return cachedProgram(program, spec, options);
+  if (release && mayDownload()) return download(release, options);
+
+  const missing = skipsPath ? `${chosen} is not in the cache` : "is not in KUBEBUILDER_ASSETS or on the PATH";
+  const cures = [
+    "Install micromamba, mamba or conda, and lull will fetch it from conda-forge",
+    !skipsPath && `put ${PROGRAMS.join(", ")} on the PATH`,
+    release && "run lull dev once without LULL_DOWNLOAD_MIRROR=off, and it will download it",
+  ];
+  throw new Error(`${program} ${missing}. ${cures.filter(Boolean).join("; or ")}.`);
 }
 
-/** A program from the cache folder, where its conda-forge package is installed the first time. */
-export async function cachedProgram(
-  program: string,
-  spec: string,
-  { progress, signal }: InstallProgress = {},
-): Promise<string> {
-  const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "lull");
-  const prefix = join(cache, spec.replace("=", "-"));
-  const path = join(prefix, "bin", program);
-  if (existsSync(path)) return path;
-
-  const installer = INSTALLERS.map(onPath).find(Boolean);
-  if (!installer) {
-    throw new Error(
-      `${program} is not in KUBEBUILDER_ASSETS or on the PATH. Install micromamba, mamba or conda, and lull will fetch it ` +
-        `from conda-forge; or put ${Object.keys(PACKAGES).join(", ")} on the PATH.`,
-    );
-  }
-  mkdirSync(cache, { recursive: true });
-  // Installed beside its place and then moved, so that an interrupted or parallel install leaves no half of a package.
-  const scratch = mkdtempSync(join(cache, "installing-"));
-  const began = Date.now();
-  progress?.(`installing ${spec} from conda-forge into ${cache} (first run only)`);
-  const ticker = setInterval(
-    () => progress?.(`  still installing ${spec}: ${Math.round((Date.now() - began) / 1000)} s`),
-    5000,
-  );
-  try {
-    const channel = ["--override-channels", "--channel", "conda-forge"];
-    const args = ["create", "--yes", "--quiet", "--prefix", join(scratch, "env"), ...channel, spec];
-    await promisify(execFile)(installer, args, { signal });
-    renameSync(join(scratch, "env"), prefix);
-  } catch (error) {
-    if (!existsSync(path)) throw new Error(`could not install ${spec}: ${messageOf(error).trim().split("\n").at(-1)}`);
-  } finally {
-    clearInterval(ticker);
-    rmSync(scratch, { recursive: true, force: true });
-  }
-  return path;
+function condaSpec(program: Program, kubernetes: string): string {
+  return {
+    etcd: "etcd",
+    "kube-apiserver": `kubernetes-server=${kubernetes}`,
+    "kube-controller-manager": `kubernetes-server=${kubernetes}`,
+    kubectl: `kubernetes-client=${kubernetes}`,
+    helm: "kubernetes-helm=4",
+  }[program];
 }

@@ -1,3 +1,4 @@
+import "../support/no-downloads.ts";
 import { readdirSync } from "node:fs";
 import { cpus, totalmem } from "node:os";
 import { Report } from "./report.ts";

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import "../support/no-downloads.ts";
 
 const functions = readdirSync("functions", { withFileTypes: true }).filter((entry) => entry.isDirectory());
 

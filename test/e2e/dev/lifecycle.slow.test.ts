@@ -47,10 +47,10 @@ it("leaves no child if it is interrupted while it starts", async () => {
   expect(children.filter(isRunning)).toEqual([]);
 });
 
-it("says what to install if it finds neither the programs nor an installer", async () => {
+it("says what to install if it finds neither the programs nor an installer, and may not download", async () => {
   const empty = scratchFolder();
   const { code, stderr } = await lull(["dev"], {
-    env: { PATH: empty, XDG_CACHE_HOME: empty, KUBEBUILDER_ASSETS: empty },
+    env: { PATH: empty, XDG_CACHE_HOME: empty, KUBEBUILDER_ASSETS: empty, LULL_DOWNLOAD_MIRROR: "off" },
   });
 
   expect(code).toBe(1);
