@@ -20,7 +20,7 @@ export interface BatcherOptions<I> {
 }
 
 const MANY = 5;
-const HURRY_CHECK_MS = 20;
+const HURRY_CHECK_MS = 5;
 const MAX_COOL_DOWN_MS = 2000;
 
 /**

@@ -8,6 +8,8 @@ import { OverLimit, runHelm } from "./run.ts";
 export type Parsed = { is: "parsed"; value: Record<string, unknown> } | { is: "malformed"; why: string };
 
 export const MAX_DOCUMENTS = 10_000;
+/** Helm takes many times the size of its input in memory, so it reads a large render in parts. */
+const PART_LENGTH = 2_000_000;
 
 /** This prints each document as a comment, which helm passes on as it is. */
 const PRINTER = `{{ range splitList .Values.separator .Values.text }}
@@ -24,6 +26,32 @@ export function documentsIn(text: string): string[] {
 export async function readYaml(documents: string[], signal: AbortSignal): Promise<Parsed[]> {
   if (documents.length === 0) return [];
   if (documents.length > MAX_DOCUMENTS) throw new OverLimit(`there are over ${MAX_DOCUMENTS} YAML documents`);
+  const parsed: Parsed[] = [];
+  let bytes = 0;
+  for (const part of inParts(documents)) {
+    const printed = await asJson(part, signal);
+    bytes += sumOf(printed, memoryOf);
+    if (bytes > MAX_TENANCY_MIB * 2 ** 20)
+      throw new OverLimit(`the YAML would take over ${MAX_TENANCY_MIB} MiB of memory`);
+    parsed.push(...printed.map((json) => parsedOf(jsonIn(String(json)))));
+  }
+  return parsed;
+}
+
+function* inParts(documents: string[]): Generator<string[]> {
+  let [part, length]: [string[], number] = [[], 0];
+  for (const document of documents) {
+    if (part.length > 0 && length + document.length > PART_LENGTH) {
+      yield part;
+      [part, length] = [[], 0];
+    }
+    part.push(document);
+    length += document.length;
+  }
+  yield part;
+}
+
+async function asJson(documents: string[], signal: AbortSignal): Promise<Buffer[]> {
   const separator = randomUUID();
   const files = new Map([
     ["reader/Chart.yaml", "{apiVersion: v2, name: reader, version: 1.0.0}"],
@@ -32,10 +60,7 @@ export async function readYaml(documents: string[], signal: AbortSignal): Promis
   ]);
   const args = ["template", "reader", "./reader", `--set-string=separator=${separator}`, "--set-file=text=text"];
   const lines = (await runHelm({ args, files }, signal)).split("\n").filter((line) => line.startsWith("#="));
-  const printed = lines.map((line) => Buffer.from(line.slice(2), "base64"));
-  if (sumOf(printed, memoryOf) > MAX_TENANCY_MIB * 2 ** 20)
-    throw new OverLimit(`the YAML would take over ${MAX_TENANCY_MIB} MiB of memory`);
-  return printed.map((json) => parsedOf(jsonIn(String(json))));
+  return lines.map((line) => Buffer.from(line.slice(2), "base64"));
 }
 
 function parsedOf(value: unknown): Parsed {
