@@ -4,7 +4,7 @@ import type { ReconcileHooks } from "../api/hooks.ts";
 import { PASS_MIB } from "../api/settings.ts";
 import { type WatchGroup, watchGroupsOf } from "../api/watches.ts";
 import { includesKind, type Key, type Kind, keyId, keyText, uniqueKeys } from "../kube/objects.ts";
-import { forFindingRoots } from "../kube/reader.ts";
+import { forFindingRoots, type Reader } from "../kube/reader.ts";
 import { Batcher, burstGapMs } from "../util/batcher.ts";
 import { mapLimit, Slots } from "../util/concurrency.ts";
 import { sumOf, uniqueBy } from "../util/values.ts";
@@ -13,6 +13,7 @@ import { contextOf, type FunctionClient, roundContextOf } from "./client.ts";
 import { recordEvent } from "./events.ts";
 import { Failures } from "./failures.ts";
 import { Pass, type PassIo, type PassReport, type WorkItem } from "./loop.ts";
+import { RightOfWay } from "./right-of-way.ts";
 import { sendWrite } from "./send-write.ts";
 import { PASS_MS, START_ROOTS_MS } from "./timing.ts";
 
@@ -78,6 +79,7 @@ export class Dispatcher {
   /** Bounds the passes under way, so that a storm of events queues up and does not time out together. */
   readonly #slots: Slots;
   readonly #memory: PassMemory;
+  readonly #way = new RightOfWay();
   readonly #passes: Batcher<Asked<WorkItem>, PassReport>;
   readonly #mappings: { kinds: Kind<unknown>[]; batcher: Batcher<Asked<Key>, Mapped> }[];
 
@@ -182,8 +184,12 @@ export class Dispatcher {
     for (const each of this.#hooks) each.beforeReconcile?.(key, { events });
     try {
       const wait = (ms: number): Promise<void> => this.#slots.lend(sleep(ms), key.namespace);
+      const run = (read: Reader): Promise<PassReport> =>
+        this.#memory.run(key.namespace, (budget) =>
+          runPass({ ...this.#client, read }, this.#scheduler, item, wait, budget),
+        );
       const report = await this.#client.tracer.span(`pass ${key.kind}`, { "lull.root": keyText(key) }, () =>
-        this.#memory.run(key.namespace, (budget) => runPass(this.#client, this.#scheduler, item, wait, budget)),
+        this.#way.run(key.namespace, this.#client.read, run),
       );
       if (report.outcome === "continued") await this.#scheduler.requeue([[{ ...item, causes: ["resume"] }]]);
       this.#failures.forget(key);

@@ -17,7 +17,7 @@ async function timeToReady(cluster: TestCluster, { kind, root }: Subject, namesp
   const done = new AbortController();
   const waiting = new Map<string, () => void>();
   const onChange = (_: string, each: Obj) => isTrue(each, "Ready") && waiting.get(each.metadata.name)?.();
-  await cluster.watch(kind, onChange, { signal: done.signal });
+  await cluster.watch(kind, onChange, { signal: done.signal, namespace: root(namespace, prefix).metadata.namespace });
   const spans = await mapLimit(times(ROOTS), 1, (i) =>
     timed(async () => {
       const ready = new Promise<void>((resolve) => waiting.set(`${prefix}-${i}`, resolve));
