@@ -1,24 +1,29 @@
 import { mkdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { type BuildOptions, build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Metafile, type Plugin } from "esbuild";
 import { cachePathOf, loadBundle } from "../cli/bundle.ts";
 import { LULL_BIN, packagePath } from "../cli/paths.ts";
 import * as registry from "../functions/index.ts";
 import { ADMISSION } from "../shared/server/admission/names.ts";
+import { NOTICES_FILE, NOTICES_HEAD, noticeOf } from "./bill/notices.ts";
+import { bundledPackages } from "./bill/packages.ts";
+import { componentOf, SBOM_FILE, sbomOf } from "./bill/sbom.ts";
 import { idleCuts, RARE_ENTRY, trim } from "./trim.ts";
 
 /** A function's cold start grows with its bundle. */
 const MAX_FUNCTION_BYTES = 1_200_000;
 
 /** Replaces a file atomically, because a running `lull dev` may start a function from it at any moment. */
-function replaceFile(path: string, contents: Uint8Array, mode = 0o644): void {
+function replaceFile(path: string, contents: Uint8Array | string, mode = 0o644): void {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}`, contents, { mode });
   renameSync(`${path}.${process.pid}`, path);
 }
 
+const metafiles: Metafile[] = [];
+
 async function bundle(outfile: string, options: BuildOptions, mode?: number): Promise<void> {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: packagePath(""),
     bundle: true,
     platform: "node",
@@ -27,7 +32,9 @@ async function bundle(outfile: string, options: BuildOptions, mode?: number): Pr
     ...options,
     outfile,
     write: false,
+    metafile: true,
   });
+  metafiles.push(metafile);
   for (const { path, contents } of outputFiles) replaceFile(path, contents, mode);
 }
 
@@ -84,3 +91,7 @@ await Promise.all([
 ]);
 
 if (idleCuts().length > 0) throw new Error(`scripts/trim.ts has cuts that match no import: ${idleCuts().join(", ")}`);
+
+const bundled = bundledPackages(metafiles, packagePath(""));
+replaceFile(packagePath(`dist/${NOTICES_FILE}`), NOTICES_HEAD + bundled.map(noticeOf).join(""));
+replaceFile(packagePath(`dist/${SBOM_FILE}`), sbomOf(bundled.map(componentOf)));

@@ -1,8 +1,11 @@
-import { cpSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { rootCertificates } from "node:tls";
 import { findProgram } from "../cli/dev/programs.ts";
 import { packagePath } from "../cli/paths.ts";
+import { helmPart } from "./bill/helm.ts";
+import { NOTICES_FILE, noticeOf } from "./bill/notices.ts";
+import { componentOf, SBOM_FILE, sbomOf } from "./bill/sbom.ts";
 
 /* Lays out, in the folder that it is given, every file that the image adds to Node's own. */
 
@@ -18,7 +21,13 @@ function place(path: string): string {
 cpSync(packagePath("dist"), place("opt/lull/dist"), { recursive: true });
 cpSync(packagePath("LICENSE"), place("opt/lull/LICENSE"));
 symlinkSync("../../../opt/lull/dist/lull.cjs", place("usr/local/bin/lull"));
-cpSync(await findProgram("helm", { progress: console.log }), place("usr/local/bin/helm"), { dereference: true });
+const helm = await findProgram("helm", { progress: console.log });
+cpSync(helm, place("usr/local/bin/helm"), { dereference: true });
 // helm trusts the system's CAs, and Node's slim image has none.
 writeFileSync(place("etc/ssl/certs/ca-certificates.crt"), `${rootCertificates.join("\n")}\n`);
 mkdirSync(place("charts"));
+
+// The package's notices and SBOM gain helm.
+const [part, sbom] = [helmPart(helm), place(`opt/lull/dist/${SBOM_FILE}`)];
+appendFileSync(place(`opt/lull/dist/${NOTICES_FILE}`), noticeOf(part));
+writeFileSync(sbom, sbomOf([...JSON.parse(readFileSync(sbom, "utf8")).components, componentOf(part)]));

@@ -38,6 +38,9 @@ it.each(Object.keys(SOURCES))("works outside the checkout, installed from %s", {
   const installed = join(project, "node_modules/.bin/lull");
 
   expect(readdirSync(join(project, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["lull"]);
+  expect(readdirSync(join(project, "node_modules/lull/dist"))).toEqual(
+    expect.arrayContaining(["THIRD_PARTY_NOTICES.txt", "sbom.cdx.json"]),
+  );
   expect(await succeed(project, installed, "manifests")).toBe((await lull(["manifests"])).stdout);
   const dev = startDev(["--demo", "--functions", "bundle-state,tenancy"], [installed]);
   await dev.says(/^demo: done/m);
