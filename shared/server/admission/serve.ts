@@ -29,8 +29,12 @@ export async function serveAdmission(known: FunctionDef[]): Promise<void> {
     mountAdmissionRoutes(app, client, functions, { onAllowed: (hook, request) => waker.allowed(hook, request) }),
   );
   const pairs = new CertRotator(client, caBundleTargets(functions)).pairs();
+  // A container's first process ignores a signal that it has no handler for, and the certificate may be long in coming.
+  const exit = (): never => process.exit(0);
+  process.on("SIGTERM", exit).on("SIGINT", exit);
   const server = createServer((await pairs.next()).value, app);
   await listen(client, server, () => waker.drain());
+  process.off("SIGTERM", exit).off("SIGINT", exit);
   for await (const pair of pairs) {
     server.setSecureContext(pair);
     client.log.info("serving a renewed certificate");
