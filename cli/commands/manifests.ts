@@ -28,6 +28,7 @@ interface Flags {
   caBundle?: string;
   mesh?: string;
   oidc: boolean;
+  writableRoot: boolean;
   outputDir?: string;
   minScale?: string[];
   memory?: string[];
@@ -65,6 +66,7 @@ export function manifestsCommand(): Command {
       "mount a ConfigMap in lull-system as one of tenancy's charts, or with NAME/templates as a folder of it; may be repeated",
       repeated,
     )
+    .option("--writable-root", "let the containers write to their root file system, and mount no emptyDir", false)
     .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
     .option("--oidc", "let only lull send to its Broker; needs Eventing's authentication-oidc", false)
     .addOption(new Option("--mesh <name>", "give lull's pods the mesh's sidecar").choices(["istio"]))

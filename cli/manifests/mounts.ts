@@ -16,6 +16,12 @@ export interface ChartMount {
 
 const FOLDER = /^\w[\w.-]*(\/\w[\w.-]*)*$/;
 
+/** helm works in a temporary folder. It is on disk, because one in memory would count against the container's limit. */
+const TEMPORARY_FOLDER: Mounts = {
+  volumes: [{ name: "tmp", emptyDir: { sizeLimit: "1Gi" } }],
+  volumeMounts: [{ name: "tmp", mountPath: "/tmp" }],
+};
+
 export function readsCharts({ settings = [] }: FunctionDef): boolean {
   return settings.includes(CHART_HOME);
 }
@@ -47,9 +53,14 @@ export function mistakesInMounts(options: InstallOptions): string[] {
   ].filter((mistake) => typeof mistake === "string");
 }
 
-/** Gives the mounts of a function's charts. */
-export function mountsOf(fn: FunctionDef, options: InstallOptions): Mounts {
-  const mounts = (readsCharts(fn) ? options.chartMounts : [])
+/** Gives the mounts that a function needs for helm. */
+export function mountsOf(fn: FunctionDef, options: InstallOptions): Mounts[] {
+  if (!readsCharts(fn)) return [];
+  return [...(options.writableRoot ? [] : [TEMPORARY_FOLDER]), chartsOf(options)];
+}
+
+function chartsOf(options: InstallOptions): Mounts {
+  const mounts = options.chartMounts
     .toSorted((a, b) => compareText(a.folder, b.folder))
     .map((mount) => ({ ...mount, name: `chart-${sha256(mount.folder).slice(0, 10)}` }));
   return {

@@ -49,6 +49,8 @@ export interface InstallOptions {
   mesh: boolean;
   /** Whether an EventPolicy guards the Broker. */
   oidc: boolean;
+  /** True leaves the containers' root file system writable, so that tenancy needs no emptyDir. */
+  writableRoot: boolean;
   environment: Environment;
   /** Settings by name, as text. */
   settings: Record<string, string>;
@@ -132,6 +134,7 @@ export function installOptions(given: Partial<InstallOptions> = {}): InstallOpti
     monitoring: false,
     mesh: false,
     oidc: false,
+    writableRoot: false,
     environment: { variables: {}, secrets: [] },
     settings: {},
     ...given,

@@ -30,7 +30,7 @@ interface PodParts {
   settings: Setting<unknown>[];
   /** The memory limit, unless the install sets one. */
   memory?: string;
-  mounts?: Mounts;
+  mounts?: Mounts[];
   /** Further fields of the container. */
   container: object;
 }
@@ -39,7 +39,7 @@ interface PodParts {
 export function podSpecFor(name: string, parts: PodParts, options: InstallOptions): object {
   const { pullSecrets, environment } = options;
   const memory = getOwn(options.memory, name) ?? parts.memory ?? "256Mi";
-  const mounts = [commonMounts(environment, settingIn(options, BROKER)), ...(parts.mounts ? [parts.mounts] : [])];
+  const mounts = [commonMounts(environment, settingIn(options, BROKER)), ...(parts.mounts ?? [])];
   const unlessEmpty = <T>(list: T[]): T[] | undefined => (list.length > 0 ? list : undefined);
   const container = {
     name: "lull",
@@ -48,7 +48,7 @@ export function podSpecFor(name: string, parts: PodParts, options: InstallOption
     env: envOf(parts.settings, memory, options),
     envFrom: unlessEmpty(environment.secrets.map((each) => ({ secretRef: { name: each } }))),
     resources: { requests: { cpu: "50m", memory: "96Mi" }, limits: { cpu: "1", memory } },
-    securityContext: RESTRICTED,
+    securityContext: { ...RESTRICTED, readOnlyRootFilesystem: !options.writableRoot },
     volumeMounts: mounts.flatMap(({ volumeMounts }) => volumeMounts),
     ...parts.container,
   };

@@ -45,6 +45,7 @@ spec:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+            readOnlyRootFilesystem: true
           volumeMounts:
             - name: broker-token
               mountPath: /var/run/secrets/lull.dev/broker

@@ -45,10 +45,13 @@ spec:
             runAsNonRoot: true
             seccompProfile:
               type: RuntimeDefault
+            readOnlyRootFilesystem: true
           volumeMounts:
             - name: broker-token
               mountPath: /var/run/secrets/lull.dev/broker
               readOnly: true
+            - name: tmp
+              mountPath: /tmp
           readinessProbe:
             httpGet:
               path: /health/readiness
@@ -64,4 +67,7 @@ spec:
                   audience: eventing.knative.dev/broker/lull-system/lull
                   expirationSeconds: 3600
                   path: token
+        - name: tmp
+          emptyDir:
+            sizeLimit: 1Gi
       timeoutSeconds: 60

@@ -61,6 +61,21 @@ it.each([
   expect(stderr).not.toContain("hunter2");
 });
 
+it.each([
+  { flags: [], readOnly: true, writable: { tenancy: ["/tmp"], sites: [], admission: [] } },
+  { flags: ["--writable-root"], readOnly: false, writable: { tenancy: [], sites: [], admission: [] } },
+])("says where the containers may write: $flags", async ({ flags, readOnly, writable }) => {
+  const templates = templatesOf(await install("--functions=sites,tenancy", ...flags));
+  const containers = templates.flatMap(({ spec }) => spec.containers);
+  const mounts = containers.map(({ args, volumeMounts }) => [
+    args[1],
+    volumeMounts.filter((mount) => !mount.readOnly).map(({ mountPath }) => mountPath),
+  ]);
+
+  expect(Object.fromEntries(mounts)).toEqual(writable);
+  for (const { securityContext } of containers) expect(securityContext.readOnlyRootFilesystem).toBe(readOnly);
+});
+
 it("keeps Istio's sidecar out, unless it joins the mesh", async () => {
   const injectionOf = (objects) => ofKind(objects, "Namespace").metadata.labels["istio-injection"];
   const [plain, meshed] = await Promise.all([install(), install("--mesh=istio")]);

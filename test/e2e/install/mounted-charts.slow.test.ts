@@ -32,13 +32,13 @@ it("mounts each ConfigMap read-only below CHART_HOME, in tenancy's Service alone
     spec?.template?.spec.volumes.some((each) => each.configMap),
   );
   const {
-    volumes: [, ...volumes],
+    volumes: [, , ...volumes],
     containers,
   } = service.spec.template.spec;
 
   expect([service.metadata.name, others]).toEqual(["tenancy", []]);
   expect(volumes.map(({ configMap }) => configMap)).toEqual([{ name: "a" }, { name: "b.c" }]);
-  expect(containers[0].volumeMounts.slice(1)).toEqual([
+  expect(containers[0].volumeMounts.slice(2)).toEqual([
     { name: volumes[0].name, mountPath: "/srv/charts/shop", readOnly: true },
     { name: volumes[1].name, mountPath: "/srv/charts/shop/templates", readOnly: true },
   ]);
