@@ -39,6 +39,8 @@ export interface DevOptions {
   controllerManagerArgs?: string[];
   /** Another address of the API server for one process of a function, such as a proxy's. */
   serverFor?(functionName: string, replica: number): string | undefined;
+  /** Another command than `lull serve NAME` for one process, such as one that runs it in a container. */
+  commandFor?(name: string, environment: Env): Promise<string[]>;
 }
 
 /** What the parts of a dev cluster share. They run until the signal aborts. */

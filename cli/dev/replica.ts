@@ -36,7 +36,13 @@ export async function startReplica(
   };
   const onLine = (line: string): void =>
     onLog(line.startsWith("{") && line.endsWith("}") ? JSON.parse(line) : { msg: line });
-  const child = new Child(process.execPath, [LULL_BIN, "serve", name], {
+  const [program = "", ...args] = (await options.commandFor?.(name, env)) ?? [
+    process.execPath,
+    LULL_BIN,
+    "serve",
+    name,
+  ];
+  const child = new Child(program, args, {
     log: join(options.dir, "logs", `${name}.log`),
     env,
     onLine,

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { DevCluster } from "../../cli/dev/cluster.ts";
+import { DevCluster, type DevOptions } from "../../cli/dev/cluster.ts";
 import { type Attempt, envelope, ordinaryTransit } from "../../cli/dev/knative/broker.ts";
 import { until } from "../../cli/dev/loopback.ts";
 import type { LogLine } from "../../cli/dev/replica.ts";
@@ -45,6 +45,7 @@ export interface ClusterOptions {
   settings?: Record<string, string>;
   install?: Partial<InstallOptions>;
   controllerManagerArgs?: string[];
+  commandFor?: DevOptions["commandFor"];
 }
 
 /** What `lull dev` runs, with handles for a test. No sweep happens unless the test asks for one. */
@@ -67,6 +68,7 @@ export class TestCluster {
       simulate,
       environment: { ...process.env, LULL_CATCH_UP: catchUp, LULL_TENANT_GRACE: "0s", ...options.settings },
       controllerManagerArgs: options.controllerManagerArgs ?? QUICK_CONTROLLERS,
+      commandFor: options.commandFor,
       serverFor: (name, replica) => (proxy ? this.proxy.urlFor(name, replica) : undefined),
     });
   }
