@@ -120,10 +120,11 @@ it("stops a template that takes too much memory before the kernel does", async (
   await cluster.delete(Controller, root.metadata);
 });
 
+/** One character beyond Latin-1 doubles the memory that a text takes. */
 function conversionOf(mebibytes: number) {
-  const metadata = { name: "unit", annotations: { note: "x".repeat(2000) } };
+  const metadata = { name: "unit", annotations: { note: `€${"x".repeat(2000)}` } };
   const unit = { apiVersion: "site.superedge.io/v1alpha2", kind: "NodeUnit", metadata, spec: { nodes: ["a", "b"] } };
-  const objects = Array(Math.floor((mebibytes * 2 ** 20) / (JSON.stringify(unit).length + 1))).fill(unit);
+  const objects = Array(Math.floor((mebibytes * 2 ** 20) / (Buffer.byteLength(JSON.stringify(unit)) + 1))).fill(unit);
   return JSON.stringify({ request: { uid: "1", desiredAPIVersion: "site.superedge.io/v1alpha1", objects } });
 }
 

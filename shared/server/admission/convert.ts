@@ -4,8 +4,16 @@ import { BadRequest, messageOf } from "../../util/errors.ts";
 import { quote } from "../../util/text.ts";
 import { isRecord } from "../../util/values.ts";
 
+export interface ConversionResponse {
+  uid: unknown;
+  result: { status: "Success" } | { status: "Failure"; message: string };
+  convertedObjects?: Obj[];
+}
+
+const PIECE_LENGTH = 64 * 1024;
+
 /** The response to a ConversionReview. Every version converts by way of the stored one. */
-export function convertAll(apis: Api<unknown>[], review: unknown): object {
+export function convertAll(apis: Api<unknown>[], review: unknown): ConversionResponse {
   const request = isRecord(review) ? review.request : undefined;
   if (!isRecord(request) || typeof request.desiredAPIVersion !== "string" || !Array.isArray(request.objects)) {
     throw new BadRequest("not a ConversionReview: request needs desiredAPIVersion and objects");
@@ -17,6 +25,21 @@ export function convertAll(apis: Api<unknown>[], review: unknown): object {
   } catch (error) {
     return { uid, result: { status: "Failure", message: messageOf(error) } };
   }
+}
+
+/** Gives the answer's JSON in pieces. In one piece, a long list would be held as text, as bytes and encrypted. */
+export function* reviewText({ convertedObjects = [], ...rest }: ConversionResponse): Generator<string> {
+  const end = "]}}";
+  const response = { ...rest, convertedObjects: [] };
+  const empty = JSON.stringify({ apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", response });
+  let piece = empty.slice(0, -end.length);
+  for (const [index, object] of convertedObjects.entries()) {
+    piece += (index > 0 ? "," : "") + JSON.stringify(object);
+    if (piece.length < PIECE_LENGTH) continue;
+    yield piece;
+    piece = "";
+  }
+  yield piece + end;
 }
 
 function convert(apis: Api<unknown>[], object: Obj, apiVersion: string): Obj {

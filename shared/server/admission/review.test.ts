@@ -6,7 +6,7 @@ import { statusSchema } from "../../api/schema.ts";
 import { Settings, Type } from "../../index.ts";
 import { namespacedKind } from "../../kube/kinds.ts";
 import type { Obj } from "../../kube/objects.ts";
-import { convertAll } from "./convert.ts";
+import { convertAll, reviewText } from "./convert.ts";
 import { parseAdmissionRequest, review } from "./review.ts";
 import { webhooksOf } from "./webhooks.ts";
 
@@ -140,6 +140,17 @@ describe("a conversion", () => {
     expect(convert("example.com/v1", ...mixed)).toMatchObject({
       convertedObjects: [mixed[0], tray(4, "example.com/v1")],
     });
+  });
+
+  it.each([0, 1, 5000])("writes the answer for %i objects in short pieces", (count) => {
+    const response = convert("example.com/v1", ...Array(count).fill(tray({ size: 4 })));
+    const pieces = [...reviewText(response)];
+    expect(JSON.parse(pieces.join(""))).toEqual({
+      apiVersion: "apiextensions.k8s.io/v1",
+      kind: "ConversionReview",
+      response,
+    });
+    expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(70_000);
   });
 
   it("fails for an unknown version", () => {

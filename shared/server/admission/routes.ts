@@ -1,12 +1,13 @@
+import { pipeline } from "node:stream/promises";
 import type { Express, Request } from "express";
 import type { FunctionDef } from "../../api/define.ts";
 import { type Client, contextOf } from "../../reconcile/client.ts";
-import { BadRequest } from "../../util/errors.ts";
+import { BadRequest, messageOf } from "../../util/errors.ts";
 import { parseJson } from "../../util/json.ts";
 import { quote } from "../../util/text.ts";
 import type { Authorize } from "../auth.ts";
 import { readBody } from "../body.ts";
-import { convertAll } from "./convert.ts";
+import { convertAll, reviewText } from "./convert.ts";
 import { type AdmissionRequest, isFor, parseAdmissionRequest, review } from "./review.ts";
 import { convertedApis, type Webhook, webhooksOf } from "./webhooks.ts";
 
@@ -57,6 +58,9 @@ export function mountAdmissionRoutes(
   app.post("/convert", async (request, response) => {
     const body = await readBody(request, response, MAX_CONVERSION_MIB);
     const answer = convertAll(apis, parseJson(body, "the ConversionReview"));
-    response.json({ apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", response: answer });
+    // The connection is closed after a failure, so there is nobody to answer.
+    await pipeline(reviewText(answer), response.type("json")).catch((error) =>
+      client.log.warn({ error: messageOf(error) }, "could not send a conversion"),
+    );
   });
 }
