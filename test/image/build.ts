@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { cachePath } from "../../cli/dev/programs/cache.ts";
 import { cachedProgram } from "../../cli/dev/programs.ts";
 import { packagePath } from "../../cli/paths.ts";
 
@@ -10,8 +10,6 @@ export interface Image {
   root: string;
   config: { User: string; Env: string[]; Entrypoint: string[]; WorkingDir?: string };
 }
-
-const cachePath = (path: string): string => join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "lull", path);
 
 /** The stand-ins have the real images' names, so they are kept apart from buildah's usual store. */
 const STORE = ["--root", cachePath("image/store"), "--runroot", cachePath("image/run")];

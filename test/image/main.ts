@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { controlPlanePrograms } from "../../cli/dev/programs.ts";
 import { packagePath } from "../../cli/paths.ts";
+import "../support/no-downloads.ts";
 import { type Image, withImage } from "./build.ts";
 import { unmetNeeds } from "./needs.ts";
 

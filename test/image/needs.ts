@@ -1,3 +1,4 @@
+import { condaClient } from "../../cli/dev/programs/conda.ts";
 import { onPath } from "../../cli/dev/programs.ts";
 
 /** Each program, with the Debian package that has it. */
@@ -10,6 +11,6 @@ export function unmetNeeds(): string[] {
   return [
     process.getuid?.() !== 0 && "root, to make containers and a network namespace",
     missing.length > 0 && `more programs. On Debian: apt-get install ${missing.join(" ")}`,
-    !["micromamba", "mamba", "conda"].some(onPath) && "micromamba, mamba or conda",
+    !condaClient() && "micromamba, mamba or conda",
   ].filter((need) => typeof need === "string");
 }
