@@ -120,6 +120,17 @@ it("stops a template that takes too much memory before the kernel does", async (
   await cluster.delete(Controller, root.metadata);
 });
 
+it("converts for the API server", async () => {
+  const metadata = { name: "converted" };
+  await cluster.apply([
+    { apiVersion: "site.superedge.io/v1alpha2", kind: "NodeUnit", metadata, spec: { nodes: ["a"] } },
+  ]);
+  const { items } = JSON.parse(await cluster.kubectl(["get", "nodeunits.v1alpha1.site.superedge.io", "-o", "json"]));
+  expect(items).toContainEqual(
+    expect.objectContaining({ apiVersion: "site.superedge.io/v1alpha1", metadata: expect.objectContaining(metadata) }),
+  );
+});
+
 /** One character beyond Latin-1 doubles the memory that a text takes. */
 function conversionOf(mebibytes: number) {
   const metadata = { name: "unit", annotations: { note: `€${"x".repeat(2000)}` } };
