@@ -22,7 +22,8 @@ cpSync(packagePath("dist"), place("opt/lull/dist"), { recursive: true });
 cpSync(packagePath("LICENSE"), place("opt/lull/LICENSE"));
 symlinkSync("../../../opt/lull/dist/lull.cjs", place("usr/local/bin/lull"));
 const helm = await findProgram("helm", { progress: console.log });
-cpSync(helm, place("usr/local/bin/helm"), { dereference: true });
+// A copy would keep the owner and the mode, and on Node 24 cpSync fails on a symbolic link to a file.
+writeFileSync(place("usr/local/bin/helm"), readFileSync(helm), { mode: 0o755 });
 // helm trusts the system's CAs, and Node's slim image has none.
 writeFileSync(place("etc/ssl/certs/ca-certificates.crt"), `${rootCertificates.join("\n")}\n`);
 mkdirSync(place("charts"));
