@@ -9,13 +9,14 @@ import { packagePath } from "../../cli/paths.ts";
 import { FUNCTIONS } from "../../cli/registry.ts";
 import { parseObjects } from "../../cli/yaml.ts";
 import { Controller } from "../../functions/tenancy/api.ts";
+import { NOTICES_FILE } from "../../scripts/bill/notices.ts";
 import { rootKinds } from "../../shared/api/define.ts";
 import { inSystem } from "../../shared/api/install.ts";
 import { ConfigMap, Secret } from "../../shared/index.ts";
 import { ADMISSION, ADMISSION_HOST, TLS_SECRET } from "../../shared/server/admission/names.ts";
 import { aChart, aController } from "../e2e/tenancy/objects.ts";
 import { useCluster } from "../support/use-cluster.ts";
-import { Container } from "./container.ts";
+import { Container, subject } from "./container.ts";
 import { containerOf, type PodSpec } from "./pod.ts";
 
 /* The stand-in for Knative starts each process as a container, from the manifests that the image itself prints. */
@@ -73,6 +74,10 @@ async function call(name: string, host: string, path: string, body?: string) {
   const ca = atob((await cluster.get(Secret, inSystem(TLS_SECRET))).data["ca.crt"]);
   return answerTo(https.request({ ...options, ca, servername: ADMISSION_HOST }), body);
 }
+
+it("has the licences of the Go modules in helm", () => {
+  expect(readFileSync(join(subject.root, "opt/lull/dist", NOTICES_FILE), "utf8")).toMatch(/^-- k8s\.io\/client-go\//m);
+});
 
 it.each(SERVERS)("runs %s as PID 1 and user 65532, with a read-only root and its memory limit", async (name) => {
   const { container } = await awake(name);
