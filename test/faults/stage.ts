@@ -17,8 +17,6 @@ import type { Scenario } from "./scenario.ts";
 import { idOf, objectsOf } from "./state.ts";
 
 const BROKER = process.env.LULL_FAULTS_BROKER === "kafka" ? "kafka" : "memory";
-/** Longer than a pass waits for a filter, and shorter than Kafka's minute. */
-const KAFKA_FILTER_LAG_MS = 2000;
 const QUICK_RETRIES = { retry: 200, backoffPolicy: "linear", backoffDelay: "PT0.002S" };
 
 /** For `useCluster`. The TTL controller would annotate every Node. */
@@ -47,6 +45,7 @@ const alarmsOf = (cluster: TestCluster, name: string) =>
 
 /** Rings every alarm that a function has set, as if its time had come. */
 export async function ringAlarms(cluster: TestCluster, name: string) {
+  cluster.dev.broker.skipFilterLag();
   const due = { metadata: { annotations: { [WAKE_AT_ANNOTATION]: timestamp(new Date(Date.now() - 1000)) } } };
   for (const { metadata, spec } of await alarmsOf(cluster, name)) {
     if (metadata.labels?.[ALARM_LABEL] === "catch-up") await cluster.patch(PingSource, metadata, due).catch(unlessGone);
@@ -72,7 +71,6 @@ export class Stage {
 
   async prepare() {
     const { cluster, scenario } = this;
-    if (BROKER === "kafka") cluster.dev.broker.filterLagMs = KAFKA_FILTER_LAG_MS;
     await Promise.all((scenario.namespaces ?? []).map((name) => cluster.namespace(name)));
     await cluster.apply(scenario.given ?? []);
     for (const name of [scenario.function, interestTriggerOf(scenario.function)])
@@ -107,6 +105,7 @@ export class Stage {
   }
 
   async #dropAlarms() {
+    this.cluster.dev.broker.skipFilterLag();
     for (const { metadata } of await alarmsOf(this.cluster, this.scenario.function))
       await this.cluster.delete(PingSource, metadata);
   }

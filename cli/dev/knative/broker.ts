@@ -74,6 +74,8 @@ export class LocalBroker extends EventEmitter<Events> {
   /** Kafka's events in flight, by Trigger. */
   readonly #windows = new Map<string, Slots>();
   #offset = 0;
+  /** The changes to Triggers that do not work yet, oldest first. */
+  readonly #lagging = new Set<() => void>();
 
   constructor(context: DevContext, serving: Serving) {
     super();
@@ -98,7 +100,10 @@ export class LocalBroker extends EventEmitter<Events> {
 
     let lagging = false;
     await watch({ rest: plane.admin, kind: Trigger, namespace: SYSTEM_NAMESPACE, signal }, (change, trigger) => {
-      const update = (): void => this.#setTrigger(trigger, change === "delete");
+      const update = (): void => {
+        if (this.#lagging.delete(update)) this.#setTrigger(trigger, change === "delete");
+      };
+      this.#lagging.add(update);
       if (lagging) setTimeout(update, this.filterLagMs).unref();
       else update();
     });
@@ -110,6 +115,11 @@ export class LocalBroker extends EventEmitter<Events> {
     this.url = `http://${LOOPBACK}:${port}/${SYSTEM_NAMESPACE}/${broker.metadata.name}`;
     await sendWrite(plane.admin, setStatus(Broker, broker, { address: { url: this.url } }));
     this.#broker = broker;
+  }
+
+  /** Makes every changed Trigger work now, as if its time had passed. */
+  skipFilterLag(): void {
+    for (const update of this.#lagging) update();
   }
 
   /** Loses every queued event, as a restart of the dispatcher does. */
