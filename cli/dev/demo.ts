@@ -41,7 +41,7 @@ export async function runDemo(cluster: DevCluster): Promise<void> {
   );
 }
 
-async function awaitReady({ applier, signal }: DevCluster, root: Obj): Promise<void> {
+async function awaitReady({ applier, broker, signal }: DevCluster, root: Obj): Promise<void> {
   const kind = await applier.kindOf(root);
   const find = async (): Promise<Obj | undefined> => {
     const stored = await applier.read.get(kind, placeOf(root));
@@ -49,7 +49,7 @@ async function awaitReady({ applier, signal }: DevCluster, root: Obj): Promise<v
   };
   const name = keyText(keyOf(root));
   // The user may have changed the example in a cluster that is resumed, which is no reason to stop it.
-  const ready = await until(name, find, signal, 60_000).catch(() => signal.throwIfAborted());
+  const ready = await until(name, find, signal, 60_000 + broker.filterLagMs).catch(() => signal.throwIfAborted());
   const outcome = ready ? `is Ready: ${conditionOf(ready, "Ready")?.message}` : "is not Ready; see its status";
   console.log(plain(`demo: ${name} ${outcome}`));
 }
