@@ -53,10 +53,11 @@ async function clusterIn(dir: string) {
   return { kubectl, list, atRest, contents };
 }
 
-/** Gives what an earlier lull's objects become. They gain two labels, and a term in each NetworkPolicy. */
+/** Gives what an earlier lull's objects become. They gain three labels, and a term in each NetworkPolicy. */
 function migrated(contents) {
   const after = structuredClone(contents);
   after["Namespace/kubegems-gateway"].labels["pod-security.kubernetes.io/enforce"] = "baseline";
+  after[`Namespace/${SYSTEM_NAMESPACE}`].labels["istio-injection"] = "disabled";
   for (const [key, object] of Object.entries<typeof contents>(after)) {
     if (key.startsWith(`ConfigMap/${SYSTEM_NAMESPACE}/hosts-`))
       object.labels = { ...object.labels, "lull.dev/hosts-file": "true" };
