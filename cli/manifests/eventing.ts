@@ -15,6 +15,7 @@ import {
   ApiServerSource,
   BROKER_CLASS,
   Broker,
+  CHANNEL_BASED,
   type Delivery,
   destination,
   type Filter,
@@ -51,7 +52,7 @@ const BROKER_CLASSES = {
   memory: {
     config: "config-br-default-channel",
     annotations: {
-      [BROKER_CLASS]: "MTChannelBasedBroker",
+      [BROKER_CLASS]: CHANNEL_BASED,
       // Without this, one event under retry blocks all later ones. It counts only when the Broker is created.
       [ASYNC_HANDLER]: "true",
     },

@@ -270,11 +270,6 @@ export function applierOf({ metadata }: Controller): string {
   return `system:serviceaccount:${metadata.namespace}:${APPLIER}`;
 }
 
-/** Keeps only what names a Controller and its applier. */
-export function referenceTo({ apiVersion, kind, metadata: { namespace, name, uid } }: Controller): Controller {
-  return { apiVersion, kind, metadata: { namespace, name, uid } };
-}
-
 export function generationOf({ metadata }: Controller): number {
   return metadata.generation ?? 0;
 }

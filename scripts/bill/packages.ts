@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Metafile } from "esbuild";
+import { compareText } from "../../shared/util/text.ts";
 import { type Part, purlOf } from "./part.ts";
 
 interface Manifest {
@@ -23,7 +24,7 @@ export function bundledPackages(metafiles: Metafile[], root: string): Part[] {
     inputs.flatMap(([path, input]) => (input.bytesInOutput > 0 && PACKAGE_FOLDER.exec(path)) || []),
   );
   const parts = new Map([...folders].map((folder) => partIn(resolve(root, folder))).map((part) => [part.purl, part]));
-  return [...parts.values()].sort((a, b) => (a.purl < b.purl ? -1 : 1));
+  return [...parts.values()].sort((a, b) => compareText(a.purl, b.purl));
 }
 
 function partIn(folder: string): Part {

@@ -107,6 +107,8 @@ export const KnativeService = namespacedKind<KnativeService>("serving.knative.de
 export const WIRING_KINDS: Kind[] = [KnativeService, Broker, Trigger, PingSource, ApiServerSource];
 
 export const BROKER_CLASS = "eventing.knative.dev/broker.class";
+/** The class of a Broker that names none. */
+export const CHANNEL_BASED = "MTChannelBasedBroker";
 
 export function isOnKafka({ metadata }: Broker): boolean {
   return ["Kafka", "KafkaNamespaced"].includes(metadata.annotations?.[BROKER_CLASS] ?? "");

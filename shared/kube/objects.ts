@@ -168,6 +168,12 @@ export function withoutFields<T extends Obj>(object: T): T {
   return { ...object, metadata };
 }
 
+/** Keeps only what names an object, with its uid. */
+export function referenceTo({ apiVersion, kind, metadata }: Obj): Pick<Obj, "apiVersion" | "kind" | "metadata"> {
+  const { namespace, name, uid } = metadata;
+  return { apiVersion, kind, metadata: { namespace, name, uid } };
+}
+
 export function isTerminating(object: Obj): boolean {
   return object.metadata.deletionTimestamp !== undefined;
 }

@@ -1,11 +1,9 @@
 import { inSystem } from "../../../shared/api/install.ts";
 import { BROKER } from "../../../shared/api/settings.ts";
-import { BROKER_CLASS, Broker, isOnKafka } from "../../../shared/knative/kinds.ts";
+import { BROKER_CLASS, Broker, CHANNEL_BASED, isOnKafka } from "../../../shared/knative/kinds.ts";
 import { ASYNC_HANDLER } from "../../manifests/eventing.ts";
 import { settingIn } from "../../manifests/options.ts";
 import { APPLY_AGAIN, type Finding, type Installation } from "./check.ts";
-
-const CHANNEL_BASED = "MTChannelBasedBroker";
 
 export async function checkBroker({ read, install }: Installation): Promise<Finding> {
   const name = settingIn(install, BROKER);

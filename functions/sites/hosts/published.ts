@@ -4,6 +4,7 @@ import {
   groupBy,
   mapLimit,
   type Reader,
+  referenceTo,
   type Selector,
   Service,
   sortedUnique,
@@ -68,11 +69,6 @@ export function candidateOf(service: Service): Candidate | undefined {
   if (clusterIP !== "None" || Object.keys(selector).length === 0) return undefined;
   const [error] = validateSelector({ matchLabels: selector }, "spec.selector");
   return { ...referenceTo(service), ...(error ? { error } : { spec: { selector, publishNotReadyAddresses } }) };
-}
-
-/** Keeps what an Event needs of a Service. */
-function referenceTo({ apiVersion, kind, metadata: { namespace, name, uid } }: Service): Service {
-  return { apiVersion, kind, metadata: { namespace, name, uid } };
 }
 
 /** Gives a selector that finds all that any of these Services does. It has keys that they all select by. */

@@ -7,9 +7,10 @@ import {
   type ObserveContext,
   patch,
   type Reader,
+  referenceTo,
   Secret,
 } from "../../../shared/index.ts";
-import { applierOf, Controller, entriesOf, generationOf, referenceTo } from "../api.ts";
+import { applierOf, Controller, entriesOf, generationOf } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { asFailure } from "../failure.ts";
 import { idOf, isSameRelease, listedReleases, type ReleaseId, wantedBy } from "../spec.ts";

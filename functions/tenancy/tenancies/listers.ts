@@ -5,10 +5,11 @@ import {
   Namespace,
   type ObserveContext,
   Pod,
+  referenceTo,
   Secret,
   Service,
 } from "../../../shared/index.ts";
-import { Controller, entriesOf, otherNamespacesIn, referenceTo } from "../api.ts";
+import { Controller, entriesOf, otherNamespacesIn } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { controllerText } from "../release/annotations.ts";
 import { mayDo } from "../release/rights.ts";

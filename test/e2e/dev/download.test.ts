@@ -5,7 +5,6 @@ import { createServer, type RequestListener, type ServerResponse } from "node:ht
 import { connect } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { generate } from "selfsigned";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { cachePath } from "../../../cli/dev/programs/cache.ts";
@@ -13,6 +12,7 @@ import { download } from "../../../cli/dev/programs/download.ts";
 import { PROGRAMS, releaseOf } from "../../../cli/dev/programs/releases.ts";
 import { controlPlanePrograms, findProgram } from "../../../cli/dev/programs.ts";
 import { LULL_BIN } from "../../../cli/paths.ts";
+import { loopbackCertificate } from "../../support/certificate.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { makersFiles, type Routes, serveMirror, sha256, tarball } from "./mirror.ts";
 
@@ -22,18 +22,7 @@ const ETCD = `/github.com/etcd-io/etcd/releases/download/v3.6.14/etcd-v3.6.14-li
 const files = await makersFiles(ARCH);
 const helmArchive = files[HELM] as Buffer;
 const otherArchive = await tarball({ README: "no program" });
-const { private: key, cert } = await generate([{ name: "commonName", value: "mirror" }], {
-  algorithm: "sha256",
-  extensions: [
-    {
-      name: "subjectAltName",
-      altNames: [
-        { type: 7, ip: LOOPBACK },
-        { type: 2, value: "mirror.test" },
-      ],
-    },
-  ],
-});
+const { key, cert } = await loopbackCertificate("mirror.test");
 
 /** Leaves this process with no program, no conda client, an empty cache, and a mirror with these routes. */
 async function withOnlyNode(routes: Routes, tls?: { key: string; cert: string }) {

@@ -2,7 +2,6 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { generate } from "selfsigned";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
@@ -22,6 +21,7 @@ import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
 import { sendWorkItems } from "../../../shared/knative/send.ts";
 import { createClient } from "../../../shared/server/runtime.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
+import { loopbackCertificate } from "../../support/certificate.ts";
 import { scratchFolder } from "../../support/lull.ts";
 import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
@@ -237,14 +237,9 @@ it("makes a Lease that was never applied, as under Argo CD", async () => {
 });
 
 it("sends to a Broker with strict TLS and OIDC, with its CA and the pod's token", async () => {
-  const altNames = [{ type: 7 as const, ip: LOOPBACK }];
-  const pair = await generate([{ name: "commonName", value: "ingress" }], {
-    keyType: "ec",
-    algorithm: "sha256",
-    extensions: [{ name: "subjectAltName", altNames }],
-  });
+  const pair = await loopbackCertificate("ingress.test");
   const tokens: unknown[] = [];
-  const ingress = createServer({ cert: pair.cert, key: pair.private }, (request, response) => {
+  const ingress = createServer(pair, (request, response) => {
     tokens.push(request.headers.authorization);
     response.writeHead(202).end();
   });

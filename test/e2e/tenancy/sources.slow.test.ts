@@ -6,11 +6,11 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
-import { generate } from "selfsigned";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
 import { ConfigMap, Event } from "../../../shared/index.ts";
+import { loopbackCertificate } from "../../support/certificate.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {
   aChart,
@@ -46,18 +46,7 @@ async function serve(tls?: { key: string; cert: string }) {
   return { host, url: `${tls ? "https" : "http"}://${host}`, routes, logins };
 }
 
-const { private: key, cert } = await generate([{ name: "commonName", value: "charts" }], {
-  algorithm: "sha256",
-  extensions: [
-    {
-      name: "subjectAltName",
-      altNames: [
-        { type: 7, ip: LOOPBACK },
-        { type: 2, value: "charts.test" },
-      ],
-    },
-  ],
-});
+const { key, cert } = await loopbackCertificate("charts.test");
 const [listed, downloads, unlisted, secure] = [await serve(), await serve(), await serve(), await serve({ key, cert })];
 /** This proxy leads every tunnel to the secure server. */
 const proxy = createServer().on("connect", (_, client) => {
