@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { ROOTS } from "../../../cli/commands/cluster/target.ts";
 import { findProgram } from "../../../cli/dev/programs.ts";
@@ -78,6 +78,8 @@ it.for(FORMATS)(
     const examples = join(old, "functions/tenancy/examples");
     vi.stubEnv("CHART_HOME", join(examples, "charts"));
     vi.stubEnv("LULL_POD_CIDRS", "10.244.0.0/16");
+    // The earlier version would start its own release of Kubernetes, which LULL_KUBERNETES may be older than.
+    vi.stubEnv("KUBEBUILDER_ASSETS", dirname(await findProgram("kube-apiserver")));
     onTestFinished(() => void vi.unstubAllEnvs());
     const { kubectl, list, atRest, contents } = await clusterIn(dir);
 
