@@ -1,6 +1,9 @@
 import { fileURLToPath } from "node:url";
 
-/** A path inside the package. This file is one folder down from its top, and so is the bundle that holds it. */
+/**
+ * Gives a path inside the package, or inside the project in the commands that are bundled for one. This file is one
+ * folder down from the top, and so is each bundle that holds it.
+ */
 export function packagePath(path: string): string {
   return fileURLToPath(new URL(`../${path}`, import.meta.url));
 }

@@ -68,7 +68,7 @@ const CUTS: Cut[] = [
   ...unused(/\/cloudevents\//, "json-bigint"),
 ];
 
-/** The entry of the file that holds the rare imports. */
+/** The entry of `dist/rare.cjs`, which holds the rare imports. */
 export const RARE_ENTRY: string = Object.entries(RARE)
   .map(([path, names]) => `export { ${names.join(", ")} } from "${path}";`)
   .join("\n");
@@ -80,10 +80,9 @@ export function idleCuts(): string[] {
   return CUTS.filter((cut) => !applied.has(cut)).map(({ path }) => path);
 }
 
-/** `rareFile` is the path from the bundle to the file that was built from RARE_ENTRY. */
-export function trim(rareFile: string): Plugin {
+export function trim(): Plugin {
   const lazy = Object.entries(RARE).map(([path, names]): Cut => {
-    const getters = names.map((name) => `get ${name}() { return require("${rareFile}").${name}; }`);
+    const getters = names.map((name) => `get ${name}() { return require("../rare.cjs").${name}; }`);
     return { importer: RARE_IMPORTERS, path, exports: `{ ${getters.join(", ")} }` };
   });
   const cuts = [...CUTS, ...lazy];

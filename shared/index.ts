@@ -1,62 +1,50 @@
-/* All that a function may import. */
+/* The package's main entry, `lull`: what declares a function, and what a plan is made of. */
 
-export { type Static, Type } from "@sinclair/typebox";
-export { type AdmissionRule, defineRule, type RootAdmission } from "./api/admission.ts";
-export * from "./api/batch.ts";
-export * from "./api/children.ts";
-export * from "./api/context.ts";
-export * from "./api/crd.ts";
+export { defineRule, type RootAdmission } from "./api/admission.ts";
+export { type Batch, batchOf, type Progress, progressOf } from "./api/batch.ts";
+export { conflictWith, ensure, type Wanted } from "./api/children.ts";
+export type { Cause, Context, Deadline, ObserveContext, PlanContext } from "./api/context.ts";
+export { defineApi, singleton } from "./api/crd.ts";
 export { defineFunction, type FunctionDef, type RbacRule, type Route } from "./api/define.ts";
 export type { Feature } from "./api/features.ts";
-export { identityOf, SYSTEM_NAMESPACE } from "./api/install.ts";
-export * from "./api/plan.ts";
-export * from "./api/policy.ts";
-export * from "./api/protected.ts";
-export * from "./api/restore.ts";
-export { defineRoot, type Risk, type Root } from "./api/root.ts";
-export * from "./api/schema.ts";
-export { isSelected } from "./api/selection.ts";
-export {
-  defineSetting,
-  listOf,
-  NODE_EVENTS,
-  namespaceList,
-  oneOf,
-  parseBoolean,
-  parseDuration,
-  RESTORE_WAIT,
-  type Setting,
-  Settings,
-  textThat,
-} from "./api/settings.ts";
-export * from "./api/staging.ts";
-export * from "./api/takeover.ts";
+export { labelled } from "./api/labelled.ts";
+export type { Plan, Preview, PreviewedWrite, Rollout, StatusOf } from "./api/plan.ts";
+export { defineRoot, type Risk } from "./api/root.ts";
+export { defineSetting } from "./api/settings.ts";
+export { takeoverHeld } from "./api/takeover.ts";
 export type { Upstream } from "./api/upstream.ts";
 export type { Changed, Watch } from "./api/watches.ts";
-export * from "./api/writes.ts";
-export { fieldText, firstLack } from "./kube/compare.ts";
-export * from "./kube/conditions.ts";
-export { objectsIn } from "./kube/documents.ts";
+export {
+  apply,
+  create,
+  type Delete,
+  type EventSpec,
+  type Guard,
+  inSequence,
+  patch,
+  type Refusal,
+  type Result,
+  refusalsIn,
+  remove,
+  removeUnchanged,
+  setStatus,
+  type Write,
+} from "./api/writes.ts";
+export {
+  condition,
+  keptStatus,
+  notReady,
+  type PlannedCondition,
+  ready,
+  resolvedRefs,
+  stableMessage,
+  stalled,
+} from "./kube/conditions.ts";
 export { Forbidden } from "./kube/errors.ts";
-export * from "./kube/kinds.ts";
-export type { ClusterAccess } from "./kube/kubeconfig/access.ts";
-export { proxyFor } from "./kube/kubeconfig/proxy.ts";
-export * from "./kube/kubectl.ts";
-export * from "./kube/lookup.ts";
-export * from "./kube/names.ts";
-export * from "./kube/objects.ts";
-export * from "./kube/owners.ts";
-export * from "./kube/quantity.ts";
-export { forFindingRoots, type Query, type Reader } from "./kube/reader.ts";
-export * from "./kube/rollout.ts";
-export * from "./kube/selectors.ts";
-export { lackIn } from "./reconcile/answers.ts";
-export { nextCreateAt } from "./reconcile/fights.ts";
-export { isCrdTerminating } from "./reconcile/finalizer.ts";
-export { DECISION_MS, IN_FLIGHT_MS } from "./reconcile/timing.ts";
-export { mapLimit, Slots } from "./util/concurrency.ts";
-export { messageOf } from "./util/errors.ts";
-export * from "./util/json.ts";
-export { countValues } from "./util/json-stream.ts";
-export * from "./util/text.ts";
-export * from "./util/values.ts";
+export type { Reader } from "./kube/reader.ts";
+/** Names, limits and checks of the runtime, for a function that must agree with them. */
+export * as runtime from "./namespaces/runtime.ts";
+/** Upgrades a root's members a few at a time, as `spec.rollout` asks. */
+export * as staged from "./namespaces/staged.ts";
+/** Helpers for text, JSON, lists and concurrency. They know nothing of Kubernetes. */
+export * as util from "./namespaces/util.ts";

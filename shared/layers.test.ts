@@ -16,12 +16,15 @@ const REFUSED = {
   "shared/server/a.ts": "../../cli/paths.ts",
   "functions/one/a.ts": "../two/api.ts",
   "functions/one/b.ts": "../../shared/kube/rest.ts",
+  "functions/one/c.ts": "../../shared/index.ts",
+  "functions/one/d.ts": "lull/testing",
+  "shared/api/c.ts": "lull/kinds",
   "functions/one/root/a.ts": "../../two/api.ts",
 };
 const ALLOWED = {
   "shared/server/admission/ok.ts": "../../knative/send.ts",
-  "functions/one/ok.ts": "../../shared/index.ts",
-  "functions/one/root/ok.ts": "../../../shared/index.ts",
+  "functions/one/ok.ts": "lull",
+  "functions/one/root/ok.ts": "lull/kinds",
   "functions/one/root/sibling.ts": "../other/api.ts",
 };
 

@@ -2,11 +2,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command, Option } from "commander";
+import type { FunctionDef } from "../../shared/api/define.ts";
 import { parseDuration, ROOT_SELECTOR } from "../../shared/api/settings.ts";
+import { messageOf } from "../../shared/util/errors.ts";
+import { plain } from "../../shared/util/terminal.ts";
 import { DevCluster } from "../dev/cluster.ts";
 import { prepareDemo, runDemo } from "../dev/demo.ts";
 import { narrate } from "../dev/narrate.ts";
-import { installOptions, SWEEP, scheduleEvery } from "../manifests/options.ts";
+import { type InstallOptions, installOptions, SWEEP, scheduleEvery } from "../manifests/options.ts";
+import type { ProjectBuild } from "../project/build.ts";
 import { functionsIn } from "../registry.ts";
 import { flagValue } from "./flags.ts";
 
@@ -21,7 +25,7 @@ interface Flags {
   sweep: string;
 }
 
-export function devCommand(): Command {
+export function devCommand(project?: ProjectBuild): Command {
   return new Command("dev")
     .description("run a real control plane, a stand-in for Knative and the functions, all on loopback")
     .option("--dir <D>", "keep the cluster here, and resume the one that is there (default: a temporary folder)")
@@ -34,18 +38,38 @@ export function devCommand(): Command {
     )
     .option("--idle <time>", "stop a function that has had no request for this long", "20s")
     .option("--sweep <time>", "the time between sweeps", SWEEP.fallback)
-    .action(dev);
+    .action((flags: Flags) => dev(flags, project));
 }
 
-async function dev(flags: Flags): Promise<void> {
-  const idleMs = flagValue("--idle", flags.idle, parseDuration);
-  flagValue("--sweep", flags.sweep, scheduleEvery);
-  const functions = functionsIn(flags.functions);
+function installFor(functions: FunctionDef[], flags: Flags): InstallOptions {
   // The install needs these too, since RBAC can depend on a setting.
   const known = [ROOT_SELECTOR, ...functions.flatMap(({ settings = [] }) => settings)];
   const given = known.flatMap(({ name }) => (process.env[name] ? [[name, process.env[name]]] : []));
   const settings = { ...Object.fromEntries(given), [SWEEP.name]: flags.sweep };
-  const install = installOptions({ functions, admission: flags.admission, broker: flags.broker, settings });
+  return installOptions({ functions, admission: flags.admission, broker: flags.broker, settings });
+}
+
+/** Installs a project again after each change to its source. */
+function followChanges(project: ProjectBuild, cluster: DevCluster, flags: Flags): Promise<void> {
+  const { signal } = cluster;
+  return project.watch({
+    signal,
+    async onBuilt(functions) {
+      await cluster.reinstall(installFor(functionsIn(flags.functions, functions), flags));
+      console.log("rebuilt: the new code is running");
+    },
+    onError(error) {
+      if (!signal.aborted) console.log(plain(`not rebuilt: ${messageOf(error)}`));
+    },
+  });
+}
+
+async function dev(flags: Flags, project: ProjectBuild | undefined): Promise<void> {
+  const idleMs = flagValue("--idle", flags.idle, parseDuration);
+  flagValue("--sweep", flags.sweep, scheduleEvery);
+  const functions = functionsIn(flags.functions);
+  const install = installFor(functions, flags);
+  await project?.writeServers();
   const dir = flags.dir ? resolve(flags.dir) : mkdtempSync(join(tmpdir(), "lull-"));
   const cluster = new DevCluster({
     dir,
@@ -62,6 +86,7 @@ async function dev(flags: Flags): Promise<void> {
     narrate(cluster);
     for (const { name } of functions) console.log(`${name} ${cluster.serving.get(name).url}`);
     console.log(`ready: export KUBECONFIG=${cluster.plane.kubeconfig}`);
+    if (project) await followChanges(project, cluster, flags);
     if (flags.demo) await runDemo(cluster);
     await cluster.ended;
   } catch (error) {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { LULL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { selectsAll } from "../../shared/api/selection.ts";
 import { parseDuration, Settings } from "../../shared/api/settings.ts";
 import { messageOf } from "../../shared/util/errors.ts";
@@ -46,7 +46,7 @@ const CHECKS: Record<string, Check> = {
 };
 
 async function notInstalled({ read }: Installation): Promise<Finding> {
-  const cure = "lull manifests --image IMAGE | kubectl apply -f -";
+  const cure = `${LULL} manifests --image IMAGE | kubectl apply -f -`;
   return {
     summary: "",
     faults: [...(await foreignConversions(read)), { fault: `no function is installed in ${SYSTEM_NAMESPACE}`, cure }],

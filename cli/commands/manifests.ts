@@ -50,24 +50,35 @@ export function manifestsCommand(): Command {
     .option("--functions <a,b>", "install only these functions")
     .option("--without <a,b>", "leave out these features, with their rights, watches and webhooks")
     .option("--image <ref>", "the image to run", DEFAULT_IMAGE)
-    .option("--pull-secret <name>", "a Secret in lull-system to pull the image with; may be repeated", repeated)
+    .option(
+      "--pull-secret <name>",
+      "a Secret in the install's namespace to pull the image with; may be repeated",
+      repeated,
+    )
     .option("--set <KEY=VALUE>", "a setting; may be repeated", repeated)
     .option("--env <KEY=VALUE>", "a variable for lull's containers, such as HTTPS_PROXY; may be repeated", repeated)
     .option(
       "--env-from-secret <name>",
-      "a Secret in lull-system whose keys are such variables; may be repeated",
+      "a Secret in the install's namespace whose keys are such variables; may be repeated",
       repeated,
     )
-    .option("--ca-bundle <CONFIGMAP[:KEY]>", "trust the CAs in a ConfigMap in lull-system (default key: ca.crt)")
+    .option(
+      "--ca-bundle <CONFIGMAP[:KEY]>",
+      "trust the CAs in a ConfigMap in the install's namespace (default key: ca.crt)",
+    )
     .option("--min-scale <FUNCTION=N>", "keep a function awake with N pods; may be repeated", repeated)
     .option("--memory <FUNCTION=LIMIT>", "the memory limit of a function, or of admission; may be repeated", repeated)
     .option(
       "--mount-chart <NAME=CONFIGMAP>",
-      "mount a ConfigMap in lull-system as one of tenancy's charts, or with NAME/templates as a folder of it; may be repeated",
+      "mount a ConfigMap in the install's namespace as one of tenancy's charts, or with NAME/templates as a folder of it; may be repeated",
       repeated,
     )
     .option("--writable-root", "let the containers write to their root file system, and mount no emptyDir", false)
-    .option("--broker <kind>", "memory, kafka, or existing:NAME for a Broker of yours in lull-system", "memory")
+    .option(
+      "--broker <kind>",
+      "memory, kafka, or existing:NAME for a Broker of yours in the install's namespace",
+      "memory",
+    )
     .option("--oidc", "let only lull send to its Broker; needs Eventing's authentication-oidc", false)
     .addOption(new Option("--mesh <name>", "give lull's pods the mesh's sidecar").choices(["istio"]))
     .addOption(tls.choices(["self", "cert-manager"]))

@@ -2,10 +2,13 @@ import { Command, Option } from "commander";
 import { MachineDeployment } from "../../functions/machine-deployment/api.ts";
 import { EDeployment } from "../../functions/sites/deployment/api.ts";
 import { Controller } from "../../functions/tenancy/api.ts";
+import { isApi } from "../../shared/api/crd.ts";
+import { PROJECT } from "../../shared/api/install.ts";
 import { integerIn, parseDuration } from "../../shared/api/settings.ts";
 import type { Kind } from "../../shared/kube/objects.ts";
 import { type ClusterFlags, clusterCommand, connect, connectToWrite } from "./cluster/connect.ts";
 import { plain, show } from "./cluster/print.ts";
+import { ROOTS } from "./cluster/target.ts";
 import { flagValue } from "./flags.ts";
 import { pause, restart, resume, undo } from "./rollout/change.ts";
 import { showHistory } from "./rollout/history.ts";
@@ -13,7 +16,9 @@ import { follow } from "./rollout/status.ts";
 import { Subject } from "./rollout/subject.ts";
 
 const POOLS: Kind<unknown>[] = [MachineDeployment];
-export const ROLLOUT_KINDS: Kind<unknown>[] = [MachineDeployment, EDeployment, Controller];
+export const ROLLOUT_KINDS: Kind<unknown>[] = PROJECT
+  ? ROOTS.map(({ def }) => def.kind).filter(isApi)
+  : [MachineDeployment, EDeployment, Controller];
 
 const revisionIn = (flag: string) => (text: string) => flagValue(flag, text, integerIn(0, Number.MAX_SAFE_INTEGER));
 
@@ -44,7 +49,8 @@ export function rolloutCommand(): Command {
     changing("resume", "let a paused rollout go on", ROLLOUT_KINDS, resume),
   ];
   const rollout = new Command("rollout").description("follow and steer a MachineDeployment, EDeployment or Controller");
-  for (const each of verbs) rollout.addCommand(each);
+  // The other verbs change fields that only lull's own kinds have.
+  for (const each of PROJECT ? [status] : verbs) rollout.addCommand(each);
   return rollout;
 }
 

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import { mapLimit } from "../../shared/index.ts";
+import { PROJECT, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { keyText } from "../../shared/kube/objects.ts";
 import { writeOwn } from "../../shared/reconcile/send-write.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { functionsIn } from "../registry.ts";
 import { confirm } from "./cluster/confirm.ts";
 import { type ClusterFlags, type Connection, clusterCommand, connectToWrite } from "./cluster/connect.ts";
@@ -38,7 +38,8 @@ async function uninstall(flags: UninstallFlags): Promise<void> {
   const { dryRun = false, namespace = SYSTEM_NAMESPACE, output } = flags;
   if (namespace !== SYSTEM_NAMESPACE) throw new Error("uninstall acts on the whole cluster, so it takes no -n");
   const functions = functionsIn(flags.functions);
-  const subject = flags.functions === undefined ? "lull" : functions.map(({ name }) => name).join(", ");
+  const subject =
+    flags.functions === undefined ? (PROJECT?.name ?? "lull") : functions.map(({ name }) => name).join(", ");
   const verb = flags.functions !== undefined && functions.length > 1 ? "are" : "is";
   const connection = connectToWrite(flags);
   const mustAsk = process.stdin.isTTY && !dryRun && !flags.yes;

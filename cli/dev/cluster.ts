@@ -1,7 +1,13 @@
 import { once, setMaxListeners } from "node:events";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import {
+  FUNCTION_EXTENSION,
+  FUNCTION_LABEL,
+  PING_EVENT,
+  SYSTEM_NAMESPACE,
+  sweepSourceOf,
+} from "../../shared/api/install.ts";
 import { type Env, Settings } from "../../shared/api/settings.ts";
 import { remove } from "../../shared/api/writes.ts";
 import { KnativeService, PingSource, Trigger } from "../../shared/knative/kinds.ts";
@@ -15,7 +21,7 @@ import { type InstallOptions, settingsOf } from "../manifests/options.ts";
 import { forgetAdmission, onThisMachine, startAdmission } from "./admission.ts";
 import { Applier } from "./apply.ts";
 import { ControlPlane } from "./control-plane.ts";
-import { LocalBroker } from "./knative/broker.ts";
+import { envelope, LocalBroker } from "./knative/broker.ts";
 import { KNATIVE_CRDS } from "./knative/crds.ts";
 import { runPingSources } from "./knative/ping.ts";
 import { Serving } from "./knative/serving.ts";
@@ -102,7 +108,7 @@ export class DevCluster implements DevContext {
     plane.startEtcd();
     await plane.startApiServer();
     const admissionPort = await freePort();
-    await this.#install(admissionPort);
+    await this.#install(admissionPort, () => plane.startControllerManager(options.controllerManagerArgs));
     if (hasAdmission(install)) await this.startAdmission(admissionPort);
     await beforeKnative?.();
     // At a first install the sources' pods come before the Triggers are ready, so their events are lost.
@@ -115,6 +121,22 @@ export class DevCluster implements DevContext {
     const hasAccount = (): Promise<unknown> =>
       this.applier.read.get(ServiceAccount, { namespace: "default", name: "default" });
     await until("kube-controller-manager", hasAccount, signal);
+  }
+
+  /** Applies another version of the install, ends the processes of the last one, and has each function sweep. */
+  async reinstall(install: InstallOptions): Promise<void> {
+    this.options.install = install;
+    await this.admission?.child.stop(0);
+    const admissionPort = await freePort();
+    await this.#install(admissionPort);
+    if (hasAdmission(install)) await this.startAdmission(admissionPort);
+    await this.sources.startAdapters();
+    await this.serving.start();
+    await publishReady(this, this.serving);
+    for (const { name } of install.functions) {
+      const attributes = { type: PING_EVENT, source: sweepSourceOf(name), [FUNCTION_EXTENSION]: name };
+      this.broker.accept(envelope(attributes, JSON.stringify({ sweep: true })));
+    }
   }
 
   async startAdmission(port: number): Promise<void> {
@@ -136,7 +158,7 @@ export class DevCluster implements DevContext {
     this.#unlock?.();
   }
 
-  async #install(admissionPort: number): Promise<void> {
+  async #install(admissionPort: number, afterCrds?: () => void): Promise<void> {
     const { applier, plane, options } = this;
     // The settings go into the Services, where a command that runs a function's code finds them.
     const settings = { ...devPaths(options), ...options.install.settings };
@@ -144,7 +166,7 @@ export class DevCluster implements DevContext {
     await forgetAdmission(this);
     const isCrd = ({ kind }: { kind: string }): boolean => kind === CustomResourceDefinition.kind;
     await applier.apply([...KNATIVE_CRDS, ...objects.filter(isCrd)]);
-    plane.startControllerManager(options.controllerManagerArgs);
+    afterCrds?.();
     await applier.apply(objects.filter((object) => !isCrd(object)));
 
     // An earlier run in this folder may have had more functions.

@@ -1,17 +1,32 @@
 import { existsSync } from "node:fs";
-import { type FunctionDef, rootKinds } from "../../shared/api/define.ts";
+import type { FunctionDef } from "../../shared/api/define.ts";
+import { PROJECT } from "../../shared/api/install.ts";
+import { asRoot, hasLabelsOf } from "../../shared/api/labelled.ts";
 import { conditionOf, isTrue } from "../../shared/kube/conditions.ts";
 import { Namespace } from "../../shared/kube/kinds.ts";
-import { keyOf, keyText, type Obj, placeOf } from "../../shared/kube/objects.ts";
+import { type Kind, keyOf, keyText, type Obj, placeOf, sameKind } from "../../shared/kube/objects.ts";
 import { plain } from "../../shared/util/terminal.ts";
+import { groupBy } from "../../shared/util/values.ts";
 import { packagePath } from "../paths.ts";
 import { readObjects } from "../yaml.ts";
 import type { DevCluster } from "./cluster.ts";
 import { until } from "./loopback.ts";
 
-export function demoObjectsOf({ name }: FunctionDef): Obj[] {
-  const path = packagePath(`functions/${name}/examples/demo.yaml`);
-  return existsSync(path) ? readObjects(path) : [];
+interface DemoRoot {
+  fn: FunctionDef;
+  kind: Kind;
+  root: Obj;
+}
+
+/** A project has one example for all its functions. */
+function demoPathOf({ name }: FunctionDef): string {
+  return PROJECT ? "examples/demo.yaml" : `functions/${name}/examples/demo.yaml`;
+}
+
+export function demoObjectsOf(fn: FunctionDef): Obj[] {
+  const path = packagePath(demoPathOf(fn));
+  if (!existsSync(path)) throw new Error(`--demo: there is no ${path}`);
+  return readObjects(path);
 }
 
 /** A new namespace restarts the source and wakes every function, so the demo's are made before anything watches. */
@@ -23,17 +38,17 @@ export async function prepareDemo({ applier, options }: DevCluster): Promise<voi
 export async function runDemo(cluster: DevCluster): Promise<void> {
   const { applier, options, plane, signal } = cluster;
   const commands: string[] = [];
-  for (const fn of options.install.functions) {
-    console.log(`demo: applying functions/${fn.name}/examples/demo.yaml`);
-    const roots: Obj[] = [];
-    for (const object of demoObjectsOf(fn)) {
+  for (const [path, functions] of groupBy(options.install.functions, demoPathOf)) {
+    console.log(`demo: applying ${path}`);
+    const roots: DemoRoot[] = [];
+    for (const object of functions.slice(0, 1).flatMap(demoObjectsOf)) {
       // Admission refuses an object whose parent is not reconciled yet.
       const what = `${keyText(keyOf(object))} to be accepted`;
       const applied = await until(what, () => applier.apply([object]), signal, 30_000);
-      if (rootKinds(fn).some(({ kind }) => kind === object.kind)) roots.push(...applied);
+      roots.push(...applied.flatMap((each) => asDemoRoot(each, functions)));
     }
     if (options.simulate) for (const root of roots) await awaitReady(cluster, root);
-    if (roots[0]) commands.push(...(await commandsFor(cluster, fn, roots[0])));
+    if (roots[0]) commands.push(...commandsFor(cluster, roots[0]));
   }
   const setUp = [`export KUBECONFIG=${plane.kubeconfig}`, `alias kubectl=${plane.programs.kubectl}`];
   console.log(
@@ -41,11 +56,16 @@ export async function runDemo(cluster: DevCluster): Promise<void> {
   );
 }
 
-async function awaitReady({ applier, broker, signal }: DevCluster, root: Obj): Promise<void> {
-  const kind = await applier.kindOf(root);
+function asDemoRoot(root: Obj, functions: FunctionDef[]): DemoRoot[] {
+  return functions.flatMap((fn) =>
+    fn.roots.flatMap(({ kind }) => (sameKind(kind, root) && hasLabelsOf(kind, root) ? [{ fn, kind, root }] : [])),
+  );
+}
+
+async function awaitReady({ applier, broker, signal }: DevCluster, { kind, root }: DemoRoot): Promise<void> {
   const find = async (): Promise<Obj | undefined> => {
     const stored = await applier.read.get(kind, placeOf(root));
-    return stored && isTrue(stored, "Ready") ? stored : undefined;
+    return stored && isTrue(asRoot(kind, stored), "Ready") ? asRoot(kind, stored) : undefined;
   };
   const name = keyText(keyOf(root));
   // The user may have changed the example in a cluster that is resumed, which is no reason to stop it.
@@ -54,11 +74,10 @@ async function awaitReady({ applier, broker, signal }: DevCluster, root: Obj): P
   console.log(plain(`demo: ${name} ${outcome}`));
 }
 
-async function commandsFor({ applier, serving }: DevCluster, fn: FunctionDef, root: Obj): Promise<string[]> {
-  const { plural } = await applier.kindOf(root);
+function commandsFor({ serving }: DevCluster, { fn, kind, root }: DemoRoot): string[] {
   const { namespace } = root.metadata;
   return [
-    `kubectl get ${plural}${namespace ? ` -n ${namespace}` : ""}`,
+    `kubectl get ${kind.plural}${namespace ? ` -n ${namespace}` : ""}`,
     `curl -X POST '${serving.get(fn.name).url}/reconcile/${keyText(keyOf(root))}?dryRun=true'`,
   ];
 }

@@ -5,6 +5,7 @@ import { ApiError } from "../../shared/kube/errors.ts";
 import { type Kind, keyOf, keyText, type Obj, typed } from "../../shared/kube/objects.ts";
 import { acceptFor, collectionPath } from "../../shared/kube/paths.ts";
 import type { Rest } from "../../shared/kube/rest.ts";
+import { selectorText } from "../../shared/kube/selectors.ts";
 
 export type OnChange<T> = (change: Change, object: T) => void;
 
@@ -17,12 +18,21 @@ export interface Watched<T> {
 
 const CHANGES: Record<string, Change> = { ADDED: "add", MODIFIED: "update", DELETED: "delete" };
 
+function labelsOf({ selector }: Kind<unknown>): string | undefined {
+  return selector && selectorText(selector);
+}
+
 /** Lists a kind. The version is where a watch goes on from. */
 export async function snapshot<T>(
   { rest, kind, namespace, signal }: Watched<T>,
   limit?: string,
 ): Promise<{ items: T[]; version: string }> {
-  const call = { path: collectionPath(kind, namespace), query: { limit }, accept: acceptFor(kind, "List"), signal };
+  const call = {
+    path: collectionPath(kind, namespace),
+    query: { limit, labelSelector: labelsOf(kind) },
+    accept: acceptFor(kind, "List"),
+    signal,
+  };
   const { items, metadata } = await rest.call<{ items: T[] | null; metadata: { resourceVersion: string } }>({
     method: "GET",
     ...call,
@@ -38,7 +48,7 @@ export async function watchFrom<T extends Obj>(
 ): Promise<never> {
   const path = collectionPath(kind, namespace);
   for (let resourceVersion = version; ; ) {
-    const query = { watch: "true", allowWatchBookmarks: "true", resourceVersion };
+    const query = { watch: "true", allowWatchBookmarks: "true", resourceVersion, labelSelector: labelsOf(kind) };
     const input = await rest.stream({ method: "GET", path, query, accept: acceptFor(kind), signal });
     const lines = createInterface({ input });
     try {

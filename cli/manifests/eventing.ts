@@ -24,7 +24,8 @@ import {
   Trigger,
 } from "../../shared/knative/kinds.ts";
 import { Lease, Pod } from "../../shared/kube/kinds.ts";
-import type { Kind, Manifest } from "../../shared/kube/objects.ts";
+import { type Kind, type Manifest, sameType } from "../../shared/kube/objects.ts";
+import { selectorText } from "../../shared/kube/selectors.ts";
 import { DELIVERY_MS } from "../../shared/reconcile/timing.ts";
 import { compareText } from "../../shared/util/text.ts";
 import { sha256, uniqueBy } from "../../shared/util/values.ts";
@@ -32,7 +33,7 @@ import { manifest } from "./manifest.ts";
 import { type InstallOptions, SWEEP, settingIn } from "./options.ts";
 import { accountWith } from "./rbac.ts";
 
-const SOURCE_ACCOUNT = "lull-source";
+const SOURCE_ACCOUNT = identityOf("source");
 export const ASYNC_HANDLER = "messaging.knative.dev/async-handler";
 const DELIVERY: Delivery = {
   retry: 8,
@@ -41,11 +42,20 @@ const DELIVERY: Delivery = {
   timeout: `PT${DELIVERY_MS / 1000}S`,
 };
 
+/** Gives each kind once for each selector, or just once if someone wants all its objects. */
 function watchable(kinds: Kind<unknown>[]): Kind<unknown>[] {
-  const idOf = ({ apiVersion, kind }: Kind<unknown>): string => `${apiVersion} ${kind}`;
+  const labelsOf = ({ selector = {} }: Kind<unknown>): string => selectorText(selector);
+  const idOf = (kind: Kind<unknown>): string => `${kind.apiVersion} ${kind.kind} ${labelsOf(kind)}`;
   return uniqueBy(kinds, idOf)
     .sort((a, b) => compareText(idOf(a), idOf(b)))
+    .filter((kind) => !labelsOf(kind) || !kinds.some((other) => sameType(kind, other) && !labelsOf(other)))
     .filter((kind) => !isSingleton(kind) && isWatchable(kind));
+}
+
+/** Passes every event about a root kind. The function's own pod may be of a labelled one, and must not wake it. */
+function rootFilter({ apiVersion, kind, namespaced, selector }: Kind<unknown>): Filter {
+  const ofKind = { exact: { apiversion: apiVersion, kind } };
+  return selector && namespaced ? { all: [ofKind, { not: { exact: { namespace: SYSTEM_NAMESPACE } } }] } : ofKind;
 }
 
 const BROKER_CLASSES = {
@@ -75,7 +85,7 @@ export function sources(options: InstallOptions): Manifest[] {
   // Without this, each new namespace costs three access reviews for every kind in every namespace.
   const annotations = { "features.knative.dev/apiserversource-skip-permissions-check": "true" };
   const source = (name: string, watched: Kind<unknown>[], more: object = {}): Manifest => {
-    const resources = watched.map(({ apiVersion, kind }) => ({ apiVersion, kind }));
+    const resources = watched.map(({ apiVersion, kind, selector }) => ({ apiVersion, kind, selector }));
     const spec = { mode: "Reference", serviceAccountName: SOURCE_ACCOUNT, ...more, resources, sink };
     return manifest(ApiServerSource, { name, annotations }, { spec });
   };
@@ -111,7 +121,7 @@ export function wiringOf(fn: FunctionDef, options: InstallOptions): Manifest[] {
     manifest(Trigger, { name }, { spec: { broker: brokerName, ...filter, subscriber, delivery } });
   const passes: Filter[] = [
     { exact: { [FUNCTION_EXTENSION]: fn.name } },
-    ...watchable(rootKinds(fn)).map(({ apiVersion, kind }) => ({ exact: { apiversion: apiVersion, kind } })),
+    ...watchable(rootKinds(fn)).map(rootFilter),
     { all: [{ exact: { kind: "Pod", namespace: SYSTEM_NAMESPACE } }, { prefix: { name: SOURCE_POD_PREFIX } }] },
   ];
   const { schedule, seconds } = settingIn(options, SWEEP);

@@ -1,4 +1,4 @@
-import { PROXY_ACCOUNT } from "../../shared/api/install.ts";
+import { identityOf, PROXY_ACCOUNT } from "../../shared/api/install.ts";
 import { KnativeService } from "../../shared/knative/kinds.ts";
 import { ClusterRole, Pod, ServiceAccount } from "../../shared/kube/kinds.ts";
 import type { Manifest } from "../../shared/kube/objects.ts";
@@ -16,6 +16,6 @@ export function invoker(): Manifest[] {
   ]);
   return [
     ...accountWith(PROXY_ACCOUNT, [{ kind: INVOKE.kind, verbs: [INVOKE.verb], namespace: INVOKE.namespace }]),
-    manifest(ClusterRole, { name: "lull-invoker" }, { rules }),
+    manifest(ClusterRole, { name: identityOf("invoker") }, { rules }),
   ];
 }

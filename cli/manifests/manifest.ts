@@ -1,7 +1,7 @@
 import { FUNCTION_LABEL, PART_OF, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { groupOf, type Kind, type Manifest, type Metadata, versionOf } from "../../shared/kube/objects.ts";
 
-/** An object of the install. One of a namespaced kind is in `lull-system`, unless it says otherwise. */
+/** An object of the install. One of a namespaced kind is in the install's namespace, unless it says otherwise. */
 export function manifest(
   { apiVersion, kind, namespaced }: Kind<unknown>,
   metadata: Metadata,

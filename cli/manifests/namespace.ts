@@ -4,7 +4,7 @@ import type { Manifest } from "../../shared/kube/objects.ts";
 import { manifest } from "./manifest.ts";
 import { type InstallOptions, MONITORING_NAMESPACE, settingIn } from "./options.ts";
 
-/** `lull-system`, with the rules for every pod in it. */
+/** The install's namespace, with the rules for every pod in it. */
 export function systemNamespace(options: InstallOptions): Manifest[] {
   const values = ["knative-eventing", "knative-serving", settingIn(options, MONITORING_NAMESPACE)];
   const from = [

@@ -1,6 +1,6 @@
 import type { FunctionDef } from "../../shared/api/define.ts";
 import { type Feature, withFeatures } from "../../shared/api/features.ts";
-import { VERSION } from "../../shared/api/install.ts";
+import { PROJECT, VERSION } from "../../shared/api/install.ts";
 import {
   BROKER,
   CATCH_UP,
@@ -56,7 +56,7 @@ export interface InstallOptions {
   settings: Record<string, string>;
 }
 
-export const DEFAULT_IMAGE = `lull:${VERSION}`;
+export const DEFAULT_IMAGE = `${PROJECT?.name ?? "lull"}:${VERSION}`;
 
 const MIN_MEMORY_MIB = 128;
 

@@ -1,5 +1,5 @@
 import type { FunctionDef } from "../../shared/api/define.ts";
-import { FUNCTION_EXTENSION, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { FUNCTION_EXTENSION, identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { type AdmissionPolicy, unchanged, userOf } from "../../shared/api/policy.ts";
 import { BROKER, Settings } from "../../shared/api/settings.ts";
 import { Broker, PingSource, Trigger } from "../../shared/knative/kinds.ts";
@@ -25,7 +25,7 @@ export function eventingPolicies(options: InstallOptions): Manifest[] {
   const sink = "object.spec.sink";
   const triggers: AdmissionPolicy = {
     ...FOR_FUNCTIONS,
-    name: "lull-triggers",
+    name: identityOf("triggers"),
     match: [{ kind: Trigger, on: ["UPDATE"] }],
     rules: {
       "a function may change only its Trigger's filters": ["broker", "brokerRef", "subscriber", "delivery"]
@@ -35,7 +35,7 @@ export function eventingPolicies(options: InstallOptions): Manifest[] {
   };
   const alarms: AdmissionPolicy = {
     ...FOR_FUNCTIONS,
-    name: "lull-alarms",
+    name: identityOf("alarms"),
     match: [{ kind: PingSource, on: ["CREATE", "UPDATE", "DELETE"] }],
     rules: {
       "a function may write only its own alarms":

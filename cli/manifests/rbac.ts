@@ -1,5 +1,5 @@
 import { admissionRulesOf } from "../../shared/api/admission.ts";
-import { isApi } from "../../shared/api/crd.ts";
+import { isApi, isSingleton } from "../../shared/api/crd.ts";
 import type { FunctionDef, RbacRule } from "../../shared/api/define.ts";
 import { identityOf, interestTriggerOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import type { Root } from "../../shared/api/root.ts";
@@ -58,18 +58,22 @@ export function brokerRule(options: InstallOptions): ScopedRule {
 
 function rootRbac(root: Root): ScopedRule[] {
   const { kind, finalizer, owns = [] } = root;
-  if (!isApi(kind)) return [];
-  return [
-    { kind, verbs: ["get", "list", ...(finalizer || isMarkable(root) ? ["patch"] : [])] },
+  if (isSingleton(kind)) return [];
+  const isPatched = finalizer || isMarkable(root) || kind.selector;
+  const ofOwnKind = [
     { kind, subresource: "status", verbs: ["patch"] },
     ...(finalizer?.plan ? [{ kind: CustomResourceDefinition, verbs: ["get"], names: [crdNameOf(kind)] }] : []),
+  ];
+  return [
+    { kind, verbs: ["get", "list", ...(isPatched ? ["patch"] : [])] },
+    ...(isApi(kind) ? ofOwnKind : []),
     ...owns.map((child) => ({ kind: child, verbs: ["get", "list", "create", "patch", "delete"] })),
     // On a strict cluster, an owner reference that blocks deletion needs this.
     ...(owns.length > 0 ? [{ kind, subresource: "finalizers", verbs: ["update"] }] : []),
   ];
 }
 
-/** A ServiceAccount in `lull-system`, with a role and a binding for each scope of its rules. */
+/** A ServiceAccount in the install's namespace, with a role and a binding for each scope of its rules. */
 export function accountWith(name: string, rbac: ScopedRule[]): Manifest[] {
   const subjects = [{ kind: "ServiceAccount", name, namespace: SYSTEM_NAMESPACE }];
   const roles = [...groupBy(rbac, ({ namespace }) => namespace)].flatMap(([namespace, scoped]) => {

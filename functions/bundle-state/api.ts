@@ -1,13 +1,9 @@
-import type { TArray, TUnsafe } from "@sinclair/typebox";
+import { defineApi, defineSetting } from "lull";
+import { type Kind, namespacedKind, type Obj } from "lull/kinds";
 import {
   ageColumn,
-  defineApi,
-  defineSetting,
   int32,
-  type Kind,
-  namespacedKind,
   namespaceList,
-  type Obj,
   type ObjectOf,
   openObject,
   optionalFields,
@@ -15,8 +11,10 @@ import {
   reasonColumn,
   selectorSchema,
   statusSchema,
+  type TArray,
+  type TUnsafe,
   Type,
-} from "../../shared/index.ts";
+} from "lull/schema";
 import { type ArrayName, MEMBER_KINDS } from "./kinds.ts";
 
 export const MAX_NOT_READY = 50;

@@ -1,25 +1,15 @@
-import {
-  defineSetting,
-  groupOf,
-  guessedPlural,
-  isDnsLabel,
-  isDnsSubdomain,
-  type Kind,
-  listOf,
-  type Obj,
-  quote,
-  type Reader,
-  uniqueBy,
-} from "../../shared/index.ts";
+import { defineSetting, type Reader, util } from "lull";
+import { groupOf, guessedPlural, type Kind, type Obj } from "lull/kinds";
+import { isDnsLabel, isDnsSubdomain, listOf } from "lull/schema";
 import { ALL_KINDS } from "./kinds.ts";
 
 const MAX_KINDS = 20;
 
 /** Further member kinds, each as `plural.group/version`, or as `plural/v1` in the core group. */
 export const EXTRA_KINDS = defineSetting("BUNDLE_EXTRA_KINDS", "", (text) => {
-  const kinds = uniqueBy(listOf(parseKind)(text), resourceText);
+  const kinds = util.uniqueBy(listOf(parseKind)(text), resourceText);
   const repeated = kinds.find((kind, i) => kinds.findIndex((other) => isSameResource(kind, other)) < i);
-  if (repeated) throw new Error(`${quote(resourceText(repeated))} is listed in two versions`);
+  if (repeated) throw new Error(`${util.quote(resourceText(repeated))} is listed in two versions`);
   if (kinds.length > MAX_KINDS) throw new Error(`it lists more than ${MAX_KINDS} kinds`);
   return kinds;
 });
@@ -33,9 +23,10 @@ export interface ExtraKinds {
 function parseKind(text: string): Kind {
   const [, plural = "", group, version = ""] = /^([^./]+)(?:\.([^/]+))?\/([^/]+)$/.exec(text) ?? [];
   if (!isDnsLabel(plural) || !isDnsLabel(version) || (group === undefined ? version !== "v1" : !isDnsSubdomain(group)))
-    throw new Error(`${quote(text)} is not plural.group/version or plural/v1, such as persistentvolumeclaims/v1`);
+    throw new Error(`${util.quote(text)} is not plural.group/version or plural/v1, such as persistentvolumeclaims/v1`);
   const kind = standIn(group ? `${group}/${version}` : version, plural);
-  if (ALL_KINDS.some((each) => isSameResource(each, kind))) throw new Error(`${quote(text)} is a member kind already`);
+  if (ALL_KINDS.some((each) => isSameResource(each, kind)))
+    throw new Error(`${util.quote(text)} is a member kind already`);
   return kind;
 }
 

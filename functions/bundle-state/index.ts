@@ -1,4 +1,5 @@
-import { defineFunction, defineRoot, Secret } from "../../shared/index.ts";
+import { defineFunction, defineRoot } from "lull";
+import { Secret } from "lull/kinds";
 import { Bundle, CSR_NAMESPACES, SECRET_MEMBERS } from "./api.ts";
 import { EXTRA_KINDS } from "./extra-kinds.ts";
 import { ALL_KINDS } from "./kinds.ts";

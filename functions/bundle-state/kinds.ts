@@ -11,7 +11,7 @@ import {
   Secret,
   Service,
   StatefulSet,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 
 /** Each kind of member, as it is read, with its array in the status. */
 export const MEMBER_KINDS = [

@@ -1,24 +1,16 @@
-import {
-  type Condition,
-  conditionsOf,
-  isRecord,
-  namespacedKind,
-  type Obj,
-  ReplicaSet,
-  sameKind,
-  type Unready,
-} from "../../shared/index.ts";
+import { util } from "lull";
+import { type Condition, conditionsOf, namespacedKind, type Obj, ReplicaSet, sameKind, type Unready } from "lull/kinds";
 
 const PersistentVolumeClaim = namespacedKind("v1", "PersistentVolumeClaim");
 
 /** Judges a member of an extra kind as kstatus does, the library with which Flux and Helm wait. */
 export function byKstatus(member: Obj): Unready | undefined {
-  const { observedGeneration, phase = "Pending" } = isRecord(member.status) ? member.status : {};
+  const { observedGeneration, phase = "Pending" } = util.isRecord(member.status) ? member.status : {};
   const { generation } = member.metadata;
   if (generation !== undefined && typeof observedGeneration === "number" && observedGeneration !== generation)
     return { reason: "NotObserved", message: `Its controller has not seen generation ${generation}` };
   // A custom kind's status can hold anything.
-  const conditions = conditionsOf(member).filter(isRecord) as Condition[];
+  const conditions = conditionsOf(member).filter(util.isRecord) as Condition[];
   const find = (types: string[], statuses: string[]): Condition | undefined =>
     conditions.find(({ type, status }) => types.includes(type) && statuses.includes(status));
   const busy = find(["Reconciling", "Stalled"], ["True"]);

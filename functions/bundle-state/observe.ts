@@ -1,12 +1,5 @@
-import {
-  CertificateSigningRequest,
-  type Context,
-  isRecord,
-  type Kind,
-  type Obj,
-  Secret,
-  sameKind,
-} from "../../shared/index.ts";
+import { type Context, util } from "lull";
+import { CertificateSigningRequest, type Kind, type Obj, Secret, sameKind } from "lull/kinds";
 import { isShown } from "./annotations.ts";
 import { type Bundle, CSR_NAMESPACES, READINESS_ANNOTATION, SECRET_MEMBERS } from "./api.ts";
 import { discoverKinds, EXTRA_KINDS } from "./extra-kinds.ts";
@@ -46,7 +39,9 @@ export function shrink({ apiVersion, kind, metadata, spec, status }: Obj, { meta
   const kept = Object.entries(annotations).filter(([key, value]) =>
     metadataOnly ? key === READINESS_ANNOTATION && value === "ignore" : isShown(key, value),
   );
-  const { replicas, paused, suspend, type, updateStrategy } = isRecord(spec) ? spec : ({} as Record<string, unknown>);
+  const { replicas, paused, suspend, type, updateStrategy } = util.isRecord(spec)
+    ? spec
+    : ({} as Record<string, unknown>);
   return {
     apiVersion,
     kind,

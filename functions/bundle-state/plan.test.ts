@@ -1,6 +1,8 @@
 import fc from "fast-check";
+import { ConfigMap, type Obj, Pod, Secret } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { describe, expect, it } from "vitest";
-import { ConfigMap, finishStatus, type Obj, Pod, Secret, Settings } from "../../shared/index.ts";
+import { finishStatus } from "../../shared/kube/conditions.ts";
 import { planRound } from "../../shared/reconcile/round.ts";
 import { deepFreeze } from "../../test/support/data.ts";
 import { READINESS_ANNOTATION } from "./api.ts";

@@ -1,20 +1,15 @@
 import {
-  byName,
-  clip,
-  compareText,
-  finishStatus,
-  includesKind,
-  nameOf,
   notReady,
-  type Obj,
   type Plan,
   type PlanContext,
   type PlannedCondition,
   ready,
   resolvedRefs,
+  runtime,
   type StatusOf,
-  sameKind,
-} from "../../shared/index.ts";
+  util,
+} from "lull";
+import { byName, includesKind, nameOf, type Obj, sameKind } from "lull/kinds";
 import { type Bundle, type Entry, MAX_NOT_READY } from "./api.ts";
 import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
 import type { Observed } from "./observe.ts";
@@ -24,12 +19,17 @@ import { heldCondition } from "./takeover.ts";
 
 /** Builds the whole status afresh, so that nothing stale stays. It never writes to a member. */
 export function plan({ root, members, unresolved, heldCsrs = [] }: Observed, { now }: PlanContext): Plan<Bundle> {
-  const sorted = members.toSorted((a, b) => compareText(a.kind, b.kind) || byName(a, b));
+  const sorted = members.toSorted((a, b) => util.compareText(a.kind, b.kind) || byName(a, b));
   const judge = judgeAmong(members);
   const waiting = sorted.flatMap((member) => {
     const why = judge(member);
     if (!why) return [];
-    return { kind: member.kind, name: nameOf(member), reason: clip(why.reason, 256), message: clip(why.message, 256) };
+    return {
+      kind: member.kind,
+      name: nameOf(member),
+      reason: util.clip(why.reason, 256),
+      message: util.clip(why.message, 256),
+    };
   });
   const readyCount = members.length - waiting.length;
   const readiness = heldCondition(root, sorted, heldCsrs) ?? readyCondition(readyCount, members.length);
@@ -47,7 +47,7 @@ export function plan({ root, members, unresolved, heldCsrs = [] }: Observed, { n
     ...(unresolved && { otherStatuses: others }),
   };
   const bytes = (shown: Arrays, truncated: boolean): number =>
-    storedBytes(finishStatus(root, { ...summary, ...shown, truncated }, now));
+    storedBytes(runtime.finishStatus(root, { ...summary, ...shown, truncated }, now));
   const truncated = bytes(arrays, false) > MAX_STATUS_BYTES;
   const shown = truncated ? stubsThatFit(arrays, (stubs) => bytes(stubs, true)) : arrays;
   return { writes: [], status: { ...summary, ...shown, truncated } };

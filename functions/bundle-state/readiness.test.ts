@@ -1,5 +1,5 @@
+import { Deployment, Job, type Obj, Pod, Service, StatefulSet } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { Deployment, Job, type Obj, Pod, Service, StatefulSet } from "../../shared/index.ts";
 import { dataJson, deepFreeze, hasUpstream, upstreamJson, upstreamObjects } from "../../test/support/data.ts";
 import { plan } from "./plan.ts";
 import { anObject } from "./testing/builders.ts";

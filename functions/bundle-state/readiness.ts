@@ -1,12 +1,11 @@
+import { util } from "lull";
 import {
   type CertificateSigningRequest,
-  compareText,
   conditionOf,
   controllerOf,
   Deployment,
   type Ingress,
   includesKind,
-  isRecord,
   isTerminating,
   isTrue,
   Job,
@@ -18,7 +17,7 @@ import {
   type Unready,
   whyNotRolledOut,
   whyStuck,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import { READINESS_ANNOTATION } from "./api.ts";
 import { ALL_KINDS } from "./kinds.ts";
 import { byKstatus } from "./kstatus.ts";
@@ -76,10 +75,10 @@ function orderOf({ metadata: { creationTimestamp = "", name } }: Obj): string {
 function lastSuccessesAmong(members: Obj[]): Map<string | undefined, string> {
   const successes = members.flatMap((member): [string | undefined, string][] => {
     if (sameKind(member, Job) && isTrue(member, "Complete")) return [[cronJobOf(member), orderOf(member)]];
-    const time = sameKind(member, CronJob) && isRecord(member.status) && member.status.lastSuccessfulTime;
+    const time = sameKind(member, CronJob) && util.isRecord(member.status) && member.status.lastSuccessfulTime;
     return time ? [[member.metadata.uid, String(time)]] : [];
   });
-  return new Map(successes.filter(([uid]) => uid).sort(([, a], [, b]) => compareText(a, b)));
+  return new Map(successes.filter(([uid]) => uid).sort(([, a], [, b]) => util.compareText(a, b)));
 }
 
 function byKind(member: Obj): Unready | undefined {

@@ -1,6 +1,8 @@
 import fc from "fast-check";
+import { controllerReference, matches, type Obj } from "lull/kinds";
+import { validateSelector } from "lull/schema";
 import { expect, it } from "vitest";
-import { controllerReference, finishStatus, matches, type Obj, validateSelector } from "../../shared/index.ts";
+import { finishStatus } from "../../shared/kube/conditions.ts";
 import { deepFreeze } from "../../test/support/data.ts";
 import { runs } from "../../test/support/seeded.ts";
 import { bundleState } from "./index.ts";

@@ -1,5 +1,7 @@
+import { notReady } from "lull";
+import { ConfigMap, conditionOf, matches, nameOf, sameKind } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { expect, it } from "vitest";
-import { ConfigMap, conditionOf, matches, nameOf, notReady, Settings, sameKind } from "../../shared/index.ts";
 import { planRound } from "../../shared/reconcile/round.ts";
 import { deepFreeze } from "../../test/support/data.ts";
 import { bundleState } from "./index.ts";

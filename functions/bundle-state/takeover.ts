@@ -1,18 +1,14 @@
+import { type PlannedCondition, runtime, takeoverHeld, util } from "lull";
 import {
   acceptsTakeover,
   CertificateSigningRequest,
   conditionOf,
-  isRecord,
   matches,
   nameOf,
   type Obj,
-  type PlannedCondition,
   type Selector,
-  summarize,
-  TAKEOVER_HELD,
-  takeoverHeld,
-  validateSelector,
-} from "../../shared/index.ts";
+} from "lull/kinds";
+import { validateSelector } from "lull/schema";
 import { Bundle, CSR_NAMESPACES } from "./api.ts";
 
 /*
@@ -24,7 +20,7 @@ import { Bundle, CSR_NAMESPACES } from "./api.ts";
 function isInherited(root: Bundle): boolean {
   const { resourceCount, readyCount } = root.status ?? {};
   const isTheirs = resourceCount !== undefined && readyCount === undefined;
-  return !acceptsTakeover(root) && (isTheirs || conditionOf(root, "Ready")?.reason === TAKEOVER_HELD);
+  return !acceptsTakeover(root) && (isTheirs || conditionOf(root, "Ready")?.reason === runtime.TAKEOVER_HELD);
 }
 
 /** Gives the selector that is in effect. */
@@ -39,7 +35,7 @@ export function inheritedCsrs(root: Bundle): Obj[] {
   const { apiVersion, kind } = CertificateSigningRequest;
   // The monitor's CRD does not check a status's entries, and its entries may lack their type.
   return entries
-    .filter((entry) => isRecord(entry?.metadata))
+    .filter((entry) => util.isRecord(entry?.metadata))
     .map((entry) => ({ ...entry, apiVersion: entry.apiVersion ?? apiVersion, kind }));
 }
 
@@ -66,14 +62,15 @@ function expressionsHold(root: Bundle, members: Obj[]): Hold | undefined {
   const excluded = members.filter(({ metadata }) => !matches(selector, metadata.labels));
   if (errors.length + excluded.length === 0) return undefined;
   const names = excluded.map((member) => `${member.kind} ${nameOf(member)}`);
-  const why = errors.length > 0 ? `is invalid (${summarize(errors)})` : `would drop ${summarize(names, ", ")}`;
+  const why =
+    errors.length > 0 ? `is invalid (${util.summarize(errors)})` : `would drop ${util.summarize(names, ", ")}`;
   return { what: `matchExpressions is ignored, as ONAP's monitor did, since it ${why}`, cure: "change the selector" };
 }
 
 function csrsHold({ metadata }: Bundle, csrs: Obj[]): Hold | undefined {
   if (csrs.length === 0) return undefined;
   return {
-    what: `status.csrStatuses keeps ${summarize(csrs.map(nameOf), ", ")} as ONAP's monitor left them, and is not updated`,
+    what: `status.csrStatuses keeps ${util.summarize(csrs.map(nameOf), ", ")} as ONAP's monitor left them, and is not updated`,
     cure: `add ${metadata.namespace} to the setting ${CSR_NAMESPACES.name}`,
   };
 }

@@ -1,4 +1,4 @@
-import { validateSelector } from "../../shared/index.ts";
+import { validateSelector } from "lull/schema";
 import type { Bundle } from "./api.ts";
 import { selectorOf } from "./takeover.ts";
 

@@ -1,17 +1,6 @@
-import {
-  CertificateSigningRequest,
-  type Changed,
-  type Context,
-  type Key,
-  keyOf,
-  mapLimit,
-  matches,
-  metadataOf,
-  type Selector,
-  type Settings,
-  sameKind,
-  type Watch,
-} from "../../shared/index.ts";
+import { type Changed, type Context, util, type Watch } from "lull";
+import { CertificateSigningRequest, type Key, keyOf, matches, metadataOf, type Selector, sameKind } from "lull/kinds";
+import type { Settings } from "lull/schema";
 import { Bundle, CSR_NAMESPACES } from "./api.ts";
 import { EXTRA_KINDS, eventKindOf } from "./extra-kinds.ts";
 import { ALL_KINDS, MEMBER_KINDS } from "./kinds.ts";
@@ -39,14 +28,14 @@ export function extraWatches(settings: Settings): Watch<Bundle>[] {
 /** Finds the bundles that a changed object is in now, or was in. */
 async function toRoots({ namespace, keys: changed }: Changed, { read, settings }: Context): Promise<Key[]> {
   const ids = new Set(changed.map(({ kind, name }) => `${kind}/${name}`));
-  const lists = await mapLimit(namespace ? [namespace] : settings.get(CSR_NAMESPACES), 4, (each) =>
+  const lists = await util.mapLimit(namespace ? [namespace] : settings.get(CSR_NAMESPACES), 4, (each) =>
     read.list(Bundle, { namespace: each, pageSize: 100 }, (bundle) => candidateOf(bundle, ids)),
   );
   const candidates = lists.flat();
   const kinds = [...ALL_KINDS, ...settings.get(EXTRA_KINDS)];
 
   // Labels are read only while they could still add a bundle: under a burst, most changes are to known members.
-  await mapLimit(changed, 8, async (key) => {
+  await util.mapLimit(changed, 8, async (key) => {
     const kind = kinds.find((each) => sameKind(each, key));
     const open = candidates.filter(({ concerned, selector }) => !concerned && selector);
     const member = kind && open.length > 0 ? await read.get(metadataOf(kind), key) : undefined;

@@ -1,11 +1,11 @@
+import { defineApi } from "lull";
+import { namespacedKind } from "lull/kinds";
 import {
   ageColumn,
   type Column,
-  defineApi,
   enumOf,
   int32,
   intOrString,
-  namespacedKind,
   type ObjectOf,
   openObject,
   optionalFields,
@@ -14,7 +14,7 @@ import {
   selectorSchema,
   statusSchema,
   Type,
-} from "../../shared/index.ts";
+} from "lull/schema";
 
 export const FUNCTION_NAME = "machine-deployment";
 export const API_VERSION = "cluster.k8s.io/v1alpha1";

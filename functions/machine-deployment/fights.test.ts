@@ -1,5 +1,6 @@
+import { conditionOf } from "lull/kinds";
 import { expect, it } from "vitest";
-import { conditionOf, mergePatch } from "../../shared/index.ts";
+import { mergePatch } from "../../shared/util/json.ts";
 import { aTemplate } from "./testing/builders.ts";
 import { World } from "./testing/world.ts";
 

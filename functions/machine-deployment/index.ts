@@ -1,4 +1,5 @@
-import { defineFunction, defineRoot, Node } from "../../shared/index.ts";
+import { defineFunction, defineRoot } from "lull";
+import { Node } from "lull/kinds";
 import { FUNCTION_NAME, Machine, MachineDeployment, MachineSet } from "./api.ts";
 import { INVALID_ANNOTATION, optionsOf } from "./deployment/annotations.ts";
 import { REMEDIATION_ALLOWED } from "./deployment/healing.ts";

@@ -1,5 +1,5 @@
+import type { Context, ObserveContext, Reader, Write } from "lull";
 import {
-  type Context,
   conditionOf,
   controllerOf,
   getAll,
@@ -7,14 +7,10 @@ import {
   type Kind,
   Node,
   type Obj,
-  type ObserveContext,
-  RESTORE_WAIT,
-  type Reader,
   sameKind,
-  validateSchema,
-  type Write,
   withoutFields,
-} from "../../shared/index.ts";
+} from "lull/kinds";
+import { RESTORE_WAIT, validateSchema } from "lull/schema";
 import { FUNCTION_NAME, type Machine, MachineDeployment, MachineSet, type Owner } from "./api.ts";
 import { listMachines, listSets } from "./reads.ts";
 

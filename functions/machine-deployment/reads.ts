@@ -1,4 +1,5 @@
-import { type Reader, withoutFields } from "../../shared/index.ts";
+import type { Reader } from "lull";
+import { withoutFields } from "lull/kinds";
 import { CHILD_NAME, DELETE_ANNOTATION, FUNCTION_NAME, Machine, MachineSet, SPARED } from "./api.ts";
 
 /*

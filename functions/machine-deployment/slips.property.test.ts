@@ -1,6 +1,6 @@
 import fc from "fast-check";
+import { controllerOf, type Obj } from "lull/kinds";
 import { expect, it } from "vitest";
-import { controllerOf, type Obj } from "../../shared/index.ts";
 import { runs, SEED } from "../../test/support/seeded.ts";
 import {
   CHILD_NAME,

@@ -1,17 +1,14 @@
+import { type Reader, type Upstream, util } from "lull";
 import {
   ClusterRole,
   ClusterRoleBinding,
   getEach,
-  groupBy,
   groupOf,
   kubectlPatch,
   type NamespacedName,
-  type Reader,
   removalSteps,
   ServiceAccount,
-  sortedUnique,
-  type Upstream,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import { Machine, MachineDeployment, MachineSet } from "./api.ts";
 
 type Rule = NonNullable<ClusterRole["rules"]>[number];
@@ -47,7 +44,7 @@ async function restrain({ namespace, name }: NamespacedName, read: Reader): Prom
     .filter(({ isAccount }) => isAccount.includes(true))
     .filter(({ role }) => !bindings.some((other) => other.role === role && other.isAccount.includes(false)))
     .map(({ role }) => role);
-  const roles = await getEach(sortedUnique(names), (role) => read.get(ClusterRole, { name: role }));
+  const roles = await getEach(util.sortedUnique(names), (role) => read.get(ClusterRole, { name: role }));
   return roles.flatMap(({ metadata, rules = [] }) => {
     const wide = rules.filter(isTooWide);
     const steps = [
@@ -67,7 +64,7 @@ function narrowed(rule: Rule): Rule[] {
   const { resources = [], verbs } = rule;
   const keptOn = (resource: string): string[] =>
     KEPT.get(resource)?.filter((verb) => verbs.includes(verb) || verbs.includes("*")) ?? verbs;
-  return [...groupBy(resources, (resource) => keptOn(resource).join())]
+  return [...util.groupBy(resources, (resource) => keptOn(resource).join())]
     .filter(([kept]) => kept !== "")
     .map(([kept, same]) => ({ ...rule, resources: same, verbs: kept.split(",") }));
 }

@@ -1,5 +1,6 @@
+import { sameKind } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { expect, it } from "vitest";
-import { Settings, sameKind } from "../../shared/index.ts";
 import { review } from "../../shared/server/admission/review.ts";
 import { webhooksOf } from "../../shared/server/admission/webhooks.ts";
 import { HASH_LABEL, MachineDeployment } from "./api.ts";

@@ -1,4 +1,6 @@
-import { isEmptySelector, isRecord, matches, quote, validateLabels, validateSelector } from "../../shared/index.ts";
+import { util } from "lull";
+import { isEmptySelector, matches } from "lull/kinds";
+import { validateLabels, validateSelector } from "lull/schema";
 import { HASH_LABEL, labelsOf, type MachineDeployment, type Owner, type Template } from "./api.ts";
 import { amountOf, type Strategy, strategyOf } from "./deployment/strategy.ts";
 
@@ -25,7 +27,7 @@ export function strategyWarnings(root: MachineDeployment): string[] {
   const { maxSurge, maxUnavailable } = strategyOf(root);
   return Object.entries({ maxSurge, maxUnavailable }).flatMap(([field, value]) =>
     typeof value === "string" && !value.endsWith("%")
-      ? [`${ROLLING}.${field}: ${quote(value)} means ${value}%; for a number of Machines, leave the quotes out`]
+      ? [`${ROLLING}.${field}: ${util.quote(value)} means ${value}%; for a number of Machines, leave the quotes out`]
       : [],
   );
 }
@@ -35,13 +37,13 @@ function validateTemplate(template: Template): string[] {
   const { metadata, spec } = template;
   const maps = { [LABELS]: metadata?.labels, "spec.template.metadata.annotations": metadata?.annotations };
   const notObjects = Object.entries({ "spec.template.metadata": metadata, "spec.template.spec": spec, ...maps })
-    .filter(([, value]) => !isRecord(value ?? {}))
+    .filter(([, value]) => !util.isRecord(value ?? {}))
     .map(([path]) => `${path}: must be an object`);
   if (notObjects.length > 0) return notObjects;
   const notText = Object.entries(maps).flatMap(([path, map]) =>
     Object.entries(map ?? {})
       .filter(([, value]) => typeof value !== "string")
-      .map(([key]) => `${path}: the value of ${quote(key)} must be a string`),
+      .map(([key]) => `${path}: the value of ${util.quote(key)} must be a string`),
   );
   return notText.length > 0 ? notText : validateLabels(labelsOf(template), LABELS);
 }

@@ -1,5 +1,5 @@
+import { controllerReference } from "lull/kinds";
 import { expect, it } from "vitest";
-import { controllerReference } from "../../shared/index.ts";
 import { contextOf } from "../../shared/reconcile/client.ts";
 import { API_VERSION, MachineDeployment } from "./api.ts";
 import { watchesOf } from "./watches.ts";

@@ -1,5 +1,5 @@
+import type { Changed, Reader, Watch } from "lull";
 import {
-  type Changed,
   controllerOf,
   getAll,
   type Key,
@@ -9,12 +9,10 @@ import {
   metadataOf,
   Node,
   nameOf,
-  type Reader,
   sameKind,
   uniqueKeys,
-  type Watch,
   withoutFields,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import { FUNCTION_NAME, Machine, MachineDeployment, MachineSet, machinePrefixOf, type Owner } from "./api.ts";
 import { listSets, shrinkMachine } from "./reads.ts";
 

@@ -1,6 +1,6 @@
+import { sameKind } from "lull/kinds";
 import { expect, it } from "vitest";
 import { admissionRulesOf } from "../../shared/api/admission.ts";
-import { sameKind } from "../../shared/index.ts";
 import { deleteWarning } from "./group/admission.ts";
 import { sites } from "./index.ts";
 import { aGroup, aNode, anEDeployment, aUnit } from "./testing/objects.ts";

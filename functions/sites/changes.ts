@@ -1,13 +1,6 @@
-import {
-  type Context,
-  getAll,
-  type NamespacedName,
-  NODE_EVENTS,
-  Node,
-  nameOf,
-  type Obj,
-  type Watch,
-} from "../../shared/index.ts";
+import type { Context, Watch } from "lull";
+import { getAll, type NamespacedName, Node, nameOf, type Obj } from "lull/kinds";
+import { NODE_EVENTS } from "lull/schema";
 import { NodeGroup } from "./group/api.ts";
 import { type NodeView, viewOf } from "./node/view.ts";
 import { bare, missingFrom } from "./read.ts";

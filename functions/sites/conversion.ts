@@ -1,4 +1,6 @@
-import { canonicalJson, isRecord, type Obj, type OlderVersion } from "../../shared/index.ts";
+import { util } from "lull";
+import type { Obj } from "lull/kinds";
+import type { OlderVersion } from "lull/schema";
 import { parseEntries } from "./read.ts";
 import { SITE_GROUP } from "./schema.ts";
 
@@ -43,7 +45,7 @@ function convert(object: Obj, { version, spelling, stow, restore }: Direction): 
 
   for (const section of SECTIONS) {
     const fields = object[section];
-    if (!isRecord(fields)) continue;
+    if (!util.isRecord(fields)) continue;
     const leaving = only(fields, (field) => stow[section]?.includes(field));
     const staying = only(fields, (field) => !stow[section]?.includes(field));
     // Anyone may write the annotation, so it can bring back only what this version lacks.
@@ -52,18 +54,18 @@ function convert(object: Obj, { version, spelling, stow, restore }: Direction): 
     if (Object.keys(leaving).length > 0) stowed[section] = leaving;
   }
 
-  if (Object.keys(stowed).length > 0) annotations[CONVERSION_ANNOTATION] = canonicalJson(stowed);
+  if (Object.keys(stowed).length > 0) annotations[CONVERSION_ANNOTATION] = util.canonicalJson(stowed);
   if (Object.keys(annotations).length > 0) converted.metadata = { ...metadata, annotations };
   return converted;
 }
 
 function only(fields: unknown, test: (field: string) => boolean | undefined): Record<string, unknown> {
-  return isRecord(fields) ? Object.fromEntries(Object.entries(fields).filter(([field]) => test(field))) : {};
+  return util.isRecord(fields) ? Object.fromEntries(Object.entries(fields).filter(([field]) => test(field))) : {};
 }
 
 /** Renames fields, also in the items of a renamed list. It never enters a map, whose keys are users' text. */
 function respell(fields: Record<string, unknown>, spelling: Map<string, string>): Record<string, unknown> {
-  const item = (value: unknown): unknown => (isRecord(value) ? respell(value, spelling) : value);
+  const item = (value: unknown): unknown => (util.isRecord(value) ? respell(value, spelling) : value);
   return Object.fromEntries(
     Object.entries(fields).map(([field, value]) => [
       spelling.get(field) ?? field,

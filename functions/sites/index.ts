@@ -1,13 +1,6 @@
-import {
-  ConfigMap,
-  defineFunction,
-  defineSetting,
-  NODE_EVENTS,
-  Node,
-  Pod,
-  parseBoolean,
-  Service,
-} from "../../shared/index.ts";
+import { defineFunction, defineSetting } from "lull";
+import { ConfigMap, Node, Pod, Service } from "lull/kinds";
+import { NODE_EVENTS, parseBoolean } from "lull/schema";
 import { EDeployment } from "./deployment/api.ts";
 import { deploymentRoot } from "./deployment/index.ts";
 import { groupRoot } from "./group/index.ts";

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { nameOf, type Obj } from "../../shared/index.ts";
+import { nameOf, type Obj } from "lull/kinds";
 
 /** The value of the label that a unit puts on its Nodes, under its own name. */
 export const UNIT_LABEL_VALUE = "nodeunits.superedge.io";

@@ -1,12 +1,5 @@
-import {
-  type Cause,
-  conditionOf,
-  type GroupKind,
-  nameOf,
-  type Obj,
-  sameKind,
-  withoutFields,
-} from "../../shared/index.ts";
+import type { Cause } from "lull";
+import { conditionOf, type GroupKind, nameOf, type Obj, sameKind, withoutFields } from "lull/kinds";
 
 /** The page size for whole Nodes, Pods and Deployments. It is small because a page is in memory three times over. */
 export const PAGE_SIZE = 100;

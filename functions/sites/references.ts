@@ -1,13 +1,6 @@
-import {
-  getAll,
-  isDnsSubdomain,
-  type Kind,
-  metadataOf,
-  nameOf,
-  type Obj,
-  type Reader,
-  sortedUnique,
-} from "../../shared/index.ts";
+import { type Reader, util } from "lull";
+import { getAll, type Kind, metadataOf, nameOf, type Obj } from "lull/kinds";
+import { isDnsSubdomain } from "lull/schema";
 
 export const RESOLVED_REFS = "ResolvedRefs";
 
@@ -23,7 +16,8 @@ export function unresolvedIn(
   names: string[] | undefined,
   existing: ReadonlySet<string> = new Set(),
 ): string[] {
-  return sortedUnique(names ?? [])
+  return util
+    .sortedUnique(names ?? [])
     .filter((name) => !existing.has(name))
     .map((name) => `${field}: ${kind} ${name} does not exist`);
 }

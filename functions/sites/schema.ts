@@ -1,5 +1,5 @@
-import type { TArray, TString } from "@sinclair/typebox";
-import { optionalFields, type Selector, selectorSchema, Type, textMap } from "../../shared/index.ts";
+import type { Selector } from "lull/kinds";
+import { optionalFields, selectorSchema, type TArray, type TString, Type, textMap } from "lull/schema";
 
 /* The schemas of units and groups share these parts. */
 

@@ -1,4 +1,4 @@
-import { notReady, type PlannedCondition, stalled, summarize } from "../../shared/index.ts";
+import { notReady, type PlannedCondition, stalled, util } from "lull";
 
 /**
  * A likely mistake, such as a mistyped name, that may have cost a unit or a group some members. While there is one,
@@ -20,7 +20,7 @@ export function slipIn(
   if (!names)
     return selects ? undefined : { text: `the spec gives no members; to have none, set ${field}: []`, isInSpec: true };
   const missing = names.filter((name) => !existing.has(name));
-  const text = `${field} names what does not exist: ${summarize(missing, ", ")}`;
+  const text = `${field} names what does not exist: ${util.summarize(missing, ", ")}`;
   return missing.length > 0 ? { text, isInSpec: false } : undefined;
 }
 

@@ -1,4 +1,5 @@
-import { condition, getOwn, nameOf, type Obj, type PlannedCondition, quote } from "../../shared/index.ts";
+import { condition, type PlannedCondition, util } from "lull";
+import { nameOf, type Obj } from "lull/kinds";
 import { UNIT_LABEL_VALUE } from "./labels.ts";
 import type { SiteSelector } from "./schema.ts";
 
@@ -29,13 +30,13 @@ function unsupported(root: UnitOrGroup): Unsupported[] {
     found.push({ reason: "AutonomyLevel", message });
   }
   if (autonomyLevel && !LEVELS.includes(autonomyLevel)) {
-    const message = `spec.autonomyLevel: ${quote(String(autonomyLevel))} is not one of ${LEVELS.join(", ")}, and works as L3`;
+    const message = `spec.autonomyLevel: ${util.quote(String(autonomyLevel))} is not one of ${LEVELS.join(", ")}, and works as L3`;
     found.push({ reason: "AutonomyLevel", message });
   }
   if (Object.keys(selector?.annotations ?? {}).length > 0)
     found.push({ reason: "SelectorAnnotations", message: "spec.selector.annotations: is ignored; select by labels" });
-  if ((getOwn(setNode?.labels, nameOf(root)) ?? UNIT_LABEL_VALUE) !== UNIT_LABEL_VALUE) {
-    const message = `spec.setNode.labels: ${quote(nameOf(root))} is the membership label, whose value is ${UNIT_LABEL_VALUE}`;
+  if ((util.getOwn(setNode?.labels, nameOf(root)) ?? UNIT_LABEL_VALUE) !== UNIT_LABEL_VALUE) {
+    const message = `spec.setNode.labels: ${util.quote(nameOf(root))} is the membership label, whose value is ${UNIT_LABEL_VALUE}`;
     found.push({ reason: IGNORED_ITEMS, message });
   }
   return found;

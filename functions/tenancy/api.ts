@@ -1,11 +1,9 @@
+import { defineApi, runtime } from "lull";
+import { isTerminating, namespacedKind } from "lull/kinds";
 import {
   ageColumn,
-  defineApi,
   enumOf,
-  identityOf,
   int32,
-  isTerminating,
-  namespacedKind,
   type ObjectOf,
   openObject,
   optionalFields,
@@ -18,12 +16,12 @@ import {
   Type,
   textMap,
   turnsSchema,
-} from "../../shared/index.ts";
+} from "lull/schema";
 
 /** The ServiceAccount in a Controller's namespace that lull impersonates for that Controller. */
 export const APPLIER = "lull-applier";
 
-export const FIELD_MANAGER = identityOf("tenancy");
+export const FIELD_MANAGER = runtime.identityOf("tenancy");
 
 export const FAILURES = [
   "Invalid",

@@ -1,11 +1,6 @@
-import {
-  type Context,
-  defineSetting,
-  metadataOf,
-  parseBoolean,
-  ServiceAccount,
-  type Settings,
-} from "../../shared/index.ts";
+import { type Context, defineSetting } from "lull";
+import { metadataOf, ServiceAccount } from "lull/kinds";
+import { parseBoolean, type Settings } from "lull/schema";
 import { APPLIER, type Controller } from "./api.ts";
 import type { Failure } from "./failure.ts";
 

@@ -1,4 +1,4 @@
-import { countValues, type ObserveContext, sumOf } from "../../shared/index.ts";
+import { type ObserveContext, util } from "lull";
 import { ReleaseError } from "./failure.ts";
 import { hasTime } from "./helm/turns.ts";
 
@@ -10,7 +10,7 @@ const BYTES_PER_OBJECT = 32;
 
 /** Estimates the memory that JSON takes once it is parsed. An empty object takes far more than its two characters. */
 export function memoryOf(json: Uint8Array): number {
-  return json.length + countValues(json).containers * BYTES_PER_OBJECT;
+  return json.length + util.countValues(json).containers * BYTES_PER_OBJECT;
 }
 
 /** Says whether a pass has the time and the memory to start on a further tenancy. */
@@ -43,7 +43,7 @@ export class Budget {
   }
 
   get isSpent(): boolean {
-    return sumOf([...this.#taken.values()], totalOf) > MAX_PASS_MIB * 2 ** 20;
+    return util.sumOf([...this.#taken.values()], totalOf) > MAX_PASS_MIB * 2 ** 20;
   }
 
   allowanceOf(namespace: string, recordName: string): Allowance {
@@ -65,5 +65,5 @@ export class Budget {
 }
 
 function totalOf(taken: Map<string, number>): number {
-  return sumOf([...taken.values()], (bytes) => bytes);
+  return util.sumOf([...taken.values()], (bytes) => bytes);
 }

@@ -1,4 +1,5 @@
-import { Namespace, type ObserveContext, Secret } from "../../shared/index.ts";
+import type { ObserveContext } from "lull";
+import { Namespace, Secret } from "lull/kinds";
 import { applierOf, type Controller } from "./api.ts";
 import { applierFailure, applierStateOf } from "./applier.ts";
 import { byPosition, type Position, positionOf } from "./full-sync.ts";

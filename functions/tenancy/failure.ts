@@ -1,4 +1,4 @@
-import { Forbidden, type Refusal, type Write } from "../../shared/index.ts";
+import { Forbidden, type Refusal, type Write } from "lull";
 import { FAILURES, type FailureState, type ReportedState } from "./api.ts";
 
 /** What went wrong with one release. It goes to the status, and fails no pass. */

@@ -1,12 +1,5 @@
-import {
-  acceptsTakeover,
-  type Cause,
-  compareText,
-  conditionOf,
-  isRecord,
-  Namespace,
-  sameKind,
-} from "../../shared/index.ts";
+import { type Cause, util } from "lull";
+import { acceptsTakeover, conditionOf, Namespace, sameKind } from "lull/kinds";
 import { type Controller, generationOf } from "./api.ts";
 import { isChartOf } from "./watches.ts";
 
@@ -93,7 +86,7 @@ export function positionOf({ namespace, renderFrom = "" }: TenancyTask): Positio
 }
 
 export function byPosition(a: Position, b: Position): number {
-  return compareText(a.namespace, b.namespace) || compareText(a.release, b.release);
+  return util.compareText(a.namespace, b.namespace) || util.compareText(a.release, b.release);
 }
 
 export function cursorText({ generation, namespace, release, again, wakeIn }: Cursor): string {
@@ -103,7 +96,7 @@ export function cursorText({ generation, namespace, release, again, wakeIn }: Cu
 function cursorOf({ status }: Controller): Cursor | undefined {
   try {
     const cursor: unknown = JSON.parse(status?.cursor ?? "null");
-    return isRecord(cursor) ? ({ ...START, ...cursor } as Cursor) : undefined;
+    return util.isRecord(cursor) ? ({ ...START, ...cursor } as Cursor) : undefined;
   } catch {
     return undefined;
   }

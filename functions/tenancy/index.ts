@@ -1,11 +1,6 @@
-import {
-  defineFunction,
-  defineRoot,
-  Group,
-  Namespace,
-  PROTECTED_NAMESPACES,
-  ServiceAccount,
-} from "../../shared/index.ts";
+import { defineFunction, defineRoot } from "lull";
+import { Group, Namespace, ServiceAccount } from "lull/kinds";
+import { PROTECTED_NAMESPACES } from "lull/schema";
 import { APPLIER, Controller } from "./api.ts";
 import { applierGroups, STRICT_APPLIER, STRICT_GROUPS } from "./applier.ts";
 import { CHART_HOME } from "./helm/charts.ts";

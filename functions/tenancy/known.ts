@@ -1,4 +1,5 @@
-import { isTerminating, sortedUnique } from "../../shared/index.ts";
+import { util } from "lull";
+import { isTerminating } from "lull/kinds";
 import { type Controller, entriesOf } from "./api.ts";
 import type { Selection } from "./fleet/selection.ts";
 import { type Unrendered, unrenderedIn } from "./release/replacements.ts";
@@ -25,7 +26,7 @@ export function knownTo(
   const wanted = wantedBy(root, selection.names);
   const namespaces = [...wanted.namespaces, ...entriesOf(root).keys(), ...recorded.map(({ namespace }) => namespace)];
   const unrendered = unrenderedIn(root, entriesOf(root), wanted.releases);
-  return { root, selection, wanted, recorded, unrendered, namespaces: sortedUnique(namespaces) };
+  return { root, selection, wanted, recorded, unrendered, namespaces: util.sortedUnique(namespaces) };
 }
 
 /** Lists the errors that stop a whole Controller, and that its spec alone does not show. */

@@ -1,13 +1,5 @@
-import {
-  getEach,
-  isTerminating,
-  metadataOf,
-  Namespace,
-  type ObserveContext,
-  Pod,
-  sameJson,
-  sameKind,
-} from "../../shared/index.ts";
+import { type ObserveContext, util } from "lull";
+import { getEach, isTerminating, metadataOf, Namespace, Pod, sameKind } from "lull/kinds";
 import { applierOf, type Controller, generationOf, orphansAll } from "./api.ts";
 import { mayGoOn } from "./budget.ts";
 import { type Denial, findDenial } from "./denial.ts";
@@ -69,7 +61,7 @@ function carriedOver(root: Controller, ctx: ControllerContext): PassWork | undef
   const { observed, plan } = ctx.previous;
   const { finished = [], unfinished = [], postponed = [] } = plan;
   const versionOf = (each: Controller): unknown[] => [each.metadata.uid, generationOf(each), each.status];
-  if (!sameJson(versionOf(root), versionOf(observed.root))) return undefined;
+  if (!util.sameJson(versionOf(root), versionOf(observed.root))) return undefined;
   const isOver = unfinished.length + postponed.length + observed.pending.length === 0;
   return isOver && mayGoOn(ctx) ? undefined : { ...observed, root, finished, unfinished, postponed };
 }
@@ -83,7 +75,7 @@ async function findWork(root: Controller, ctx: ControllerContext): Promise<PassW
   // An awaited namespace gives no event if it appears before the interest filter is active.
   const appeared = await getEach(previous ? missingNamespaces(root) : [], getNamespace);
   const selection = await findSelection(root, ctx);
-  const isReselected = !isTerminating(root) && !sameJson(selection.names, selectedIn(root));
+  const isReselected = !isTerminating(root) && !util.sameJson(selection.names, selectedIn(root));
   const fullSync = fullSyncOf(root, appeared.length > 0 || isReselected ? ["all"] : causes);
   const recorded = fullSync || isTerminating(root) ? await listRecorded(root, ctx) : [];
   const known = { ...knownTo(root, recorded, selection), ...none };

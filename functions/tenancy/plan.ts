@@ -1,13 +1,4 @@
-import {
-  compareText,
-  earliest,
-  hasNewTurn,
-  type Plan,
-  type PlanContext,
-  resolvedRefs,
-  type StatusOf,
-  stalled,
-} from "../../shared/index.ts";
+import { type Plan, type PlanContext, resolvedRefs, type StatusOf, staged, stalled, util } from "lull";
 import { type Controller, entriesOf, generationOf, orphansAll, type TenancyStatus } from "./api.ts";
 import { hasNewTargets, stageTenancies } from "./fleet/rollout.ts";
 import { byPosition, cursorText, positionOf, START, type TenancyTask } from "./full-sync.ts";
@@ -59,7 +50,7 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
   const observedGeneration = rest ? root.status?.observedGeneration : generation;
   const { turns, halt, wakeAt } = stageTenancies(observed, entries, plans, { now, isSurveyed: !rest && !hasNews });
   // The next pass acts on a turn, once it is stored. A pass that needs an alarm leaves that to its status event.
-  const givesTurn = hasNewTurn(root.status?.rollout, turns);
+  const givesTurn = staged.hasNewTurn(root.status?.rollout, turns);
   const all = [...entries.values()];
   const ready = readyCondition(all, wanted.namespaces, observedGeneration === generation);
   const updatedCount = wanted.namespaces.filter((name) => isUpdated(entries.get(name))).length;
@@ -86,7 +77,7 @@ export function plan(observed: Observed, { now, results }: PlanContext): Control
     },
     checkpoint: (all) => plans.flatMap(({ checkpoint }) => checkpoint?.(all) ?? []),
     events: plans.flatMap(({ events }) => events),
-    wakeAt: earliest([wakeAt, wakeIn === undefined ? undefined : new Date(now.getTime() + wakeIn * 1000)]),
+    wakeAt: util.earliest([wakeAt, wakeIn === undefined ? undefined : new Date(now.getTime() + wakeIn * 1000)]),
     polls: observed.selection.forbidden !== undefined,
     finished: plans.filter((each) => each.writes.length === 0),
     unfinished: unfinished.map(({ task }) => task),
@@ -128,5 +119,5 @@ function mergedEntries(root: Controller, plans: TenancyPlan[]): Map<string, Tena
     if (entry) entries.set(task.namespace, entry);
     else entries.delete(task.namespace);
   }
-  return new Map([...entries].sort(([a], [b]) => compareText(a, b)));
+  return new Map([...entries].sort(([a], [b]) => util.compareText(a, b)));
 }

@@ -1,4 +1,5 @@
-import { type Context, getEach, groupBy, metadataOf, Namespace, quote, sortedUnique } from "../../shared/index.ts";
+import { type Context, util } from "lull";
+import { getEach, metadataOf, Namespace } from "lull/kinds";
 import type { ChartSpec, Controller, TenancyStatus } from "./api.ts";
 import { unknownDependencies } from "./fleet/dependencies.ts";
 import { labelOf, listedReleases, type Release, tenanciesIn } from "./spec.ts";
@@ -35,11 +36,11 @@ function missingIn(entry: TenancyStatus | undefined): string[] {
 }
 
 function missingDependencies(releases: Release[]): string[] {
-  return [...groupBy(releases, ({ namespace }) => namespace)].flatMap(([namespace, here]) =>
+  return [...util.groupBy(releases, ({ namespace }) => namespace)].flatMap(([namespace, here]) =>
     here.flatMap((release) =>
       unknownDependencies(release, here)
         .slice(0, 1)
-        .map((name) => `dependsOn of ${release.label}: there is no release ${quote(name)} in ${namespace}`),
+        .map((name) => `dependsOn of ${release.label}: there is no release ${util.quote(name)} in ${namespace}`),
     ),
   );
 }
@@ -48,7 +49,7 @@ function missingDependencies(releases: Release[]): string[] {
 export async function warnings(root: Controller, { read }: Context): Promise<string[]> {
   const tenancies = root.spec?.tenancies ?? [];
   const awaited = tenancies.filter(({ createNamespace }) => createNamespace === false).map((each) => each.namespace);
-  const absent = await getEach(sortedUnique([...awaited, ...missingNamespaces(root)]), async (name) =>
+  const absent = await getEach(util.sortedUnique([...awaited, ...missingNamespaces(root)]), async (name) =>
     (await read.get(metadataOf(Namespace), { name })) ? undefined : name,
   );
   return [
@@ -58,10 +59,10 @@ export async function warnings(root: Controller, { read }: Context): Promise<str
 }
 
 function missingNamespace(index: number, name: string): string {
-  return `spec.tenancies[${index}].namespace: there is no Namespace ${quote(name)}`;
+  return `spec.tenancies[${index}].namespace: there is no Namespace ${util.quote(name)}`;
 }
 
 function missingChart({ chartName, source: { configMap, repository } = {} }: ChartSpec): string {
-  if (configMap) return `source.configMap.name: there is no ConfigMap ${quote(configMap.name)}`;
-  return `chartName: there is no chart ${quote(chartName)}${repository ? ` of version ${repository.version}` : ""}`;
+  if (configMap) return `source.configMap.name: there is no ConfigMap ${util.quote(configMap.name)}`;
+  return `chartName: there is no chart ${util.quote(chartName)}${repository ? ` of version ${repository.version}` : ""}`;
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
+import type { Write } from "lull";
+import { ConfigMap, type Obj } from "lull/kinds";
 import { expect, it } from "vitest";
-import { ConfigMap, type Obj, type Write } from "../../shared/index.ts";
 import { runs, SEED } from "../../test/support/seeded.ts";
 import { droppedSpecErrors, knownTo } from "./known.ts";
 import { checkNotEmptied, nextRevision } from "./release/record.ts";

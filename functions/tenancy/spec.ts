@@ -1,4 +1,5 @@
-import { isTerminating, sortedUnique, uniqueBy } from "../../shared/index.ts";
+import { util } from "lull";
+import { isTerminating } from "lull/kinds";
 import type { ChartSpec, Controller, TenancySpec } from "./api.ts";
 import { mergeValues } from "./helm/values.ts";
 
@@ -31,7 +32,7 @@ export function selectedIn({ spec, status }: Controller): string[] {
 }
 
 export function listedNamespaces(root: Controller, selected = selectedIn(root)): string[] {
-  return sortedUnique([...tenanciesIn(root).map(({ namespace }) => namespace), ...selected]);
+  return util.sortedUnique([...tenanciesIn(root).map(({ namespace }) => namespace), ...selected]);
 }
 
 export function suspendedNamespaces(root: Controller): string[] {
@@ -60,7 +61,7 @@ export function listedReleases(root: Controller, selected = selectedIn(root)): R
     const under = defaults.get(releaseKey(release));
     return under ? { ...under, ...releaseOf(release.namespace, mergeCharts(under.spec, release.spec)) } : release;
   });
-  return uniqueBy([...shared, ...merged], releaseKey);
+  return util.uniqueBy([...shared, ...merged], releaseKey);
 }
 
 function releaseOf(namespace: string, spec: ChartSpec): Release {
@@ -98,7 +99,7 @@ export function wantedBy(root: Controller, selected = selectedIn(root)): { names
 export function chartConfigMaps(root: Controller): string[] {
   const charts = [root.spec ?? {}, ...tenanciesIn(root)].flatMap((each: { charts?: ChartSpec[] }) => each.charts ?? []);
   const ofValues = charts.flatMap(({ valuesFrom = [] }) => valuesFrom.filter(({ kind }) => kind === "ConfigMap"));
-  return sortedUnique(
+  return util.sortedUnique(
     [...charts.flatMap(({ source }) => source?.configMap ?? []), ...ofValues].map(({ name }) => name),
   );
 }

@@ -1,6 +1,6 @@
 import fc from "fast-check";
+import { DaemonSet, Deployment, StatefulSet } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { DaemonSet, Deployment, StatefulSet } from "../../shared/index.ts";
 import { hasUpstream, upstreamJson } from "../../test/support/data.ts";
 import { idOf } from "./spec.ts";
 import { fitted, readyCondition } from "./status.ts";

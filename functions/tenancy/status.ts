@@ -1,4 +1,4 @@
-import { clip, notReady, type PlannedCondition, ready, type Staging, stalled, type Turns } from "../../shared/index.ts";
+import { notReady, type PlannedCondition, ready, type staged, stalled, util } from "lull";
 import type { ChartMessage, TenancyStatus } from "./api.ts";
 import type { Denial } from "./denial.ts";
 import { isFailure } from "./failure.ts";
@@ -34,7 +34,7 @@ export function readyCondition(entries: TenancyStatus[], listed: string[], isSyn
 }
 
 /** What the entries alone do not show of a Controller. */
-interface Fleet extends Pick<Staging, "halt"> {
+interface Fleet extends Pick<staged.Staging, "halt"> {
   tenancyCount: number;
   updatedCount: number;
   /** Whether some tenancy has a turn in the rollout, or waits for an upgrade. */
@@ -87,7 +87,7 @@ function failureText(failed: ReleaseLine | TenancyStatus): string {
 }
 
 /** Gives each tenancy an equal share of what the rollout's turns leave of the status. */
-export function fitted(entries: TenancyStatus[], listedCount: number, turns?: Turns): TenancyStatus[] {
+export function fitted(entries: TenancyStatus[], listedCount: number, turns?: staged.Turns): TenancyStatus[] {
   const share = Math.floor((ENTRIES_BYTES - (turns ? bytesOf(turns) : 0)) / Math.max(entries.length, listedCount));
   return entries.map((entry) => fit(entry, share));
 }
@@ -114,11 +114,11 @@ function fit(whole: TenancyStatus, share: number): TenancyStatus {
   const chartMessages = shed(bare, (each) => [
     {
       ...each,
-      errorMessage: each.errorMessage && clip(each.errorMessage, SHORT_ERROR_BYTES),
-      warnings: each.warnings && [clip(each.warnings.join("; "), SHORT_ERROR_BYTES)],
+      errorMessage: each.errorMessage && util.clip(each.errorMessage, SHORT_ERROR_BYTES),
+      warnings: each.warnings && [util.clip(each.warnings.join("; "), SHORT_ERROR_BYTES)],
     },
   ]);
-  const message = excess > 0 && whole.message ? { message: clip(whole.message, SHORT_ERROR_BYTES) } : {};
+  const message = excess > 0 && whole.message ? { message: util.clip(whole.message, SHORT_ERROR_BYTES) } : {};
   return { ...whole, ...message, truncated: true, chartMessages, replicationControllerStatus, podStatus };
 }
 

@@ -1,5 +1,5 @@
+import { Settings } from "lull/schema";
 import { expect, it } from "vitest";
-import { Settings } from "../../shared/index.ts";
 import { isAllowed } from "./repository/allow-list.ts";
 import { idOf, listedReleases, settingsOf } from "./spec.ts";
 import { aRoot } from "./testing/builders.ts";

@@ -1,15 +1,14 @@
+import { util } from "lull";
+import { isTerminating } from "lull/kinds";
 import {
-  groupBy,
   isDnsLabel,
   isDnsSubdomain,
   isProtectedNamespace,
-  isTerminating,
   PROTECTED_NAMESPACES,
-  quote,
   type Settings,
   validateRollout,
   validateSelector,
-} from "../../shared/index.ts";
+} from "lull/schema";
 import type { ChartSpec, Controller } from "./api.ts";
 import { cyclesIn } from "./fleet/dependencies.ts";
 import { isTargetPath } from "./helm/target-path.ts";
@@ -33,7 +32,7 @@ export function validateSpec(root: Controller, settings: Settings): string[] {
   if (ofWhole.length > 0) return ofWhole;
   const ofCharts = (namespace: string, charts: ChartSpec[] = []): string[] =>
     charts.flatMap((chart, j) => validateChart(namespace, chart, settings).map((each) => `charts[${j}].${each}`));
-  const releases = groupBy(listedReleases(root, [ANY_NAMESPACE]), ({ namespace }) => namespace);
+  const releases = util.groupBy(listedReleases(root, [ANY_NAMESPACE]), ({ namespace }) => namespace);
   const cycleIn = (namespace: string): string[] =>
     [...cyclesIn(releases.get(namespace) ?? []).values()].slice(0, 1).map((each) => `charts[].${each}`);
   const ofFleet = [...ofCharts(ANY_NAMESPACE, root.spec?.charts), ...cycleIn(ANY_NAMESPACE)];
@@ -71,24 +70,25 @@ export function validateSize(root: Controller, selected: string[] = []): string[
 }
 
 export function validateNamespace(namespace: string, settings: Settings): string[] {
-  if (!isDnsLabel(namespace)) return [`namespace: ${quote(namespace)} is not a DNS label`];
+  if (!isDnsLabel(namespace)) return [`namespace: ${util.quote(namespace)} is not a DNS label`];
   const isProtected = isProtectedNamespace(namespace, settings.get(PROTECTED_NAMESPACES));
-  return isProtected ? [`namespace: ${quote(namespace)} is protected`] : [];
+  return isProtected ? [`namespace: ${util.quote(namespace)} is protected`] : [];
 }
 
 export function validateChart(namespace: string, chart: ChartSpec, settings: Settings): string[] {
   const { chartName, releaseName, source: { configMap, repository } = {} } = chart;
   const name = releaseName || namespace;
   const errors: string[] = [];
-  if (!CHART_NAME.test(chartName)) errors.push(`chartName: ${quote(chartName)} does not match ${CHART_NAME.source}`);
+  if (!CHART_NAME.test(chartName))
+    errors.push(`chartName: ${util.quote(chartName)} does not match ${CHART_NAME.source}`);
   if (name.length > MAX_RELEASE_NAME || (releaseName && !isDnsSubdomain(releaseName)))
-    errors.push(`releaseName: ${quote(name)} is not a DNS name of at most ${MAX_RELEASE_NAME} characters`);
+    errors.push(`releaseName: ${util.quote(name)} is not a DNS name of at most ${MAX_RELEASE_NAME} characters`);
   if (configMap && repository) errors.push("source: has both configMap and repository");
   // The error does not quote the URL, since that may hold a password.
   if (repository && !isAllowed(repository.url, settings.get(REPOSITORIES)))
     errors.push(`source.repository.url: is not a plain URL under an entry of ${REPOSITORIES.name}`);
   if (repository && !EXACT_VERSION.test(repository.version))
-    errors.push(`source.repository.version: ${quote(repository.version)} is not an exact version such as 1.2.3`);
+    errors.push(`source.repository.version: ${util.quote(repository.version)} is not an exact version such as 1.2.3`);
   if (repository?.secretRef) errors.push(...validateName("source.repository.secretRef", repository.secretRef));
   return [...errors, ...validateValuesFrom(chart), ...validateDependsOn(chart)];
 }
@@ -96,7 +96,7 @@ export function validateChart(namespace: string, chart: ChartSpec, settings: Set
 function validateDependsOn({ dependsOn = [] }: ChartSpec): string[] {
   if (dependsOn.length > MAX_DEPENDS_ON) return [`dependsOn: ${dependsOn.length} entries are over ${MAX_DEPENDS_ON}`];
   return dependsOn.flatMap((name, i) =>
-    isDnsSubdomain(name) ? [] : [`dependsOn[${i}]: ${quote(name)} is not a release name`],
+    isDnsSubdomain(name) ? [] : [`dependsOn[${i}]: ${util.quote(name)} is not a release name`],
   );
 }
 
@@ -105,13 +105,14 @@ function validateValuesFrom({ valuesFrom = [] }: ChartSpec): string[] {
     return [`valuesFrom: ${valuesFrom.length} entries are over ${MAX_VALUES_FROM}`];
   return valuesFrom.flatMap(({ name, key, targetPath }, i) => {
     const errors = validateName(`valuesFrom[${i}]`, { name });
-    if (key !== undefined && !DATA_KEY.test(key)) errors.push(`valuesFrom[${i}].key: ${quote(key)} is not a valid key`);
+    if (key !== undefined && !DATA_KEY.test(key))
+      errors.push(`valuesFrom[${i}].key: ${util.quote(key)} is not a valid key`);
     if (targetPath && !isTargetPath(targetPath))
-      errors.push(`valuesFrom[${i}].targetPath: ${quote(targetPath)} is not a path such as a.b[0].c`);
+      errors.push(`valuesFrom[${i}].targetPath: ${util.quote(targetPath)} is not a path such as a.b[0].c`);
     return errors;
   });
 }
 
 function validateName(path: string, { name }: { name: string }): string[] {
-  return isDnsSubdomain(name) ? [] : [`${path}.name: ${quote(name)} is not a DNS name`];
+  return isDnsSubdomain(name) ? [] : [`${path}.name: ${util.quote(name)} is not a DNS name`];
 }

@@ -1,7 +1,6 @@
+import { type Cause, type Context, util, type Watch } from "lull";
 import {
-  type Cause,
   ConfigMap,
-  type Context,
   getEach,
   includesKind,
   Job,
@@ -11,9 +10,7 @@ import {
   Namespace,
   Pod,
   sameKind,
-  sortedUnique,
-  type Watch,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import { Controller, entriesOf, otherNamespacesIn } from "./api.ts";
 import { changesSelection } from "./fleet/selection.ts";
 import { chartConfigMaps, listedNamespaces } from "./spec.ts";
@@ -59,7 +56,7 @@ function findRoots({ read }: Context, isAffected: (root: Controller) => boolean,
 /** Lists the spec's namespaces and the status's, since a removed tenancy stays in the status until it is gone. */
 function namespacesOf(root: Controller): string[] {
   const entries = entriesOf(root);
-  return sortedUnique([
+  return util.sortedUnique([
     ...listedNamespaces(root),
     ...entries.keys(),
     ...[...entries.values()].flatMap(otherNamespacesIn),

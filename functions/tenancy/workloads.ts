@@ -1,3 +1,4 @@
+import type { Reader } from "lull";
 import {
   controllerOf,
   DaemonSet,
@@ -9,11 +10,10 @@ import {
   metadataOf,
   type Obj,
   Pod,
-  type Reader,
   ReplicaSet,
   StatefulSet,
   sameKind,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import type { PodStatus } from "./api.ts";
 import type { ObservedRelease } from "./release/observe.ts";
 import { isOurs } from "./release/ownership.ts";

@@ -1,18 +1,16 @@
-import type { TString } from "@sinclair/typebox";
+import { defineApi } from "lull";
+import { clusterKind, isRestored, type Obj } from "lull/kinds";
 import {
   type Api,
   ageColumn,
   type Column,
   type Crd,
-  clusterKind,
-  defineApi,
-  isRestored,
-  type Obj,
   type ObjectOf,
   readyColumn,
   reasonColumn,
+  type TString,
   Type,
-} from "../../shared/index.ts";
+} from "lull/schema";
 
 export const API_VERSION = "gems.kubegems.io/v1beta1";
 

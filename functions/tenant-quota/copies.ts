@@ -1,15 +1,5 @@
-import {
-  controllerOf,
-  isOrphanWith,
-  isOwnedBy,
-  type Kind,
-  keyOf,
-  keyText,
-  type Obj,
-  patch,
-  sameKind,
-  type Write,
-} from "../../shared/index.ts";
+import { patch, type Write } from "lull";
+import { controllerOf, isOrphanWith, isOwnedBy, type Kind, keyOf, keyText, type Obj, sameKind } from "lull/kinds";
 import { MADE_AS_ANNOTATION } from "./labels.ts";
 import { Tenant } from "./tenant/api.ts";
 

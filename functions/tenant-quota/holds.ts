@@ -1,13 +1,6 @@
-import {
-  acceptsTakeover,
-  canonicalJson,
-  getOwn,
-  isRecord,
-  jsonIn,
-  type Obj,
-  sha256,
-  textMap,
-} from "../../shared/index.ts";
+import { util } from "lull";
+import { acceptsTakeover, type Obj } from "lull/kinds";
+import { textMap } from "lull/schema";
 import { TAKEN_OVER_ANNOTATION } from "./labels.ts";
 
 /*
@@ -34,8 +27,8 @@ export class Holds {
 
   /** Says whether a field that is not as lull wants it stays so. Its hold ends once any of `values` changes. */
   keeps(field: string, ...values: unknown[]): boolean {
-    if (this.#earlier !== "any" && getOwn(this.#earlier, field) === undefined) return false;
-    const hash = sha256(canonicalJson(values.map((value) => value ?? null))).slice(0, 16);
+    if (this.#earlier !== "any" && util.getOwn(this.#earlier, field) === undefined) return false;
+    const hash = util.sha256(util.canonicalJson(values.map((value) => value ?? null))).slice(0, 16);
     if (this.#earlier !== "any" && this.#earlier[field] !== hash) return false;
     this.#kept.set(field, hash);
     return true;
@@ -52,7 +45,7 @@ export class Holds {
 
   /** Gives the holds as an annotation, which is written together with the adoption and is part of a backup. */
   get annotation(): Record<string, string> {
-    return { [TAKEN_OVER_ANNOTATION]: canonicalJson(this.record ?? {}) };
+    return { [TAKEN_OVER_ANNOTATION]: util.canonicalJson(this.record ?? {}) };
   }
 }
 
@@ -60,6 +53,8 @@ export class Holds {
 export function heldIn(child: Obj | undefined): HeldFields | undefined {
   const text = child?.metadata.annotations?.[TAKEN_OVER_ANNOTATION];
   if (text === undefined) return undefined;
-  const parsed = jsonIn(text);
-  return Object.fromEntries(Object.entries(isRecord(parsed) ? parsed : {}).map(([key, hash]) => [key, String(hash)]));
+  const parsed = util.jsonIn(text);
+  return Object.fromEntries(
+    Object.entries(util.isRecord(parsed) ? parsed : {}).map(([key, hash]) => [key, String(hash)]),
+  );
 }

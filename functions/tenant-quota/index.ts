@@ -1,12 +1,6 @@
-import {
-  defineFunction,
-  LimitRange,
-  Namespace,
-  Node,
-  PROTECTED_NAMESPACES,
-  ResourceQuota,
-  withLabelKeys,
-} from "../../shared/index.ts";
+import { defineFunction } from "lull";
+import { LimitRange, Namespace, Node, ResourceQuota, withLabelKeys } from "lull/kinds";
+import { PROTECTED_NAMESPACES } from "lull/schema";
 import { tenantAccess } from "./access/feature.ts";
 import { ACCESS_LABEL } from "./access/people.ts";
 import { budgetRoot } from "./budget/index.ts";

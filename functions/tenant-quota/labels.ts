@@ -1,4 +1,5 @@
-import { type Kind, matches, type Obj, patch, type Write } from "../../shared/index.ts";
+import { patch, type Write } from "lull";
+import { type Kind, matches, type Obj } from "lull/kinds";
 
 export const FUNCTION_NAME = "tenant-quota";
 

@@ -1,4 +1,5 @@
-import { isLabelKey, isLabelValue, optionalFields, quote, type Static, textMap } from "../../shared/index.ts";
+import { util } from "lull";
+import { isLabelKey, isLabelValue, optionalFields, type Static, textMap } from "lull/schema";
 import { MEMBERSHIP_LABELS, PLUGINS_LABEL } from "./labels.ts";
 
 export const namespaceMetadata = optionalFields(
@@ -17,9 +18,9 @@ const RESERVED = [...MEMBERSHIP_LABELS, PLUGINS_LABEL, "kubernetes.io/metadata.n
 
 /** Says what is wrong with one label or annotation. It gives undefined if nothing is. */
 export function entryError(field: MetadataField, key: string, value: string): string | undefined {
-  if (!isLabelKey(key)) return `${quote(key)} is not a valid key`;
-  if (RESERVED.includes(key) || key.startsWith("lull.dev/")) return `${quote(key)} is reserved`;
-  return field === "labels" && !isLabelValue(value) ? `${key}: ${quote(value)} is not a label value` : undefined;
+  if (!isLabelKey(key)) return `${util.quote(key)} is not a valid key`;
+  if (RESERVED.includes(key) || key.startsWith("lull.dev/")) return `${util.quote(key)} is reserved`;
+  return field === "labels" && !isLabelValue(value) ? `${key}: ${util.quote(value)} is not a label value` : undefined;
 }
 
 export function validateNamespaceMetadata(metadata: NamespaceMetadata | undefined): string[] {

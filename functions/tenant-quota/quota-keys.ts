@@ -1,4 +1,5 @@
-import { isLabelKey, quote } from "../../shared/index.ts";
+import { util } from "lull";
+import { isLabelKey } from "lull/schema";
 import type { ResourceList } from "./resources.ts";
 
 /** KubeGems shows this key, but a ResourceQuota cannot have it. */
@@ -30,5 +31,5 @@ export function isQuotaKey(key: string): boolean {
 export function unknownKeysIn(list: ResourceList | undefined, path: string): string[] {
   return Object.keys(list ?? {})
     .filter((key) => key !== LIMITS_STORAGE && !isQuotaKey(key))
-    .map((key) => `${path}: ${quote(key)} is not a quota key that Kubernetes knows`);
+    .map((key) => `${path}: ${util.quote(key)} is not a quota key that Kubernetes knows`);
 }

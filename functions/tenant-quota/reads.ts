@@ -1,13 +1,5 @@
-import {
-  fieldSelector,
-  getAll,
-  type Kind,
-  metadataOf,
-  Namespace,
-  type Obj,
-  type Reader,
-  withoutFields,
-} from "../../shared/index.ts";
+import type { Reader } from "lull";
+import { fieldSelector, getAll, type Kind, metadataOf, Namespace, type Obj, withoutFields } from "lull/kinds";
 import { Environment } from "./environment/api.ts";
 import { TenantGateway } from "./gateway/api.ts";
 import { Tenant } from "./tenant/api.ts";

@@ -1,18 +1,15 @@
-import type { TUnsafe } from "@sinclair/typebox";
+import { util } from "lull";
 import {
   addQuantities,
   compareQuantities,
-  compareText,
   formatQuantity,
-  intOrString,
-  mapOf,
   parseQuantity,
   type Quantity,
   roundUpToMilli,
   subtractQuantities,
-  validateQuantity,
   ZERO,
-} from "../../shared/index.ts";
+} from "lull/kinds";
+import { intOrString, mapOf, type TUnsafe, validateQuantity } from "lull/schema";
 
 /** Maps resource names to quantities, as an object stores them. */
 export type ResourceList = Record<string, string | number>;
@@ -44,7 +41,7 @@ export function resourcesOf(list: ResourceList | undefined): Resources {
 }
 
 export function toList(resources: Resources): Record<string, string> {
-  const sorted = [...resources].sort(([a], [b]) => compareText(a, b));
+  const sorted = [...resources].sort(([a], [b]) => util.compareText(a, b));
   return Object.fromEntries(sorted.map(([key, quantity]) => [key, formatQuantity(quantity)]));
 }
 

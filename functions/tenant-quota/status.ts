@@ -1,12 +1,5 @@
-import {
-  isTerminating,
-  type Kind,
-  notReady,
-  type Obj,
-  type PlannedCondition,
-  type Refusal,
-  stalled,
-} from "../../shared/index.ts";
+import { notReady, type PlannedCondition, type Refusal, stalled } from "lull";
+import { isTerminating, type Kind, type Obj } from "lull/kinds";
 
 export const TENANT_NOT_FOUND = "TenantNotFound";
 export const RESTORING = "Restoring";

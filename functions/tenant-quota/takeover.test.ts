@@ -1,5 +1,5 @@
+import { conditionOf, controllerReference } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, controllerReference } from "../../shared/index.ts";
 import { Ledger } from "./budget/ledger.ts";
 import { specOf } from "./environment/api.ts";
 import { wouldChange } from "./environment/watches.ts";

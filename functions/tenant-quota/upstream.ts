@@ -1,25 +1,20 @@
+import { type Reader, type Risk, runtime, type Upstream, util } from "lull";
 import {
   ClusterRoleBinding,
   ConfigMap,
   Deployment,
-  forFindingRoots,
   isTerminating,
   kubectl,
   kubectlPatch,
-  mapLimit,
   metadataOf,
   nameOf,
   namespacedKind,
   type Obj,
   placeOf,
-  type Reader,
-  type Risk,
   removalSteps,
   Service,
   ServiceAccount,
-  summarize,
-  type Upstream,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import { bindingNameOf } from "./gateway/install.ts";
 import { GATEWAY_NAMESPACE } from "./labels.ts";
 
@@ -45,9 +40,9 @@ export const kubeGems: Upstream = {
 
 /** One that still owns an object is kept, since that reference is how lull knows what it may adopt. */
 async function idleControllers(read: Reader, isTakenOver: (gateway: string) => boolean): Promise<Risk[]> {
-  const controllers = await forFindingRoots(read).list(metadataOf(NginxIngressController), IN_GATEWAYS);
+  const controllers = await runtime.forFindingRoots(read).list(metadataOf(NginxIngressController), IN_GATEWAYS);
   if (controllers.length === 0) return [];
-  const lists = await mapLimit([Deployment, Service, ConfigMap, ServiceAccount], 4, (kind) =>
+  const lists = await util.mapLimit([Deployment, Service, ConfigMap, ServiceAccount], 4, (kind) =>
     read.list(metadataOf(kind), IN_GATEWAYS, ({ metadata }) => metadata.ownerReferences?.map(({ uid }) => uid)),
   );
   const owners = new Set<string | undefined>(lists.flat(2));
@@ -86,7 +81,7 @@ async function staleSubjects(read: Reader, isTakenOver: (gateway: string) => boo
   const steps = removalSteps("/subjects", subjects, (subject) => stale.includes(subject));
   return [
     {
-      fault: `ClusterRoleBinding ${SHARED_BINDING} still lets these ServiceAccounts read every Secret: ${summarize(names, ", ")}`,
+      fault: `ClusterRoleBinding ${SHARED_BINDING} still lets these ServiceAccounts read every Secret: ${util.summarize(names, ", ")}`,
       cure:
         stale.length === subjects.length
           ? kubectl("delete", ClusterRoleBinding, at)

@@ -1,18 +1,16 @@
+import { type Context, util, type Watch } from "lull";
 import {
-  type Context,
   conditionOf,
   getEach,
   includesKind,
   type Kind,
   keyOf,
   LimitRange,
-  mapLimit,
   metadataOf,
   NetworkPolicy,
   type Obj,
   ResourceQuota,
-  type Watch,
-} from "../../shared/index.ts";
+} from "lull/kinds";
 import { TenantResourceQuota } from "./budget/api.ts";
 import { Environment, namespacesOf } from "./environment/api.ts";
 import { markerOf } from "./environment/claim.ts";
@@ -53,7 +51,7 @@ export function tenantWatch(rootsOf: (tenant: string, ctx: Context) => Promise<O
   return {
     kind: Tenant,
     async toRoots({ names }, ctx) {
-      const lists = await mapLimit(names, 4, async (name) => {
+      const lists = await util.mapLimit(names, 4, async (name) => {
         const [tenant, roots = []] = await Promise.all([getOnce(ctx, metadataOf(Tenant), name), rootsOf(name, ctx)]);
         return [roots].flat().filter((root) => !tenant || waits(root));
       });

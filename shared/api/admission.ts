@@ -52,7 +52,7 @@ export function defineRule<T extends Obj>(rule: AdmissionRule<T>): AdmissionRule
 /** Lists a function's admission rules: for each root, the one derived from `validate` and then those it declares. */
 export function admissionRulesOf({ roots }: FunctionDef): AdmissionRule[] {
   return roots.flatMap((root) => {
-    const { kind, validate, admission = validate && {}, admissionRules = [] } = root;
+    const { kind, validate, admission = validate && !kind.selector && {}, admissionRules = [] } = root;
     const rules = [...(admission ? [rootRule(kind, { validate, ...admission })] : []), ...admissionRules];
     return rules.map((rule) => forSelected(root, rule));
   });

@@ -1,5 +1,5 @@
+import { Type } from "@sinclair/typebox";
 import { expect, it } from "vitest";
-import { Type } from "../index.ts";
 import { ConfigMap, Node, namespacedKind, Pod } from "../kube/kinds.ts";
 import { defineApi, singleton } from "./crd.ts";
 import { defineFunction } from "./define.ts";

@@ -1,17 +1,15 @@
-import { guessedPlural } from "../kube/kinds.ts";
-import { isDnsLabel, validateText } from "../kube/names.ts";
 import { type Key, type Kind, type Manifest, sameKind, uniqueKinds } from "../kube/objects.ts";
 import type { Selector } from "../kube/selectors.ts";
-import { groupBy } from "../util/values.ts";
 import type { Context } from "./context.ts";
-import { type Api, isApi, isSingleton } from "./crd.ts";
+import { type Api, isApi } from "./crd.ts";
 import type { Feature } from "./features.ts";
 import type { ReconcileHooks } from "./hooks.ts";
+import { mistakesIn } from "./mistakes.ts";
 import type { AdmissionPolicy } from "./policy.ts";
 import type { Root } from "./root.ts";
 import type { Setting, Settings } from "./settings.ts";
 import type { Upstream } from "./upstream.ts";
-import { allWatches, isWatchable, kindsOf } from "./watches.ts";
+import { allWatches, kindsOf } from "./watches.ts";
 /** A function. Its CRDs, RBAC, watches, Triggers and webhooks are derived from this declaration. */
 export interface FunctionDef {
   name: string;
@@ -70,34 +68,6 @@ export function defineFunction(definition: FunctionDef): FunctionDef {
   }));
   const { settings = [], features = [] } = definition;
   return { ...definition, roots, settings: [...settings, ...features.map(({ setting }) => setting)] };
-}
-
-function mistakesIn({ name, roots }: FunctionDef): string[] {
-  const repeated = [...groupBy(roots, ({ kind }) => kind.kind)].filter(([, same]) => same.length > 1);
-  return [
-    ...validateText("name", name, isDnsLabel(name), "a DNS label"),
-    ...(roots.length === 0 ? ["it has no root"] : []),
-    ...repeated.map(([kind]) => `it has two roots of the kind ${kind}`),
-    ...roots.flatMap((root) => mistakesInRoot(root).map((mistake) => `root ${root.kind.kind}: ${mistake}`)),
-  ];
-}
-
-function mistakesInRoot({ kind, owns = [], watches = [], finalizer = {}, validate, canary }: Root): string[] {
-  const unwatchable = [...owns, ...watches.flatMap(kindsOf)].find((each) => !isWatchable(each));
-  const clusterScoped = kind.namespaced && owns.find((each) => !each.namespaced);
-  return [
-    !isApi(kind) && !isSingleton(kind) && "its kind must come from defineApi or singleton",
-    isApi(kind) && !kind.crd.schema.properties.status && "its schema has no status, so no condition could be stored",
-    isSingleton(kind) &&
-      (owns.length > 0 || finalizer.name || validate || canary) &&
-      "a singleton is not stored, so it cannot have owns, a finalizer, validate or a canary",
-    !finalizer.name !== !finalizer.plan && "a finalizer needs both a name and a plan",
-    finalizer.afterGone && !finalizer.plan && "finalizer.afterGone needs finalizer.plan",
-    unwatchable &&
-      `Knative cannot watch ${unwatchable.kind}: it would ask for ${guessedPlural(unwatchable.kind)}, not ${unwatchable.plural}`,
-    clusterScoped && `it is namespaced, so it cannot own the cluster-scoped kind ${clusterScoped.kind}`,
-    canary && !isWatchable(kind) && "Knative cannot watch its kind, so a canary would get no answer",
-  ].filter((mistake) => typeof mistake === "string");
 }
 
 export function rootKinds(fn: FunctionDef): Kind<unknown>[] {

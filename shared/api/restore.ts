@@ -1,6 +1,8 @@
 import type { Obj } from "../kube/objects.ts";
+import { MARK_DOMAIN } from "./install.ts";
 
-export const IDENTITY_ANNOTATION = "lull.dev/identity";
+/** The annotation by which a restored root is told from a new one. */
+export const IDENTITY_ANNOTATION: string = `${MARK_DOMAIN}/identity`;
 
 /**
  * Gives the annotation that holds a root's name and uid. The runtime sets it on roots. A function sets it, with the

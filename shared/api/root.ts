@@ -9,7 +9,7 @@ import type { Watch } from "./watches.ts";
 import type { Refusal } from "./writes.ts";
 /** One kind of object that a function reconciles. `T` is the object, `O` what is observed, and `P` the plan. */
 export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
-  /** A kind from `defineApi` or `singleton`. */
+  /** A kind from `defineApi`, `labelled` or `singleton`. */
   kind: Kind<T>;
   /**
    * The kinds of the root's children. The function gets the RBAC to manage them, and a change to one reconciles its
@@ -24,7 +24,7 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   watchesBy?(settings: Settings): Watch<T>[];
   /**
    * Lists what is wrong with a spec, each error starting with the field's path. An invalid root is not observed and
-   * gets `Ready=False`, and admission refuses it. A terminating root is finalized even if it is invalid.
+   * gets `Ready=False`, and admission refuses it unless its kind is labelled. A terminating root is finalized even if it is invalid.
    */
   validate?(root: T, settings: Settings): string[];
   /**
@@ -71,7 +71,7 @@ export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
 /** A root whose types have been checked and then forgotten, so that roots of several kinds can share a list. */
 export type Root = RootDef<Obj, unknown>;
 
-/** What happens when a root is deleted. Give `name` and `plan` together. */
+/** What happens when a root is deleted, or a labelled one loses its labels. Give `name` and `plan` together. */
 export interface Finalizer<O, P> {
   /** The runtime adds this finalizer before any other write. */
   name?: string;

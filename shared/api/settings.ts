@@ -8,7 +8,7 @@ export interface Setting<V> {
   name: string;
   fallback: string;
   parse(text: string): V;
-  /** A path inside the package, which `lull dev` gives in place of the fallback. */
+  /** A path inside the package or the project, which `lull dev` gives in place of the fallback. */
   devPath?: string;
 }
 

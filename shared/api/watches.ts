@@ -16,6 +16,7 @@ import {
 import { controllerOf } from "../kube/owners.ts";
 import { groupBy } from "../util/values.ts";
 import type { Context } from "./context.ts";
+import { asStored } from "./labelled.ts";
 import type { Root } from "./root.ts";
 export type Change = "add" | "update" | "delete";
 
@@ -89,7 +90,7 @@ function childWatch(owner: Kind<unknown>, child: Kind<unknown>): Watch {
 /** Lists the events that a root needs. It looks only at the stored root, so the sweep can ask without a pass. */
 export async function interestsOf({ watches = [] }: Root, root: Obj, ctx: Context): Promise<Interest[]> {
   const lists = watches.map(async (watch) => {
-    const wanted = (await watch.when?.(root, ctx)) ?? true;
+    const wanted = (await watch.when?.(asStored(root), ctx)) ?? true;
     const namespaces = wanted === true ? [root.metadata.namespace] : wanted || [];
     return namespaces.flatMap((namespace) => kindsOf(watch).map((kind) => ({ kind, namespace, on: watch.on })));
   });

@@ -1,10 +1,10 @@
 import { isSingleton } from "../api/crd.ts";
 import { rootFor, rootKinds } from "../api/define.ts";
 import { watchGroupsOf } from "../api/watches.ts";
-import { metadataOf } from "../kube/kinds.ts";
 import { includesKind, type Key, keyText, uniqueKeys } from "../kube/objects.ts";
 import { contextOf, type FunctionClient } from "../reconcile/client.ts";
 import { recordEvent } from "../reconcile/events.ts";
+import { byMetadata, getRoot } from "../reconcile/stage.ts";
 import { messageOf } from "../util/errors.ts";
 import type { ReceivedEvent } from "./decode.ts";
 import { type EventRequest, requestOf } from "./requests.ts";
@@ -20,8 +20,8 @@ export async function noteDeadLetter(client: FunctionClient, event: ReceivedEven
   try {
     const keys = (await rootsOf(client, requestOf(event, fn))).slice(0, MAX_ROOTS);
     for (const key of keys) {
-      const { kind } = rootFor(fn, key);
-      const root = isSingleton(kind) ? undefined : await read.get(metadataOf(kind), key);
+      const def = rootFor(fn, key);
+      const root = isSingleton(def.kind) ? undefined : await getRoot(byMetadata(def), key, read);
       if (root) await recordEvent(client, root, { type: "Warning", reason: "DeadLetter", message: MESSAGE });
     }
     log.error({ ...fields, roots: keys.map(keyText) }, "dead letter");

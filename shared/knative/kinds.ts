@@ -1,5 +1,6 @@
 import { namespacedKind } from "../kube/kinds.ts";
 import type { Kind, Obj } from "../kube/objects.ts";
+import type { Selector } from "../kube/selectors.ts";
 
 export interface Destination {
   ref: { apiVersion: string; kind: string; name: string };
@@ -63,7 +64,7 @@ export interface ApiServerSource extends Obj {
     mode: "Reference";
     serviceAccountName: string;
     namespaceSelector?: object;
-    resources: { apiVersion: string; kind: string }[];
+    resources: { apiVersion: string; kind: string; selector?: Selector }[];
     ceOverrides?: { extensions: Record<string, string> };
     sink: Destination;
   };

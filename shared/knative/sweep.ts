@@ -1,4 +1,3 @@
-import { isSingleton } from "../api/crd.ts";
 import { rootKinds } from "../api/define.ts";
 import type { Root } from "../api/root.ts";
 import { isUnselected } from "../api/selection.ts";
@@ -9,7 +8,7 @@ import { forFindingRoots } from "../kube/reader.ts";
 import { type Client, contextOf, type FunctionClient } from "../reconcile/client.ts";
 import type { Dispatcher, Tally } from "../reconcile/dispatcher.ts";
 import type { WorkItem } from "../reconcile/loop.ts";
-import { isObserved, singletonRoot, stageOf } from "../reconcile/stage.ts";
+import { isObserved, listRoots, stageOf } from "../reconcile/stage.ts";
 import { Batcher } from "../util/batcher.ts";
 import { mapLimit } from "../util/concurrency.ts";
 import { messageOf } from "../util/errors.ts";
@@ -73,12 +72,10 @@ export class Sweeper {
 
 /** Gives what `pick` makes of each root, but for the unselected ones. */
 async function eachRoot<R>({ fn, read, settings }: FunctionClient, pick: (def: Root, root: Obj) => R): Promise<R[]> {
-  const lists = await mapLimit(fn.roots, 1, async (def) =>
-    isSingleton(def.kind)
-      ? [pick(def, singletonRoot(def))]
-      : forFindingRoots(read).list(def.kind, { pageSize: PAGE_SIZE }, (root) =>
-          isUnselected(def, root, settings) ? undefined : pick(def, root),
-        ),
+  const lists = await mapLimit(fn.roots, 1, (def) =>
+    listRoots(def, forFindingRoots(read), { pageSize: PAGE_SIZE }, (root) =>
+      isUnselected(def, root, settings) ? undefined : pick(def, root),
+    ),
   );
   return lists.flat();
 }

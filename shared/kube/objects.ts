@@ -1,5 +1,7 @@
 import { compareText } from "../util/text.ts";
 import { uniqueBy } from "../util/values.ts";
+import type { Selector } from "./selectors.ts";
+
 /** Kubernetes objects as raw JSON. Nothing is converted or dropped on the way in or out. */
 export interface Obj {
   apiVersion: string;
@@ -67,6 +69,8 @@ export interface Kind<T = Obj> {
   metadataOnly?: boolean;
   /** A setting names it by its plural. `kind` is then only a label for its events, and the cluster may lack it. */
   byPlural?: boolean;
+  /** Narrows lists and watches to the objects whose labels match. */
+  selector?: Selector;
   /** Never set: it carries the type of the kind's objects. */
   type?: T;
 }

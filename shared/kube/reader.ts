@@ -78,7 +78,8 @@ export function createReader(rest: Rest, options: ReaderOptions = {}): Reader {
     async list<T, R = T>(kind: Kind<T>, query: Query = {}, pick?: (item: T) => R | undefined): Promise<R[]> {
       if (kind.namespaced && query.namespace !== undefined && !isPathSegment(query.namespace)) return [];
       const path = collectionPath(kind, query.namespace);
-      const labelSelector = query.labels && selectorText(query.labels);
+      const selectors = [kind.selector, query.labels].map((each) => each && selectorText(each));
+      const labelSelector = selectors.filter(Boolean).join(",") || undefined;
       if (query.shared) {
         const alone = { ...query, shared: undefined };
         const list = (): Promise<R[]> => createReader(rest, { as: options.as }).list(kind, alone, pick);

@@ -1,5 +1,6 @@
 import { isSingleton } from "../api/crd.ts";
 import { rootFor } from "../api/define.ts";
+import { asSent } from "../api/labelled.ts";
 import { isLeftAlone } from "../api/selection.ts";
 import { setStatus } from "../api/writes.ts";
 import { condition, isPaused, stableMessage, withCondition } from "../kube/conditions.ts";
@@ -9,6 +10,7 @@ import { clip } from "../util/text.ts";
 import { sameJson } from "../util/values.ts";
 import type { FunctionClient } from "./client.ts";
 import { writeOwn } from "./send-write.ts";
+import { getRoot } from "./stage.ts";
 
 /** The broker's sixth try comes 15.5 s after its first, and until then its retries keep this process awake. */
 const LASTING = { count: 4, ms: 15_000 };
@@ -42,11 +44,11 @@ export class Failures {
   async #mark(key: Key, error: unknown): Promise<void> {
     const { fn, read, rest } = this.#client;
     const def = rootFor(fn, key);
-    const root = isSingleton(def.kind) ? undefined : await read.get(def.kind, key);
+    const root = isSingleton(def.kind) ? undefined : await getRoot(def, key, read);
     if (!root || isPaused(root) || (isTerminating(root) && !def.finalizer?.plan)) return;
     if (await isLeftAlone(def, root, this.#client)) return;
     const failed = stableMessage(condition("Reconciled", false, "PassFailed", clip(messageOf(error), 512)));
     const status = withCondition(root, failed, new Date());
-    if (!sameJson(status, root.status)) await writeOwn(rest, setStatus(def.kind, root, status));
+    if (!sameJson(status, root.status)) await writeOwn(rest, asSent(setStatus(def.kind, root, status), root));
   }
 }

@@ -1,4 +1,5 @@
-import { isRestored } from "../api/restore.ts";
+import { STATUS_ANNOTATION } from "../api/labelled.ts";
+import { IDENTITY_ANNOTATION, isRestored } from "../api/restore.ts";
 import type { Root } from "../api/root.ts";
 import { patch, type Write } from "../api/writes.ts";
 import { CustomResourceDefinition, metadataOf } from "../kube/kinds.ts";
@@ -21,10 +22,14 @@ export function addFinalizer({ kind, finalizer }: Root, root: Obj): Write | unde
   return patch(kind, root, { metadata: { finalizers: [...finalizers, finalizer.name], annotations } });
 }
 
-/** Gives the write that removes a root's own and inherited finalizers, if it has any. */
+/** Gives the write that removes a root's own and inherited finalizers. A labelled root that stays loses its marks too. */
 export function removeFinalizer({ kind, finalizer }: Root, root: Obj): Write | undefined {
   const { finalizers = [] } = root.metadata;
   const rest = finalizers.filter((name) => name !== finalizer?.name && !finalizer?.inherited?.test(name));
+  if (kind.selector && !isTerminating(root) && (root.status || rest.length < finalizers.length)) {
+    const annotations = { [STATUS_ANNOTATION]: null, [IDENTITY_ANNOTATION]: null };
+    return patch(kind, root, { metadata: { finalizers: rest, annotations } });
+  }
   return rest.length < finalizers.length ? patch(kind, root, { metadata: { finalizers: rest } }) : undefined;
 }
 

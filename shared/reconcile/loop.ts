@@ -1,5 +1,6 @@
 import type { Cause } from "../api/context.ts";
 import { isSingleton } from "../api/crd.ts";
+import { asRoot, asSent } from "../api/labelled.ts";
 import type { Root } from "../api/root.ts";
 import { FIGHT_RETRY } from "../api/settings.ts";
 import { type Interest, interestsOf } from "../api/watches.ts";
@@ -11,6 +12,7 @@ import { sameJson, timestamp } from "../util/values.ts";
 import { contextOf } from "./client.ts";
 import { Fights, type Streaks } from "./fights.ts";
 import { nextStep } from "./next-step.ts";
+import { isTo } from "./root-checks.ts";
 import { planRound, type Round, type RoundContext } from "./round.ts";
 import { getRoot, isObserved } from "./stage.ts";
 import { START_WRITES_MS } from "./timing.ts";
@@ -80,7 +82,7 @@ export class Pass {
     this.#io = io;
     this.#writer = new PassWriter(
       {
-        send: (root, write) => fights.send(root, write),
+        send: async (root, write) => resultFor(def, root, write, await fights.send(root, asSent(write, root))),
         record: io.record,
         now,
         isLate: () => this.#isLate(),
@@ -209,4 +211,11 @@ export class Pass {
   #isLate(): boolean {
     return this.#io.ctx.now().getTime() > this.#lateAt;
   }
+}
+
+/** Gives the answer to a write to a labelled root as that of any other root. */
+function resultFor({ kind }: Root, root: Obj, write: Write, result: Result): Result {
+  if (!kind.selector || !isTo(root, write)) return result;
+  const object = result.outcome === "done" && result.object;
+  return { ...result, write, ...(object && { object: asRoot(kind, object) }) };
 }

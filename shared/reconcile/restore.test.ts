@@ -1,9 +1,9 @@
+import { Type } from "@sinclair/typebox";
 import { expect, it } from "vitest";
 import { defineApi } from "../api/crd.ts";
 import { statusSchema } from "../api/schema.ts";
 import { Settings } from "../api/settings.ts";
 import { create, patch, remove } from "../api/writes.ts";
-import { Type } from "../index.ts";
 import { conditionOf, notReady, ready, resolvedRefs } from "../kube/conditions.ts";
 import { ConfigMap, namespacedKind } from "../kube/kinds.ts";
 import { planRound } from "./round.ts";

@@ -12,14 +12,13 @@ import { isRecord, sameJson } from "../util/values.ts";
 
 /** Whether a root still asks for what it did. Its status may differ. */
 export function isAsPlanned(planned: Obj, fresh: Obj | undefined): boolean {
-  const intentOf = ({ metadata: { uid, generation, deletionTimestamp, labels, annotations } }: Obj): object => ({
-    uid,
-    generation,
-    deletionTimestamp,
-    labels,
-    annotations,
-  });
   return fresh !== undefined && sameJson(intentOf(planned), intentOf(fresh));
+}
+
+function intentOf({ metadata, status: _status, ...content }: Obj): object {
+  const { uid, generation, deletionTimestamp, labels, annotations } = metadata;
+  // A labelled root has no generation, so its content is compared.
+  return { uid, deletionTimestamp, labels, annotations, content: generation ?? content };
 }
 
 export function targetOf({ kind, at }: Write): string {
@@ -40,6 +39,7 @@ export function checksRoot(write: Write, root: Obj): boolean {
 export function holds({ path, equals, until }: Guard, planned: Obj, fresh: Obj | undefined, now: Date): boolean {
   if (!fresh || fresh.metadata.uid !== planned.metadata.uid || isTerminating(fresh) || isPaused(fresh)) return false;
   if (fresh.metadata.generation !== planned.metadata.generation) return false;
+  if (planned.metadata.generation === undefined && !isAsPlanned(planned, fresh)) return false;
   if (until && now >= until) return false;
   return stepsOf(path).reduce<unknown>((value, step) => (isRecord(value) ? value[step] : undefined), fresh) === equals;
 }

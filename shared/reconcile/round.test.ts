@@ -1,8 +1,9 @@
+import { Type } from "@sinclair/typebox";
 import { describe, expect, it } from "vitest";
 import { defineApi } from "../api/crd.ts";
 import { statusSchema } from "../api/schema.ts";
+import { Settings } from "../api/settings.ts";
 import { create } from "../api/writes.ts";
-import { Settings, Type } from "../index.ts";
 import { conditionOf, ready } from "../kube/conditions.ts";
 import { ConfigMap, namespacedKind } from "../kube/kinds.ts";
 import { planFirstRound, planRound } from "./round.ts";

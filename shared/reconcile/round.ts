@@ -1,5 +1,6 @@
 import type { ObserveContext } from "../api/context.ts";
-import { isSingleton } from "../api/crd.ts";
+import { isApi, isSingleton } from "../api/crd.ts";
+import { asStored } from "../api/labelled.ts";
 import type { Plan } from "../api/plan.ts";
 import type { Root } from "../api/root.ts";
 import { PASS_MIB } from "../api/settings.ts";
@@ -69,7 +70,7 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
     };
   };
   const observeAndPlan = async (planner: Root["plan"]): Promise<Round> => {
-    const observe = (): Promise<unknown> => def.observe(root, ctx);
+    const observe = (): Promise<unknown> => def.observe(asStored(root), ctx);
     let observed: unknown;
     try {
       observed = await (ctx.budget?.round(observe) ?? observe());
@@ -95,7 +96,7 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
     case "invalid": {
       const { reason = "InvalidSpec", status, plan } = (!stage.malformed && def.invalid) || {};
       const reported = (planned: Plan): Plan => {
-        const { conditions = [], ...fields } = { ...status?.(root, stage.errors), ...planned.status };
+        const { conditions = [], ...fields } = { ...status?.(asStored(root), stage.errors), ...planned.status };
         const all = [stalled(reason, stage.errors.join("; ")), ...conditions.filter(({ type }) => type !== "Ready")];
         return { ...planned, status: { ...keptStatus(root as { status?: object }), ...fields, conditions: all } };
       };
@@ -103,7 +104,7 @@ export async function planRound(def: Root, root: Obj, ctx: RoundContext): Promis
     }
     case "terminating": {
       const [removing, cleanUp] = [removeFinalizer(def, root), def.finalizer?.plan];
-      const needsCleanUp = removing && cleanUp && !(await isCrdTerminating(ctx.read, def.kind));
+      const needsCleanUp = removing && cleanUp && !(isApi(def.kind) && (await isCrdTerminating(ctx.read, def.kind)));
       return needsCleanUp ? observeAndPlan(cleanUp) : { stage, writes: [], removeFinalizer: removing };
     }
     case "live":

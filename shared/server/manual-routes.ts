@@ -1,5 +1,5 @@
 import type { Express, Request } from "express";
-import { isApi, isCalled, isSingleton } from "../api/crd.ts";
+import { isCalled, isSingleton } from "../api/crd.ts";
 import { type FunctionDef, rootFor, rootKinds } from "../api/define.ts";
 import { parseKey } from "../knative/keys.ts";
 import { type Key, keyText } from "../kube/objects.ts";
@@ -68,5 +68,5 @@ function wantsDryRun(query: URLSearchParams): boolean {
 function accessTo(fn: FunctionDef, key: Key): Access {
   const { kind } = rootFor(fn, key);
   if (!isSingleton(kind)) return { verb: "update", kind, namespace: key.namespace, name: key.name };
-  return { verb: "update", kind: rootKinds(fn).find(isApi) ?? kind };
+  return { verb: "update", kind: rootKinds(fn).find((each) => !isSingleton(each)) ?? kind };
 }

@@ -1,5 +1,6 @@
 import { createServer } from "node:http";
 import type { FunctionDef } from "../api/define.ts";
+import { VERSION } from "../api/install.ts";
 import { mountAdmissionRoutes } from "./admission/routes.ts";
 import { createApp } from "./app.ts";
 import { authenticate } from "./auth.ts";
@@ -16,7 +17,7 @@ export async function serve(fn: FunctionDef): Promise<void> {
   if (runtime.rest.config.target.context) runtime.rest.config.announce();
   const signals = signalsIn(process.env);
   const flush =
-    signals.length > 0 ? (await import("./telemetry/otlp.ts")).exportTelemetry(runtime, signals) : undefined;
+    signals.length > 0 ? (await import("./telemetry/otlp.ts")).exportTelemetry(runtime, signals, VERSION) : undefined;
   const sweepIfNewRevision = (): Promise<void> => runtime.sweeper.catchUp.sweepIfNewRevision();
   const app = createApp(runtime, (app) => {
     // After any answer, a probe's too. Sooner, its first TLS connection would hold up the probe that lets requests in.

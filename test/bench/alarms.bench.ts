@@ -1,11 +1,12 @@
+import { keyOf } from "lull/kinds";
 import { pingOf } from "../../cli/dev/knative/ping.ts";
 import { bundleState } from "../../functions/bundle-state/index.ts";
 import { identityOf, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { Settings } from "../../shared/api/settings.ts";
-import { keyOf, mapLimit } from "../../shared/index.ts";
 import { ALARM_LABEL, setAlarm } from "../../shared/knative/alarms.ts";
 import { PingSource } from "../../shared/knative/kinds.ts";
 import { createClient } from "../../shared/server/runtime.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { aBundle, createAll, times } from "./fixtures.ts";
 import { costOf, costText, memoryOf, pidOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";

@@ -1,5 +1,6 @@
+import { ConfigMap } from "lull/kinds";
 import { Bundle } from "../../functions/bundle-state/api.ts";
-import { ConfigMap, mapLimit } from "../../shared/index.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { aBundle, aPod, createAll, times } from "./fixtures.ts";
 import { median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";

@@ -1,6 +1,8 @@
+import { create } from "lull";
+import type { Obj } from "lull/kinds";
 import { Bundle } from "../../functions/bundle-state/api.ts";
-import { create, mapLimit, type Obj } from "../../shared/index.ts";
 import { writeOwn } from "../../shared/reconcile/send-write.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import type { TestCluster } from "../support/cluster.ts";
 
 export const times = (count: number) => Array.from({ length: count }, (_, i) => i);

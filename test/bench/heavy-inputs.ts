@@ -1,8 +1,8 @@
+import type { Kind, Obj } from "lull/kinds";
 import { Bundle } from "../../functions/bundle-state/api.ts";
 import { NodeUnit } from "../../functions/sites/unit/api.ts";
 import { Controller } from "../../functions/tenancy/api.ts";
 import { PING_EVENT } from "../../shared/api/install.ts";
-import type { Kind, Obj } from "../../shared/index.ts";
 import { addNodes, aNode, aUnit } from "../e2e/sites/objects.ts";
 import { aChartMap, aController, aPage, example, fromConfigMap } from "../e2e/tenancy/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";

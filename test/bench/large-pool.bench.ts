@@ -1,5 +1,6 @@
+import { metadataOf } from "lull/kinds";
 import { Machine, MachineDeployment } from "../../functions/machine-deployment/api.ts";
-import { mapLimit, metadataOf } from "../../shared/index.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { aDeployment, FUNCTION } from "../e2e/machine-deployment/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { times } from "./fixtures.ts";

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { ConfigMap, Pod, withLabelKeys } from "lull/kinds";
 import { Bundle } from "../../functions/bundle-state/api.ts";
-import { ConfigMap, mapLimit, Pod, withLabelKeys } from "../../shared/index.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { aBundle, aPod, createAll, times } from "./fixtures.ts";
 import { median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";

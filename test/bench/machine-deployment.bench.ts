@@ -1,6 +1,7 @@
+import { Deployment, type Kind, metadataOf, type Obj, Pod } from "lull/kinds";
 import { Machine, MachineDeployment } from "../../functions/machine-deployment/api.ts";
-import { Deployment, type Kind, mapLimit, metadataOf, type Obj, Pod } from "../../shared/index.ts";
 import { collectionPath } from "../../shared/kube/paths.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { aDeployment, FUNCTION } from "../e2e/machine-deployment/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { times } from "./fixtures.ts";

@@ -1,7 +1,7 @@
+import { isTrue, type Kind, type Obj } from "lull/kinds";
 import { EDeployment } from "../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../functions/sites/unit/api.ts";
-import { isTrue, type Kind, type Obj } from "../../shared/index.ts";
 import { addNodes, aGroup, aNode, anEDeployment, at, hostsFiles, SITES } from "../e2e/sites/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { times } from "./fixtures.ts";

@@ -1,4 +1,5 @@
-import { isTrue, mapLimit, type Obj } from "../../shared/index.ts";
+import { isTrue, type Obj } from "lull/kinds";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { createAll, times } from "./fixtures.ts";
 import { type HeavyInput, SUBJECTS, type Subject } from "./heavy-inputs.ts";

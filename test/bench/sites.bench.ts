@@ -1,5 +1,6 @@
+import { isTrue, metadataOf, Node, withLabelKeys } from "lull/kinds";
 import { NodeUnit } from "../../functions/sites/unit/api.ts";
-import { isTrue, mapLimit, metadataOf, Node, withLabelKeys } from "../../shared/index.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { addNodes, aNode, at, aUnit, SITES } from "../e2e/sites/objects.ts";
 import type { TestCluster } from "../support/cluster.ts";
 import { apiCallsOf, cpuOf, median, memoryOf, pidOf, timed, withCluster } from "./measure.ts";

@@ -1,4 +1,4 @@
-import { mapLimit } from "../../shared/index.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { aBundle, createAll, times } from "./fixtures.ts";
 import { apiCallsOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";

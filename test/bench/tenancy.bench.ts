@@ -1,6 +1,6 @@
+import { Pod } from "lull/kinds";
 import { packagePath } from "../../cli/paths.ts";
 import { Controller } from "../../functions/tenancy/api.ts";
-import { Pod } from "../../shared/index.ts";
 import {
   aChart,
   aChartMap,

@@ -1,6 +1,8 @@
+import { create } from "lull";
+import { isTrue, ValidatingWebhookConfiguration } from "lull/kinds";
 import { Environment } from "../../functions/tenant-quota/environment/api.ts";
-import { create, isTrue, mapLimit, ValidatingWebhookConfiguration } from "../../shared/index.ts";
 import { WEBHOOKS } from "../../shared/server/admission/names.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
 import { addTenant, anEnvironment, NAME } from "../e2e/tenant-quota/builders.ts";
 import { watchBudget } from "../e2e/tenant-quota/invariant.ts";
 import type { TestCluster } from "../support/cluster.ts";

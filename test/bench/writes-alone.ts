@@ -1,9 +1,9 @@
+import { keyOf } from "lull/kinds";
 import { MachineDeployment } from "../../functions/machine-deployment/api.ts";
 import { machineDeployment } from "../../functions/machine-deployment/index.ts";
 import { rootFor } from "../../shared/api/define.ts";
 import { identityOf } from "../../shared/api/install.ts";
 import { Settings } from "../../shared/api/settings.ts";
-import { keyOf } from "../../shared/index.ts";
 import { roundContextOf } from "../../shared/reconcile/client.ts";
 import { recordEvent } from "../../shared/reconcile/events.ts";
 import { planRound } from "../../shared/reconcile/round.ts";

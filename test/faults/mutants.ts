@@ -90,7 +90,17 @@ const MUTANTS: Mutant[] = [
   },
 ];
 
-const SOURCES = ["cli", "functions", "scripts", "shared", "test", "package.json", "tsconfig.json"];
+const SOURCES = [
+  "cli",
+  "functions",
+  "scripts",
+  "shared",
+  "test",
+  "testing",
+  "package.json",
+  "tsconfig.json",
+  "tsconfig.types.json",
+];
 
 function outputOf(mutant: Mutant, dir: string) {
   for (const path of SOURCES) cpSync(packagePath(path), join(dir, path), { recursive: true });

@@ -1,12 +1,11 @@
 import { expect, it } from "vitest";
 import { FUNCTIONS } from "../../cli/registry.ts";
 import { isSingleton } from "../../shared/api/crd.ts";
+import { faultsFor } from "../../testing/faults/faults/index.ts";
+import { record } from "../../testing/faults/harness.ts";
 import { SEED, seeded } from "../support/seeded.ts";
-import { useCluster } from "../support/use-cluster.ts";
-import { faultsFor } from "./faults/index.ts";
-import { record } from "./harness.ts";
+import { useFaultCluster } from "./cluster.ts";
 import { SCENARIOS } from "./scenarios/index.ts";
-import { clusterFor } from "./stage.ts";
 
 /* A few replays of one scenario of each function. `npm run test:faults` runs them all. */
 
@@ -14,7 +13,7 @@ const SAMPLED = ["bundle", "rollout", "workloads", "grants", "release"];
 const REPLAYS_EACH = 2;
 const PATIENCE_MS = 60_000;
 
-const cluster = useCluster(clusterFor(FUNCTIONS.map(({ name }) => name)));
+const cluster = useFaultCluster(FUNCTIONS.map(({ name }) => name));
 
 it("has a scenario for every root kind", () => {
   const roots = FUNCTIONS.flatMap((fn) =>

@@ -1,8 +1,14 @@
 import { readdirSync } from "node:fs";
 import { defineConfig } from "vitest/config";
+import { alias } from "../support/entries.ts";
 import "../support/no-downloads.ts";
 
 const functions = readdirSync("functions", { withFileTypes: true }).filter((entry) => entry.isDirectory());
+
+const project = (name: string, file: string) => ({
+  resolve: { alias },
+  test: { name, include: [file], env: { LULL_FAULTS_FUNCTION: name } },
+});
 
 /** A project, and so a cluster, for each function. */
 export default defineConfig({
@@ -11,14 +17,9 @@ export default defineConfig({
     reporters: "verbose",
     hideSkippedTests: true,
     globalSetup: "test/support/setup.ts",
-    projects: functions.map(({ name }) => ({
-      test: {
-        name,
-        include: ["test/faults/every-fault.ts"],
-        env: { LULL_FAULTS_FUNCTION: name },
-        testTimeout: 600_000,
-        hookTimeout: 180_000,
-      },
-    })),
+    projects: [
+      ...functions.map(({ name }) => project(name, "test/faults/every-fault.ts")),
+      project("secret-copier", "examples/secret-copier/src/faults.test.ts"),
+    ],
   },
 });

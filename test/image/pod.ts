@@ -1,10 +1,10 @@
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync } from "node:fs";
 import { join, posix } from "node:path";
+import { ServiceAccount } from "lull/kinds";
 import type { ControlPlane } from "../../cli/dev/control-plane.ts";
 import { mebibytesIn } from "../../cli/manifests/options.ts";
 import { mountConfigMap } from "../../functions/tenancy/testing/kubelet.ts";
 import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
-import { ServiceAccount } from "../../shared/index.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
 import { Container, type Mount, subject } from "./container.ts";
 

@@ -1,7 +1,9 @@
 import { defineConfig } from "vitest/config";
+import { alias } from "../support/entries.ts";
 
 /** main.ts starts this, once it has built the image. */
 export default defineConfig({
+  resolve: { alias },
   test: {
     include: ["test/image/checks.ts"],
     reporters: "verbose",

@@ -3,7 +3,8 @@ import type { Envelope } from "../../cli/dev/knative/broker.ts";
 import { Bundle } from "../../functions/bundle-state/api.ts";
 import { MEMBER_KINDS } from "../../functions/bundle-state/kinds.ts";
 import { aBundle } from "../../functions/bundle-state/testing/builders.ts";
-import { conditionOf, keyText, type NamespacedName } from "../../shared/index.ts";
+import { conditionOf } from "../../shared/kube/conditions.ts";
+import { keyText, type NamespacedName } from "../../shared/kube/objects.ts";
 import type { TestCluster } from "./cluster.ts";
 
 /* For the tests of bundle-state, and for those of the runtime, which use it as their function. */

@@ -1,8 +1,11 @@
+import * as k from "lull/kinds";
 import { expect } from "vitest";
 import { isMark } from "../../cli/commands/plan/net.ts";
 import { asRead } from "../../cli/commands/plan/view.ts";
-import * as k from "../../shared/index.ts";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { onCode } from "../../shared/kube/reader.ts";
+import { type Difference, differences } from "../../shared/util/json.ts";
+import { canonicalJson, sortedUnique } from "../../shared/util/values.ts";
 import type { TestCluster } from "./cluster.ts";
 
 /* Compares what `lull plan` said with what then happened. */
@@ -14,7 +17,7 @@ const OTHERS_PATHS = /^\/metadata\/annotations\/deployment.kubernetes.io~1revisi
 
 function isPlumbing({ kind, metadata: { namespace, name } }: k.Obj) {
   const inEachNamespace = ["ConfigMap kube-root-ca.crt", "ServiceAccount default"].includes(`${kind} ${name}`);
-  return inEachNamespace || namespace === "kube-system" || namespace === k.SYSTEM_NAMESPACE;
+  return inEachNamespace || namespace === "kube-system" || namespace === SYSTEM_NAMESPACE;
 }
 
 /** Reads users' objects, by name. lull's own kinds come with the defaults of lull's CRDs. */
@@ -33,20 +36,20 @@ function contentOf({ metadata, status: _status, ...content }: k.Obj) {
 
 /** Gives each create, delete and changed field, as a plan's `objects` would. */
 function netOf(before: Snapshot, after: Snapshot) {
-  return k.sortedUnique([...before.keys(), ...after.keys()]).flatMap((name) => {
+  return sortedUnique([...before.keys(), ...after.keys()]).flatMap((name) => {
     const [from, to] = [before.get(name), after.get(name)];
     if (from && to && from.metadata.uid === to.metadata.uid)
-      return { name, effect: "change", changes: k.differences(contentOf(from), contentOf(to)) };
+      return { name, effect: "change", changes: differences(contentOf(from), contentOf(to)) };
     return [from && { name, effect: "delete" }, to && { name, effect: "create" }].filter(Boolean);
   });
 }
 
-function linesOf(net, keeps: (change: k.Difference) => boolean, withValues = false): string[] {
+function linesOf(net, keeps: (change: Difference) => boolean, withValues = false): string[] {
   const lines = net.flatMap(({ name, effect, changes = [] }) =>
     effect === "change"
       ? changes
           .filter((change) => !OTHERS_PATHS.test(change.path) && !change.path.startsWith("/status") && keeps(change))
-          .map(({ path, to }) => `change ${name} ${path}${withValues ? ` ${k.canonicalJson(to ?? null)}` : ""}`)
+          .map(({ path, to }) => `change ${name} ${path}${withValues ? ` ${canonicalJson(to ?? null)}` : ""}`)
       : `${effect} ${name}`,
   );
   return lines.sort();
@@ -76,11 +79,11 @@ export function expectAsPlanned(plan, before: Snapshot, after: Snapshot, { kinds
   const said = plan.objects.filter(isCompared).map((each) => ({ ...each, name: k.keyText(each) }));
   const withheld = new Set(said.filter((each) => each.effect === "change" && each.withheld).map(({ name }) => name));
   const [planned, happened] = [said, netOf(before, after)].map((net) => net.filter(({ name }) => !withheld.has(name)));
-  const isValue = (change: k.Difference) => !isMark(change);
+  const isValue = (change: Difference) => !isMark(change);
   const blurred = (lines: string[]) => lines.map((line) => line.replace(/^(create Machine\/.*-)\w{5}$/, "$1*")).sort();
 
   expect(blurred(linesOf(planned, isValue))).toEqual(blurred(linesOf(happened, isValue)));
-  const isShown = (change: k.Difference) => isValue(change) && change.to !== undefined;
+  const isShown = (change: Difference) => isValue(change) && change.to !== undefined;
   const values = linesOf(planned, isShown, true).filter((line) => line.startsWith("change"));
   expect(linesOf(happened, isShown, true)).toEqual(expect.arrayContaining(values));
 }

@@ -1,5 +1,5 @@
+import { hasLanded } from "../../testing/proxy.ts";
 import type { TestCluster } from "./cluster.ts";
-import { hasLanded } from "./proxy.ts";
 
 /**
  * Holds a pass of `root` at the answer to its first read of `resource`, while another replica deals with all that

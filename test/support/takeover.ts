@@ -1,8 +1,8 @@
+import * as k from "lull/kinds";
 import { expect } from "vitest";
 import { functionsIn } from "../../cli/registry.ts";
 import { toYaml } from "../../cli/yaml.ts";
 import { apisOf } from "../../shared/api/define.ts";
-import * as k from "../../shared/index.ts";
 import { lullOn } from "../e2e/commands/use-lull.ts";
 import type { TestCluster } from "./cluster.ts";
 import { changesBetween, expectAsPlanned, snapshotOf } from "./foresight.ts";

@@ -1,8 +1,7 @@
 import { Command, Option } from "commander";
 import type { FunctionDef } from "../../../shared/api/define.ts";
 import { inSystem } from "../../../shared/api/install.ts";
-import { type Env, LOG_LEVEL } from "../../../shared/api/settings.ts";
-import { Settings } from "../../../shared/index.ts";
+import { type Env, LOG_LEVEL, Settings } from "../../../shared/api/settings.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
 import type { Deployment } from "../../../shared/kube/kinds.ts";
 import type { ClusterChoice } from "../../../shared/kube/kubeconfig/target.ts";

@@ -2,7 +2,8 @@ import { isCalled, isSingleton } from "../../../shared/api/crd.ts";
 import type { FunctionDef } from "../../../shared/api/define.ts";
 import type { Root } from "../../../shared/api/root.ts";
 import { parseKey } from "../../../shared/knative/keys.ts";
-import { crdNameOf, type Key } from "../../../shared/kube/objects.ts";
+import { crdNameOf, type Key, keyText } from "../../../shared/kube/objects.ts";
+import { selectorText } from "../../../shared/kube/selectors.ts";
 import { quote } from "../../../shared/util/text.ts";
 import { FUNCTIONS } from "../../registry.ts";
 
@@ -28,4 +29,9 @@ export function parseTarget(text: string, namespace: string): Target {
     throw new Error(`${quote(text)} is not KIND/NAME`);
   const place = { name: path.at(-1), namespace: kind.namespaced ? (path.at(-2) ?? namespace) : undefined };
   return { ...found, key: parseKey({ kind: kind.kind, ...place }, [kind]) };
+}
+
+export function noSuchRoot({ def: { kind }, key }: Omit<Target, "fn">): Error {
+  const labels = selectorText(kind.selector ?? {});
+  return new Error(`there is no ${keyText(key)}${labels && ` with the labels ${labels}`}`);
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { LULL } from "../../../shared/api/install.ts";
 import type { Root } from "../../../shared/api/root.ts";
 import { ROOT_SELECTOR } from "../../../shared/api/settings.ts";
 import { create, patch, remove } from "../../../shared/api/writes.ts";
@@ -44,7 +45,7 @@ export async function probe(installation: Installation, name: string, root: Root
         faults: [],
       };
     const fault = `${name} did not answer a new ${kind.kind} within ${span(timeoutMs)}`;
-    const cure = `run lull sweep ${name}: it shows the function's error, and if there is none, the source or the broker is at fault`;
+    const cure = `run ${LULL} sweep ${name}: it shows the function's error, and if there is none, the source or the broker is at fault`;
     return { summary: "", faults: [{ fault, cure }] };
   } finally {
     await clearAway(installation, kind, object.metadata);

@@ -1,10 +1,10 @@
-import { isApi } from "../../../shared/api/crd.ts";
+import { isSingleton } from "../../../shared/api/crd.ts";
 import { isLeftAlone } from "../../../shared/api/selection.ts";
 import { ROOT_SELECTOR, Settings } from "../../../shared/api/settings.ts";
-import { metadataOf } from "../../../shared/kube/kinds.ts";
 import { isTerminating, keyOf, keyText, withoutFields } from "../../../shared/kube/objects.ts";
 import { forFindingRoots } from "../../../shared/kube/reader.ts";
 import { removeFinalizer } from "../../../shared/reconcile/finalizer.ts";
+import { byMetadata, listRoots } from "../../../shared/reconcile/stage.ts";
 import type { Fault, Finding, Installation } from "./check.ts";
 
 /** Counts the roots that LULL_ROOT_SELECTOR selects, and warns of the others whose deletion lull does not finish. */
@@ -13,8 +13,8 @@ export async function checkSelection({ read, install }: Installation): Promise<F
   const selector = `${ROOT_SELECTOR.name}=${install.settings[ROOT_SELECTOR.name]}`;
   const warnings: Fault[] = [];
   let [selected, all] = [0, 0];
-  for (const def of install.functions.flatMap(({ roots }) => roots).filter(({ kind }) => isApi(kind))) {
-    for (const root of await forFindingRoots(read).list(metadataOf(def.kind), {}, withoutFields)) {
+  for (const def of install.functions.flatMap(({ roots }) => roots).filter(({ kind }) => !isSingleton(kind))) {
+    for (const root of await listRoots(byMetadata(def), forFindingRoots(read), {}, withoutFields)) {
       all++;
       if (!(await isLeftAlone(def, root, { read, settings }))) selected++;
       else if (isTerminating(root) && removeFinalizer(def, root))

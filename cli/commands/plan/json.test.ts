@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { sameJson } from "../../../shared/index.ts";
 import { mergePatch } from "../../../shared/util/json.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { SEED } from "../../../test/support/seeded.ts";
 import { patchBetween, withDefaults, withRemovals } from "./json.ts";
 

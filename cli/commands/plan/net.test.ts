@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { ConfigMap, Deployment, mergePatch, Node, ResourceQuota, Secret, Service } from "../../../shared/index.ts";
+import { ConfigMap, Deployment, Node, ResourceQuota, Secret, Service } from "../../../shared/kube/kinds.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { byWeight, netChangesOf } from "./net.ts";
 
 const an = ({ apiVersion, kind }, content = {}) =>

@@ -1,6 +1,7 @@
-import { isApi, isSingleton } from "../../../shared/api/crd.ts";
+import { isApi } from "../../../shared/api/crd.ts";
 import { type FunctionDef, rootFor, rootKinds } from "../../../shared/api/define.ts";
 import { withFeatures } from "../../../shared/api/features.ts";
+import { isRoot } from "../../../shared/api/labelled.ts";
 import { Settings } from "../../../shared/api/settings.ts";
 import { watchGroupsOf } from "../../../shared/api/watches.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
@@ -8,7 +9,7 @@ import { Namespace } from "../../../shared/kube/kinds.ts";
 import { type Key, type Kind, keyFor, keyOf, keyText, type Obj, uniqueKeys } from "../../../shared/kube/objects.ts";
 import { onCode } from "../../../shared/kube/reader.ts";
 import { type Client, contextOf } from "../../../shared/reconcile/client.ts";
-import { getRoot } from "../../../shared/reconcile/stage.ts";
+import { getRoot, listRoots } from "../../../shared/reconcile/stage.ts";
 import { createClient } from "../../../shared/server/runtime.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
@@ -16,7 +17,7 @@ import { compareText } from "../../../shared/util/text.ts";
 import { groupBy } from "../../../shared/util/values.ts";
 import { FUNCTIONS } from "../../registry.ts";
 import { type Connection, environmentOf } from "../cluster/connect.ts";
-import type { Target } from "../cluster/target.ts";
+import { noSuchRoot, type Target } from "../cluster/target.ts";
 import { Collector } from "./collector.ts";
 import { type Entry, isOf } from "./overlay.ts";
 import { idlePlan, type RootPlan } from "./root-run.ts";
@@ -43,7 +44,7 @@ export class Planner {
     const { read } = this.connection;
     const root = await getRoot(def, key, viewOf(read, this.store.overlay));
     if (!root && isApi(def.kind) && !(await this.#isServed(def.kind))) await noneUnlessDefined(def.kind, read);
-    if (!root) throw new Error(`there is no ${keyText(key)}`);
+    if (!root) throw noSuchRoot({ def, key });
     return root;
   }
 
@@ -52,9 +53,7 @@ export class Planner {
     const view = viewOf(this.connection.read, this.store.overlay);
     return this.#eachFunction(async (fn) => {
       const defs = fn.roots.filter(({ kind }) => namespace === undefined || kind.namespaced);
-      const lists = await mapLimit(defs, 1, async ({ kind }) =>
-        isSingleton(kind) ? [keyFor(kind, { name: kind.kind })] : view.list(kind, { namespace, pageSize: 100 }, keyOf),
-      );
+      const lists = await mapLimit(defs, 1, (def) => listRoots(def, view, { namespace, pageSize: 100 }, keyOf));
       return lists.flat();
     });
   }
@@ -63,9 +62,15 @@ export class Planner {
   wokenBy(changed: Entry[]): Promise<Target[]> {
     return this.#eachFunction(async (fn) => {
       const seen = changed.filter(({ onlyFor }) => (onlyFor ?? fn.name) === fn.name);
-      const keysOf = (kinds: Kind<unknown>[]): Key[] =>
-        seen.flatMap((entry) => kinds.filter((kind) => isOf(kind, entry.kind)).map((kind) => keyFor(kind, entry.at)));
-      const keys = keysOf(rootKinds(fn));
+      const keysOf = (kinds: Kind<unknown>[], entries = seen): Key[] =>
+        entries.flatMap((entry) =>
+          kinds.filter((kind) => isOf(kind, entry.kind)).map((kind) => keyFor(kind, entry.at)),
+        );
+      const keys = fn.roots.flatMap((def) => {
+        const concernsRoot = ({ before, after }: Entry): boolean =>
+          !def.kind.selector || [before, after].some((object) => object && isRoot(def, object));
+        return keysOf([def.kind], seen.filter(concernsRoot));
+      });
       for (const { kind, concerns } of fn.roots)
         for (const root of seen.flatMap(({ before, after }) => [before, after]))
           if (root?.spec && isOf(kind, root)) keys.push(...(concerns?.(root) ?? []));
@@ -102,6 +107,7 @@ export class Planner {
 
   /** A function that has no kind in the cluster or the files has no singletons either. */
   async #isUsed(fn: FunctionDef): Promise<boolean> {
+    if (rootKinds(fn).some(({ selector }) => selector)) return true;
     const apis = rootKinds(fn).filter(isApi);
     const used = await mapLimit(apis, apis.length, async (api) => {
       if (this.store.overlay.of(api).size > 0 || (await this.#isServed(api))) return true;

@@ -1,4 +1,5 @@
 import { type Api, isApi } from "../../../shared/api/crd.ts";
+import { hasLabelsOf } from "../../../shared/api/labelled.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
 import { CustomResourceDefinition, metadataOf } from "../../../shared/kube/kinds.ts";
 import { crdNameOf, type Kind, type NamespacedName, type Obj, versionOf } from "../../../shared/kube/objects.ts";
@@ -44,7 +45,9 @@ export function viewOf(read: Reader, overlay: Overlay, functionName?: string): R
         .catch((error) => (hasCode(error, 404) && isApi(kind) ? noneUnlessDefined(kind, read) : Promise.reject(error)));
       const isAsked = ({ metadata: { namespace, labels } }: Obj): boolean =>
         (!kind.namespaced || (query.namespace ?? namespace) === namespace) && matches(query.labels ?? {}, labels);
-      const added = [...newer.values()].flatMap((entry) => seenOf(entry) ?? []).filter(isAsked);
+      const added = [...newer.values()]
+        .flatMap((entry) => seenOf(entry) ?? [])
+        .filter((object) => isAsked(object) && hasLabelsOf(kind, object));
       return [...stored, ...added.map((object) => picked(object, query.fields)).filter((item) => item !== undefined)];
     },
   };

@@ -2,7 +2,7 @@ import http, { type IncomingHttpHeaders, type RequestOptions } from "node:http";
 import https from "node:https";
 import { urlToHttpOptions } from "node:url";
 import { Option } from "commander";
-import { inSystem, PROXY_ACCOUNT, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { inSystem, LULL, PROXY_ACCOUNT, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { KnativeService } from "../../../shared/knative/kinds.ts";
 import { ServiceAccount } from "../../../shared/kube/kinds.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
@@ -77,7 +77,7 @@ export class Invoker {
     const service = await this.#connection.read.get(KnativeService, inSystem(this.#name));
     if (!service) throw new Error(`${this.#name} is not installed: ${SYSTEM_NAMESPACE} has no such Knative Service`);
     const { url: address, latestReadyRevisionName: revision } = service.status ?? {};
-    if (!address || !revision) throw new Error(`${this.#name} has no revision that is ready: run lull doctor`);
+    if (!address || !revision) throw new Error(`${this.#name} has no revision that is ready: run ${LULL} doctor`);
     const url = new URL(address);
     // Only `lull dev` publishes a loopback address.
     if (this.#direct || url.hostname === LOOPBACK)

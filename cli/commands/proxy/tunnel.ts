@@ -1,6 +1,6 @@
 import { Duplex, PassThrough } from "node:stream";
 import { PortForward } from "@kubernetes/client-node/dist/portforward.js";
-import { isTrue } from "../../../shared/index.ts";
+import { isTrue } from "../../../shared/kube/conditions.ts";
 import { Pod } from "../../../shared/kube/kinds.ts";
 import { isTerminating } from "../../../shared/kube/objects.ts";
 import { messageOf } from "../../../shared/util/errors.ts";

@@ -1,3 +1,4 @@
+import { LULL } from "../../../shared/api/install.ts";
 import { keyText } from "../../../shared/kube/objects.ts";
 import { clip } from "../../../shared/util/text.ts";
 import { paint, plain, span, table } from "../cluster/print.ts";
@@ -10,7 +11,7 @@ export function statusText({ functions, roots, forbidden }: Survey): string {
     functions.length > 0
       ? table([["FUNCTION", "STATE", "LAST SWEEP", "VERSION"], ...functions.map(functionRow)])
       : forbidden.length === 0 && "No function is installed.",
-    functions.some(({ state, overdue }) => overdue || state === "broken") && "Run lull doctor for the cause.",
+    functions.some(({ state, overdue }) => overdue || state === "broken") && `Run ${LULL} doctor for the cause.`,
     roots.length > 0 ? table([["ROOT", "READY", "REASON", "MESSAGE"], ...roots.map(rootRow)]) : "No roots.",
     forbidden.length > 0 && `You may not list: ${forbidden.join(", ")}.`,
   ];

@@ -1,4 +1,4 @@
-import { isApi } from "../../../shared/api/crd.ts";
+import { isSingleton } from "../../../shared/api/crd.ts";
 import { FUNCTION_LABEL, identityOf, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { isLeftAlone, UNSELECTED } from "../../../shared/api/selection.ts";
 import { ROOT_SELECTOR, Settings } from "../../../shared/api/settings.ts";
@@ -8,21 +8,14 @@ import { LEASE_ANNOTATIONS, OVERDUE_SWEEPS } from "../../../shared/knative/lease
 import { conditionOf, conditionsOf, isPaused } from "../../../shared/kube/conditions.ts";
 import { hasCode } from "../../../shared/kube/errors.ts";
 import { Lease } from "../../../shared/kube/kinds.ts";
-import {
-  isTerminating,
-  type Key,
-  type Kind,
-  keyOf,
-  keyText,
-  type Obj,
-  withoutFields,
-} from "../../../shared/kube/objects.ts";
+import { isTerminating, type Key, type Kind, keyOf, type Obj, withoutFields } from "../../../shared/kube/objects.ts";
 import { forFindingRoots, onCode, type Query, type Reader } from "../../../shared/kube/reader.ts";
 import { withLabelKeys } from "../../../shared/kube/selectors.ts";
+import { getRoot, listRoots } from "../../../shared/reconcile/stage.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { sumOf } from "../../../shared/util/values.ts";
 import { settingsSetBy } from "../cluster/connect.ts";
-import { ROOTS, type Target } from "../cluster/target.ts";
+import { noSuchRoot, ROOTS, type Target } from "../cluster/target.ts";
 
 export interface FunctionStatus {
   name: string;
@@ -54,14 +47,14 @@ export interface Survey {
 /** Looks at the roots that `scope` lists, or at those of its namespace, or else at all. */
 export async function survey(read: Reader, scope: Target[] | string | undefined): Promise<Survey> {
   const forbidden: string[] = [];
-  const list = <T, R = T>(kind: Kind<T>, query: Query, pick?: (item: T) => R): Promise<R[]> =>
-    forFindingRoots(read)
-      .list(kind, query, pick)
-      .catch((error) => {
-        if (!hasCode(error, 403)) throw error;
-        forbidden.push(kind.plural);
-        return [];
-      });
+  const finder = forFindingRoots(read);
+  const unlessForbidden = <R>({ plural }: Kind<unknown>, listing: Promise<R[]>): Promise<R[]> =>
+    listing.catch((error) => {
+      if (!hasCode(error, 403)) throw error;
+      forbidden.push(plural);
+      return [];
+    });
+  const list = <T>(kind: Kind<T>, query: Query): Promise<T[]> => unlessForbidden(kind, finder.list(kind, query));
 
   const system = { namespace: SYSTEM_NAMESPACE };
   const [services, revisions, leases] = await Promise.all([
@@ -70,7 +63,7 @@ export async function survey(read: Reader, scope: Target[] | string | undefined)
     list(Lease, system),
   ]);
   const namespace = Array.isArray(scope) ? undefined : scope;
-  const kinds = ROOTS.filter(({ def: { kind } }) => isApi(kind) && (namespace === undefined || kind.namespaced));
+  const kinds = ROOTS.filter(({ def: { kind } }) => !isSingleton(kind) && (namespace === undefined || kind.namespaced));
   const rootStatus = async ({ fn, def }: Omit<Target, "key">, root: Obj): Promise<RootStatus> => {
     const service = services.find(({ metadata }) => metadata.name === fn.name);
     const settings = new Settings(service ? settingsSetBy(service) : process.env);
@@ -80,8 +73,8 @@ export async function survey(read: Reader, scope: Target[] | string | undefined)
   const roots = Array.isArray(scope)
     ? await mapLimit(scope, 4, async (target) => [await rootStatus(target, await mustGet(target, read))])
     : await mapLimit(kinds, 4, async (each) => {
-        const found = await list(each.def.kind, { namespace, pageSize: 100 }, withConditionsOnly);
-        return mapLimit(found, 4, (root) => rootStatus(each, root));
+        const listing = listRoots(each.def, finder, { namespace, pageSize: 100 }, withConditionsOnly);
+        return mapLimit(await unlessForbidden(each.def.kind, listing), 4, (root) => rootStatus(each, root));
       });
   // Without these two, every function would seem asleep and overdue.
   const isBlind = [Revision, Lease].some(({ plural }) => forbidden.includes(plural));
@@ -90,9 +83,9 @@ export async function survey(read: Reader, scope: Target[] | string | undefined)
 }
 
 async function mustGet({ def, key }: Target, read: Reader): Promise<Obj> {
-  if (!isApi(def.kind)) throw new Error(`${key.kind} is a singleton, and has no status`);
-  const root = await read.get(def.kind, key);
-  if (!root) throw new Error(`there is no ${keyText(key)}`);
+  if (isSingleton(def.kind)) throw new Error(`${key.kind} is a singleton, and has no status`);
+  const root = await getRoot(def, key, read);
+  if (!root) throw noSuchRoot({ def, key });
   return root;
 }
 

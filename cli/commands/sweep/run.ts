@@ -1,12 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { isSingleton } from "../../../shared/api/crd.ts";
 import { PING_EVENT } from "../../../shared/api/install.ts";
 import { isUnselected } from "../../../shared/api/selection.ts";
-import { metadataOf } from "../../../shared/kube/kinds.ts";
 import { type Key, keyOf, keyText } from "../../../shared/kube/objects.ts";
 import { forFindingRoots } from "../../../shared/kube/reader.ts";
 import type { FunctionClient } from "../../../shared/reconcile/client.ts";
-import { singletonRoot } from "../../../shared/reconcile/stage.ts";
+import { byMetadata, listRoots } from "../../../shared/reconcile/stage.ts";
 import type { Runtime } from "../../../shared/server/runtime.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
@@ -88,12 +86,10 @@ export async function sweepHere(runtime: Runtime): Promise<Swept> {
 }
 
 async function rootKeysOf({ fn, read, settings }: Scope): Promise<Key[]> {
-  const lists = await mapLimit(fn.roots, 1, async (def) =>
-    isSingleton(def.kind)
-      ? [keyOf(singletonRoot(def))]
-      : forFindingRoots(read).list(metadataOf(def.kind), {}, (root) =>
-          isUnselected(def, root, settings) ? undefined : keyOf(root),
-        ),
+  const lists = await mapLimit(fn.roots, 1, (def) =>
+    listRoots(byMetadata(def), forFindingRoots(read), {}, (root) =>
+      isUnselected(def, root, settings) ? undefined : keyOf(root),
+    ),
   );
   return lists.flat();
 }

@@ -6,10 +6,11 @@ import type { Root } from "../../../shared/api/root.ts";
 import { isPaused } from "../../../shared/kube/conditions.ts";
 import { CustomResourceDefinition, metadataOf } from "../../../shared/kube/kinds.ts";
 import { crdNameOf, isTerminating, type Obj } from "../../../shared/kube/objects.ts";
-import type { Reader } from "../../../shared/kube/reader.ts";
+import { forFindingRoots, type Reader } from "../../../shared/kube/reader.ts";
 import { matches } from "../../../shared/kube/selectors.ts";
 import { removeFinalizer } from "../../../shared/reconcile/finalizer.ts";
 import { isMarkable } from "../../../shared/reconcile/restore.ts";
+import { byMetadata, listRoots } from "../../../shared/reconcile/stage.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import type { Scope } from "./scope.ts";
 import type { Removal } from "./steps.ts";
@@ -22,20 +23,21 @@ import type { Removal } from "./steps.ts";
 
 export async function finalizers(read: Reader, { functions }: Scope): Promise<Removal[]> {
   const held = functions.flatMap((fn) =>
-    fn.roots.filter(({ kind, finalizer }) => isApi(kind) && finalizer).map((def) => ({ fn, def })),
+    fn.roots.filter(({ kind, finalizer }) => kind.selector || (isApi(kind) && finalizer)).map((def) => ({ fn, def })),
   );
   return (await mapLimit(held, 1, ({ fn, def }) => finalizersOf(fn, def, read))).flat();
 }
 
 async function finalizersOf(fn: FunctionDef, def: Root, read: Reader): Promise<Removal[]> {
-  const crd = await read.get(metadataOf(CustomResourceDefinition), { name: crdNameOf(def.kind) });
-  const isOwnCrd = matches({ matchLabels: PART_OF }, crd?.metadata.labels);
-  const hasOwnName = def.finalizer?.name?.startsWith("lull.dev/") === true;
-  if (!crd || !(isOwnCrd || hasOwnName)) return [];
-  return read.list(metadataOf(def.kind), {}, (root): Removal | undefined => {
-    const write = hasOwnName || isTakenOver(fn, def, root) ? removeFinalizer(def, root) : undefined;
+  const isOwn = def.kind.selector !== undefined || def.finalizer?.name?.startsWith("lull.dev/") === true;
+  if (isApi(def.kind)) {
+    const crd = await read.get(metadataOf(CustomResourceDefinition), { name: crdNameOf(def.kind) });
+    if (!crd || !(isOwn || matches({ matchLabels: PART_OF }, crd.metadata.labels))) return [];
+  }
+  return listRoots(byMetadata(def), forFindingRoots(read), {}, (root): Removal | undefined => {
+    const write = isOwn || isTakenOver(fn, def, root) ? removeFinalizer(def, root) : undefined;
     const warning = isTerminating(root) ? "it is being deleted, and goes without its clean-up" : undefined;
-    return write && { action: "remove finalizers from", write, warning };
+    return write && { action: `remove ${def.kind.selector ? "marks" : "finalizers"} from`, write, warning };
   });
 }
 

@@ -41,7 +41,7 @@ export function installed({ only, but = [] }: { only?: Kind<unknown>[]; but?: Ki
   };
 }
 
-/** Anyone can set a label, so outside `lull-system` an object must have one of the install's names too. */
+/** Anyone can set a label, so outside the install's namespace an object must have one of the install's names too. */
 async function findAll(alike: Obj[], read: Reader, scope: Scope): Promise<Removal[]> {
   const kind = alike[0] && (await read.discover(alike[0].apiVersion, alike[0].kind));
   if (!kind) return [];

@@ -54,8 +54,11 @@ export const narrowWebhooks: Step[] = [MutatingWebhookConfiguration, ValidatingW
 export const narrowSources: Step = narrowing(ApiServerSource, "watches", ({ spec }, { before, after }) => {
   const isIn = (source: ApiServerSource, watched: object): boolean =>
     source.spec.resources.some((each) => sameJson(each, watched));
-  return removalSteps("/spec/resources", spec.resources, ({ apiVersion, kind }) => {
-    return isIn(before, { apiVersion, kind }) && !isIn(after, { apiVersion, kind });
+  return removalSteps("/spec/resources", spec.resources, ({ apiVersion, kind, selector }) => {
+    const watched = { apiVersion, kind, selector };
+    // A function that stays may need some objects of a kind that the source watches whole.
+    const isWider = !selector && after.spec.resources.some((each) => sameType(each, watched));
+    return isIn(before, watched) && !isIn(after, watched) && !isWider;
   });
 });
 

@@ -1,4 +1,4 @@
-import { FUNCTION_LABEL, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { FUNCTION_LABEL, LULL, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import type { Write } from "../../../shared/api/writes.ts";
 import { ApiServerSource, KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { ClusterRoleBinding, metadataOf } from "../../../shared/kube/kinds.ts";
@@ -55,7 +55,7 @@ export function keptBy({ functions, shared }: Scope): string[] {
     `Namespace/${SYSTEM_NAMESPACE}, with whatever you put in it`,
     ...leftForWorkloads(functions).map((object) => `${keyText(keyOf(object))}, if it is there: children use it`),
     ...(shared
-      ? [`the other functions: from now on, give lull manifests --functions ${shared.staying.join(",")}`]
+      ? [`the other functions: from now on, give ${LULL} manifests --functions ${shared.staying.join(",")}`]
       : []),
   ];
 }

@@ -30,7 +30,7 @@ export class Activator {
   /** The processes that are running, by replica number. */
   readonly running = new Map<number, Replica>();
   readonly #context: DevContext;
-  readonly #service: KnativeService;
+  #service: KnativeService;
   readonly #events: Serving;
   readonly #name: string;
   readonly #server = http.createServer((request, response) => this.#forward(request, response));
@@ -51,10 +51,12 @@ export class Activator {
   }
 
   /** Knative starts each new revision once to see that it works, with or without a request. */
-  async start(): Promise<void> {
+  async start(service: KnativeService): Promise<void> {
+    this.#service = service;
+    await this.scaleToZero();
     this.#publishScale = await publishRevision(this.#context, this.#service, () => this.running.size);
     this.#server.keepAliveTimeout = 120_000;
-    this.url = `http://${LOOPBACK}:${await listenOnLoopback(this.#server)}`;
+    this.url ||= `http://${LOOPBACK}:${await listenOnLoopback(this.#server)}`;
     await this.request({ path: "/health/readiness", headers: {}, body: "", timeoutMs: TIMEOUT_MS });
     await this.scaleToZero();
   }

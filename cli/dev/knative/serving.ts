@@ -29,11 +29,12 @@ export class Serving extends EventEmitter<ServingEvents> {
     return activator;
   }
 
+  /** Starts each Service, or a new revision of one that is running. */
   async start(): Promise<void> {
     for (const service of await this.#context.applier.read.list(KnativeService, { namespace: SYSTEM_NAMESPACE })) {
-      const activator = new Activator(this.#context, service, this);
+      const activator = this.#activators.get(service.metadata.name) ?? new Activator(this.#context, service, this);
       this.#activators.set(service.metadata.name, activator);
-      await activator.start();
+      await activator.start(service);
     }
   }
 

@@ -42,13 +42,23 @@ export class Sources {
   }
 
   async start(): Promise<void> {
-    const { plane, applier, signal } = this.#context;
+    const { plane, signal } = this.#context;
     this.#namespaces = await watch({ rest: plane.admin, kind: metadataOf(Namespace), signal }, (change) => {
       if (change === "update") return;
       for (const adapter of this.#adapters) if (adapter.source.spec.namespaceSelector) adapter.restart();
     });
+    await this.startAdapters();
+    await watch({ rest: plane.admin, kind: ApiServerSource, namespace: SYSTEM_NAMESPACE, signal }, (change, source) =>
+      this.#follow(change, source),
+    );
+  }
+
+  /** Starts an adapter for each source that has none. */
+  async startAdapters(): Promise<void> {
+    const { plane, applier, signal } = this.#context;
     for (const source of await applier.read.list(ApiServerSource, { namespace: SYSTEM_NAMESPACE })) {
-      const { name } = source.metadata;
+      const { name, uid } = source.metadata;
+      if (this.#adapters.some((each) => each.source.metadata.uid === uid)) continue;
       const kubeconfig = await plane.kubeconfigFor(source.spec.serviceAccountName, `source-${name}.kubeconfig`);
       const rest = new Rest(() => loadKubeConfig({ kubeconfig }), "apiserversource");
       const adapter = new Adapter(this.#context, source, rest, this.#broker);
@@ -58,9 +68,6 @@ export class Sources {
         adapter.listening || adapter.lacksKind || (adapter.fault && Promise.reject(adapter.fault));
       await until(`the source ${name}`, isListening, signal);
     }
-    await watch({ rest: plane.admin, kind: ApiServerSource, namespace: SYSTEM_NAMESPACE, signal }, (change, source) =>
-      this.#follow(change, source),
-    );
   }
 
   /** Knative replaces an adapter's pod when its source's spec changes, and deletes it with the source. */
@@ -77,7 +84,7 @@ export class Sources {
   }
 }
 
-type Resource = Pick<Obj, "apiVersion" | "kind">;
+type Resource = ApiServerSource["spec"]["resources"][number];
 type Start = { watched: Watched<Obj>; version: string };
 
 class Adapter {
@@ -164,7 +171,12 @@ class Adapter {
     const served = await this.#discover(resource);
     if (!served) return undefined;
     const namespace = this.source.spec.namespaceSelector ? undefined : this.source.metadata.namespace;
-    const watched = { rest: this.#rest, kind: metadataOf(served), namespace, signal };
+    const watched = {
+      rest: this.#rest,
+      kind: metadataOf({ ...served, selector: resource.selector }),
+      namespace,
+      signal,
+    };
     try {
       return { watched, version: (await snapshot(watched, "1")).version };
     } catch (error) {

@@ -1,6 +1,7 @@
+import { INSTALL } from "../../../shared/api/install.ts";
 import type { InstallOptions } from "../options.ts";
 import { GENERATION_LAG, leaseAge } from "./alerts.ts";
-import { storedRoots } from "./state.ts";
+import { METRIC, storedRoots } from "./state.ts";
 
 const ROOT = "{{customresource_kind}} {{exported_namespace}} {{name}}";
 
@@ -15,7 +16,7 @@ function panelsOf(options: InstallOptions): Panel[] {
   const declared = storedRoots(options.functions).flatMap(({ kind, gauges = [] }) => {
     const queries = gauges.map(({ name, keyLabel }) => [
       `${name} {{exported_namespace}} {{name}}${keyLabel ? ` {{${keyLabel}}}` : ""}`,
-      `lull_${name}`,
+      `${METRIC}_${name}`,
     ]);
     return queries.length > 0 ? [{ title: kind.kind, queries: Object.fromEntries(queries) }] : [];
   });
@@ -23,11 +24,11 @@ function panelsOf(options: InstallOptions): Panel[] {
     { title: "Time since the last sweep", unit: "s", queries: { "{{lease}}": leaseAge(options) } },
     {
       title: "Ready roots",
-      queries: { "{{customresource_kind}}": 'sum by (customresource_kind) (lull_root_condition{type="Ready"})' },
+      queries: { "{{customresource_kind}}": `sum by (customresource_kind) (${METRIC}_root_condition{type="Ready"})` },
     },
     {
       title: "Roots that are not Ready",
-      queries: { [`${ROOT}: {{reason}}`]: '1 - (lull_root_condition{type="Ready"} == 0)' },
+      queries: { [`${ROOT}: {{reason}}`]: `1 - (${METRIC}_root_condition{type="Ready"} == 0)` },
     },
     { title: "Generations behind", queries: { [ROOT]: `${GENERATION_LAG} > 0` } },
     ...declared,
@@ -61,8 +62,8 @@ export function dashboard(options: InstallOptions): object {
     })),
   }));
   return {
-    uid: "lull",
-    title: "lull",
+    uid: INSTALL.replace(".", "-"),
+    title: INSTALL,
     schemaVersion: 39,
     time: { from: "now-6h", to: "now" },
     templating: { list: [{ name: "datasource", type: "datasource", query: "prometheus" }] },

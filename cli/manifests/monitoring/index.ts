@@ -1,3 +1,4 @@
+import { INSTALL, identityOf } from "../../../shared/api/install.ts";
 import { ClusterRole, ConfigMap, CustomResourceDefinition, namespacedKind } from "../../../shared/kube/kinds.ts";
 import type { Manifest } from "../../../shared/kube/objects.ts";
 import { toYaml } from "../../yaml.ts";
@@ -17,11 +18,15 @@ export function monitoring(options: InstallOptions): Manifest[] {
   const kinds = [CustomResourceDefinition, ...storedRoots(functions).map(({ kind }) => kind)];
   const rules = rulesOf(kinds.map((kind) => ({ kind, verbs: ["list", "watch"] })));
   const config = { "config.yaml": toYaml([stateMetricsConfig(functions)]) };
-  const panels = { "lull.json": JSON.stringify(dashboard(options), undefined, 2) };
+  const panels = { [`${INSTALL}.json`]: JSON.stringify(dashboard(options), undefined, 2) };
   return [
-    manifest(ClusterRole, { name: "lull-state-metrics" }, { rules }),
-    manifest(ConfigMap, { namespace, name: "lull-state-metrics" }, { data: config }),
-    manifest(ConfigMap, { namespace, name: "lull-dashboard", labels: { grafana_dashboard: "1" } }, { data: panels }),
-    manifest(PrometheusRule, { namespace, name: "lull" }, { spec: alertRules(options) }),
+    manifest(ClusterRole, { name: identityOf("state-metrics") }, { rules }),
+    manifest(ConfigMap, { namespace, name: identityOf("state-metrics") }, { data: config }),
+    manifest(
+      ConfigMap,
+      { namespace, name: identityOf("dashboard"), labels: { grafana_dashboard: "1" } },
+      { data: panels },
+    ),
+    manifest(PrometheusRule, { namespace, name: INSTALL }, { spec: alertRules(options) }),
   ];
 }

@@ -1,7 +1,11 @@
 import { isApi } from "../../../shared/api/crd.ts";
 import type { FunctionDef } from "../../../shared/api/define.ts";
+import { INSTALL } from "../../../shared/api/install.ts";
 import type { Gauge, Root } from "../../../shared/api/root.ts";
 import { groupOf, versionOf } from "../../../shared/kube/objects.ts";
+
+/** Starts the name of each metric about roots, so that one install's alerts do not see another's. */
+export const METRIC = INSTALL.replace(/\W/g, "_");
 
 const GENERATIONS: Gauge[] = [
   { name: "root_generation", help: "The generation of a root's spec", path: ["metadata", "generation"] },
@@ -36,7 +40,7 @@ export function stateMetricsConfig(functions: FunctionDef[]): object {
   const resources = storedRoots(functions).map(({ kind, gauges = [], functionName }) => ({
     groupVersionKind: { group: groupOf(kind), version: versionOf(kind), kind: kind.kind },
     resourcePlural: kind.plural,
-    metricNamePrefix: "lull",
+    metricNamePrefix: METRIC,
     commonLabels: { function: functionName },
     // A scrape sets `namespace` to that of kube-state-metrics.
     labelsFromPath: {

@@ -1,5 +1,15 @@
-import type { Kind, Metadata, Selector } from "../../../shared/index.ts";
-import { ConfigMap, Deployment, Ingress, Job, Pod, Secret, Service } from "../../../shared/index.ts";
+import {
+  ConfigMap,
+  Deployment,
+  Ingress,
+  Job,
+  type Kind,
+  type Metadata,
+  Pod,
+  Secret,
+  type Selector,
+  Service,
+} from "lull/kinds";
 import { Bundle } from "../api.ts";
 
 /* Objects that the API server accepts. Unless told otherwise, every member is one that `aBundle` selects. */

@@ -1,4 +1,4 @@
-import { type Obj, sameKind } from "../../../shared/index.ts";
+import { type Obj, sameKind } from "lull/kinds";
 import { ALL_KINDS } from "../kinds.ts";
 import { type Observed, shrink } from "../observe.ts";
 import { aBundle } from "./builders.ts";

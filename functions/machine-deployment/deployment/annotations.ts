@@ -1,4 +1,5 @@
-import { condition, messageOf, oneOf, type PlannedCondition, parseDuration, textThat } from "../../../shared/index.ts";
+import { condition, type PlannedCondition, util } from "lull";
+import { oneOf, parseDuration, textThat } from "lull/schema";
 import {
   DELETE_POLICIES,
   DELETE_POLICY,
@@ -36,7 +37,7 @@ export function optionsOf({ metadata: { annotations } }: MachineDeployment): Opt
     try {
       return text === undefined ? undefined : parse(text.trim());
     } catch (error) {
-      errors.push(`${key}: ${messageOf(error)}, so ${consequence}`);
+      errors.push(`${key}: ${util.messageOf(error)}, so ${consequence}`);
       return undefined;
     }
   }

@@ -1,5 +1,5 @@
+import { conditionOf, isTerminating } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, isTerminating } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { DELETE_POLICY, MAX_UNHEALTHY, STARTUP_TIMEOUT, UNHEALTHY_AFTER } from "../api.ts";
 import { aDeployment, ago, aMachine, aSet, ctx, NO_NODE, observed, TERMINATING } from "../testing/builders.ts";

@@ -1,12 +1,5 @@
-import {
-  compareText,
-  condition,
-  isTerminating,
-  type PlannedCondition,
-  sumOf,
-  timestamp,
-  uidOf,
-} from "../../../shared/index.ts";
+import { condition, type PlannedCondition, util } from "lull";
+import { isTerminating, uidOf } from "lull/kinds";
 import { type Claim, type HealingRecord, MAX_UNHEALTHY, type Machine } from "../api.ts";
 import type { Removal } from "../machines/moves.ts";
 import { type HealthPolicy, optionsOf } from "./annotations.ts";
@@ -46,7 +39,7 @@ export function healingOf(deployment: DeploymentState, now: Date): Healing {
   const [unready, limit] = [unreadyCountOf(deployment), limitOf(health, strategy.replicas)];
   const isOverLimit = unready > limit;
   // After an outage Nodes come back one by one. The last of them get the whole timeout again.
-  const resumedAt = stored?.isOverLimit ? timestamp(now) : stored?.resumedAt;
+  const resumedAt = stored?.isOverLimit ? util.timestamp(now) : stored?.resumedAt;
   const { timeouts, goneNodes } = timeoutsOf(deployment, health, resumedAt, now);
   const isOver = isComplete(deployment) && now.getTime() - Date.parse(stored?.series?.lastAt ?? "") > HOUR_MS;
   const series = isOver ? undefined : stored?.series;
@@ -62,14 +55,14 @@ export function healingOf(deployment: DeploymentState, now: Date): Healing {
   const common = { record, awaitsNodes: health.unhealthyAfterMs !== undefined };
   const [next] = timeouts
     .map((timeout) => ({ ...timeout, turnAt: turnOf(timeout, series) }))
-    .sort((a, b) => +a.turnAt - +b.turnAt || compareText(a.machine.metadata.name, b.machine.metadata.name));
+    .sort((a, b) => +a.turnAt - +b.turnAt || util.compareText(a.machine.metadata.name, b.machine.metadata.name));
   const allowed = report(true, REMEDIATION_ALLOWED, `Dead Machines are replaced while at most ${limit} are not ready`);
   if (!next || next.turnAt <= now) {
     const removal = next && !isAnyTerminating(deployment) ? { machine: next.machine, reason: next.reason } : undefined;
     return { ...common, removal, conditions: allowed };
   }
   if (next.dueAt > now) return { ...common, conditions: allowed, wakeAt: next.dueAt };
-  const message = `Replacements keep failing, so ${next.machine.metadata.name} waits until ${timestamp(next.turnAt)}`;
+  const message = `Replacements keep failing, so ${next.machine.metadata.name} waits until ${util.timestamp(next.turnAt)}`;
   return { ...common, conditions: report(false, "BackingOff", message), wakeAt: next.turnAt };
 }
 
@@ -79,7 +72,7 @@ export function recordOf({ removal, record }: Healing, claim: Claim | undefined,
   const series = record?.series;
   if (!removal || !uid || uid === series?.lastUid || !claim?.delete.some((each) => each.uid === uid)) return record;
   const failures = (series?.failures ?? 0) + Number(isReplacement(removal.machine, series));
-  const lastAt = timestamp(now);
+  const lastAt = util.timestamp(now);
   return { ...record, series: { since: series?.since ?? lastAt, lastAt, lastUid: uid, failures } };
 }
 
@@ -95,7 +88,7 @@ function limitOf({ maxUnhealthy }: HealthPolicy, replicas: number): number {
 }
 
 function isAnyTerminating({ states, strays }: DeploymentState): boolean {
-  return sumOf(states, ({ terminating }) => terminating) > 0 || strays.some(isTerminating);
+  return util.sumOf(states, ({ terminating }) => terminating) > 0 || strays.some(isTerminating);
 }
 
 /** Gives the time at which a Machine may go. Each replacement that has failed doubles the wait for the next. */

@@ -1,6 +1,6 @@
 import fc from "fast-check";
+import { isOwnedBy, isTerminating, isTrue } from "lull/kinds";
 import { expect, it } from "vitest";
-import { isOwnedBy, isTerminating, isTrue } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { DELETE_ANNOTATION, type Machine, ROLLBACK_TO, UNHEALTHY_AFTER } from "../api.ts";
 import { aTemplate } from "../testing/builders.ts";

@@ -1,5 +1,5 @@
+import { identityMark, metadataOf } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { identityMark, metadataOf } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { CHILD_NAME, DELETE_ANNOTATION, Machine, REVISION, ROLLBACK_TO, SPARED } from "../api.ts";
 import {

@@ -1,13 +1,5 @@
-import {
-  earliest,
-  isPaused,
-  type Plan,
-  type PlanContext,
-  refusalsIn,
-  sameJson,
-  sumOf,
-  type Write,
-} from "../../../shared/index.ts";
+import { type Plan, type PlanContext, refusalsIn, util, type Write } from "lull";
+import { isPaused } from "lull/kinds";
 import type { MachineDeployment, MachineSet } from "../api.ts";
 import { claimFor, openUntil, type Work } from "../machines/claim.ts";
 import { originalOfSet } from "../machines/copies.ts";
@@ -55,7 +47,7 @@ export function planDeployment(observed: ObservedDeployment, ctx: PlanContext): 
     ...plan,
     writes: [...plan.writes, ...statuses],
     rollout,
-    wakeAt: earliest([plan.wakeAt, deadline, healing.wakeAt]),
+    wakeAt: util.earliest([plan.wakeAt, deadline, healing.wakeAt]),
   };
 }
 
@@ -67,7 +59,7 @@ function waitForSets(deployment: DeploymentState, now: Date): Work | undefined {
     (set) => isAdoptable(deployment, set, now) && !originalOfSet(set, root, sets) && (isPaused(set) || busyUntil(set)),
   );
   if (awaited.length === 0) return undefined;
-  return { writes: [], claim: root.status?.claim, wakeAt: earliest(awaited.map(busyUntil)) };
+  return { writes: [], claim: root.status?.claim, wakeAt: util.earliest(awaited.map(busyUntil)) };
 }
 
 /** Resizes the sets, and then creates and deletes Machines to match. */
@@ -102,7 +94,7 @@ function roll(deployment: DeploymentState, { removal }: Healing, ctx: PlanContex
 function withoutHeld(writes: Write[], { results }: PlanContext): Write[] {
   const held = refusalsIn(results).filter(({ fight }) => fight);
   const contentOf = (write: Write): unknown => [write.at, write.op === "patch" && write.body];
-  return writes.filter((write) => !held.some((each) => sameJson(contentOf(each.write), contentOf(write))));
+  return writes.filter((write) => !held.some((each) => util.sameJson(contentOf(each.write), contentOf(write))));
 }
 
 /** Chooses the Machines to create and delete. It enforces the bounds, whatever the sizes of the `resized` sets say. */
@@ -110,8 +102,8 @@ function movesWithinBounds({ strategy, current, strays, oldCount }: DeploymentSt
   const { type, paused, replicas, ceiling, floor, deletePolicy } = strategy;
   const isCurrent = ({ set }: { set: MachineSet }): boolean => set === current?.set;
   const limits = {
-    room: ceiling - sumOf(resized, countOf) - strays.length,
-    slack: sumOf(resized, ({ available }) => available) - floor,
+    room: ceiling - util.sumOf(resized, countOf) - strays.length,
+    slack: util.sumOf(resized, ({ available }) => available) - floor,
     deletePolicy,
   };
   const isRolling = type !== "OnDelete" && !paused;

@@ -1,5 +1,5 @@
+import { conditionOf, IDENTITY_ANNOTATION, identityMark } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, IDENTITY_ANNOTATION, identityMark } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { ROLLBACK_TO } from "../api.ts";
 import { aDeployment, ago, aMachine, aSet, machinesOf, observed, roundOf } from "../testing/builders.ts";

@@ -1,4 +1,5 @@
-import { type Obj, patch, quote, removeUnchanged, type Write } from "../../../shared/index.ts";
+import { patch, removeUnchanged, util, type Write } from "lull";
+import type { Obj } from "lull/kinds";
 import {
   DEFAULTS,
   FOREGROUND,
@@ -59,7 +60,7 @@ export function rollbackWrites(deployment: DeploymentState): Write[] {
   const target = revision === 0 ? oldSetsOf(deployment).at(-1) : states.find((state) => revisionOf(state) === revision);
   const drop = { op: "remove", path: `/metadata/annotations/${ROLLBACK_TO.replace("/", "~1")}` };
   if (!target) {
-    const message = `No MachineSet has the revision ${quote(asked)}`;
+    const message = `No MachineSet has the revision ${util.quote(asked)}`;
     const event = { type: "Warning", reason: "RollbackRevisionNotFound", message } as const;
     return [{ ...patch(MachineDeployment, root, [drop]), event, waitsForRestore: true }];
   }

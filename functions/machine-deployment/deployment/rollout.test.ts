@@ -1,5 +1,5 @@
+import { conditionOf } from "lull/kinds";
 import { expect, it } from "vitest";
-import { conditionOf } from "../../../shared/index.ts";
 import { Machine } from "../api.ts";
 import { aDeployment, ago, aMachine, aSet, machinesOf, NO_NODE, observed, roundOf } from "../testing/builders.ts";
 

@@ -1,12 +1,5 @@
-import {
-  conditionOf,
-  isRestored,
-  type PlannedCondition,
-  type Result,
-  type Rollout,
-  refusalsIn,
-  sameKind,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, type Result, type Rollout, refusalsIn } from "lull";
+import { conditionOf, isRestored, sameKind } from "lull/kinds";
 import { MachineSet } from "../api.ts";
 import { REPLICA_FAILURE, refused } from "../machines/status.ts";
 import type { DeploymentState } from "./state.ts";

@@ -1,18 +1,5 @@
-import {
-  ensure,
-  finishStatus,
-  getOwn,
-  identityMark,
-  isOwnedBy,
-  keptStatus,
-  patch,
-  sameJson,
-  setStatus,
-  sha256,
-  stalled,
-  uidOf,
-  type Write,
-} from "../../../shared/index.ts";
+import { ensure, keptStatus, patch, runtime, setStatus, stalled, util, type Write } from "lull";
+import { identityMark, isOwnedBy, uidOf } from "lull/kinds";
 import {
   BOOKKEEPING,
   CHILD_NAME,
@@ -72,7 +59,7 @@ export function setOwnershipWrites(deployment: DeploymentState, now: Date): Writ
  */
 export function freeHash({ root, sets }: ObservedDeployment): string | undefined {
   const seed = `${root.metadata.name}\n${normalForm(root.spec.template)}`;
-  return Array.from({ length: NAME_TRIES }, (_, counter) => sha256(`${seed}\n${counter}`).slice(0, 10)).find(
+  return Array.from({ length: NAME_TRIES }, (_, counter) => util.sha256(`${seed}\n${counter}`).slice(0, 10)).find(
     (hash) => !sets.some(({ metadata }) => metadata.name === setPrefixOf(root) + hash),
   );
 }
@@ -108,8 +95,10 @@ export function setStatusWrites({ states, invalid }: DeploymentState, now: Date)
       return { set, planned: { ...keptStatus(set), ...invalidSetFields(errors), conditions } };
     }),
   ].flatMap(({ set, planned }) => {
-    const status = finishStatus(set, planned, now, [REPLICA_FAILURE]);
-    return sameJson(status, set.status) ? [] : [{ ...setStatus(MachineSet, set, status), sequence: set.metadata.name }];
+    const status = runtime.finishStatus(set, planned, now, [REPLICA_FAILURE]);
+    return util.sameJson(status, set.status)
+      ? []
+      : [{ ...setStatus(MachineSet, set, status), sequence: set.metadata.name }];
   });
 }
 
@@ -130,6 +119,8 @@ function fieldsOf(deployment: DeploymentState, name: string, size: number, isCur
 }
 
 function differing(wanted: object, stored: Record<string, unknown> | undefined): object | undefined {
-  const entries = Object.entries(wanted).filter(([key, value]) => value !== undefined && value !== getOwn(stored, key));
+  const entries = Object.entries(wanted).filter(
+    ([key, value]) => value !== undefined && value !== util.getOwn(stored, key),
+  );
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

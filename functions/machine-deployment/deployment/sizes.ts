@@ -1,4 +1,5 @@
-import { controllerOf, isTerminating, matches, sumOf } from "../../../shared/index.ts";
+import { util } from "lull";
+import { controllerOf, isTerminating, matches } from "lull/kinds";
 import { DESIRED_REPLICAS, HASH_LABEL, MAX_REPLICAS } from "../api.ts";
 import { countOf, isMarked, type SetState } from "../machines/state.ts";
 import { numberAt } from "./revisions.ts";
@@ -53,7 +54,7 @@ export function presentSizeOf(deployment: DeploymentState): number | undefined {
     return orphans.length || undefined;
   }
   const active = states.filter((state) => state.size > 0 || countOf(state) > 0);
-  const total = sumOf(active, ({ size }) => size);
+  const total = util.sumOf(active, ({ size }) => size);
   if (active.length === 1 && total > 0) return total;
   // During a rollout the sizes add up to more than replicas, or to 0 under Recreate.
   const recorded = active.flatMap(({ set }) => numberAt(set, DESIRED_REPLICAS) ?? []);
@@ -77,13 +78,13 @@ export function nextSizes(sets: SetCounts[], sizing: Sizing): number[] {
 /** Follows a change of replicas during a rollout. A fall takes the marked Machines first, in whichever set they are. */
 function rescale(sets: SetCounts[], sizing: Sizing): number[] {
   const { replicas } = sizing;
-  const surplus = sumOf(sets, ({ size }) => size) - targetOf(sizing);
+  const surplus = util.sumOf(sets, ({ size }) => size) - targetOf(sizing);
   const fallOf = ({ size, desiredReplicas = replicas }: SetCounts): number =>
     size > 0 ? desiredReplicas - replicas : 0;
   // A pass that died between two sets has already taken a part of the fall from the first.
-  const taken = sumOf(sets, (set) => (fallOf(set) > 0 ? 0 : markedSurplusOf(set)));
+  const taken = util.sumOf(sets, (set) => (fallOf(set) > 0 ? 0 : markedSurplusOf(set)));
   const cuts = share(sets.map(markedKeptOf), Math.max(surplus, Math.max(...sets.map(fallOf)) - taken));
-  const cut = sumOf(cuts, (each) => each);
+  const cut = util.sumOf(cuts, (each) => each);
   if (cut === 0 && (taken === 0 || sets.every((set) => fallOf(set) <= 0))) return proportional(sets, sizing);
 
   const rest = sets.map((set, i) => ({ ...set, size: set.size - (cuts[i] ?? 0), maxReplicas: undefined }));
@@ -108,7 +109,7 @@ function targetOf({ replicas, ceiling }: Sizing): number {
 /** Spreads a change of replicas over the active sets. Unless the pool is paused, a rise goes to the new set alone. */
 function proportional(sets: SetCounts[], sizing: Sizing): number[] {
   const target = targetOf(sizing);
-  const total = sumOf(sets, ({ size }) => size);
+  const total = util.sumOf(sets, ({ size }) => size);
   const growing = target > total;
   if (growing && !sizing.paused) return rolling(sets, sizing);
   const active = (growing ? sets.toReversed() : sets).filter(({ size }) => size > 0).sort((a, b) => b.size - a.size);
@@ -133,13 +134,13 @@ function whilePaused(sets: SetCounts[], { replicas }: Sizing): number[] {
 
 function rolling(sets: SetCounts[], { replicas, ceiling, floor, strays }: Sizing): number[] {
   const occupied = ({ size, live }: SetCounts): number => Math.max(size, live);
-  const free = ceiling - strays - sumOf(sets, (set) => occupied(set) + set.terminating);
+  const free = ceiling - strays - util.sumOf(sets, (set) => occupied(set) + set.terminating);
   const room = Math.max(0, free);
-  const slack = sumOf(sets, ({ available }) => available) - floor;
+  const slack = util.sumOf(sets, ({ available }) => available) - floor;
   const oldUnavailable = (set: SetCounts): number => (set.isNew ? 0 : occupied(set) - set.available);
   const oldAvailable = (set: SetCounts): number => (set.isNew ? 0 : set.available);
   // Below the floor, one unavailable old Machine stays for each that is missing, since it may yet become available.
-  const unavailableCuts = share(sets.map(oldUnavailable), sumOf(sets, oldUnavailable) + slack);
+  const unavailableCuts = share(sets.map(oldUnavailable), util.sumOf(sets, oldUnavailable) + slack);
   const availableCuts = share(sets.map(oldAvailable), slack);
   return sets.map((set, i) => {
     if (!set.isNew) return Math.min(set.size, occupied(set) - (unavailableCuts[i] ?? 0) - (availableCuts[i] ?? 0));
@@ -159,9 +160,9 @@ function recreate(sets: SetCounts[], { replicas, strays }: Sizing): number[] {
 
 function onDelete(sets: SetCounts[], { replicas }: Sizing): number[] {
   const sizes = sets.map(({ isNew, size, live }) => (isNew ? size : Math.min(size, live)));
-  const marked = share(sets.map(markedKeptOf), sumOf(sizes, (size) => size) - replicas);
+  const marked = share(sets.map(markedKeptOf), util.sumOf(sizes, (size) => size) - replicas);
   const kept = sets.map(({ isNew }, i) => (isNew ? 0 : (sizes[i] ?? 0) - (marked[i] ?? 0)));
-  const missing = replicas - sumOf(kept, (size) => size);
+  const missing = replicas - util.sumOf(kept, (size) => size);
   const cuts = share(kept, -missing);
   return sets.map(({ isNew }, i) => (isNew ? Math.max(0, missing) : (kept[i] ?? 0) - (cuts[i] ?? 0)));
 }

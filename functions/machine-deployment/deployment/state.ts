@@ -1,4 +1,5 @@
-import { byAge, controllerOf, isOwnedBy, isTerminating, matches, sameKind, sumOf } from "../../../shared/index.ts";
+import { util } from "lull";
+import { byAge, controllerOf, isOwnedBy, isTerminating, matches, sameKind } from "lull/kinds";
 import { type Machine, MachineSet, setPrefixOf } from "../api.ts";
 import { isNamedByUpstream } from "../machines/names.ts";
 import { countOf, type SetState, setStateOf } from "../machines/state.ts";
@@ -32,7 +33,7 @@ export function deploymentStateOf(observed: ObservedDeployment, now: Date): Depl
   const states = checked.filter(({ errors }) => errors.length === 0).map(({ set }) => setStateOf(set, observed, now));
   const current = currentOf(observed, states);
   const strays = straysOf(observed, states);
-  const oldCount = strays.length + sumOf(states, (state) => (state === current ? 0 : countOf(state)));
+  const oldCount = strays.length + util.sumOf(states, (state) => (state === current ? 0 : countOf(state)));
   return { ...observed, strategy: strategyOf(root), states, current, invalid, strays, oldCount };
 }
 

@@ -1,12 +1,5 @@
-import {
-  condition,
-  conditionOf,
-  type PlannedCondition,
-  ready,
-  type StatusOf,
-  sumOf,
-  timestamp,
-} from "../../../shared/index.ts";
+import { condition, type PlannedCondition, ready, type StatusOf, util } from "lull";
+import { conditionOf } from "lull/kinds";
 import { type MachineDeployment, minReadySecondsOf } from "../api.ts";
 import { countsOf, notComplete } from "../machines/status.ts";
 import type { DeploymentState } from "./state.ts";
@@ -38,7 +31,7 @@ export function statusOf(deployment: DeploymentState, now: Date): [StatusOf<Mach
   const readiness = isComplete(deployment) ? ready(message) : notComplete(message, states);
   const status = {
     ...counts,
-    unavailableReplicas: Math.max(0, sumOf(states, ({ size }) => size) - counts.availableReplicas),
+    unavailableReplicas: Math.max(0, util.sumOf(states, ({ size }) => size) - counts.availableReplicas),
     awaitingNodes: counts.awaitingNodes || deadline !== undefined,
     lastProgressTime: since,
     conditions: [readiness, availability(deployment, counts), progressing],
@@ -57,7 +50,7 @@ function progressOf(deployment: DeploymentState, counts: RolloutCounts, now: Dat
   const { root, strategy } = deployment;
   const stored = conditionOf(root, PROGRESSING);
   const sameSpec = stored !== undefined && stored.observedGeneration === root.metadata.generation;
-  const last = (sameSpec && !hasAdvanced(root, counts) && root.status?.lastProgressTime) || timestamp(now);
+  const last = (sameSpec && !hasAdvanced(root, counts) && root.status?.lastProgressTime) || util.timestamp(now);
   const progress = (status: boolean | "Unknown", reason: string, message: string, since = last): RolloutProgress => ({
     progressing: condition(PROGRESSING, status, reason, message),
     since,
@@ -70,7 +63,7 @@ function progressOf(deployment: DeploymentState, counts: RolloutCounts, now: Dat
   if (strategy.type === "OnDelete" && awaitsUser)
     return progress("Unknown", "WaitingForDelete", "Delete an old Machine to have it replaced");
 
-  const start = stored?.status === "Unknown" ? timestamp(now) : last;
+  const start = stored?.status === "Unknown" ? util.timestamp(now) : last;
   const seconds = strategy.deadlineSeconds;
   // A Machine that is ready at once still shows no progress until minReadySeconds have passed.
   const deadline = new Date(Date.parse(start) + (minReadySecondsOf(root) + seconds) * 1000);

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { mergePatch } from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { HASH_LABEL } from "../api.ts";
 import { aDeployment, aSet, aTemplate, ctx, machinesOf, observed } from "../testing/builders.ts";

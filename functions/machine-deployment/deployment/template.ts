@@ -1,4 +1,4 @@
-import { canonicalJson, isRecord } from "../../../shared/index.ts";
+import { util } from "lull";
 import { HASH_LABEL, labelsOf, type Template } from "../api.ts";
 
 const SPEC_KEYS = ["metadata", "taints", "providerSpec", "versions", "configSource", "providerID"];
@@ -38,7 +38,7 @@ const UPSTREAM_KEYS: KnownKeys = {
 export function normalForm(template: Template): string {
   const { metadata, spec } = withoutHash(template);
   const known = Object.fromEntries(SPEC_KEYS.map((key) => [key, spec?.[key]]));
-  return canonicalJson(withoutEmpties({ metadata, spec: known }, "") ?? {});
+  return util.canonicalJson(withoutEmpties({ metadata, spec: known }, "") ?? {});
 }
 
 /**
@@ -52,7 +52,7 @@ export function upstreamForm(template: Template): string {
 function onlyKnown(value: unknown, known: KnownKeys | true): unknown {
   if (known === true) return value;
   if (Array.isArray(value)) return value.map((item) => onlyKnown(item, known));
-  if (!isRecord(value)) return value;
+  if (!util.isRecord(value)) return value;
   return Object.fromEntries(Object.entries(known).map(([key, inner]) => [key, onlyKnown(value[key], inner)]));
 }
 
@@ -70,7 +70,7 @@ function withoutEmpties(value: unknown, path: string, inVerbatim = false): unkno
   const verbatim = inVerbatim || VERBATIM.test(path);
   if (Array.isArray(value))
     return verbatim || value.length > 0 ? value.map((item) => withoutEmpties(item, path, verbatim)) : undefined;
-  if (!isRecord(value)) return value === null || (value === "" && !verbatim) ? undefined : value;
+  if (!util.isRecord(value)) return value === null || (value === "" && !verbatim) ? undefined : value;
   const kept = Object.entries(value)
     .map(([key, each]) => [key, withoutEmpties(each, `${path}.${key}`, verbatim)])
     .filter(([, each]) => each !== undefined);

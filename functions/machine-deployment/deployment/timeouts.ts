@@ -1,4 +1,5 @@
-import { compareText, timestamp, uidOf } from "../../../shared/index.ts";
+import { util } from "lull";
+import { uidOf } from "lull/kinds";
 import { type HealingRecord, type Machine, STARTUP_TIMEOUT, UNHEALTHY_AFTER } from "../api.ts";
 import type { HealthPolicy } from "./annotations.ts";
 import type { DeploymentState } from "./state.ts";
@@ -25,8 +26,8 @@ export function timeoutsOf(
   const stored = new Map(root.status?.healing?.goneNodes?.map(({ uid, since }) => [uid, since]));
   const goneNodes = unready
     .filter((machine) => unhealthyAfterMs && hasHadNode(machine) && !unreadySince.has(nodeNameOf(machine)))
-    .map((machine) => ({ uid: uidOf(machine), since: stored.get(uidOf(machine)) ?? timestamp(now) }))
-    .sort((a, b) => compareText(a.since, b.since) || compareText(a.uid, b.uid))
+    .map((machine) => ({ uid: uidOf(machine), since: stored.get(uidOf(machine)) ?? util.timestamp(now) }))
+    .sort((a, b) => util.compareText(a.since, b.since) || util.compareText(a.uid, b.uid))
     .slice(0, MAX_GONE_NODES);
 
   const timeouts = unready.flatMap((machine): Timeout[] => {

@@ -1,20 +1,16 @@
 import {
-  DECISION_MS,
   ensure,
-  IN_FLIGHT_MS,
-  nextCreateAt,
   type Plan,
   type PlanContext,
   type PlannedCondition,
   patch,
   refusalsIn,
   removeUnchanged,
-  sameKind,
-  sha256,
-  timestamp,
-  uidOf,
+  runtime,
+  util,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import { sameKind, uidOf } from "lull/kinds";
 import { CHILD_NAME, type Claim, labelsOf, Machine, type MachineSet, machinePrefixOf, SPARED } from "../api.ts";
 import type { Moves } from "./moves.ts";
 import type { OwnerState, SetState } from "./state.ts";
@@ -45,7 +41,7 @@ export interface Work extends Pick<Plan, "writes" | "statusFirst" | "wakeAt"> {
 export function openUntil(claim: Claim | undefined, now: Date): Date | undefined {
   const at = Date.parse(claim?.at ?? "");
   const age = now.getTime() - at;
-  return age >= -IN_FLIGHT_MS && age < IN_FLIGHT_MS ? new Date(at + IN_FLIGHT_MS) : undefined;
+  return age >= -runtime.IN_FLIGHT_MS && age < runtime.IN_FLIGHT_MS ? new Date(at + runtime.IN_FLIGHT_MS) : undefined;
 }
 
 /** Claims as many of the moves as it may, and gives their writes. A new claim is stored before any of them is sent. */
@@ -69,17 +65,17 @@ export function claimFor({ root, machines, states }: OwnerState, moves: Moves, {
   }
 
   const id = root.metadata.resourceVersion ?? "";
-  const nextTry = nextCreateAt(root, Machine, results);
+  const nextTry = runtime.nextCreateAt(root, Machine, results);
   const most = Math.min(MAX_ENTRIES - remove.length, nextTry ? Number(nextTry <= now) : MAX_ENTRIES);
   const fresh = pendingCreates.length > 0 ? [] : newEntries(moves, most, id, names);
   // A try that falls due late in a claim's life needs a new date. The names stay, so no Machine can be made twice.
-  const isSpent = Date.parse(stored?.at ?? "") + DECISION_MS <= now.getTime();
+  const isSpent = Date.parse(stored?.at ?? "") + runtime.DECISION_MS <= now.getTime();
   const renews = nextTry !== undefined && nextTry <= now && isSpent && createsOf(pendingCreates, moves).length > 0;
   const isNew = renews || fresh.length > 0 || remove.some((machine) => !pendingDeletes.includes(machine));
   const claim: Claim | undefined = isNew
     ? {
         id,
-        at: stored && pendingCreates.length > 0 && !renews ? stored.at : timestamp(now),
+        at: stored && pendingCreates.length > 0 && !renews ? stored.at : util.timestamp(now),
         create: [...pendingCreates, ...fresh],
         delete: remove.map((machine) => ({ name: machine.metadata.name, uid: uidOf(machine) })),
       }
@@ -87,7 +83,11 @@ export function claimFor({ root, machines, states }: OwnerState, moves: Moves, {
   if (!claim || pendingCreates.length + fresh.length + remove.length === 0) return { writes: [] };
 
   const guarded = (writes: Write[], since: Date): Write[] => {
-    const guard = { path: "/status/claim/id", equals: claim.id, until: new Date(since.getTime() + DECISION_MS) };
+    const guard = {
+      path: "/status/claim/id",
+      equals: claim.id,
+      until: new Date(since.getTime() + runtime.DECISION_MS),
+    };
     return now < guard.until ? writes.map((write) => ({ ...write, guard })) : [];
   };
   const deletes = removals
@@ -129,7 +129,7 @@ function newEntries(moves: Moves, limit: number, id: string, taken: Set<string>)
 /** Chooses a free name for a new Machine, and adds it to `taken`. */
 function takeName(set: MachineSet, claimId: string, taken: Set<string>): string {
   for (let n = 0; ; n++) {
-    const name = machinePrefixOf(set) + sha256(`${set.metadata.uid}/${claimId}/${n}`).slice(0, 5);
+    const name = machinePrefixOf(set) + util.sha256(`${set.metadata.uid}/${claimId}/${n}`).slice(0, 5);
     if (taken.has(name)) continue;
     taken.add(name);
     return name;

@@ -1,4 +1,5 @@
-import { controllerOf, isOwnedBy, isTerminating, type Obj, sameJson } from "../../../shared/index.ts";
+import { util } from "lull";
+import { controllerOf, isOwnedBy, isTerminating, type Obj } from "lull/kinds";
 import {
   CHILD_NAME,
   HASH_LABEL,
@@ -31,7 +32,7 @@ export function originalOfSet(set: MachineSet, root: MachineDeployment, sets: Ma
   const hash = set.metadata.labels?.[HASH_LABEL] ?? "";
   const isAlike = (other: MachineSet): boolean =>
     other.metadata.labels?.[HASH_LABEL] === hash &&
-    sameJson(other.spec?.selector, set.spec?.selector) &&
+    util.sameJson(other.spec?.selector, set.spec?.selector) &&
     (isOwnedBy(other, root) || !controllerOf(other));
   return originalOf(
     set,

@@ -1,5 +1,5 @@
+import { isTrue } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { isTrue } from "../../../shared/index.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { aTemplate } from "../testing/builders.ts";
 import { type ApiStep, World } from "../testing/world.ts";

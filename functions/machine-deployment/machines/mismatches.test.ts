@@ -1,5 +1,5 @@
+import { conditionOf, controllerOf, isTrue, type Obj } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, controllerOf, isTrue, type Obj } from "../../../shared/index.ts";
 import { planSet } from "../set/plan.ts";
 import { ago, aMachine, aSet, ctx, observed } from "../testing/builders.ts";
 import { World } from "../testing/world.ts";

@@ -1,4 +1,5 @@
-import { isOwnedBy, isTerminating, matches, type StatusOf, timestamp, uidOf } from "../../../shared/index.ts";
+import { type StatusOf, util } from "lull";
+import { isOwnedBy, isTerminating, matches, uidOf } from "lull/kinds";
 import type { Machine, MachineSet, Owner } from "../api.ts";
 import type { Observed } from "../observe.ts";
 import { originalOfMachine, otherNameOf } from "./copies.ts";
@@ -44,7 +45,7 @@ export function mismatchStatusOf({ root, states }: OwnerState, now: Date): Parti
   );
   return {
     heldMachines: held.length > 0 ? held : undefined,
-    firstReleaseTime: firstReleaseOf(root, now) ?? (states.some(hasRelabelled) ? timestamp(now) : undefined),
+    firstReleaseTime: firstReleaseOf(root, now) ?? (states.some(hasRelabelled) ? util.timestamp(now) : undefined),
   };
 }
 

@@ -1,4 +1,5 @@
-import { compareText, uidOf } from "../../../shared/index.ts";
+import { util } from "lull";
+import { uidOf } from "lull/kinds";
 import { DELETE_ANNOTATION, type DeletePolicy, type Machine, type MachineSet } from "../api.ts";
 import { isMarked, type LiveMachine, type SetState } from "./state.ts";
 
@@ -79,6 +80,7 @@ function deleteOrder(policy: DeletePolicy): (a: LiveMachine, b: LiveMachine) => 
   const direction = { Random: 0, Oldest: 1, Newest: -1 }[policy];
   return (a, b) =>
     rankOf(a) - rankOf(b) ||
-    direction * compareText(a.machine.metadata.creationTimestamp ?? "", b.machine.metadata.creationTimestamp ?? "") ||
-    compareText(uidOf(a.machine), uidOf(b.machine));
+    direction *
+      util.compareText(a.machine.metadata.creationTimestamp ?? "", b.machine.metadata.creationTimestamp ?? "") ||
+    util.compareText(uidOf(a.machine), uidOf(b.machine));
 }

@@ -1,3 +1,4 @@
+import { patch, type Write } from "lull";
 import {
   controllerOf,
   controllerReference,
@@ -6,10 +7,8 @@ import {
   type Metadata,
   matches,
   type Obj,
-  patch,
   uidOf,
-  type Write,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { CHILD_NAME, FOREGROUND, Machine, type MachineSet, type Owner } from "../api.ts";
 import { originalOfMachine } from "./copies.ts";
 import { isNamedAfterOtherSet } from "./names.ts";

@@ -1,4 +1,4 @@
-import { earliest, type Plan, type PlanContext, type StatusOf, type Write } from "../../../shared/index.ts";
+import { type Plan, type PlanContext, type StatusOf, util, type Write } from "lull";
 import type { Owner } from "../api.ts";
 import type { Work } from "./claim.ts";
 import { mismatchStatusOf, mustRecordRelease } from "./mismatches.ts";
@@ -29,7 +29,7 @@ export function completePlan<T extends Owner>(
     writes: isIdle(work) ? disownReplicas(owner.root) : work.writes,
     status: { ...status, ...mismatchStatusOf(owner, ctx.now), claim: work.claim, conditions },
     statusFirst: work.statusFirst,
-    wakeAt: earliest([work.wakeAt, ...availableAt]),
+    wakeAt: util.earliest([work.wakeAt, ...availableAt]),
   };
 }
 

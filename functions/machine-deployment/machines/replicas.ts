@@ -1,13 +1,5 @@
-import {
-  type EventSpec,
-  identityOf,
-  isRecord,
-  type Kind,
-  patch,
-  quote,
-  sameKind,
-  type Write,
-} from "../../../shared/index.ts";
+import { type EventSpec, patch, runtime, util, type Write } from "lull";
+import { type Kind, sameKind } from "lull/kinds";
 import { DEFAULTS, FUNCTION_NAME, MAX_SIZE, MachineDeployment, MachineSet, MIN_SIZE, type Owner } from "../api.ts";
 
 /*
@@ -50,7 +42,8 @@ export function disownReplicas(root: Owner): Write[] {
   const stored = root.metadata.managedFields ?? [];
   const managedFields = stored.map((entry) => {
     const { "f:spec": spec, ...others }: Record<string, unknown> = { ...entry.fieldsV1 };
-    if (entry.manager !== identityOf(FUNCTION_NAME) || !isRecord(spec) || !("f:replicas" in spec)) return entry;
+    if (entry.manager !== runtime.identityOf(FUNCTION_NAME) || !util.isRecord(spec) || !("f:replicas" in spec))
+      return entry;
     const { "f:replicas": _replicas, ...rest } = spec;
     return { ...entry, fieldsV1: Object.keys(rest).length > 0 ? { ...others, "f:spec": rest } : others };
   });
@@ -68,7 +61,7 @@ function autoscalerRange({ metadata: { annotations } }: Owner): AutoscalerRange 
     const text = annotations?.[key];
     if (text === undefined) return undefined;
     if (/^\+?\d+$/.test(text) && Number(text) <= MAX_INT32) return Number(text);
-    warnings.push(`${key} is ignored, since ${quote(text)} is not a number of Machines`);
+    warnings.push(`${key} is ignored, since ${util.quote(text)} is not a number of Machines`);
     return undefined;
   });
   return min !== undefined && max !== undefined && min > max

@@ -1,4 +1,4 @@
-import { isRestored, type Obj } from "../../../shared/index.ts";
+import { isRestored, type Obj } from "lull/kinds";
 import type { Observed } from "../observe.ts";
 
 /*

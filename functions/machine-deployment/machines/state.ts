@@ -1,4 +1,4 @@
-import { isOwnedBy, isTerminating } from "../../../shared/index.ts";
+import { isOwnedBy, isTerminating } from "lull/kinds";
 import { DELETE_ANNOTATION, type Machine, type MachineSet, minReadySecondsOf } from "../api.ts";
 import type { Observed } from "../observe.ts";
 import { heldMachinesOf } from "./mismatches.ts";

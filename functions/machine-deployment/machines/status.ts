@@ -1,21 +1,14 @@
 import {
-  clip,
-  compareText,
   condition,
-  conditionOf,
-  isTerminating,
-  matches,
   notReady,
   type PlannedCondition,
   type Refusal,
   type Result,
   ready,
   type StatusOf,
-  sameKind,
-  selectorText,
-  summarize,
-  sumOf,
-} from "../../../shared/index.ts";
+  util,
+} from "lull";
+import { conditionOf, isTerminating, matches, sameKind, selectorText } from "lull/kinds";
 import { labelsOf, Machine, type MachineSet, type Owner } from "../api.ts";
 import type { LiveMachine, OwnerState, SetState } from "./state.ts";
 
@@ -41,8 +34,8 @@ export function countsOf(owner: Owner, states: SetState[], now: Date, strays: Ma
   return {
     replicas: live.length + strays.length - leaving,
     readyReplicas: live.length - unready.length,
-    availableReplicas: sumOf(states, (state) => state.available),
-    terminatingReplicas: sumOf(states, (state) => state.terminating) + leaving,
+    availableReplicas: util.sumOf(states, (state) => state.available),
+    terminatingReplicas: util.sumOf(states, (state) => state.terminating) + leaving,
     desiredReplicas: owner.spec.replicas ?? owner.status?.desiredReplicas,
     labelSelector: selectorText(owner.spec.selector),
     awaitingNodes: unready.some(
@@ -68,13 +61,16 @@ export function notComplete(counts: string, states: SetState[]): PlannedConditio
   const unready = states
     .flatMap(({ live }) => live.filter((each) => !each.ready))
     .map((each) => ({ name: each.machine.metadata.name, error: errorOf(each) }))
-    .sort((a, b) => Number(!a.error) - Number(!b.error) || compareText(a.name, b.name))
+    .sort((a, b) => Number(!a.error) - Number(!b.error) || util.compareText(a.name, b.name))
     .map(({ name, error }) => (error ? `${name} (${error})` : name));
-  return notReady("NotComplete", unready.length > 0 ? `${counts}. Not ready: ${summarize(unready, ", ")}` : counts);
+  return notReady(
+    "NotComplete",
+    unready.length > 0 ? `${counts}. Not ready: ${util.summarize(unready, ", ")}` : counts,
+  );
 }
 
 function errorOf({ machine: { status } }: LiveMachine): string {
-  return clip([status?.errorReason, status?.errorMessage].filter(Boolean).join(": "), MAX_ERROR_BYTES);
+  return util.clip([status?.errorReason, status?.errorMessage].filter(Boolean).join(": "), MAX_ERROR_BYTES);
 }
 
 /** Gives the status fields of an invalid set. All others stay, since another pass may still be working on the claim. */
@@ -100,7 +96,7 @@ export function failureOf({ root, states }: OwnerState, results: Result[]): Plan
 }
 
 function mismatchFailure({ set, held }: SetState): PlannedCondition {
-  const names = summarize(held.map(({ metadata }) => metadata.name).sort(), ", ");
+  const names = util.summarize(held.map(({ metadata }) => metadata.name).sort(), ", ");
   const message =
     `MachineSet ${set.metadata.name} creates no Machines, because new ones were altered and no longer belong to it: ` +
     `${names}. Its selector is ${selectorText(set.spec.selector)}. See whether a webhook or a controller relabels ` +

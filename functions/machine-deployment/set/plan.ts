@@ -1,4 +1,4 @@
-import { type Plan, type PlanContext, patch } from "../../../shared/index.ts";
+import { type Plan, type PlanContext, patch } from "lull";
 import { HASH_LABEL, MachineSet } from "../api.ts";
 import { claimFor } from "../machines/claim.ts";
 import { movesFor, NO_LIMITS } from "../machines/moves.ts";

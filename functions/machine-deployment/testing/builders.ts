@@ -1,14 +1,9 @@
+import type { Result } from "lull";
+import { controllerReference, identityMark, keyOf, type Obj } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { rootFor } from "../../../shared/api/define.ts";
-import {
-  controllerReference,
-  identityMark,
-  keyOf,
-  type Obj,
-  type Result,
-  Settings,
-  timestamp,
-} from "../../../shared/index.ts";
 import { planRound } from "../../../shared/reconcile/round.ts";
+import { timestamp } from "../../../shared/util/values.ts";
 import {
   API_VERSION,
   DESIRED_REPLICAS,

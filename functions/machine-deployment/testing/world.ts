@@ -1,25 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import jsonPatch from "fast-json-patch";
+import type { EventSpec, Result, Write } from "lull";
+import { isTerminating, type Kind, keyOf, Node, type Obj, sameKind } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { rootFor } from "../../../shared/api/define.ts";
-import {
-  type EventSpec,
-  isTerminating,
-  type Kind,
-  keyOf,
-  mergePatch,
-  Node,
-  type Obj,
-  type Result,
-  Settings,
-  sameJson,
-  sameKind,
-  timestamp,
-  type Write,
-} from "../../../shared/index.ts";
 import { lackIn } from "../../../shared/reconcile/answers.ts";
 import { contextOf } from "../../../shared/reconcile/client.ts";
 import { Pass } from "../../../shared/reconcile/loop.ts";
 import { Unavailable } from "../../../shared/util/errors.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
+import { sameJson, timestamp } from "../../../shared/util/values.ts";
 import { DELETE_ANNOTATION, Machine, type MachineDeployment, MachineSet, UNHEALTHY_AFTER } from "../api.ts";
 import { strategyOf } from "../deployment/strategy.ts";
 import { machineDeployment } from "../index.ts";

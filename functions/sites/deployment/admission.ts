@@ -1,4 +1,5 @@
-import { Node, type RootAdmission } from "../../../shared/index.ts";
+import type { RootAdmission } from "lull";
+import { Node } from "lull/kinds";
 import { NodeGroup } from "../group/api.ts";
 import { NodeUnit } from "../unit/api.ts";
 import type { EDeployment } from "./api.ts";

@@ -1,11 +1,10 @@
+import { defineApi } from "lull";
+import { type Deployment, namespacedKind } from "lull/kinds";
 import {
   ageColumn,
-  type Deployment,
-  defineApi,
   enumOf,
   int32,
   intOrString,
-  namespacedKind,
   type ObjectOf,
   openObject,
   optionalFields,
@@ -17,7 +16,7 @@ import {
   Type,
   textMap,
   turnsSchema,
-} from "../../../shared/index.ts";
+} from "lull/schema";
 import { text, texts } from "../schema.ts";
 
 const MAX_PATCH_STEPS = 100;

@@ -1,5 +1,6 @@
+import { isDnsLabel } from "lull/schema";
 import { describe, expect, it } from "vitest";
-import { isDnsLabel, sha256 } from "../../../shared/index.ts";
+import { sha256 } from "../../../shared/util/values.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { sha1, UNIT_LABEL_VALUE } from "../labels.ts";
 import { anEDeployment } from "../testing/objects.ts";

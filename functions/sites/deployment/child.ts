@@ -1,12 +1,6 @@
-import {
-  canonicalJson,
-  controllerReference,
-  Deployment,
-  isDnsLabel,
-  messageOf,
-  nameOf,
-  sha256,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import { controllerReference, Deployment, nameOf } from "lull/kinds";
+import { isDnsLabel } from "lull/schema";
 import { MAX_NAME, sha1, UNIT_LABEL_VALUE } from "../labels.ts";
 import type { EDeployment, PodTemplate } from "./api.ts";
 import { podLabelsOf } from "./labels.ts";
@@ -21,7 +15,7 @@ export type DeploymentSpec = NonNullable<Deployment["spec"]>;
 export function childNameOf(owner: string, target: string): string {
   const plain = `${owner}-${target}`;
   if (isDnsLabel(plain)) return plain;
-  return `${plain.replaceAll(".", "-").slice(0, 54)}-${sha256(`${owner}/${target}`).slice(0, 8)}`;
+  return `${plain.replaceAll(".", "-").slice(0, 54)}-${util.sha256(`${owner}/${target}`).slice(0, 8)}`;
 }
 
 /** Builds the spec of the Deployment for one unit or Node. It throws if an override fails. */
@@ -36,7 +30,7 @@ export function specFor(root: EDeployment, target: string): DeploymentSpec {
   try {
     (placement ? pinToSite : pinToNode)(spec.template, target);
   } catch (error) {
-    throw new Error(`spec.template.spec: is not a Pod's spec: ${messageOf(error)}`);
+    throw new Error(`spec.template.spec: is not a Pod's spec: ${util.messageOf(error)}`);
   }
   return spec;
 }
@@ -62,7 +56,7 @@ export function childFor(
 }
 
 export function hashOf(spec: DeploymentSpec): string {
-  return sha256(canonicalJson(spec)).slice(0, 32);
+  return util.sha256(util.canonicalJson(spec)).slice(0, 32);
 }
 
 export function labelsFor(root: EDeployment, target: string): Record<string, string> {

@@ -1,18 +1,16 @@
 import {
-  clip,
   condition,
-  isTerminating,
-  nameOf,
   notReady,
   type PlannedCondition,
   type Rollout,
   ready,
   resolvedRefs,
-  type Staging,
   stableMessage,
+  type staged,
   stalled,
-  summarize,
-} from "../../../shared/index.ts";
+  util,
+} from "lull";
+import { isTerminating, nameOf } from "lull/kinds";
 import { RESOLVED_REFS } from "../references.ts";
 import { modeOf } from "./api.ts";
 import type { Family } from "./former.ts";
@@ -30,7 +28,12 @@ export function resolvedCondition(observed: Observed, family: Family, plans: Tar
   const { root, unknownTargets, pendingGroups } = observed;
   const unresolved = new Set([...obstacles(observed, family, plans), ...unresolvedOverrides(root, unknownTargets)]);
   if (unresolved.size > 0 || pendingGroups.length === 0) return resolvedRefs([...unresolved]);
-  return condition(RESOLVED_REFS, "Unknown", "Progressing", `Waiting for NodeGroup ${summarize(pendingGroups, ", ")}`);
+  return condition(
+    RESOLVED_REFS,
+    "Unknown",
+    "Progressing",
+    `Waiting for NodeGroup ${util.summarize(pendingGroups, ", ")}`,
+  );
 }
 
 /** Lists what is unresolved and keeps the root from being Ready. */
@@ -45,7 +48,7 @@ function obstacles(
     ...missing,
     ...(kept || targets.length === 0 ? doubts : []),
     ...(held.length > 0
-      ? [...unresolvedOverrides(root, unknownTargets), `so lull does not scale down ${summarize(held, ", ")}`]
+      ? [...unresolvedOverrides(root, unknownTargets), `so lull does not scale down ${util.summarize(held, ", ")}`]
       : []),
   ];
 }
@@ -55,14 +58,14 @@ export function readyCondition(
   plans: TargetPlan[],
   family: Family,
   refused: ReadonlyMap<string, string>,
-  halt: Staging["halt"],
+  halt: staged.Staging["halt"],
 ): PlannedCondition {
   const { root, targets, pendingGroups, offline, staticPods } = observed;
   const { former, kept, placementDropped } = family;
   const keeping = kept
-    ? `. Kept until that is mended, or deleted by hand: ${summarize(former.map(nameOf).sort(), ", ")}`
+    ? `. Kept until that is mended, or deleted by hand: ${util.summarize(former.map(nameOf).sort(), ", ")}`
     : "";
-  const unresolved = summarize(obstacles(observed, family, plans));
+  const unresolved = util.summarize(obstacles(observed, family, plans));
   if (!modeOf(root)) return stalled("NoPlacement", `Set spec.placement, or a nodeSelector in the template${keeping}`);
   if (placementDropped) return notReady("NoPlacement", `spec.placement was removed${keeping}`);
   const { nodeUnits = [], nodeGroups = [] } = root.spec.placement ?? {};
@@ -72,22 +75,22 @@ export function readyCondition(
       "NoTargets",
       `${unresolved || "spec.placement gives no unit"}${keeping}`,
     );
-  const away = offline.length > 0 ? `. Offline: ${summarize(offline, ", ")}` : "";
+  const away = offline.length > 0 ? `. Offline: ${util.summarize(offline, ", ")}` : "";
   if (halt) return (halt.isFinal ? stalled : notReady)("RolloutHalted", `${halt.message}${away}`);
-  const errors = summarize(errorsIn(plans));
+  const errors = util.summarize(errorsIn(plans));
   if (errors) return (plans.some((each) => each.stalled) ? stalled : notReady)("TargetError", errors);
   if (staticPods.length > 0) return heldCondition(root, staticPods);
   if (unresolved) return notReady("UnresolvedRefs", `${unresolved}${keeping}`);
   const stuck = former.map(nameOf).flatMap((name) => (refused.has(name) ? [`${name}: ${refused.get(name)}`] : []));
   if (stuck.length > 0)
-    return stableMessage(notReady("TargetError", `The API server refused to delete ${summarize(stuck)}`));
+    return stableMessage(notReady("TargetError", `The API server refused to delete ${util.summarize(stuck)}`));
   const unready = online(observed, plans).filter(isUnready);
   const waiting = [
     ...pendingGroups.map((name) => `NodeGroup ${name}`),
     ...unready.toSorted((a, b) => urgencyOf(b) - urgencyOf(a)).map(describeWait),
     ...former.map(nameOf),
   ];
-  if (waiting.length > 0) return notReady("Progressing", `Waiting for ${summarize(waiting, ", ")}${away}`);
+  if (waiting.length > 0) return notReady("Progressing", `Waiting for ${util.summarize(waiting, ", ")}${away}`);
   const done = `Deployments rolled out: ${plans.filter((each) => !isUnready(each)).length}${away}`;
   return plans.some(isUnready) ? notReady(SITES_OFFLINE, done) : ready(done);
 }
@@ -113,12 +116,12 @@ export function availableCondition(children: (DeploymentView | undefined)[]): Pl
 }
 
 /** Describes the rollout of the sites that are online. */
-export function rolloutOf(plans: TargetPlan[], ready: PlannedCondition, halt: Staging["halt"]): Rollout {
+export function rolloutOf(plans: TargetPlan[], ready: PlannedCondition, halt: staged.Staging["halt"]): Rollout {
   const failures = [...errorsIn(plans), ...plans.filter(hasFailed).map(describeWait)];
   return {
     isUpdating: plans.some(({ isUpdating }) => isUpdating),
     ...(ready.reason === SITES_OFFLINE && plans.length > 0 && { isComplete: true }),
-    failure: halt?.message ?? (summarize(failures) || undefined),
+    failure: halt?.message ?? (util.summarize(failures) || undefined),
   };
 }
 
@@ -133,5 +136,5 @@ function hasFailed({ child, write }: TargetPlan): boolean {
 /** Names a child, with its own reason if it has one. */
 function describeWait({ status: { deployment }, child, write }: TargetPlan): string {
   const why = write ? undefined : child?.unready;
-  return why ? `${deployment} (${why.reason}: ${clip(why.message, MAX_CAUSE_BYTES)})` : deployment;
+  return why ? `${deployment} (${why.reason}: ${util.clip(why.message, MAX_CAUSE_BYTES)})` : deployment;
 }

@@ -1,13 +1,5 @@
-import {
-  Deployment,
-  isOwnedBy,
-  isTerminating,
-  nameOf,
-  patch,
-  type Result,
-  removeUnchanged,
-  type Write,
-} from "../../../shared/index.ts";
+import { patch, type Result, removeUnchanged, type Write } from "lull";
+import { Deployment, isOwnedBy, isTerminating, nameOf } from "lull/kinds";
 import { type EDeployment, modeOf } from "./api.ts";
 import { childNameOf } from "./child.ts";
 import type { Observed } from "./observe.ts";

@@ -1,4 +1,5 @@
-import { Deployment, defineRoot } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
+import { Deployment } from "lull/kinds";
 import { RESOLVED_REFS } from "../references.ts";
 import { admission } from "./admission.ts";
 import { EDeployment } from "./api.ts";

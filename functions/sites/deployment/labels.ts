@@ -1,4 +1,4 @@
-import { getOwn, quote } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { EDeployment } from "./api.ts";
 
 /* SuperEdge ignores an EDeployment's selector, and its CRD drops the template's labels. A Deployment needs them to match. */
@@ -16,7 +16,7 @@ export function podLabelsOf({
 export function labelWarnings({ spec: { selector, template } }: EDeployment): string[] {
   return guessedLabels(selector, { ...selector.matchLabels, ...template.metadata?.labels }).map(
     ([key, value]) =>
-      `spec.template.metadata.labels: lacks ${quote(key)}, which the selector needs, so the Pods get the value ${quote(value)}`,
+      `spec.template.metadata.labels: lacks ${util.quote(key)}, which the selector needs, so the Pods get the value ${util.quote(value)}`,
   );
 }
 
@@ -26,7 +26,7 @@ function guessedLabels(
   given: Record<string, string>,
 ): [string, string][] {
   const needed = matchExpressions.filter(
-    ({ key, operator }) => ["In", "Exists"].includes(operator) && getOwn(given, key) === undefined,
+    ({ key, operator }) => ["In", "Exists"].includes(operator) && util.getOwn(given, key) === undefined,
   );
   return [...new Set(needed.map(({ key }) => key))].map((key) => [
     key,

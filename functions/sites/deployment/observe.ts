@@ -1,13 +1,5 @@
-import {
-  byName,
-  Deployment,
-  explainRollout,
-  getAll,
-  mapLimit,
-  nameOf,
-  type ObserveContext,
-  type Reader,
-} from "../../../shared/index.ts";
+import { type ObserveContext, type Reader, util } from "lull";
+import { byName, Deployment, explainRollout, getAll, nameOf } from "lull/kinds";
 import { AMONG_MANY, changedNames, missingFrom, PAGE_SIZE } from "../read.ts";
 import type { EDeployment } from "./api.ts";
 import { childNameOf, labelValueOf, OWNER_LABEL } from "./child.ts";
@@ -74,7 +66,7 @@ async function explained(all: DeploymentView[], children: string[], read: Reader
     .filter((each) => names.has(nameOf(each)) && each.unready && each.unready.reason !== "NotObserved")
     .sort(byName)
     .slice(0, MAX_EXPLAINED);
-  const causes = await mapLimit(
+  const causes = await util.mapLimit(
     chosen,
     MAX_EXPLAINED,
     async ({ workload }) => workload && explainRollout(read, workload),

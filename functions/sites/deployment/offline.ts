@@ -1,4 +1,5 @@
-import { getAll, isTrue, Node, nameOf, type Reader } from "../../../shared/index.ts";
+import type { Reader } from "lull";
+import { getAll, isTrue, Node, nameOf } from "lull/kinds";
 import { AMONG_MANY } from "../read.ts";
 import { isOffline, NodeUnit } from "../unit/api.ts";
 import { type EDeployment, modeOf } from "./api.ts";

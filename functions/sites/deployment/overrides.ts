@@ -1,5 +1,5 @@
 import jsonPatch, { type Operation } from "fast-json-patch";
-import { isRecord, messageOf, quote } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { Override, OverrideStep, PodTemplate } from "./api.ts";
 
 /** Copies are limited because each can double a template's size. */
@@ -12,7 +12,9 @@ interface Overridable {
 
 /** Lists a template's containers. It checks every type, since a patch can leave anything in a template. */
 export function containersOf({ spec }: PodTemplate): { name: string; image?: string }[] {
-  return [spec?.containers, spec?.initContainers].flatMap((list) => (Array.isArray(list) ? list.filter(isRecord) : []));
+  return [spec?.containers, spec?.initContainers].flatMap((list) =>
+    Array.isArray(list) ? list.filter(util.isRecord) : [],
+  );
 }
 
 /** Applies the overrides that name the target to `spec`, in place. An error starts with the field's path. */
@@ -23,7 +25,7 @@ export function applyOverrides(spec: Overridable, overrides: Override[], target:
     if (replicas !== undefined) spec.replicas = replicas;
     for (const [name, image] of Object.entries(images)) {
       const container = containersOf(spec.template).find((each) => each.name === name);
-      if (!container) throw new Error(`spec.overrides[${i}].images: the template has no container ${quote(name)}`);
+      if (!container) throw new Error(`spec.overrides[${i}].images: the template has no container ${util.quote(name)}`);
       container.image = image;
     }
     for (const [j, step] of patch.entries()) {
@@ -31,7 +33,7 @@ export function applyOverrides(spec: Overridable, overrides: Override[], target:
         spec.template = patched(spec.template, step, budget);
       } catch (error) {
         // Only the first line is kept, since the rest quotes the whole template.
-        throw new Error(`spec.overrides[${i}].patch[${j}]: ${messageOf(error).split("\n")[0]}`);
+        throw new Error(`spec.overrides[${i}].patch[${j}]: ${util.messageOf(error).split("\n")[0]}`);
       }
     }
   }
@@ -52,16 +54,16 @@ function applyStep(template: PodTemplate, step: OverrideStep): PodTemplate {
   const { op, path } = step;
   ownValueAt(template, op === "add" ? path.slice(0, Math.max(0, path.lastIndexOf("/"))) : path);
   const result = jsonPatch.applyOperation(template, structuredClone(step) as Operation, true).newDocument;
-  if (!isRecord(result)) throw new Error("the template must stay an object");
+  if (!util.isRecord(result)) throw new Error("the template must stay an object");
   return result;
 }
 
 /** Follows a pointer through own properties only. The library would follow `/constructor/keys` into this process. */
 function ownValueAt(template: PodTemplate, pointer: string): unknown {
   const [start, ...keys] = pointer.split("/").map(jsonPatch.unescapePathComponent);
-  if (start !== "") throw new Error(`${quote(pointer)} does not start with /`);
+  if (start !== "") throw new Error(`${util.quote(pointer)} does not start with /`);
   return keys.reduce<unknown>((value, key) => {
     if (typeof value === "object" && value !== null && Object.hasOwn(value, key)) return Reflect.get(value, key);
-    throw new Error(`the template has nothing at ${quote(pointer)}`);
+    throw new Error(`the template has nothing at ${util.quote(pointer)}`);
   }, template);
 }

@@ -1,5 +1,5 @@
+import { Deployment, identityMark } from "lull/kinds";
 import { expect, it } from "vitest";
-import { Deployment, identityMark } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { anEDeployment } from "../testing/objects.ts";
 import { appliedByLull, now, roundOf, stored } from "../testing/world.ts";

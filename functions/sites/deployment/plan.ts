@@ -1,16 +1,5 @@
-import {
-  batchOf,
-  Deployment,
-  hasNewTurn,
-  keptStatus,
-  nameOf,
-  notReady,
-  type Plan,
-  type PlanContext,
-  progressOf,
-  sortedUnique,
-  sumOf,
-} from "../../../shared/index.ts";
+import { batchOf, keptStatus, notReady, type Plan, type PlanContext, progressOf, staged, util } from "lull";
+import { Deployment, nameOf } from "lull/kinds";
 import { type EDeployment, modeOf } from "./api.ts";
 import { availableCondition, online, readyCondition, resolvedCondition, rolloutOf } from "./conditions.ts";
 import { familyOf } from "./former.ts";
@@ -27,7 +16,7 @@ export function plan(observed: Observed, { results, now }: PlanContext): Plan<ED
   const stored = keptStatus(root);
   const family = familyOf(observed, results);
   const { children, former } = family;
-  const counts = countsOf((field) => sumOf(children, (child) => child.counts[field]));
+  const counts = countsOf((field) => util.sumOf(children, (child) => child.counts[field]));
   const excess = excessOf(root, targets);
   if (excess) {
     const tooMany = notReady("TooManyTargets", `${excess}, so no Deployment is changed`);
@@ -38,7 +27,7 @@ export function plan(observed: Observed, { results, now }: PlanContext): Plan<ED
   const before = new Map(stored.targets?.map((each) => [each.name, each]));
   const sites = sitesOf(observed, results);
   const { stages, turns, halt, wakeAt } = stageSites(observed, sites, now);
-  const heldNodes = sortedUnique(staticPods.map(({ node }) => node));
+  const heldNodes = util.sortedUnique(staticPods.map(({ node }) => node));
   const plans = sites.map((site) => {
     const planned = planTarget(observed, site, before.get(site.name), stages.get(site.name));
     return heldNodes.includes(site.name) ? { status: planned.status } : planned;
@@ -52,7 +41,7 @@ export function plan(observed: Observed, { results, now }: PlanContext): Plan<ED
   return {
     writes,
     resume,
-    statusFirst: hasNewTurn(stored.rollout, turns),
+    statusFirst: staged.hasNewTurn(stored.rollout, turns),
     wakeAt,
     // Even an apply that changes nothing returns the child's generation, and only another round can store that.
     more: writes.length > 0,

@@ -1,14 +1,6 @@
-import {
-  getAll,
-  isDnsSubdomain,
-  type Kind,
-  metadataOf,
-  Node,
-  nameOf,
-  type Obj,
-  type Reader,
-  sortedUnique,
-} from "../../../shared/index.ts";
+import { type Reader, util } from "lull";
+import { getAll, type Kind, metadataOf, Node, nameOf, type Obj } from "lull/kinds";
+import { isDnsSubdomain } from "lull/schema";
 import { NodeGroup } from "../group/api.ts";
 import { bare } from "../read.ts";
 import { existingAmong, unresolvedIn } from "../references.ts";
@@ -33,7 +25,7 @@ export async function readTargets(root: EDeployment, read: Reader): Promise<Refe
 }
 
 export function overriddenTargets({ spec }: EDeployment): string[] {
-  return sortedUnique((spec.overrides ?? []).flatMap(({ targets = [] }) => targets));
+  return util.sortedUnique((spec.overrides ?? []).flatMap(({ targets = [] }) => targets));
 }
 
 export function unresolvedOverrides(root: EDeployment, unknownTargets: string[]): string[] {

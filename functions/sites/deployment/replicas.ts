@@ -1,4 +1,4 @@
-import { getOwn } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { EDeployment } from "./api.ts";
 import type { Observed } from "./observe.ts";
 
@@ -22,7 +22,7 @@ export function sizeOf({ root, unknownTargets }: Observed, given?: number, prese
 /** Clamps a size to the autoscaler's bounds. It ignores a bound that is no count, and a minimum above the maximum. */
 function withinBounds({ metadata }: EDeployment, size: number): number {
   const [min = 0, max = MAX_INT32] = [MIN_SIZE, MAX_SIZE].map((key) => {
-    const text = getOwn(metadata.annotations, key) ?? "";
+    const text = util.getOwn(metadata.annotations, key) ?? "";
     return /^\d+$/.test(text) && Number(text) <= MAX_INT32 ? Number(text) : undefined;
   });
   return min > max ? size : Math.min(Math.max(size, min), max);

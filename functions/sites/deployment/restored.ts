@@ -1,14 +1,5 @@
-import {
-  apply,
-  Deployment,
-  isOrphanWith,
-  isRestored,
-  isTerminating,
-  nameOf,
-  patch,
-  type Result,
-  type Write,
-} from "../../../shared/index.ts";
+import { apply, patch, type Result, type Write } from "lull";
+import { Deployment, isOrphanWith, isRestored, isTerminating, nameOf } from "lull/kinds";
 import type { EDeployment } from "./api.ts";
 import { childFor, childNameOf, type DeploymentSpec, hashOf, labelsFor, specFor } from "./child.ts";
 import type { DeploymentView } from "./view.ts";

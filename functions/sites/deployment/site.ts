@@ -1,4 +1,5 @@
-import { groupBy, isOwnedBy, messageOf, nameOf, type Result } from "../../../shared/index.ts";
+import { type Result, util } from "lull";
+import { isOwnedBy, nameOf } from "lull/kinds";
 import { childNameOf, type DeploymentSpec, specFor } from "./child.ts";
 import type { Observed } from "./observe.ts";
 import { isOrphanOf } from "./restored.ts";
@@ -19,7 +20,7 @@ export interface Site {
 
 export function sitesOf({ root, targets, deployments }: Observed, results: Result[]): Site[] {
   const byName = new Map(deployments.map((each) => [nameOf(each), each]));
-  const sent = groupBy(results, ({ write }) => write.at.name);
+  const sent = util.groupBy(results, ({ write }) => write.at.name);
   return targets.map((name) => {
     const deployment = childNameOf(nameOf(root), name);
     const site = { name, deployment, child: byName.get(deployment), sent: sent.get(deployment) ?? [] };
@@ -30,7 +31,7 @@ export function sitesOf({ root, targets, deployments }: Observed, results: Resul
     try {
       return { ...site, spec: specFor(root, name) };
     } catch (error) {
-      return { ...site, error: { message: messageOf(error), isInSpec: true } };
+      return { ...site, error: { message: util.messageOf(error), isInSpec: true } };
     }
   });
 }

@@ -1,6 +1,7 @@
 import fc from "fast-check";
+import { nameOf } from "lull/kinds";
 import { expect, it } from "vitest";
-import { mergePatch, nameOf } from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { groupRoot } from "../group/index.ts";
 import { aGroup, aNode, anEDeployment, aUnit } from "../testing/objects.ts";

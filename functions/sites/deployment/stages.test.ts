@@ -1,5 +1,5 @@
+import { conditionOf, isTrue } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, isTrue } from "../../../shared/index.ts";
 import { Fleet, image } from "../testing/fleet.ts";
 
 const SITES = ["west", "east", "north"];

@@ -1,19 +1,4 @@
-import {
-  canonicalJson,
-  type Guard,
-  getOwn,
-  type Result,
-  type RolloutMember,
-  refusalsIn,
-  type Staging,
-  sameJson,
-  sha256,
-  stageRollout,
-  type Turn,
-  type TurnProgress,
-  turnGuard,
-  turnOf,
-} from "../../../shared/index.ts";
+import { type Guard, type Result, refusalsIn, staged, util } from "lull";
 import type { PodTemplate } from "./api.ts";
 import { type DeploymentSpec, hashOf } from "./child.ts";
 import type { Observed } from "./observe.ts";
@@ -35,32 +20,32 @@ export function stageSites(
   observed: Observed,
   sites: Site[],
   now: Date,
-): Staging & { stages: ReadonlyMap<string, Stage> } {
+): staged.Staging & { stages: ReadonlyMap<string, Stage> } {
   const { root, order, offline, pendingGroups } = observed;
   if (!root.spec.rollout) return { stages: new Map() };
   const byName = new Map(sites.map((site) => [site.name, site]));
-  const members = order.flatMap((name): RolloutMember[] => {
+  const members = order.flatMap((name): staged.RolloutMember[] => {
     const site = byName.get(name);
     // A rollback is a verdict on the spec, which stands if the site goes offline afterwards.
-    const isAway = offline.includes(name) && turnOf(root, name)?.phase !== "RolledBack";
+    const isAway = offline.includes(name) && staged.turnOf(root, name)?.phase !== "RolledBack";
     return site ? [{ ...memberOf(site), isExcused: root.spec.paused || isAway }] : [];
   });
-  const staging = stageRollout(root, members, { now, isSurveyed: pendingGroups.length === 0 });
+  const staging = staged.stageRollout(root, members, { now, isSurveyed: pendingGroups.length === 0 });
   const stages = sites.flatMap(({ name, spec, child }) =>
-    spec ? [[name, stageOf(name, spec, child, getOwn(staging.turns, name))] as const] : [],
+    spec ? [[name, stageOf(name, spec, child, util.getOwn(staging.turns, name))] as const] : [],
   );
   return { ...staging, stages: new Map(stages) };
 }
 
-function memberOf({ name, spec, child, sent }: Site): RolloutMember {
-  const isOutdated = spec !== undefined && child !== undefined && !sameJson(runningIn(child, spec), spec.template);
+function memberOf({ name, spec, child, sent }: Site): staged.RolloutMember {
+  const isOutdated = spec !== undefined && child !== undefined && !util.sameJson(runningIn(child, spec), spec.template);
   const isStarted = child?.templates.lastReady !== undefined;
-  const target = sha256(canonicalJson(spec?.template ?? {})).slice(0, 12);
-  const progress: TurnProgress = isOutdated || isStarted ? progressOf(child, isOutdated, sent) : { is: "done" };
+  const target = util.sha256(util.canonicalJson(spec?.template ?? {})).slice(0, 12);
+  const progress: staged.TurnProgress = isOutdated || isStarted ? progressOf(child, isOutdated, sent) : { is: "done" };
   return { name, target, isOutdated, isStarted, progress };
 }
 
-function progressOf(child: DeploymentView | undefined, isOutdated: boolean, sent: Result[]): TurnProgress {
+function progressOf(child: DeploymentView | undefined, isOutdated: boolean, sent: Result[]): staged.TurnProgress {
   const refusal = refusalsIn(sent).find(({ fight }) => !fight);
   if (refusal) return { is: "failed", why: `the API server refused the Deployment: ${refusal.message}` };
   const unready = isOutdated ? undefined : child?.unready;
@@ -68,15 +53,20 @@ function progressOf(child: DeploymentView | undefined, isOutdated: boolean, sent
   return why && unready.reason === "ProgressDeadlineExceeded" ? { is: "failed", why } : { is: "unready", why };
 }
 
-function stageOf(name: string, spec: DeploymentSpec, child: DeploymentView | undefined, turn: Turn | undefined): Stage {
+function stageOf(
+  name: string,
+  spec: DeploymentSpec,
+  child: DeploymentView | undefined,
+  turn: staged.Turn | undefined,
+): Stage {
   const wanted = spec.template;
   if (!child) return { running: wanted, isPending: false };
   const running = runningIn(child, spec);
   const recorded = child.templates.lastReady;
   const lastReady = child.unready ? recorded : undefined;
-  const isOutdated = !sameJson(running, wanted);
-  const guard = turn && turnGuard(name, turn);
-  if (turn?.phase === "RolledBack" && recorded && !sameJson(running, recorded))
+  const isOutdated = !util.sameJson(running, wanted);
+  const guard = turn && staged.turnGuard(name, turn);
+  if (turn?.phase === "RolledBack" && recorded && !util.sameJson(running, recorded))
     return { running: recorded, lastReady: recorded, guard, isPending: true };
   if (isOutdated && (turn?.phase === "Upgrading" || turn?.phase === "Failed"))
     return { running: wanted, lastReady: lastReady ?? running, guard, isPending: true };

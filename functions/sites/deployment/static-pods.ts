@@ -1,15 +1,5 @@
-import {
-  acceptsTakeover,
-  getOwn,
-  metadataOf,
-  nameOf,
-  type Obj,
-  type PlannedCondition,
-  Pod,
-  type Reader,
-  summarize,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, type Reader, takeoverHeld, util } from "lull";
+import { acceptsTakeover, metadataOf, nameOf, type Obj, Pod } from "lull/kinds";
 import { EDeployment, modeOf } from "./api.ts";
 
 /*
@@ -39,7 +29,7 @@ export async function readStaticPods(root: EDeployment, nodes: string[], read: R
 }
 
 function isMirror({ metadata }: Obj): boolean {
-  return getOwn(metadata.annotations, MIRROR_ANNOTATION) !== undefined;
+  return util.getOwn(metadata.annotations, MIRROR_ANNOTATION) !== undefined;
 }
 
 /** Gives the Node in a Pod's name, if that is `<root>-<number>-<node>`. SuperEdge's Pods have no other mark. */
@@ -49,7 +39,7 @@ export function nodeOfStaticPod(root: Obj, pod: string): string | undefined {
 }
 
 export function heldCondition(root: EDeployment, pods: StaticPod[]): PlannedCondition {
-  const names = summarize(pods.map(({ name }) => name).sort(), ", ");
+  const names = util.summarize(pods.map(({ name }) => name).sort(), ", ");
   return takeoverHeld(
     EDeployment.kind,
     `A Node gets no Deployment while it runs SuperEdge's static Pods (${names}, in the namespace ${STATIC_POD_NAMESPACE})`,

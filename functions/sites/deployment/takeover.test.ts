@@ -1,5 +1,6 @@
+import { conditionOf, matches } from "lull/kinds";
+import { isLabelValue } from "lull/schema";
 import { expect, it } from "vitest";
-import { conditionOf, isLabelValue, matches } from "../../../shared/index.ts";
 import { aNode, anEDeployment } from "../testing/objects.ts";
 import { roundOf, stored } from "../testing/world.ts";
 import { childFor } from "./child.ts";

@@ -1,15 +1,5 @@
-import {
-  apply,
-  clip,
-  Deployment,
-  getOwn,
-  isOwnedBy,
-  isTerminating,
-  matches,
-  refusalsIn,
-  sameJson,
-  type Write,
-} from "../../../shared/index.ts";
+import { apply, refusalsIn, util, type Write } from "lull";
+import { Deployment, isOwnedBy, isTerminating, matches } from "lull/kinds";
 import type { TargetStatus } from "./api.ts";
 import { childFor, HASH_ANNOTATION } from "./child.ts";
 import type { Observed } from "./observe.ts";
@@ -59,7 +49,7 @@ export function planTarget(
     outdated: stage?.isPending || undefined,
   };
   const failed = (error: string): TargetPlan => ({
-    status: { ...status, error: clip(error, MAX_ERROR_BYTES) },
+    status: { ...status, error: util.clip(error, MAX_ERROR_BYTES) },
     child,
     isUpdating: true,
   });
@@ -70,7 +60,7 @@ export function planTarget(
   const size = sizeOf(observed, spec.replicas, child?.appliedReplicas ?? (orphan && sizeSetByLull(orphan, spec)));
   const held = spec.replicas !== undefined && size !== spec.replicas;
   const wanted = childFor(root, target, { ...spec, replicas: size }, annotationsFor(templates, child?.templates));
-  const hasHash = child?.hash === getOwn(wanted.metadata.annotations, HASH_ANNOTATION);
+  const hasHash = child?.hash === util.getOwn(wanted.metadata.annotations, HASH_ANNOTATION);
   const isNewSpec = root.status?.observedGeneration !== root.metadata.generation;
   const isUpdating = !hasHash || stage?.isPending || (applied !== undefined && (isNewSpec || !before));
   if (child && isTerminating(child)) return { status, child, held, isUpdating };
@@ -79,7 +69,7 @@ export function planTarget(
   const upToDate =
     !orphan &&
     hasHash &&
-    sameJson(child?.templates, templates) &&
+    util.sameJson(child?.templates, templates) &&
     child?.metadata.generation === generation &&
     matches({ matchLabels: wanted.metadata.labels }, child?.metadata.labels);
   // After a restore, a site that is stuck in the rollout may not be back yet.

@@ -1,4 +1,5 @@
-import { isTerminating, nameOf, type Obj, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { util } from "lull";
+import { isTerminating, nameOf, type Obj } from "lull/kinds";
 import type { NodeGroup } from "../group/api.ts";
 import { memberTest } from "../group/membership.ts";
 import { validate } from "../group/validate.ts";
@@ -42,7 +43,7 @@ export function resolveSites(placement: Placement, groups: NodeGroup[], units: O
   const targets = order.toSorted();
   const live = groups.filter((group) => !isTerminating(group));
   const absent = (names: string[] | undefined, among: ReadonlyMap<string, Obj>, say: (name: string) => string) =>
-    sortedUnique(names ?? []).flatMap((name) => {
+    util.sortedUnique(names ?? []).flatMap((name) => {
       const object = among.get(name);
       if (!object) return [`${say(name)} does not exist`];
       return isTerminating(object) ? [`${say(name)} is being deleted`] : [];
@@ -87,6 +88,7 @@ function isPending(group: NodeGroup, units: Obj[]): boolean {
   // A group that is still writing, or that waits for a backup, may be about to get an auto unit again.
   if (!listed || ["Progressing", "Restoring"].includes(readyReason(group) ?? "")) return true;
   return (
-    validate(group).length === 0 && !sameJson(listed.toSorted(), units.filter(memberTest(group)).map(nameOf).sort())
+    validate(group).length === 0 &&
+    !util.sameJson(listed.toSorted(), units.filter(memberTest(group)).map(nameOf).sort())
   );
 }

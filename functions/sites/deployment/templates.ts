@@ -1,4 +1,5 @@
-import { canonicalJson, type Deployment, getOwn, isRecord } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Deployment } from "lull/kinds";
 import { parseEntries } from "../read.ts";
 import type { PodTemplate } from "./api.ts";
 
@@ -18,8 +19,8 @@ export interface Templates {
 
 export function templatesIn({ metadata }: Deployment): Templates {
   const read = (key: string): PodTemplate | undefined => {
-    const template = Object.fromEntries(parseEntries(getOwn(metadata.annotations, key)));
-    return isRecord(template.spec) ? (template as PodTemplate) : undefined;
+    const template = Object.fromEntries(parseEntries(util.getOwn(metadata.annotations, key)));
+    return util.isRecord(template.spec) ? (template as PodTemplate) : undefined;
   };
   return { running: read(ANNOTATIONS.running), lastReady: read(ANNOTATIONS.lastReady) };
 }
@@ -30,6 +31,6 @@ export function templatesIn({ metadata }: Deployment): Templates {
  */
 export function annotationsFor(wanted: Templates, has: Templates = {}): Record<string, string> {
   if (!wanted.running && !has.running && !has.lastReady) return {};
-  const textOf = (template: PodTemplate | undefined): string => (template ? canonicalJson(template) : "");
+  const textOf = (template: PodTemplate | undefined): string => (template ? util.canonicalJson(template) : "");
   return { [ANNOTATIONS.running]: textOf(wanted.running), [ANNOTATIONS.lastReady]: textOf(wanted.lastReady) };
 }

@@ -1,4 +1,6 @@
-import { matches, quote, validateRollout, validateSelector } from "../../../shared/index.ts";
+import { util } from "lull";
+import { matches } from "lull/kinds";
+import { validateRollout, validateSelector } from "lull/schema";
 import type { EDeployment } from "./api.ts";
 import { podLabelsOf } from "./labels.ts";
 import { containersOf } from "./overrides.ts";
@@ -25,7 +27,7 @@ export function validateImages({ spec: { template, overrides = [] } }: EDeployme
   return overrides.slice(0, firstPatch < 0 ? undefined : firstPatch + 1).flatMap(({ images = {} }, i) =>
     Object.keys(images)
       .filter((name) => !known.has(name))
-      .map((name) => `spec.overrides[${i}].images: the template has no container ${quote(name)}`),
+      .map((name) => `spec.overrides[${i}].images: the template has no container ${util.quote(name)}`),
   );
 }
 

@@ -1,21 +1,12 @@
-import {
-  type Deployment,
-  getOwn,
-  identityOf,
-  isRecord,
-  isTrue,
-  type ManagedFields,
-  type Obj,
-  type Unready,
-  whyNotRolledOut,
-} from "../../../shared/index.ts";
+import { runtime, util } from "lull";
+import { type Deployment, isTrue, type ManagedFields, type Obj, type Unready, whyNotRolledOut } from "lull/kinds";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { bare } from "../read.ts";
 import type { PodTemplate } from "./api.ts";
 import { HASH_ANNOTATION, TARGET_LABEL } from "./child.ts";
 import { type Templates, templatesIn } from "./templates.ts";
 
-const MANAGER = identityOf("sites");
+const MANAGER = runtime.identityOf("sites");
 const COUNTS = ["replicas", "updatedReplicas", "readyReplicas", "availableReplicas", "unavailableReplicas"] as const;
 export type Counts = Record<(typeof COUNTS)[number], number>;
 
@@ -57,19 +48,19 @@ export function viewOf(deployment: Deployment, isStaged = false): DeploymentView
   const { replicas = 1, paused, selector } = spec ?? {};
   const unready = whyNotRolledOut(deployment);
   // The target comes from the selector, because nobody can edit that.
-  const target = getOwn(selector?.matchLabels, TARGET_LABEL) ?? "";
+  const target = util.getOwn(selector?.matchLabels, TARGET_LABEL) ?? "";
   const templates = templatesIn(deployment);
   return {
     ...bare(deployment),
     templates,
     liveTemplate: isStaged && !templates.running ? spec?.template : undefined,
-    hash: getOwn(metadata.annotations, HASH_ANNOTATION),
+    hash: util.getOwn(metadata.annotations, HASH_ANNOTATION),
     applied,
     managersWithoutMaker: applied && others.length < managedFields.length ? others : undefined,
     replicas,
     appliedReplicas: manages(entry, "replicas") ? replicas : undefined,
     target,
-    atSite: getOwn(spec?.template.spec?.nodeSelector, target) === UNIT_LABEL_VALUE,
+    atSite: util.getOwn(spec?.template.spec?.nodeSelector, target) === UNIT_LABEL_VALUE,
     counts: countsOf((field) => status[field] ?? 0),
     available: isTrue(deployment, "Available"),
     unready,
@@ -78,8 +69,8 @@ export function viewOf(deployment: Deployment, isStaged = false): DeploymentView
 }
 
 function manages(entry: ManagedFields | undefined, field: string): boolean {
-  const specFields = isRecord(entry?.fieldsV1) ? entry.fieldsV1["f:spec"] : undefined;
-  return isRecord(specFields) && `f:${field}` in specFields;
+  const specFields = util.isRecord(entry?.fieldsV1) ? entry.fieldsV1["f:spec"] : undefined;
+  return util.isRecord(specFields) && `f:${field}` in specFields;
 }
 
 export function countsOf(count: (field: keyof Counts) => number): Counts {

@@ -1,11 +1,9 @@
+import { type Changed, type Context, util, type Watch } from "lull";
 import {
-  type Changed,
-  type Context,
   controllerOf,
   Deployment,
   fieldSelector,
   getAll,
-  getOwn,
   isPaused,
   isTerminating,
   isTrue,
@@ -16,8 +14,7 @@ import {
   nameOf,
   Pod,
   uidOf,
-  type Watch,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { type NodeChanges, type UnitChanges, watchNodes, watchUnits } from "../changes.ts";
 import { NodeGroup } from "../group/api.ts";
 import { AMONG_MANY, readyReason } from "../read.ts";
@@ -60,7 +57,7 @@ async function fromDeployments({ namespace, names }: Changed, { read }: Context)
       read,
       metadataOf(Deployment),
       lookup,
-      (each) => controllerOf(each)?.uid ?? getOwn(each.metadata.labels, OWNER_LABEL),
+      (each) => controllerOf(each)?.uid ?? util.getOwn(each.metadata.labels, OWNER_LABEL),
     ),
   );
   const changed = new Set(names);

@@ -1,12 +1,5 @@
-import {
-  defineRule,
-  isTerminating,
-  keyText,
-  nameOf,
-  placeOf,
-  type RootAdmission,
-  summarize,
-} from "../../../shared/index.ts";
+import { defineRule, type RootAdmission, util } from "lull";
+import { isTerminating, keyText, nameOf, placeOf } from "lull/kinds";
 import { EDeployment } from "../deployment/api.ts";
 import { existingAmong, unresolvedIn } from "../references.ts";
 import { warningsOf } from "../supported.ts";
@@ -39,7 +32,7 @@ export const deleteWarning = defineRule({
         : undefined,
     );
     const warning =
-      `NodeGroup ${nameOf(old)} is in the placement of ${summarize(users, ", ")}. ` +
+      `NodeGroup ${nameOf(old)} is in the placement of ${util.summarize(users, ", ")}. ` +
       "Its sites keep their Deployments, unchanged, until the placement gives it up";
     return { errors: [], warnings: users.length > 0 ? [warning] : [] };
   },

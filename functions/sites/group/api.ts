@@ -1,14 +1,6 @@
-import {
-  ageColumn,
-  type Column,
-  clusterKind,
-  defineApi,
-  type ObjectOf,
-  optionalFields,
-  reasonColumn,
-  statusSchema,
-  Type,
-} from "../../../shared/index.ts";
+import { defineApi } from "lull";
+import { clusterKind } from "lull/kinds";
+import { ageColumn, type Column, type ObjectOf, optionalFields, reasonColumn, statusSchema, Type } from "lull/schema";
 import { converters } from "../conversion.ts";
 import { SITE_GROUP, siteSelector, text, texts } from "../schema.ts";
 

@@ -1,4 +1,6 @@
-import { getOwn, isDnsSubdomain, type Obj, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Obj } from "lull/kinds";
+import { isDnsSubdomain } from "lull/schema";
 import { MAX_NAME, sha1 } from "../labels.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
 import type { NodeUnit } from "../unit/api.ts";
@@ -15,7 +17,7 @@ export interface AutoUnit {
 }
 
 export function autoKeysOf({ spec }: NodeGroup): string[] {
-  return sortedUnique(spec?.autoFindNodeKeys ?? []);
+  return util.sortedUnique(spec?.autoFindNodeKeys ?? []);
 }
 
 export function keysHashOf(group: NodeGroup): string | undefined {
@@ -28,13 +30,13 @@ export function autoUnitTest(group: NodeGroup): (unit: Obj) => boolean {
   const hash = keysHashOf(group);
   // SuperEdge hashes a repeated key twice.
   const hashes = hash === undefined ? [] : [hash, sha1((group.spec?.autoFindNodeKeys ?? []).toSorted().join(""))];
-  return ({ metadata }) => hashes.includes(getOwn(metadata.labels, KEYS_HASH_LABEL) ?? "");
+  return ({ metadata }) => hashes.includes(util.getOwn(metadata.labels, KEYS_HASH_LABEL) ?? "");
 }
 
 /** Gives the auto unit for a Node. Labels that lull set do not count, or one unit could cause ever more units. */
 export function autoUnitFor(node: NodeView, keys: string[]): AutoUnit | undefined {
   const pairs = keys.flatMap((key): [string, string][] => {
-    const value = getOwn(node.metadata.labels, key);
+    const value = util.getOwn(node.metadata.labels, key);
     return value === undefined || holdersOf(node, key).length > 0 ? [] : [[key, value]];
   });
   if (keys.length === 0 || pairs.length < keys.length) return undefined;
@@ -45,7 +47,7 @@ export function autoUnitFor(node: NodeView, keys: string[]): AutoUnit | undefine
 
 /** Says whether an auto unit exists under SuperEdge's name for it, which skips leading empty values and repeats keys. */
 export function existsRenamed(group: NodeGroup, wanted: AutoUnit, units: ReadonlyMap<string, NodeUnit>): boolean {
-  const values = (group.spec?.autoFindNodeKeys ?? []).toSorted().map((key) => getOwn(wanted.matchLabels, key));
+  const values = (group.spec?.autoFindNodeKeys ?? []).toSorted().map((key) => util.getOwn(wanted.matchLabels, key));
   const joined = values.join("-").replace(/^-+/, "");
   const name = joined.length > MAX_NAME ? sha1(joined) : joined;
   const unit = name === wanted.name ? undefined : units.get(name);
@@ -53,5 +55,5 @@ export function existsRenamed(group: NodeGroup, wanted: AutoUnit, units: Readonl
 }
 
 export function selectsAs({ spec }: NodeUnit, { matchLabels }: AutoUnit): boolean {
-  return sameJson(spec?.selector?.matchLabels, matchLabels) && !spec?.selector?.matchExpressions?.length;
+  return util.sameJson(spec?.selector?.matchLabels, matchLabels) && !spec?.selector?.matchExpressions?.length;
 }

@@ -1,4 +1,4 @@
-import { defineRoot } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
 import { RESOLVED_REFS } from "../references.ts";
 import { SUPPORTED, supportedCondition } from "../supported.ts";
 import { admission, deleteWarning } from "./admission.ts";

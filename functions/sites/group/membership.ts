@@ -1,4 +1,5 @@
-import { getOwn, isTerminating, matches, nameOf, type Obj } from "../../../shared/index.ts";
+import { util } from "lull";
+import { isTerminating, matches, nameOf, type Obj } from "lull/kinds";
 import { GROUP_LABEL_VALUE } from "../labels.ts";
 import type { NodeGroup } from "./api.ts";
 import { autoUnitTest } from "./auto.ts";
@@ -32,7 +33,7 @@ function ruleOf(group: NodeGroup, labelsOf: (unit: Obj) => Obj["metadata"]["labe
 }
 
 export function hasGroupLabel(unit: Obj, group: string): boolean {
-  return getOwn(unit.metadata.labels, group) === GROUP_LABEL_VALUE;
+  return util.getOwn(unit.metadata.labels, group) === GROUP_LABEL_VALUE;
 }
 
 /** Hides the labels that groups set. If selectors saw them, groups could undo each other for ever. */

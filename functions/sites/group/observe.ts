@@ -1,12 +1,6 @@
-import {
-  type Context,
-  isLabelKey,
-  isTerminating,
-  metadataOf,
-  Node,
-  type Obj,
-  withLabelKeys,
-} from "../../../shared/index.ts";
+import type { Context } from "lull";
+import { isTerminating, metadataOf, Node, type Obj, withLabelKeys } from "lull/kinds";
+import { isLabelKey } from "lull/schema";
 import { viewOf } from "../node/view.ts";
 import { bare } from "../read.ts";
 import { NodeUnit } from "../unit/api.ts";

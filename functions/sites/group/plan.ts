@@ -1,13 +1,7 @@
 import {
   type Batch,
   batchOf,
-  byName,
-  compareText,
   create,
-  getOwn,
-  groupBy,
-  isTerminating,
-  nameOf,
   notReady,
   type Plan,
   type PlanContext,
@@ -16,12 +10,11 @@ import {
   progressOf,
   ready,
   resolvedRefs,
-  sameJson,
-  sortedUnique,
   stableMessage,
-  summarize,
+  util,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import { byName, isTerminating, nameOf } from "lull/kinds";
 import { GROUP_LABEL_VALUE } from "../labels.ts";
 import { unresolvedIn } from "../references.ts";
 import { membersKept, type Slip, slipIn } from "../slips.ts";
@@ -61,7 +54,7 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGro
   const batch = batchOf(needed, progressOf(results, NodeUnit));
   const conflicts = [
     ...[...members]
-      .filter(({ metadata }) => (getOwn(metadata.labels, group) ?? GROUP_LABEL_VALUE) !== GROUP_LABEL_VALUE)
+      .filter(({ metadata }) => (util.getOwn(metadata.labels, group) ?? GROUP_LABEL_VALUE) !== GROUP_LABEL_VALUE)
       .map((unit) => `unit ${nameOf(unit)} has another value in its label ${group}`),
     ...auto.taken.map((name) => `the name ${name} belongs to a unit with another selector`),
   ];
@@ -71,8 +64,8 @@ export function plan(observed: Observed, { results }: PlanContext): Plan<NodeGro
   const heldUnits = units.filter(heldTest(root)).map(nameOf).sort();
   const conditions = [
     slip && kept.length > 0 && batch.open === 0
-      ? membersKept(`The label stays on ${summarize(kept.sort(), ", ")}`, slip)
-      : readyCondition(batch, sortedUnique(conflicts), auto.tooMany, members.size, heldUnits),
+      ? membersKept(`The label stays on ${util.summarize(kept.sort(), ", ")}`, slip)
+      : readyCondition(batch, util.sortedUnique(conflicts), auto.tooMany, members.size, heldUnits),
     supportedCondition(root, validateAutoKeys(root)),
     ...(isTerminating(root) ? [] : [resolvedRefs(unresolved)]),
   ];
@@ -107,11 +100,13 @@ function classifyAutoUnits({ root, units, found }: Observed): AutoUnits {
   const taken: string[] = [];
   const wanted = found.filter((each) => !existsRenamed(root, each, existing));
   // Different values can give one name, as `a-b`, `c` and `a`, `b-c` do.
-  for (const [name, rivals] of [...groupBy(wanted, (each) => each.name)].sort(([a], [b]) => compareText(a, b))) {
+  for (const [name, rivals] of [...util.groupBy(wanted, (each) => each.name)].sort(([a], [b]) =>
+    util.compareText(a, b),
+  )) {
     const unit = existing.get(name);
     if (!unit) missing.push(...rivals.slice(0, 1));
     else if (!isMarked(unit) && rivals.some((each) => selectsAs(unit, each))) adopted.add(unit);
-    if (rivals.some((each) => (unit ? !selectsAs(unit, each) : !sameJson(each, rivals[0])))) taken.push(name);
+    if (rivals.some((each) => (unit ? !selectsAs(unit, each) : !util.sameJson(each, rivals[0])))) taken.push(name);
   }
   const count = units.filter(isMarked).length + adopted.size + missing.length;
   return { missing, adopted, taken, tooMany: missing.length > 0 && count > MAX_AUTO_UNITS };
@@ -129,7 +124,7 @@ function unitFor(group: NodeGroup, { name, matchLabels }: AutoUnit): NodeUnit {
 
 function admit(group: string, unit: NodeUnit, keysHash: string | undefined): Write[] {
   const labels = {
-    ...(getOwn(unit.metadata.labels, group) === undefined && { [group]: GROUP_LABEL_VALUE }),
+    ...(util.getOwn(unit.metadata.labels, group) === undefined && { [group]: GROUP_LABEL_VALUE }),
     ...(keysHash && { [KEYS_HASH_LABEL]: keysHash }),
   };
   return Object.keys(labels).length > 0 ? [patch(NodeUnit, unit, { metadata: { labels } })] : [];
@@ -139,7 +134,7 @@ function dismiss(group: string, unit: NodeUnit): Write[] {
   if (!hasGroupLabel(unit, group)) return [];
   const labels = { [group]: null };
   // SuperEdge wrote the Nodes' group label into the unit's spec, where it would outlive the membership.
-  const inherited = getOwn(unit.spec?.setNode?.labels, group) === nameOf(unit);
+  const inherited = util.getOwn(unit.spec?.setNode?.labels, group) === nameOf(unit);
   return [patch(NodeUnit, unit, { metadata: { labels }, ...(inherited && { spec: { setNode: { labels } } }) })];
 }
 
@@ -156,8 +151,8 @@ function readyCondition(
       "TooManyUnits",
       `spec.autoFindNodeKeys gives more than ${MAX_AUTO_UNITS} units, so no more are made`,
     );
-  if (conflicts.length > 0) return notReady("Conflict", summarize(conflicts));
+  if (conflicts.length > 0) return notReady("Conflict", util.summarize(conflicts));
   if (errors.length > 0)
-    return stableMessage(notReady("UnitError", `The API server refused to write ${summarize(errors)}`));
+    return stableMessage(notReady("UnitError", `The API server refused to write ${util.summarize(errors)}`));
   return heldUnits.length > 0 ? heldCondition(heldUnits) : ready(`Units in the group: ${count}`);
 }

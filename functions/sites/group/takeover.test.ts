@@ -1,5 +1,5 @@
+import { conditionOf, identityMark } from "lull/kinds";
 import { expect, it } from "vitest";
-import { conditionOf, identityMark } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { sha1 } from "../labels.ts";
 import { viewOf } from "../node/view.ts";

@@ -1,11 +1,5 @@
-import {
-  acceptsTakeover,
-  nameOf,
-  type Obj,
-  type PlannedCondition,
-  summarize,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, takeoverHeld, util } from "lull";
+import { acceptsTakeover, nameOf, type Obj } from "lull/kinds";
 import { isUnmarked } from "../marks.ts";
 import { FINALIZER, NodeGroup } from "./api.ts";
 
@@ -23,7 +17,7 @@ export function mayHoldTest(group: NodeGroup): (unit: Obj) => boolean {
 export function heldCondition(units: string[]): PlannedCondition {
   return takeoverHeld(
     NodeGroup.kind,
-    `The membership of ${summarize(units, ", ")} stays as SuperEdge left it, since it follows from a group's label, which lull's selectors do not see`,
+    `The membership of ${util.summarize(units, ", ")} stays as SuperEdge left it, since it follows from a group's label, which lull's selectors do not see`,
     "choose the members by name or by other labels",
   );
 }

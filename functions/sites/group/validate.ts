@@ -1,4 +1,4 @@
-import { isLabelKey, validateSelector, validateText } from "../../../shared/index.ts";
+import { isLabelKey, validateSelector, validateText } from "lull/schema";
 import { validateName } from "../labels.ts";
 import type { NodeGroup } from "./api.ts";
 

@@ -1,4 +1,5 @@
-import { isPaused, isTerminating, isTrue, keyOf, nameOf, type Obj, type Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
+import { isPaused, isTerminating, isTrue, keyOf, nameOf, type Obj } from "lull/kinds";
 import { type NodeChanges, type UnitChanges, watchNodes, watchUnits } from "../changes.ts";
 import { readyReason } from "../read.ts";
 import { NodeGroup } from "./api.ts";

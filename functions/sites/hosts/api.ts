@@ -1,17 +1,11 @@
-import {
-  defineSetting,
-  isDnsLabel,
-  isDnsSubdomain,
-  SYSTEM_NAMESPACE,
-  singleton,
-  textThat,
-} from "../../../shared/index.ts";
+import { defineSetting, runtime, singleton } from "lull";
+import { isDnsLabel, isDnsSubdomain, textThat } from "lull/schema";
 
 export const Hosts = singleton("hosts");
 
 export const HOSTS_NAMESPACE = defineSetting(
   "LULL_SITES_HOSTS_NAMESPACE",
-  SYSTEM_NAMESPACE,
+  runtime.SYSTEM_NAMESPACE,
   textThat(isDnsLabel, "a namespace name"),
 );
 export const CLUSTER_DOMAIN = defineSetting(

@@ -1,4 +1,5 @@
-import type { EventSpec, Obj } from "../../../shared/index.ts";
+import type { EventSpec } from "lull";
+import type { Obj } from "lull/kinds";
 
 /* One pass serves every tenant, so each namespace has a budget for what it makes the pass read and keep. */
 

@@ -1,4 +1,5 @@
-import { isTerminating, isTrue, matches, nameOf, Pod, type Reader, type Service } from "../../../shared/index.ts";
+import type { Reader } from "lull";
+import { isTerminating, isTrue, matches, nameOf, Pod, type Service } from "lull/kinds";
 import { PAGE_SIZE } from "../read.ts";
 import { Budget, sizeOf } from "./budget.ts";
 import type { Endpoint } from "./file.ts";

@@ -1,4 +1,4 @@
-import { compareText, groupBy } from "../../../shared/index.ts";
+import { util } from "lull";
 
 /** The limit leaves room below the 1 MiB that a ConfigMap can hold. */
 export const MAX_FILE_BYTES = 900 * 1024;
@@ -35,7 +35,7 @@ function siteFreeName(hostname: string, unit: string): string | undefined {
 }
 
 export function render(hosts: Host[]): string {
-  const sorted = hosts.toSorted((a, b) => compareText(a.name, b.name) || compareText(a.ip, b.ip));
+  const sorted = hosts.toSorted((a, b) => util.compareText(a.name, b.name) || util.compareText(a.ip, b.ip));
   return [...new Set(sorted.map(({ ip, name }) => `${ip} ${name}\n`))].join("");
 }
 
@@ -60,9 +60,9 @@ export function fileFor(
   last = "",
 ): { text: string; dropped: string[] } {
   const all = [...endpoints.flatMap((endpoint) => hostsOf(endpoint, unit, domain)), ...parse(last)];
-  const parts = [...groupBy(all, (host) => namespaceOf(host, domain))]
+  const parts = [...util.groupBy(all, (host) => namespaceOf(host, domain))]
     .map(([namespace, hosts]) => ({ namespace, hosts, bytes: render(hosts).length }))
-    .sort((a, b) => a.bytes - b.bytes || compareText(a.namespace, b.namespace));
+    .sort((a, b) => a.bytes - b.bytes || util.compareText(a.namespace, b.namespace));
   let total = 0;
   const kept = parts.filter(({ bytes }) => {
     total += bytes;

@@ -1,5 +1,6 @@
+import { controllerReference } from "lull/kinds";
 import { expect, it } from "vitest";
-import { controllerReference, sha256 } from "../../../shared/index.ts";
+import { sha256 } from "../../../shared/util/values.ts";
 import { hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { aUnit } from "../testing/objects.ts";
 import { firstRound, stored } from "../testing/world.ts";

@@ -1,4 +1,4 @@
-import { defineRoot } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
 import { Hosts } from "./api.ts";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";

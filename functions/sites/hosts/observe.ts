@@ -1,17 +1,5 @@
-import {
-  ConfigMap,
-  type EventSpec,
-  groupBy,
-  isPaused,
-  isSelected,
-  isTerminating,
-  mapLimit,
-  nameOf,
-  type Obj,
-  type ObserveContext,
-  type Reader,
-  sha256,
-} from "../../../shared/index.ts";
+import { type EventSpec, type ObserveContext, type Reader, util } from "lull";
+import { ConfigMap, isPaused, isSelected, isTerminating, nameOf, type Obj } from "lull/kinds";
 import { bare } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { CLUSTER_DOMAIN, HOSTS_NAMESPACE } from "./api.ts";
@@ -48,7 +36,7 @@ export async function observe(
   // The ConfigMaps are read first, so that a replica with older units or Pods cannot overwrite a newer file.
   const stored = await read.list(ConfigMap, { namespace, pageSize: FILES_A_PAGE }, (map) => {
     const file = map.data?.hosts;
-    return { ...bare(map), digest: file === undefined ? file : sha256(file) };
+    return { ...bare(map), digest: file === undefined ? file : util.sha256(file) };
   });
   const units = await read.list(NodeUnit, {}, (unit) =>
     isPaused(unit) || isTerminating(unit) || !isSelected(unit, settings)
@@ -61,10 +49,10 @@ export async function observe(
   const { candidates, overBudget } = await listCandidates(read);
   const { published, warnings } = withinLimits(candidates);
   const nodes = new Set(units.flatMap((unit) => unit.nodes));
-  const byNamespace = groupBy(published, ({ metadata }) => metadata.namespace);
+  const byNamespace = util.groupBy(published, ({ metadata }) => metadata.namespace);
   // A namespace spends its budget once in a pass, and not in every round.
   const known = new Map(previous?.observed.overBudget.map((each) => [each.namespace, each]));
-  const found = await mapLimit(
+  const found = await util.mapLimit(
     [...byNamespace],
     LISTS_AT_ONCE,
     async ([name = "", services]) => known.get(name) ?? listEndpoints(services, nodes, read).catch(asOverBudget),

@@ -1,24 +1,24 @@
 import {
   apply,
   batchOf,
-  ConfigMap,
-  controllerOf,
-  controllerReference,
   type EventSpec,
-  groupBy,
-  isOrphanWith,
-  isOwnedBy,
-  matches,
-  nameOf,
   type Plan,
   type PlanContext,
   progressOf,
   refusalsIn,
-  sameKind,
-  sha256,
-  summarize,
+  util,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import {
+  ConfigMap,
+  controllerOf,
+  controllerReference,
+  isOrphanWith,
+  isOwnedBy,
+  matches,
+  nameOf,
+  sameKind,
+} from "lull/kinds";
 import { configMapNameOf, HOSTS_MARK } from "./api.ts";
 import { fileFor, MAX_FILE_BYTES } from "./file.ts";
 import type { Observed } from "./observe.ts";
@@ -29,7 +29,7 @@ export function plan(observed: Observed, ctx: PlanContext): Plan {
   const { namespace, domain, units, endpoints, warnings, stored, overBudget, lastEntries } = observed;
   const progress = progressOf(ctx.results, ConfigMap);
   const contested = new Set(refusalsIn(ctx.results).flatMap(({ write, fight }) => (fight ? write.at.name : [])));
-  const onNode = groupBy(endpoints, ({ node }) => node);
+  const onNode = util.groupBy(endpoints, ({ node }) => node);
   const maps = new Map(stored.map((map) => [nameOf(map), map]));
   const needed: Write[] = [];
   const events: EventSpec[] = [...warnings, ...overBudget.map(({ warning }) => warning)];
@@ -56,9 +56,9 @@ export function plan(observed: Observed, ctx: PlanContext): Plan {
     if (dropped.length > 0)
       warn(
         "HostsTooLarge",
-        `To fit in ${MAX_FILE_BYTES / 1024} KiB, the hosts file leaves out ${summarize(dropped, ", ")}`,
+        `To fit in ${MAX_FILE_BYTES / 1024} KiB, the hosts file leaves out ${util.summarize(dropped, ", ")}`,
       );
-    if (!isOrphan && seen?.digest === sha256(text) && matches({ matchLabels: HOSTS_MARK }, seen.metadata.labels))
+    if (!isOrphan && seen?.digest === util.sha256(text) && matches({ matchLabels: HOSTS_MARK }, seen.metadata.labels))
       continue;
     const refusal = progress.refused.get(name);
     if (refusal !== undefined && !contested.has(name))

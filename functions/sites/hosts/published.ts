@@ -1,15 +1,6 @@
-import {
-  byName,
-  type EventSpec,
-  groupBy,
-  mapLimit,
-  type Reader,
-  referenceTo,
-  type Selector,
-  Service,
-  sortedUnique,
-  validateSelector,
-} from "../../../shared/index.ts";
+import { type EventSpec, type Reader, util } from "lull";
+import { byName, referenceTo, type Selector, Service } from "lull/kinds";
+import { validateSelector } from "lull/schema";
 import { PAGE_SIZE } from "../read.ts";
 import { asOverBudget, Budget, OverBudget, sizeOf } from "./budget.ts";
 
@@ -47,7 +38,7 @@ export async function listCandidates(read: Reader): Promise<{ candidates: Candid
 
 async function listWithinBudgets(fields: string, read: Reader): Promise<Candidate[]> {
   const budgets = new Map<string | undefined, Budget>();
-  const lists = await mapLimit(PUBLISHING, PUBLISHING.length, (labels) => {
+  const lists = await util.mapLimit(PUBLISHING, PUBLISHING.length, (labels) => {
     const counts = new Map<string | undefined, number>();
     return read.list(Service, { labels, fields, pageSize: PAGE_SIZE }, (service) => {
       const { namespace } = service.metadata;
@@ -75,7 +66,7 @@ export function candidateOf(service: Service): Candidate | undefined {
 export function commonSelector(services: Service[]): Selector {
   const selectors = services.map(({ spec }) => spec?.selector ?? {});
   const keys = Object.keys(selectors[0] ?? {}).filter((key) => selectors.every((each) => Object.hasOwn(each, key)));
-  const valuesOf = (key: string): string[] => sortedUnique(selectors.map((each) => each[key] ?? ""));
+  const valuesOf = (key: string): string[] => util.sortedUnique(selectors.map((each) => each[key] ?? ""));
   return {
     matchExpressions: keys.slice(0, MAX_LISTED_KEYS).map((key) => ({ key, operator: "In", values: valuesOf(key) })),
   };
@@ -85,7 +76,7 @@ export function commonSelector(services: Service[]): Selector {
 export function withinLimits(candidates: Candidate[]): { published: Service[]; warnings: EventSpec[] } {
   const published: Service[] = [];
   const warnings: EventSpec[] = [];
-  for (const services of groupBy(candidates, ({ metadata }) => metadata.namespace).values()) {
+  for (const services of util.groupBy(candidates, ({ metadata }) => metadata.namespace).values()) {
     let warning: EventSpec | undefined;
     for (const [index, service] of services.toSorted(byName).entries()) {
       const message =

@@ -1,14 +1,5 @@
-import {
-  byName,
-  ConfigMap,
-  groupBy,
-  isOwnedBy,
-  mapLimit,
-  metadataOf,
-  Node,
-  nameOf,
-  type Route,
-} from "../../../shared/index.ts";
+import { type Route, util } from "lull";
+import { byName, ConfigMap, isOwnedBy, metadataOf, Node, nameOf } from "lull/kinds";
 import { bare } from "../read.ts";
 import { NodeUnit, nodesOf } from "../unit/api.ts";
 import { configMapNameOf, HOSTS_NAMESPACE } from "./api.ts";
@@ -18,7 +9,7 @@ import { type Host, parse, render } from "./file.ts";
 export function merge(files: string[]): string {
   const winners = new Map<string, Host[]>();
   for (const file of files)
-    for (const [name, hosts] of groupBy(parse(file), (host) => host.name))
+    for (const [name, hosts] of util.groupBy(parse(file), (host) => host.name))
       if (!winners.has(name)) winners.set(name, hosts);
   return render([...winners.values()].flat());
 }
@@ -35,7 +26,7 @@ export const hostsRoute: Route = {
     });
     units.sort((a, b) => a.size - b.size || byName(a, b));
     const namespace = settings.get(HOSTS_NAMESPACE);
-    const files = await mapLimit(units, 4, async (unit) => {
+    const files = await util.mapLimit(units, 4, async (unit) => {
       const map = await read.get(ConfigMap, { namespace, name: configMapNameOf(nameOf(unit)) });
       return (map && isOwnedBy(map, unit) && map.data?.hosts) || "";
     });

@@ -1,4 +1,5 @@
-import { type Context, metadataOf, nameOf, Pod, Service, type Watch } from "../../../shared/index.ts";
+import type { Context, Watch } from "lull";
+import { metadataOf, nameOf, Pod, Service } from "lull/kinds";
 import { NodeUnit } from "../unit/api.ts";
 import { Hosts } from "./api.ts";
 import { listCandidates, withinLimits } from "./published.ts";

@@ -1,4 +1,4 @@
-import { defineRoot, singleton } from "../../../shared/index.ts";
+import { defineRoot, singleton } from "lull";
 import { observe } from "./observe.ts";
 import { plan } from "./plan.ts";
 import { watches } from "./watches.ts";

@@ -1,19 +1,11 @@
-import {
-  type Context,
-  identityOf,
-  isCrdTerminating,
-  isRestored,
-  metadataOf,
-  Node,
-  nameOf,
-  type Obj,
-  RESTORE_WAIT,
-} from "../../../shared/index.ts";
+import { type Context, runtime } from "lull";
+import { isCrdTerminating, isRestored, metadataOf, Node, nameOf, type Obj } from "lull/kinds";
+import { RESTORE_WAIT } from "lull/schema";
 import { goneUnitsIn } from "../node/record.ts";
 import { type NodeView, viewOf } from "../node/view.ts";
 import { NodeUnit } from "../unit/api.ts";
 
-const MANAGER = identityOf("sites");
+const MANAGER = runtime.identityOf("sites");
 
 export interface Observed {
   /** The Nodes whose record names a unit that is gone, and when lull last patched each. */

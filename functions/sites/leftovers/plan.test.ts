@@ -1,5 +1,6 @@
+import { identityMark } from "lull/kinds";
 import { expect, it } from "vitest";
-import { identityMark, identityOf } from "../../../shared/index.ts";
+import { identityOf } from "../../../shared/api/install.ts";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";
 import { viewOf } from "../node/view.ts";

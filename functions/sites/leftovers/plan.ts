@@ -1,16 +1,6 @@
-import {
-  batchOf,
-  isDnsSubdomain,
-  metadataOf,
-  Node,
-  type Plan,
-  type PlanContext,
-  patch,
-  progressOf,
-  sortedUnique,
-  summarize,
-  type Write,
-} from "../../../shared/index.ts";
+import { batchOf, type Plan, type PlanContext, patch, progressOf, util, type Write } from "lull";
+import { metadataOf, Node } from "lull/kinds";
+import { isDnsSubdomain } from "lull/schema";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { Draft } from "../node/draft.ts";
 import { type ItemId, labelId, valueOn } from "../node/items.ts";
@@ -49,7 +39,7 @@ function forget(node: NodeView, units: ReadonlySet<string>): Write[] {
   }
   const body = draft.toPatch();
   if (!body) return [];
-  const message = `NodeUnit ${summarize(gone, ", ")} is gone. Remove by hand what it left: ${sortedUnique(left).join(", ")}`;
+  const message = `NodeUnit ${util.summarize(gone, ", ")} is gone. Remove by hand what it left: ${util.sortedUnique(left).join(", ")}`;
   const event = left.length > 0 ? ({ type: "Warning", reason: "ItemsLeft", message, on: node } as const) : undefined;
   return [{ ...patch(metadataOf(Node), node, body), event }];
 }

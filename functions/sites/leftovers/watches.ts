@@ -1,4 +1,4 @@
-import type { Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
 import { watchNodes, watchUnits } from "../changes.ts";
 import { goneUnitsIn } from "../node/record.ts";
 

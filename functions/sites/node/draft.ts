@@ -1,4 +1,4 @@
-import { canonicalJson, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { util } from "lull";
 import { type ItemId, partsOf, type Taint, taintId, UNSCHEDULABLE, valueOn } from "./items.ts";
 import { RECORD_ANNOTATION, type RecordEntry } from "./record.ts";
 import type { NodeView } from "./view.ts";
@@ -17,7 +17,7 @@ export class Draft {
 
   set(id: ItemId, value: string, units: string[]): void {
     this.#edits.set(id, value);
-    this.record.set(id, { value, units: sortedUnique(units) });
+    this.record.set(id, { value, units: util.sortedUnique(units) });
   }
 
   remove(id: ItemId): void {
@@ -28,7 +28,7 @@ export class Draft {
   /** Adds a unit to the holders of a value that the Node already has. */
   join(id: ItemId, value: string, unit: string): void {
     const entry = this.record.get(id);
-    this.record.set(id, { value, units: sortedUnique([...(entry?.value === value ? entry.units : []), unit]) });
+    this.record.set(id, { value, units: util.sortedUnique([...(entry?.value === value ? entry.units : []), unit]) });
   }
 
   /** Takes a unit off an entry, and keeps the value. */
@@ -42,11 +42,11 @@ export class Draft {
   /** Gives the merge patch, if anything has changed. */
   toPatch(): object | undefined {
     const record = Object.fromEntries(this.record);
-    if (this.#edits.size === 0 && sameJson(record, Object.fromEntries(this.#node.record))) return undefined;
+    if (this.#edits.size === 0 && util.sameJson(record, Object.fromEntries(this.#node.record))) return undefined;
 
     const labels = this.#editsOf("label").map(([id, value]) => [partsOf(id).key, value]);
     const annotations = this.#editsOf("annotation").map(([id, value]) => [partsOf(id).key, value]);
-    const recordText = this.record.size > 0 ? canonicalJson(record) : null;
+    const recordText = this.record.size > 0 ? util.canonicalJson(record) : null;
     const spec = {
       ...(this.#editsOf("taint").length > 0 && { taints: this.#taints() }),
       ...(this.#edits.has(UNSCHEDULABLE) && { unschedulable: this.#edits.get(UNSCHEDULABLE) ? true : null }),

@@ -1,4 +1,4 @@
-import { getOwn } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { NodeView } from "./view.ts";
 
 /** An item is one thing that a unit can put on a Node: a label, an annotation, a taint or the cordon. */
@@ -25,8 +25,8 @@ export function partsOf(id: ItemId): { type: string; key: string; effect: string
 /** Gives the item's value, if the Node has it. */
 export function valueOn({ metadata, taints, unschedulable }: NodeView, id: ItemId): string | undefined {
   const { type, key } = partsOf(id);
-  if (type === "label") return getOwn(metadata.labels, key);
-  if (type === "annotation") return getOwn(metadata.annotations, key);
+  if (type === "label") return util.getOwn(metadata.labels, key);
+  if (type === "annotation") return util.getOwn(metadata.annotations, key);
   if (id === UNSCHEDULABLE) return unschedulable ? "true" : undefined;
   const taint = taints.find((each) => taintId(each) === id);
   return taint && (taint.value ?? "");

@@ -1,4 +1,4 @@
-import { isRecord } from "../../../shared/index.ts";
+import { util } from "lull";
 import { parseEntries } from "../read.ts";
 import type { ItemId } from "./items.ts";
 
@@ -22,7 +22,7 @@ export function parseRecord(json: string | undefined): NodeRecord {
 }
 
 function isEntry(entry: unknown): entry is RecordEntry {
-  if (!isRecord(entry) || typeof entry.value !== "string" || !Array.isArray(entry.units)) return false;
+  if (!util.isRecord(entry) || typeof entry.value !== "string" || !Array.isArray(entry.units)) return false;
   return entry.units.length > 0 && entry.units.every((unit) => typeof unit === "string");
 }
 

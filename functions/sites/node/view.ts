@@ -1,4 +1,5 @@
-import { getOwn, isTrue, type Node, type Obj } from "../../../shared/index.ts";
+import { util } from "lull";
+import { isTrue, type Node, type Obj } from "lull/kinds";
 import { labelId, type Taint } from "./items.ts";
 import { type NodeRecord, parseRecord, RECORD_ANNOTATION } from "./record.ts";
 
@@ -31,5 +32,5 @@ export function viewOf(node: Obj): NodeView {
 /** Lists the units for which lull put this label on the Node. There are none if another writer set it. */
 export function holdersOf({ metadata, record }: NodeView, key: string): string[] {
   const entry = record.get(labelId(key));
-  return entry && entry.value === getOwn(metadata.labels, key) ? entry.units : [];
+  return entry && entry.value === util.getOwn(metadata.labels, key) ? entry.units : [];
 }

@@ -1,12 +1,7 @@
-import {
-  conditionOf,
-  type Deployment,
-  mergePatch,
-  type Obj,
-  type Result,
-  sameJson,
-  type Write,
-} from "../../../shared/index.ts";
+import type { Result, Write } from "lull";
+import { conditionOf, type Deployment, type Obj } from "lull/kinds";
+import { mergePatch } from "../../../shared/util/json.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import type { EDeployment } from "../deployment/api.ts";
 import { deploymentRoot } from "../deployment/index.ts";
 import { anEDeployment, aUnit } from "./objects.ts";

@@ -1,4 +1,4 @@
-import type { Node } from "../../../shared/index.ts";
+import type { Node } from "lull/kinds";
 import { EDeployment } from "../deployment/api.ts";
 import { NodeGroup } from "../group/api.ts";
 import { NodeUnit } from "../unit/api.ts";

@@ -1,4 +1,4 @@
-import type { Node } from "../../../shared/index.ts";
+import type { Node } from "lull/kinds";
 import { FINALIZER, type NodeGroup } from "../group/api.ts";
 import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import type { NodeUnit } from "../unit/api.ts";

@@ -1,27 +1,26 @@
-import { pino } from "pino";
+import type { Result, Write } from "lull";
 import {
   type Deployment,
-  identityOf,
   isTerminating,
   type Kind,
   keyOf,
-  MAX_WRITES,
   matches,
-  mergePatch,
   type NamespacedName,
   type Node,
   type Obj,
-  type Query,
-  type Result,
-  Settings,
-  sameJson,
   sameKind,
-  type Write,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { Settings } from "lull/schema";
+import { pino } from "pino";
+import { MAX_WRITES } from "../../../shared/api/batch.ts";
+import { identityOf } from "../../../shared/api/install.ts";
 import { CustomResourceDefinition } from "../../../shared/kube/kinds.ts";
+import type { Query } from "../../../shared/kube/reader.ts";
 import { contextOf } from "../../../shared/reconcile/client.ts";
 import { Pass } from "../../../shared/reconcile/loop.ts";
 import { planRound } from "../../../shared/reconcile/round.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { viewOf } from "../node/view.ts";
 import { NodeUnit } from "../unit/api.ts";
 import { unitRoot } from "../unit/index.ts";

@@ -1,4 +1,5 @@
-import { defineRule, Node, nameOf, type RootAdmission } from "../../../shared/index.ts";
+import { defineRule, type RootAdmission } from "lull";
+import { Node, nameOf } from "lull/kinds";
 import { existingAmong, unresolvedIn } from "../references.ts";
 import { asksForK3s, warningsOf } from "../supported.ts";
 import { NodeUnit } from "./api.ts";

@@ -1,8 +1,8 @@
+import { defineApi } from "lull";
+import { clusterKind } from "lull/kinds";
 import {
   ageColumn,
   type Column,
-  clusterKind,
-  defineApi,
   int32,
   intOrString,
   mapOf,
@@ -13,7 +13,7 @@ import {
   statusSchema,
   Type,
   textMap,
-} from "../../../shared/index.ts";
+} from "lull/schema";
 import { converters } from "../conversion.ts";
 import { SITE_GROUP, siteSelector, text, texts } from "../schema.ts";
 

@@ -1,19 +1,6 @@
-import {
-  getAll,
-  isLabelKey,
-  isTerminating,
-  MAX_WRITES,
-  metadataOf,
-  Node,
-  nameOf,
-  type Obj,
-  type ObserveContext,
-  type Progress,
-  progressOf,
-  type Reader,
-  sortedUnique,
-  withoutFields,
-} from "../../../shared/index.ts";
+import { type ObserveContext, type Progress, progressOf, type Reader, runtime, util } from "lull";
+import { getAll, isTerminating, metadataOf, Node, nameOf, type Obj, withoutFields } from "lull/kinds";
+import { isLabelKey } from "lull/schema";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import type { ItemId } from "../node/items.ts";
 import { holdersOf, type NodeView, viewOf } from "../node/view.ts";
@@ -38,13 +25,17 @@ export async function observe(root: NodeUnit, ctx: ObserveContext<Observed, unkn
   const { read, results, previous } = ctx;
   const last = previous?.observed;
   // A large unit gets more writes a pass. Each pass reads all members, so a fixed limit would cost quadratic time.
-  const progress = progressOf(results, Node, Math.max(MAX_WRITES, Math.ceil(nodesOf(root).length / MOST_PASSES)));
+  const progress = progressOf(
+    results,
+    Node,
+    Math.max(runtime.MAX_WRITES, Math.ceil(nodesOf(root).length / MOST_PASSES)),
+  );
   // A pass that has used up its writes only reports that work is left, and needs no new reads for that.
   if (last && progress.room === 0 && last.root.metadata.resourceVersion === root.metadata.resourceVersion)
     return { ...last, progress };
 
   const earlier = last?.root.metadata.uid === root.metadata.uid ? last?.applied : undefined;
-  const applied = sortedUnique([...(root.status?.applied ?? []), ...(earlier ?? [])]);
+  const applied = util.sortedUnique([...(root.status?.applied ?? []), ...(earlier ?? [])]);
   const spec = (!isTerminating(root) && root.spec) || {};
   const nodes = await readNodes({ ...root, spec }, changedNames(ctx.causes, Node), read);
   const keys = keysOf(spec.selector ?? {});

@@ -1,5 +1,6 @@
+import { identityMark } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { identityMark, mergePatch } from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import { RECORD_ANNOTATION } from "../node/record.ts";

@@ -1,23 +1,18 @@
 import {
   type Batch,
   batchOf,
-  byName,
   condition,
-  isTerminating,
   keptStatus,
-  metadataOf,
-  Node,
-  nameOf,
   notReady,
   type Plan,
   type PlannedCondition,
   patch,
   ready,
   resolvedRefs,
-  sortedUnique,
   stableMessage,
-  summarize,
-} from "../../../shared/index.ts";
+  util,
+} from "lull";
+import { byName, isTerminating, metadataOf, Node, nameOf } from "lull/kinds";
 import { unresolvedIn } from "../references.ts";
 import { membersKept, type Slip } from "../slips.ts";
 import { supportedCondition } from "../supported.ts";
@@ -44,14 +39,14 @@ export function plan({ root, nodes, others, applied, progress }: Observed): Plan
   const notReadyNodes = listed.filter((node) => !node.ready).map(nameOf);
   const conflictNodes = settlements.filter(({ conflicts }) => conflicts.length > 0).map(({ node }) => nameOf(node));
   const named = isTerminating(root) ? [] : (root.spec?.nodes ?? []);
-  const missing = sortedUnique(named).filter((name) => !existing.has(name));
+  const missing = util.sortedUnique(named).filter((name) => !existing.has(name));
   const holds = new Map(settlements.flatMap(({ node, hold }) => (hold ? [[nameOf(node), hold]] : [])));
   const status = {
     readyNodes,
     notReadyNodes,
     ...(missing.length > 0 && { missingNodes: missing }),
     readyRate: `${readyNodes.length}/${listed.length}`,
-    applied: sortedUnique(settlements.flatMap(({ ids }) => ids)),
+    applied: util.sortedUnique(settlements.flatMap(({ ids }) => ids)),
     conflictNodes,
     ...(site.inherited && { takeover: takeoverStatus(holds) }),
     conditions: [
@@ -73,7 +68,7 @@ export function plan({ root, nodes, others, applied, progress }: Observed): Plan
 /** Names the first few Nodes of each problem, whatever Ready's reason is. */
 function healthCondition(problems: Record<string, string[]>): PlannedCondition {
   const found = Object.entries(problems).filter(([, names]) => names.length > 0);
-  const message = found.map(([problem, names]) => `${problem}: ${summarize(names, ", ")}`).join("; ");
+  const message = found.map(([problem, names]) => `${problem}: ${util.summarize(names, ", ")}`).join("; ");
   return message
     ? condition(NODES_HEALTHY, false, NODE_PROBLEMS, message)
     : condition(NODES_HEALTHY, true, NODES_HEALTHY, "No Node is in conflict, missing or not ready");
@@ -88,13 +83,16 @@ function readyCondition(
   const conflicting = settlements.filter(({ conflicts }) => conflicts.length > 0);
   const kept = settlements.filter((each) => each.kept).map(({ node }) => nameOf(node));
   if (open > 0) return notReady("Progressing", `Nodes left to patch: at most ${open}`);
-  if (slip && kept.length > 0) return membersKept(`The items stay on ${summarize(kept, ", ")}`, slip);
+  if (slip && kept.length > 0) return membersKept(`The items stay on ${util.summarize(kept, ", ")}`, slip);
   if (held && errors.length === 0) return held;
   if (conflicting.length > 0) {
-    const named = conflicting.map(({ node, conflicts }) => `${nameOf(node)} (${summarize(conflicts, ", ")})`);
-    return notReady("Conflict", `Another value is in the way, and stays until it is removed, on ${summarize(named)}`);
+    const named = conflicting.map(({ node, conflicts }) => `${nameOf(node)} (${util.summarize(conflicts, ", ")})`);
+    return notReady(
+      "Conflict",
+      `Another value is in the way, and stays until it is removed, on ${util.summarize(named)}`,
+    );
   }
   if (errors.length > 0)
-    return stableMessage(notReady("NodeError", `The API server refused to patch ${summarize(errors)}`));
+    return stableMessage(notReady("NodeError", `The API server refused to patch ${util.summarize(errors)}`));
   return ready(`Nodes with all their items: ${settlements.filter(({ listed }) => listed).length}`);
 }

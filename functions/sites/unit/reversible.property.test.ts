@@ -1,6 +1,7 @@
 import fc from "fast-check";
+import type { Node } from "lull/kinds";
 import { expect, it } from "vitest";
-import { mergePatch, type Node } from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { runs } from "../../../test/support/seeded.ts";
 import { type ItemId, partsOf, taintId, valueOn } from "../node/items.ts";
 import { viewOf } from "../node/view.ts";

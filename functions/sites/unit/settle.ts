@@ -1,4 +1,5 @@
-import { getOwn, nameOf } from "../../../shared/index.ts";
+import { util } from "lull";
+import { nameOf } from "lull/kinds";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { Draft } from "../node/draft.ts";
 import { type ItemId, labelId, UNSCHEDULABLE, valueOn } from "../node/items.ts";
@@ -26,7 +27,7 @@ export interface Settlement {
 
 /** Plans one Node's items for one unit. It never overwrites another writer's value, so undoing needs no old value. */
 export function settle(site: Site, node: NodeView): Settlement {
-  const labelled = getOwn(node.metadata.labels, site.name) === UNIT_LABEL_VALUE;
+  const labelled = util.getOwn(node.metadata.labels, site.name) === UNIT_LABEL_VALUE;
   const recorded = idsHeldBy(node.record, site.name);
   const isMemberByRule = site.isMember(node);
   const hold = membershipHold(site, node, isMemberByRule, { labelled, isRecorded: recorded.length > 0 });

@@ -1,13 +1,5 @@
-import {
-  getOwn,
-  isEmptySelector,
-  isRestored,
-  isTerminating,
-  matches,
-  nameOf,
-  type Obj,
-  type Selector,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import { isEmptySelector, isRestored, isTerminating, matches, nameOf, type Obj, type Selector } from "lull/kinds";
 import { GROUP_LABEL_VALUE, UNIT_LABEL_VALUE } from "../labels.ts";
 import { annotationId, type ItemId, type Items, labelId, taintId, UNSCHEDULABLE } from "../node/items.ts";
 import { holdersOf, type NodeView } from "../node/view.ts";
@@ -72,7 +64,9 @@ export function siteOf(
     return holders.length === 0 || holders.some(isOlder);
   };
   const isSelected = (node: NodeView): boolean => {
-    const seen = selectorKeys.filter((key) => counts(node, key)).map((key) => [key, getOwn(node.metadata.labels, key)]);
+    const seen = selectorKeys
+      .filter((key) => counts(node, key))
+      .map((key) => [key, util.getOwn(node.metadata.labels, key)]);
     return selectorKeys.length > 0 && matches(selector, Object.fromEntries(seen));
   };
 

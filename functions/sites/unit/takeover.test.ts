@@ -1,5 +1,6 @@
+import { conditionOf, identityMark, nameOf } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, identityMark, mergePatch, nameOf } from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { viewOf } from "../node/view.ts";
 import { aNode, aUnit } from "../testing/objects.ts";

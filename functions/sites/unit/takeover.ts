@@ -1,13 +1,5 @@
-import {
-  acceptsTakeover,
-  getOwn,
-  isTerminating,
-  nameOf,
-  type PlannedCondition,
-  sortedUnique,
-  summarize,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, takeoverHeld, util } from "lull";
+import { acceptsTakeover, isTerminating, nameOf } from "lull/kinds";
 import { UNIT_LABEL_VALUE } from "../labels.ts";
 import { isUnmarked } from "../marks.ts";
 import { type ItemId, partsOf, UNSCHEDULABLE } from "../node/items.ts";
@@ -37,7 +29,7 @@ export function isInherited(unit: NodeUnit): boolean {
 function isNewlyInherited(unit: NodeUnit): boolean {
   const { spec, status } = unit;
   if (status?.applied !== undefined) return false;
-  const hasOwnLabel = getOwn(spec?.setNode?.labels, nameOf(unit)) === UNIT_LABEL_VALUE;
+  const hasOwnLabel = util.getOwn(spec?.setNode?.labels, nameOf(unit)) === UNIT_LABEL_VALUE;
   return status?.readyRate !== undefined || (hasOwnLabel && isUnmarked(unit));
 }
 
@@ -63,13 +55,13 @@ export const deletionHeld = takeoverHeld(
 );
 
 export function takeoverStatus(holds: ReadonlyMap<string, Hold>): Takeover {
-  const heldItems = sortedUnique([...holds.values()].flatMap((hold) => (hold.is === "lacking" ? hold.ids : [])));
+  const heldItems = util.sortedUnique([...holds.values()].flatMap((hold) => (hold.is === "lacking" ? hold.ids : [])));
   return { ...(holds.size > 0 && { heldNodes: [...holds.keys()] }), ...(heldItems.length > 0 && { heldItems }) };
 }
 
 /** Gives the Ready condition that names the held Nodes, if there are any. */
 export function heldCondition(holds: ReadonlyMap<string, Hold>): PlannedCondition | undefined {
-  const items = summarize(takeoverStatus(holds).heldItems ?? [], ", ");
+  const items = util.summarize(takeoverStatus(holds).heldItems ?? [], ", ");
   const [hidden, reselect] = ["a label that a younger unit set", "select by labels that no younger unit sets"];
   const texts: [Hold["is"], (nodes: string) => string, string][] = [
     ["left", (nodes) => `The items stay on ${nodes}, which the spec no longer selects`, "make those Nodes members"],
@@ -83,7 +75,7 @@ export function heldCondition(holds: ReadonlyMap<string, Hold>): PlannedConditio
   ];
   const found = texts.flatMap(([is, describe, cure]) => {
     const nodes = [...holds].filter(([, hold]) => hold.is === is).map(([name]) => name);
-    return nodes.length > 0 ? [{ what: describe(summarize(nodes, ", ")), cure }] : [];
+    return nodes.length > 0 ? [{ what: describe(util.summarize(nodes, ", ")), cure }] : [];
   });
   if (found.length === 0) return undefined;
   const cures = new Set(found.map(({ cure }) => cure));

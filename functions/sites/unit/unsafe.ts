@@ -1,4 +1,4 @@
-import { quote } from "../../../shared/index.ts";
+import { util } from "lull";
 import { annotationId, type ItemId, labelId, taintId } from "../node/items.ts";
 import type { NodeUnit } from "./api.ts";
 
@@ -15,7 +15,7 @@ export function unsafeItems({ spec }: NodeUnit): Map<ItemId, string> {
   const found = new Map<ItemId, string>();
   const reserve = (id: ItemId, key: string, field: string, prefix: string): void => {
     if (key.startsWith(prefix))
-      found.set(id, `spec.setNode.${field}: ${quote(key)} is under ${prefix}, which is reserved`);
+      found.set(id, `spec.setNode.${field}: ${util.quote(key)} is under ${prefix}, which is reserved`);
   };
   const tooLarge = Buffer.byteLength(JSON.stringify(annotations)) > MAX_ANNOTATION_BYTES;
   for (const key of Object.keys(labels)) reserve(labelId(key), key, "labels", RESERVED);

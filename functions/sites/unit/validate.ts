@@ -1,4 +1,4 @@
-import { isLabelKey, validateLabels, validateSelector, validateText } from "../../../shared/index.ts";
+import { isLabelKey, validateLabels, validateSelector, validateText } from "lull/schema";
 import { validateName } from "../labels.ts";
 import { type Taint, taintId } from "../node/items.ts";
 import type { NodeUnit } from "./api.ts";

@@ -1,4 +1,5 @@
-import { isPaused, isTerminating, keyOf, nameOf, type Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
+import { isPaused, isTerminating, keyOf, nameOf } from "lull/kinds";
 import { type NodeChanges, watchNodes } from "../changes.ts";
 import type { NodeUnit } from "./api.ts";
 import { settle } from "./settle.ts";

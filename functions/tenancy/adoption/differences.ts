@@ -1,4 +1,4 @@
-import { fieldText, getOwn, isRecord, sameJson, sortedUnique } from "../../../shared/index.ts";
+import { runtime, util } from "lull";
 import type { Tree } from "../helm/archive.ts";
 import { mergeValues } from "../helm/values.ts";
 import type { HelmRevision } from "./history.ts";
@@ -18,7 +18,9 @@ export function differencesFrom(helm: HelmRevision, wanted: WantedRevision): str
   const values = [helm.defaults, wanted.defaults, wanted.values].reduce(mergeValues);
   return [
     ...fields.map((key) => `the chart's ${key}`),
-    ...pathsApart(values, mergeValues(helm.defaults, helm.values)).map((path) => `the value ${fieldText(path)}`),
+    ...pathsApart(values, mergeValues(helm.defaults, helm.values)).map(
+      (path) => `the value ${runtime.fieldText(path)}`,
+    ),
     ...filesApart(helm.files, wanted.tree).map((path) => `the file ${path}`),
   ];
 }
@@ -31,10 +33,10 @@ export function isSameText(parsed: unknown, stored: unknown): boolean {
 /** A null, an empty map and a missing key are the same, since versions of Helm store them differently. */
 function pathsApart(a: unknown, b: unknown, path: string[] = []): string[][] {
   const [left, right] = [a ?? {}, b ?? {}];
-  if (!isRecord(left) || !isRecord(right)) return sameJson(left, right) ? [] : [path];
-  return sortedUnique([...Object.keys(left), ...Object.keys(right)]).flatMap((key) =>
-    pathsApart(getOwn(left, key), getOwn(right, key), [...path, key]),
-  );
+  if (!util.isRecord(left) || !util.isRecord(right)) return util.sameJson(left, right) ? [] : [path];
+  return util
+    .sortedUnique([...Object.keys(left), ...Object.keys(right)])
+    .flatMap((key) => pathsApart(util.getOwn(left, key), util.getOwn(right, key), [...path, key]));
 }
 
 /** A file that only the entry's chart has counts only if it is a template, since `.helmignore` may match the others. */
@@ -42,7 +44,7 @@ function filesApart(stored: HelmRevision["files"], tree: Tree): string[] {
   const templates = [...tree.keys()].filter((path) => /^templates\/[^.]/.test(path));
   const textOf = (file: unknown): string | undefined =>
     file instanceof Uint8Array ? new TextDecoder().decode(file).replaceAll("\r\n", "\n") : undefined;
-  return sortedUnique([...stored.keys(), ...templates]).filter(
-    (path) => textOf(stored.get(path)) !== textOf(tree.get(path)),
-  );
+  return util
+    .sortedUnique([...stored.keys(), ...templates])
+    .filter((path) => textOf(stored.get(path)) !== textOf(tree.get(path)));
 }

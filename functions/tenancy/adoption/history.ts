@@ -1,5 +1,6 @@
 import { gunzipSync } from "node:zlib";
-import { isRecord, metadataOf, type Obj, type Reader, Secret } from "../../../shared/index.ts";
+import { type Reader, util } from "lull";
+import { metadataOf, type Obj, Secret } from "lull/kinds";
 import { MAX_TENANCY_MIB, memoryOf } from "../budget.ts";
 import { ReleaseError } from "../failure.ts";
 import type { Document } from "../helm/manifests.ts";
@@ -48,7 +49,7 @@ export function statusOf(secret: Obj | undefined): string | undefined {
 
 export function decodeRevision({ metadata, data = {} }: Secret): HelmRevision {
   const { chart, config, manifest = "" } = unpacked(data.release ?? "");
-  if (!isRecord(chart) || typeof manifest !== "string")
+  if (!util.isRecord(chart) || typeof manifest !== "string")
     throw new ReleaseError(
       "SourceError",
       `Secret ${metadata.name} is no readable record of Helm's, or unpacks to over ${MAX_TENANCY_MIB} MiB`,
@@ -79,9 +80,9 @@ function unpacked(encoded: string): Values {
 }
 
 function mapIn(value: unknown): Values {
-  return isRecord(value) ? value : {};
+  return util.isRecord(value) ? value : {};
 }
 
 function recordsIn(value: unknown): Values[] {
-  return Array.isArray(value) ? value.filter(isRecord) : [];
+  return Array.isArray(value) ? value.filter(util.isRecord) : [];
 }

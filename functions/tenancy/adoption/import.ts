@@ -1,16 +1,5 @@
-import {
-  acceptsTakeover,
-  Forbidden,
-  mapLimit,
-  metadataOf,
-  type Obj,
-  type ObserveContext,
-  placeOf,
-  Secret,
-  summarize,
-  takeoverHeld,
-  uidOf,
-} from "../../../shared/index.ts";
+import { Forbidden, type ObserveContext, takeoverHeld, util } from "lull";
+import { acceptsTakeover, metadataOf, type Obj, placeOf, Secret, uidOf } from "lull/kinds";
 import { applierOf, Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import type { Chart } from "../helm/charts.ts";
@@ -84,7 +73,7 @@ export async function importRevision(
   const name = `revision ${revision} of the Helm release ${release.releaseName}`;
   if (status !== "deployed")
     throw new ReleaseError("Conflict", `${name} is ${status}: let helm finish, or roll it back, and lull adopts it`);
-  const differences = summarize(differencesFrom(helm, wanted), ", ");
+  const differences = util.summarize(differencesFrom(helm, wanted), ", ");
   if (differences && !acceptsTakeover(root)) {
     const what = `the entry differs from ${name} in ${differences}`;
     throw new ReleaseError("TakeoverHeld", takeoverHeld(Controller.kind, what, "make it the same").message);
@@ -142,11 +131,11 @@ async function objectsIn(
   const { items } = await itemsOf(await manifestsIn(documents, signal), preserving, root, ctx);
   const others = otherNamespacesOf(items);
   if (others.length > 0 && release.spec.namespacePolicy !== "Preserve") {
-    const what = `the Helm release ${release.releaseName} has objects in ${summarize(others, ", ")}`;
+    const what = `the Helm release ${release.releaseName} has objects in ${util.summarize(others, ", ")}`;
     throw new ReleaseError("Conflict", `${what}: set namespacePolicy to Preserve`);
   }
   const rendered = new Map(own.objects.map((item) => [refId(item), item]));
-  const objects = await mapLimit(renderOf(items).objects, READS_AT_ONCE, async (item) => {
+  const objects = await util.mapLimit(renderOf(items).objects, READS_AT_ONCE, async (item) => {
     const live = await ctx.read.as(applierOf(root)).get(metadataOf(item.kind), placeOf(item.body));
     const isHelms = live && helmReleaseOf(live) === `${release.namespace}/${release.releaseName}`;
     return isHelms ? item : rendered.get(refId(item));

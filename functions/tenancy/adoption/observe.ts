@@ -1,4 +1,6 @@
-import { groupBy, isDnsLabel, type Obj, type Reader } from "../../../shared/index.ts";
+import { type Reader, util } from "lull";
+import type { Obj } from "lull/kinds";
+import { isDnsLabel } from "lull/schema";
 import { helmReleaseOf } from "../release/annotations.ts";
 import type { ObservedRelease } from "../release/observe.ts";
 import { isOurs } from "../release/ownership.ts";
@@ -26,7 +28,7 @@ export async function observeHelm(
   if (!wanted || !(fromHelm || root.spec?.adoptExisting)) return undefined;
   const holders: string[] = [];
   const others = live.filter((each) => !isOurs(each, release));
-  for (const holder of groupBy(others, helmReleaseOf).keys()) {
+  for (const holder of util.groupBy(others, helmReleaseOf).keys()) {
     const [namespace = "", releaseName = ""] = holder?.split("/") ?? [];
     const isAdopted = fromHelm && namespace === id.namespace && releaseName === id.releaseName;
     if (!holder || isAdopted || !isDnsLabel(namespace) || !HELM_NAME.test(releaseName)) continue;

@@ -1,5 +1,5 @@
+import { ConfigMap, Deployment, Job, Secret } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { ConfigMap, Deployment, Job, Secret } from "../../../shared/index.ts";
 import { planRelease } from "../release/plan.ts";
 import { anItem, applied, appliedRecord, aRelease, aRoot, firstRecord, unannotated } from "../testing/builders.ts";
 

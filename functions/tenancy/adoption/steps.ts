@@ -1,14 +1,5 @@
-import {
-  acceptsTakeover,
-  apply,
-  type Delete,
-  fieldText,
-  lackIn,
-  metadataOf,
-  removeUnchanged,
-  Secret,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { apply, type Delete, removeUnchanged, runtime, takeoverHeld } from "lull";
+import { acceptsTakeover, metadataOf, Secret } from "lull/kinds";
 import { Controller } from "../api.ts";
 import type { Failure } from "../failure.ts";
 import { holderOf } from "../release/annotations.ts";
@@ -47,9 +38,9 @@ function changeTo(item: Rendered, record: ReleaseRecord, release: ObservedReleas
   }
   if (runsOnce(item) || acceptsTakeover(release.root)) return undefined;
   const body = keepingAggregation(keepingScale(withLiveValues(item, live).body, live, record));
-  const field = lackIn(apply(item.kind, body, live), live);
+  const field = runtime.lackIn(apply(item.kind, body, live), live);
   if (!field) return undefined;
-  const what = `${refText(item)} has another ${fieldText(field)} than Helm gave it`;
+  const what = `${refText(item)} has another ${runtime.fieldText(field)} than Helm gave it`;
   return { state: "TakeoverHeld", message: takeoverHeld(Controller.kind, what, "undo that edit").message };
 }
 

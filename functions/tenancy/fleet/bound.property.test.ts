@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import { Deployment } from "lull/kinds";
 import { expect, it } from "vitest";
-import { Deployment } from "../../../shared/index.ts";
 import { Conflict, Unavailable } from "../../../shared/util/errors.ts";
 import { runs, SEED, seeded } from "../../../test/support/seeded.ts";
 import { World } from "../testing/world.ts";

@@ -1,11 +1,11 @@
-import { groupBy, summarize } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { Release } from "../spec.ts";
 
 /* `dependsOn` names releases of the same tenancy. Several charts may share a release name, which then means them all. */
 
 /** Gives an error for each release name of one tenancy whose `dependsOn` leads into a cycle. */
 export function cyclesIn(releases: Release[]): Map<string, string> {
-  const byName = groupBy(releases, ({ releaseName }) => releaseName);
+  const byName = util.groupBy(releases, ({ releaseName }) => releaseName);
   const needsOf = (name: string): string[] => byName.get(name)?.flatMap(({ spec }) => spec.dependsOn ?? []) ?? [];
   const isStuck = new Map<string, boolean>();
   function visit(name: string): boolean {
@@ -18,7 +18,7 @@ export function cyclesIn(releases: Release[]): Map<string, string> {
     return result;
   }
   const stuck = [...byName.keys()].filter(visit);
-  const error = `dependsOn: leads into a cycle among ${summarize(stuck.toSorted(), ", ")}`;
+  const error = `dependsOn: leads into a cycle among ${util.summarize(stuck.toSorted(), ", ")}`;
   return new Map(stuck.map((name) => [name, error]));
 }
 

@@ -1,5 +1,6 @@
+import type { Write } from "lull";
+import { conditionOf, Deployment, Namespace, Secret } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf, Deployment, Namespace, Secret, type Write } from "../../../shared/index.ts";
 import { preview } from "../preview/index.ts";
 import { World } from "../testing/world.ts";
 

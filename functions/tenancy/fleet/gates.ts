@@ -1,4 +1,4 @@
-import { summarize, type Turn, turnOf } from "../../../shared/index.ts";
+import { staged, util } from "lull";
 import type { Comparison } from "../helm/renderer.ts";
 import { needsApply } from "../release/apply.ts";
 import type { ObservedRelease } from "../release/observe.ts";
@@ -26,8 +26,8 @@ export function comparisonOf(release: ObservedRelease): Partial<Comparison> {
   return comparison ?? { isOutdated: storedStatus?.outdated, target: storedStatus?.target };
 }
 
-export function turnFor(release: ObservedRelease): Turn | undefined {
-  return isStaged(release) && !release.suspended ? turnOf(release.root, release.id.namespace) : undefined;
+export function turnFor(release: ObservedRelease): staged.Turn | undefined {
+  return isStaged(release) && !release.suspended ? staged.turnOf(release.root, release.id.namespace) : undefined;
 }
 
 /** Says why an outdated release may not be rendered now. `tenancy` has all the releases of its tenancy. */
@@ -42,11 +42,11 @@ export function whyHeld(release: ObservedRelease, tenancy: ObservedRelease[]): s
     const named = tenancy.filter(({ wanted }) => wanted?.releaseName === name);
     return named.length === 0 || !named.every(isReady);
   });
-  return unready.length > 0 ? `it waits for ${summarize(unready, ", ")} to be ready` : undefined;
+  return unready.length > 0 ? `it waits for ${util.summarize(unready, ", ")} to be ready` : undefined;
 }
 
 /** Says whether the release's record takes no further upgrade in this turn. */
-export function hasEnded({ stored }: ObservedRelease, { ticket }: Turn): boolean {
+export function hasEnded({ stored }: ObservedRelease, { ticket }: staged.Turn): boolean {
   return stored?.record.turn?.is === "ended" && stored.record.turn.ticket === ticket;
 }
 

@@ -1,4 +1,4 @@
-import { turnGuard } from "../../../shared/index.ts";
+import { staged } from "lull";
 import type { Allowance } from "../budget.ts";
 import { asFailure, ReleaseError } from "../failure.ts";
 import type { Renderer } from "../helm/renderer.ts";
@@ -17,7 +17,7 @@ export async function passGates(
   const { id, stored, chart } = release;
   const turn = turnFor(release);
   // A new revision may be the cure for objects that could not be read.
-  const passed = { guard: turn && turnGuard(id.namespace, turn), unreadable: undefined };
+  const passed = { guard: turn && staged.turnGuard(id.namespace, turn), unreadable: undefined };
   try {
     if (turn?.phase === "RolledBack" && release.namespaceState === "active" && !isAhead(release)) {
       const next = rolledBack(release, turn.ticket, allowance);

@@ -1,4 +1,4 @@
-import { type RolloutMember, type Staging, sha256, stageRollout, turnOf } from "../../../shared/index.ts";
+import { staged, util } from "lull";
 import { type Controller, entriesOf, type TenancyStatus } from "../api.ts";
 import type { Known } from "../known.ts";
 import { rolloutOrder, suspendedNamespaces } from "../spec.ts";
@@ -9,25 +9,25 @@ export function stageTenancies(
   { root, wanted }: Known,
   entries: Map<string, TenancyStatus>,
   plans: TenancyPlan[],
-  when: Parameters<typeof stageRollout>[2],
-): Staging {
+  when: Parameters<typeof staged.stageRollout>[2],
+): staged.Staging {
   if (!root.spec?.rollout) return {};
   const suspended = suspendedNamespaces(root);
   const progress = new Map(plans.map((plan) => [plan.task.namespace, plan.progress]));
-  const members = rolloutOrder(root, wanted.namespaces).map((name): RolloutMember => {
+  const members = rolloutOrder(root, wanted.namespaces).map((name): staged.RolloutMember => {
     const { staging = {}, chartMessages = [] } = entries.get(name) ?? {};
     const targets = targetsIn(entries.get(name));
     return {
       name,
       // A turn that has ended in some record allows no upgrade, so it must begin again.
-      target: sha256(JSON.stringify([targets, staging.spent && staging.ticket])).slice(0, 12),
+      target: util.sha256(JSON.stringify([targets, staging.spent && staging.ticket])).slice(0, 12),
       isOutdated: chartMessages.some(({ outdated, target }) => outdated && target),
       isStarted: staging.started === true,
       isExcused: staging.excused || suspended.includes(name),
       progress: progress.get(name),
     };
   });
-  return stageRollout(root, members, when);
+  return staged.stageRollout(root, members, when);
 }
 
 /** Says whether a pass has found a change of chart or values. The tenancies that it saw before may have missed that. */
@@ -41,7 +41,7 @@ export function hasNewTargets(root: Controller, plans: TenancyPlan[]): boolean {
 /** Lists the tenancies that no pass has looked at since their turn began or changed its phase. */
 export function dueTenancies(root: Controller): string[] {
   return [...entriesOf(root)].flatMap(([name, { staging }]) => {
-    const turn = turnOf(root, name);
+    const turn = staged.turnOf(root, name);
     return turn && turn.ticket !== staging?.ticket ? [name] : [];
   });
 }

@@ -1,16 +1,6 @@
-import {
-  type Context,
-  Forbidden,
-  isProtectedNamespace,
-  isTerminating,
-  matches,
-  metadataOf,
-  Namespace,
-  type Obj,
-  PROTECTED_NAMESPACES,
-  type Settings,
-  validateSelector,
-} from "../../../shared/index.ts";
+import { type Context, Forbidden } from "lull";
+import { isTerminating, matches, metadataOf, Namespace, type Obj } from "lull/kinds";
+import { isProtectedNamespace, PROTECTED_NAMESPACES, type Settings, validateSelector } from "lull/schema";
 import { applierOf, type Controller } from "../api.ts";
 import { applierFailure, applierStateOf } from "../applier.ts";
 import { listedNamespaces, selectedIn } from "../spec.ts";

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { ConfigMap, Secret } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { expect, it } from "vitest";
-import { ConfigMap, Secret, Settings } from "../../../shared/index.ts";
 import { Renderer } from "../helm/renderer.ts";
 import { blockingErrors, knownTo } from "../known.ts";
 import { listedReleases, settingsOf } from "../spec.ts";

@@ -1,4 +1,4 @@
-import { type Turn, type TurnProgress, turnGuard, turnOf, type Write } from "../../../shared/index.ts";
+import { staged, type Write } from "lull";
 import type { TenancyStatus } from "../api.ts";
 import { isFailure } from "../failure.ts";
 import type { ObservedRelease } from "../release/observe.ts";
@@ -14,7 +14,7 @@ export interface TurnPlan {
   writes: Write[];
   /** What the tenancy's entry keeps for the passes that do not look at it. */
   staging?: TenancyStatus["staging"];
-  progress?: TurnProgress;
+  progress?: staged.TurnProgress;
 }
 
 /** Gives the target of a release that takes part in the rollout. */
@@ -34,35 +34,35 @@ export function planTurn(
 ): TurnPlan {
   const { root, task, wanted, storedStatus } = tenancy;
   if (!root.spec?.rollout || !wanted) return { writes: [] };
-  const staged = tenancy.releases.filter(isStaged);
+  const inStages = tenancy.releases.filter(isStaged);
   const isUnread = tenancy.releases.some(({ stored, unreadable }) => !stored && unreadable);
-  const started = staged.some(({ stored }) => stored?.record.turn?.is === "upgraded");
+  const started = inStages.some(({ stored }) => stored?.record.turn?.is === "upgraded");
   const known = {
     started: started || (isUnread && storedStatus?.staging?.started) || undefined,
     excused: namespaceStateOf(tenancy) !== "active" || undefined,
   };
-  const turn = tenancy.suspended ? undefined : turnOf(root, task.namespace);
+  const turn = tenancy.suspended ? undefined : staged.turnOf(root, task.namespace);
   if (!turn || isBusy) return { writes: [], staging: known.started || known.excused ? known : undefined };
 
-  const isOutdated = staged.some((release) => comparisonOf(release).isOutdated);
-  const open = staged.filter((release) => !hasEnded(release, turn));
-  const staging = { ...known, ticket: turn.ticket, spent: (isOutdated && open.length < staged.length) || undefined };
-  if (isOutdated || !entry.ready || staged.some(isUndone))
+  const isOutdated = inStages.some((release) => comparisonOf(release).isOutdated);
+  const open = inStages.filter((release) => !hasEnded(release, turn));
+  const staging = { ...known, ticket: turn.ticket, spent: (isOutdated && open.length < inStages.length) || undefined };
+  if (isOutdated || !entry.ready || inStages.some(isUndone))
     return { writes: [], staging, progress: setbackOf(releases, entry) };
   if (open.length === 0) return { writes: [], progress: { is: "done" } };
   return { writes: open.flatMap((release) => endWrites(release, turn)), staging: known };
 }
 
 /** Ends the turn in a record. An upgrade that a stalled pass has sent is then stale, so the turn can pass on. */
-function endWrites(release: ObservedRelease, turn: Turn): Write[] {
+function endWrites(release: ObservedRelease, turn: staged.Turn): Write[] {
   if (!release.stored) return [];
-  const guarded = { ...release, guard: turnGuard(release.id.namespace, turn) };
+  const guarded = { ...release, guard: staged.turnGuard(release.id.namespace, turn) };
   const { record } = release.stored;
   return recordWrites({ ...record, turn: { ticket: turn.ticket, is: "ended" }, lastReady: undefined }, guarded);
 }
 
 /** A failing Pod is no failure yet: it may belong to the revision that is being replaced, or start at its next try. */
-function setbackOf(releases: PlannedRelease[], entry: TenancyStatus): TurnProgress {
+function setbackOf(releases: PlannedRelease[], entry: TenancyStatus): staged.TurnProgress {
   const failed = releases.find(
     ({ state, release }) => isFailure(state) && targetOf(release) !== undefined && release.chart?.is !== "held",
   );

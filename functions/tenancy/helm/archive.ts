@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { gunzip, gzip } from "node:zlib";
-import { messageOf, quote, sumOf } from "../../../shared/index.ts";
+import { util } from "lull";
 import { ReleaseError } from "../failure.ts";
 
 /** A chart's files, by path. A subchart that came as an archive is a tree of its own. */
@@ -33,7 +33,7 @@ export async function unpack(chart: Uint8Array | Map<string, Uint8Array>): Promi
   try {
     return await treeOf(chart, 0);
   } catch (error) {
-    const why = error instanceof RangeError ? `it is larger than ${MAX_UNPACKED_MIB} MiB` : messageOf(error);
+    const why = error instanceof RangeError ? `it is larger than ${MAX_UNPACKED_MIB} MiB` : util.messageOf(error);
     throw new ReleaseError("SourceError", `cannot unpack the chart: ${why}`);
   }
 }
@@ -48,7 +48,7 @@ async function filesInTar(tar: Buffer): Promise<Map<string, Uint8Array>> {
     if (type === "directory") continue;
     // As in helm, the first folder's name does not count, and Windows may have written the rest.
     const path = posix.normalize(name.split(/[/\\]/).slice(1).join("/"));
-    if (/^(\/|\.$|\.\.)/.test(path)) throw new Error(`${quote(name)} lies outside the chart's folder`);
+    if (/^(\/|\.$|\.\.)/.test(path)) throw new Error(`${util.quote(name)} lies outside the chart's folder`);
     files.set(path.replace(/\/$/, ""), content);
   }
   return files;
@@ -93,7 +93,7 @@ export function withoutFiles(tree: Tree, isDropped: (file: ChartFile) => boolean
 }
 
 export function bytesIn(tree: Tree): number {
-  return sumOf(listFiles(tree), ({ path, content }) => path.length + content.length);
+  return util.sumOf(listFiles(tree), ({ path, content }) => path.length + content.length);
 }
 
 function fileAt(path: string, content: Uint8Array): ChartFile {

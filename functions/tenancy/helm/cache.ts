@@ -1,4 +1,4 @@
-import type { Context } from "../../../shared/index.ts";
+import type { Context } from "lull";
 
 const MAX_CACHE_MIB = 16;
 

@@ -1,15 +1,9 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
-import {
-  type ConfigMap,
-  compareText,
-  messageOf,
-  quote,
-  type Setting,
-  sha256,
-  summarize,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import type { ConfigMap } from "lull/kinds";
+import type { Setting } from "lull/schema";
 import { ChartMissing, ReleaseError } from "../failure.ts";
 import { filesIn, listFiles, MAX_CHART_MIB, pack, type Tree, unpack, withoutFiles } from "./archive.ts";
 import type { Files } from "./run.ts";
@@ -66,7 +60,7 @@ export async function directoryChart(home: string, chartName: string): Promise<L
   try {
     await gather("");
   } catch (error) {
-    const message = `cannot read chart ${chartName} in ${CHART_HOME.name}: ${messageOf(error)}`;
+    const message = `cannot read chart ${chartName} in ${CHART_HOME.name}: ${util.messageOf(error)}`;
     throw existsSync(join(home, chartName)) ? new ReleaseError("SourceError", message) : new ChartMissing(message);
   }
   return chartOfFiles(withFileNames(files));
@@ -78,13 +72,16 @@ export function configMapChart({ metadata, data = {}, binaryData = {} }: ConfigM
     ...Object.entries(binaryData).map(([key, text]) => [key, Buffer.from(text, "base64")] as const),
   ]);
   const archive = keys.get(ARCHIVE);
-  if (archive) return { packed: archive, digest: sha256(archive) };
+  if (archive) return { packed: archive, digest: util.sha256(archive) };
 
   const pathOf = (key: string): string => {
     // In `templates___helpers.tpl`, the third underscore begins the file's name.
     const segments = key.split("__");
     if (segments.every((each) => !["", ".", ".."].includes(each))) return segments.join("/");
-    throw new ReleaseError("SourceError", `ConfigMap ${metadata.name}: key ${quote(key)} is no path inside a chart`);
+    throw new ReleaseError(
+      "SourceError",
+      `ConfigMap ${metadata.name}: key ${util.quote(key)} is no path inside a chart`,
+    );
   };
   return chartOfFiles(new Map([...keys].map(([key, content]) => [pathOf(key), content])));
 }
@@ -95,7 +92,7 @@ export async function openChart(packed: PackedChart): Promise<Chart> {
   const unsafe = listFiles(whole).flatMap((file) => (refersOutside(file) ? [file.path] : []));
   const tree = withoutFiles(whole, ({ path }) => unsafe.includes(path));
   const warnings =
-    unsafe.length > 0 ? [`a schema that refers outside itself is not checked: ${summarize(unsafe, ", ")}`] : [];
+    unsafe.length > 0 ? [`a schema that refers outside itself is not checked: ${util.summarize(unsafe, ", ")}`] : [];
   const chart = { tree, isArchive: !(packed instanceof Map), warnings };
 
   const file = tree.get("Chart.yaml");
@@ -115,7 +112,7 @@ export async function laidOut({ tree, isArchive }: Chart): Promise<{ path: strin
 }
 
 function chartOfFiles(files: Map<string, Uint8Array>): LocalChart {
-  const sorted = [...files].sort(([a], [b]) => compareText(a, b));
-  const digest = sha256(JSON.stringify(sorted.map(([path, content]) => [path, sha256(content)])));
+  const sorted = [...files].sort(([a], [b]) => util.compareText(a, b));
+  const digest = util.sha256(JSON.stringify(sorted.map(([path, content]) => [path, util.sha256(content)])));
   return { packed: new Map(sorted), digest };
 }

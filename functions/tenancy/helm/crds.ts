@@ -1,17 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  CustomResourceDefinition,
-  conditionOf,
-  isTerminating,
-  isTrue,
-  mapLimit,
-  type Obj,
-  type ObserveContext,
-  type Reader,
-  sameKind,
-  sha256,
-  sumOf,
-} from "../../../shared/index.ts";
+import { type ObserveContext, type Reader, util } from "lull";
+import { CustomResourceDefinition, conditionOf, isTerminating, isTrue, type Obj, sameKind } from "lull/kinds";
 import { applierOf, type Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import { isDue, type ObservedCrd } from "../release/crds.ts";
@@ -41,7 +30,7 @@ export async function dueCrds(
 
   const { items } = await itemsOf(await crdManifests(templating, ctx, signal), release, root, ctx);
   const applier = ctx.read.as(applierOf(root));
-  const due = await mapLimit(items, READS_AT_ONCE, async (item) => {
+  const due = await util.mapLimit(items, READS_AT_ONCE, async (item) => {
     const live = await applier.get(item.kind, item.body.metadata);
     return {
       item,
@@ -64,10 +53,10 @@ async function crdManifests(
   const tree = withoutFiles(templating.chart.tree, ({ ownPath }) => ownPath.startsWith("templates/"));
   const { probed } = await template({ ...templating, chart: { ...templating.chart, tree }, printsCrds: true }, signal);
   const documents = probed.crds.flatMap(({ path, text }) => documentsIn(text).map((text) => ({ source: path, text })));
-  const bytes = sumOf(documents, ({ text }) => text.length);
+  const bytes = util.sumOf(documents, ({ text }) => text.length);
   const parsed = PassCache.of<{ manifests: SourcedManifest[]; bytes: number }>(ctx, "CRDs", (each) => each.bytes);
   const parse = async () => ({ manifests: await manifestsIn(documents, signal), bytes });
-  return (await parsed.get(sha256(JSON.stringify(documents)), parse)).manifests;
+  return (await parsed.get(util.sha256(JSON.stringify(documents)), parse)).manifests;
 }
 
 /** A new CRD is established within moments, which is far sooner than an alarm could wake the function. */

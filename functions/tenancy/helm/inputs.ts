@@ -1,4 +1,5 @@
-import { type Kind, quote, type Reader } from "../../../shared/index.ts";
+import { type Reader, util } from "lull";
+import type { Kind } from "lull/kinds";
 import { applierOf, type Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 
@@ -29,6 +30,9 @@ export class Inputs {
   }
 
   missing(kind: string, name: string): ReleaseError {
-    return new ReleaseError("SourceError", `there is no ${kind} ${quote(name)} in ${this.root.metadata.namespace}`);
+    return new ReleaseError(
+      "SourceError",
+      `there is no ${kind} ${util.quote(name)} in ${this.root.metadata.namespace}`,
+    );
   }
 }

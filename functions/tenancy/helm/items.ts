@@ -1,17 +1,6 @@
-import {
-  CustomResourceDefinition,
-  groupBy,
-  isDnsLabel,
-  isProtectedNamespace,
-  isRecord,
-  type Kind,
-  type Manifest,
-  type ObserveContext,
-  PROTECTED_NAMESPACES,
-  quote,
-  sameKind,
-  uniqueBy,
-} from "../../../shared/index.ts";
+import { type ObserveContext, util } from "lull";
+import { CustomResourceDefinition, type Kind, type Manifest, sameKind } from "lull/kinds";
+import { isDnsLabel, isProtectedNamespace, PROTECTED_NAMESPACES } from "lull/schema";
 import { applierOf, type Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import { isHook, itemOf, type Rendered, refId, refText } from "../release/render.ts";
@@ -46,11 +35,11 @@ export async function itemsOf(
   }
 
   const objects = placed.filter(({ item }) => !isHook(item));
-  const repeated = [...groupBy(objects, ({ item }) => refId(item)).values()].filter((same) => same.length > 1);
+  const repeated = [...util.groupBy(objects, ({ item }) => refId(item)).values()].filter((same) => same.length > 1);
   const moved = placed.filter(({ item, wanted }) => wanted !== (item.namespace ?? release.namespace));
   const names = moved.map(({ item, wanted }) => `${refText(item)} (from ${wanted})`).join(", ");
   return {
-    items: [...uniqueBy(objects, ({ item }) => refId(item)), ...placed.filter(({ item }) => isHook(item))].map(
+    items: [...util.uniqueBy(objects, ({ item }) => refId(item)), ...placed.filter(({ item }) => isHook(item))].map(
       ({ item }) => item,
     ),
     warnings: [
@@ -68,7 +57,7 @@ function place({ source, body }: SourcedManifest, kind: Kind, release: Release, 
   const fault = (what: string) =>
     new ReleaseError(
       "RenderFailed",
-      `${source}: ${refText(item)} is for the namespace ${quote(wanted)}, which ${what}`,
+      `${source}: ${refText(item)} is for the namespace ${util.quote(wanted)}, which ${what}`,
     );
   if (!isDnsLabel(wanted)) throw fault("is not a DNS label");
   if (isProtectedNamespace(wanted, settings.get(PROTECTED_NAMESPACES))) throw fault("is protected");
@@ -90,8 +79,9 @@ function repeatWarnings(repeated: Placed[][]): string[] {
 
 function definedIn(manifests: SourcedManifest[], { apiVersion, kind }: Manifest): Kind | undefined {
   for (const { body } of manifests) {
-    const { group, names, scope } = sameKind(body, CustomResourceDefinition) && isRecord(body.spec) ? body.spec : {};
-    if (isRecord(names) && names.kind === kind && apiVersion.startsWith(`${group}/`))
+    const { group, names, scope } =
+      sameKind(body, CustomResourceDefinition) && util.isRecord(body.spec) ? body.spec : {};
+    if (util.isRecord(names) && names.kind === kind && apiVersion.startsWith(`${group}/`))
       return { apiVersion, kind, plural: String(names.plural), namespaced: scope === "Namespaced" };
   }
   return undefined;

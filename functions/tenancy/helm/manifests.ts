@@ -1,4 +1,5 @@
-import { isRecord, type Manifest, messageOf, objectsIn } from "../../../shared/index.ts";
+import { util } from "lull";
+import { type Manifest, objectsIn } from "lull/kinds";
 import { ReleaseError } from "../failure.ts";
 import { HOOK } from "../release/render.ts";
 import { MAX_DOCUMENTS, readYaml } from "./yaml.ts";
@@ -35,13 +36,14 @@ export async function manifestsIn(documents: Document[], signal: AbortSignal): P
     try {
       return objectsIn(document.value, `${source}: a document`).map((body) => ({ source, body }));
     } catch (error) {
-      throw new ReleaseError("RenderFailed", messageOf(error));
+      throw new ReleaseError("RenderFailed", util.messageOf(error));
     }
   });
 }
 
 /** lull runs no tests. Helm's `--skip-tests` would also drop a test that is a hook of another event too. */
 function isOnlyTest({ metadata }: Record<string, unknown>): boolean {
-  const events = isRecord(metadata) && isRecord(metadata.annotations) ? metadata.annotations[HOOK] : undefined;
+  const events =
+    util.isRecord(metadata) && util.isRecord(metadata.annotations) ? metadata.annotations[HOOK] : undefined;
   return typeof events === "string" && events.split(",").every((each) => /^test(-success)?$/i.test(each.trim()));
 }

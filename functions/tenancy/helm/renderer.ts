@@ -1,14 +1,6 @@
 import { randomUUID } from "node:crypto";
-import {
-  canonicalJson,
-  Forbidden,
-  type Obj,
-  type ObserveContext,
-  type Result,
-  sameKind,
-  sha256,
-  summarize,
-} from "../../../shared/index.ts";
+import { Forbidden, type ObserveContext, type Result, util } from "lull";
+import { type Obj, sameKind } from "lull/kinds";
 import { findLastRevision, importRevision } from "../adoption/import.ts";
 import { applierOf, type Controller } from "../api.ts";
 import { applierGroups } from "../applier.ts";
@@ -103,7 +95,7 @@ export class Renderer {
   ): Promise<Comparison & Pick<Reading, "isAdopting">> {
     const { unsalted, isOutdated, isAdopting } = await this.#read(release, stored?.record, isStuck);
     // Only those who may read the record know its uid, so this too is of no use for guessing a Secret's values.
-    const target = stored && sha256(`${stored.secret.metadata.uid} ${unsalted}`).slice(0, 12);
+    const target = stored && util.sha256(`${stored.secret.metadata.uid} ${unsalted}`).slice(0, 12);
     return { isOutdated, isAdopting, target };
   }
 
@@ -115,7 +107,7 @@ export class Renderer {
     const salt = texts.some(({ kind }) => kind === "Secret")
       ? (record?.render.secrets?.salt ?? randomUUID())
       : undefined;
-    const digest = salt ? sha256(salt + unsalted) : unsalted;
+    const digest = salt ? util.sha256(salt + unsalted) : unsalted;
     const found = await findLastRevision(this.root, release, record, this.ctx);
     const { fromHelm, started } = record ?? {};
     const isCopy = fromHelm !== undefined && (found ? found.metadata.uid === fromHelm.uid : started);
@@ -213,7 +205,8 @@ export class Renderer {
     const placed = templating.helm2 === "operator" ? withoutOperatorNamespace(manifests, release) : manifests;
     const { items, warnings } = await itemsOf(placed, release, this.root, this.ctx);
     const skipped = (release.spec.crds ?? "Skip") === "Skip" ? probed.crds.map(({ path }) => path) : [];
-    const ofCrds = skipped.length > 0 ? [`crds is Skip, so these are not installed: ${summarize(skipped, ", ")}`] : [];
+    const ofCrds =
+      skipped.length > 0 ? [`crds is Skip, so these are not installed: ${util.summarize(skipped, ", ")}`] : [];
     return {
       ...renderOf(items),
       namespace: release.namespace,
@@ -239,7 +232,7 @@ function digestOf(release: Release, source: ChartSource, texts: ValuesText[]): s
     ...(namespacePolicy === "Override" ? [] : [{ namespacePolicy }]),
     ...texts.map(({ kind, targetPath, text }) => ({ kind, targetPath, text })),
   ];
-  return sha256(canonicalJson([source.digest, values, settingsOf(release), ...further]));
+  return util.sha256(util.canonicalJson([source.digest, values, settingsOf(release), ...further]));
 }
 
 /** Two releases may bring different versions of a CRD. Each writes its own once in a pass, so they cannot fight. */

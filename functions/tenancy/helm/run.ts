@@ -4,7 +4,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { clip, messageOf } from "../../../shared/index.ts";
+import { util } from "lull";
 
 export type Files = Map<string, Uint8Array | string>;
 
@@ -55,7 +55,7 @@ async function writeAll(home: string, files: Files = new Map()): Promise<void> {
       await writeFile(join(home, path), content, { mode: 0o600 });
     }
   } catch (error) {
-    throw new HelmError(messageOf(error).replaceAll(`${home}/`, ""));
+    throw new HelmError(util.messageOf(error).replaceAll(`${home}/`, ""));
   }
 }
 
@@ -112,7 +112,8 @@ function failureOf(code: unknown, complaint: string): HelmError {
   if (code === "ERR_CHILD_PROCESS_STDIO_MAXBUFFER") return new OverLimit(`helm printed over ${MAX_OUTPUT_MIB} MiB`);
   // Warnings come before the error, and advice on flags after it.
   const message = (/^Error: (.*)/ms.exec(complaint)?.[1] ?? complaint).replace(/Use --debug flag.*/s, "");
-  const words = clip(message, MAX_COMPLAINT_KIB * 1024)
+  const words = util
+    .clip(message, MAX_COMPLAINT_KIB * 1024)
     .replace(/\s+/g, " ")
     .trim();
   return new HelmError(words || "helm ended without a word");

@@ -1,4 +1,4 @@
-import { jsonIn } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { ChartFile } from "./archive.ts";
 
 const REFERENCES = ["$ref", "$dynamicRef", "$recursiveRef"];
@@ -12,7 +12,7 @@ export function refersOutside({ ownPath, content }: ChartFile): boolean {
   if (ownPath !== "values.schema.json") return false;
   for (const [, quotedKey = "", quotedValue] of new TextDecoder().decode(content).matchAll(STRINGS)) {
     if (!quotedValue || !/[$\\]/.test(quotedKey)) continue;
-    const [key, value] = [String(jsonIn(quotedKey)), String(jsonIn(quotedValue))];
+    const [key, value] = [String(util.jsonIn(quotedKey)), String(util.jsonIn(quotedValue))];
     if (key === "$schema" ? !KNOWN_DRAFT.test(value) : REFERENCES.includes(key) && !value.startsWith("#")) return true;
   }
   return false;

@@ -1,4 +1,5 @@
-import { ConfigMap, type ObserveContext, Secret } from "../../../shared/index.ts";
+import type { ObserveContext } from "lull";
+import { ConfigMap, Secret } from "lull/kinds";
 import { ChartMissing } from "../failure.ts";
 import { credentialsIn } from "../repository/credentials.ts";
 import { pull } from "../repository/pull.ts";

@@ -1,4 +1,4 @@
-import { getOwn, isRecord } from "../../../shared/index.ts";
+import { util } from "lull";
 
 type Step = string | number;
 
@@ -18,14 +18,14 @@ export function withText(values: Record<string, unknown>, path: string, text: st
     (step): Step => (step.startsWith("[") ? Number(step.slice(1, -1)) : step.replace(/\\(.)/gs, "$1")),
   );
   const result = withValue(values, steps, text);
-  return isRecord(result) ? result : values;
+  return util.isRecord(result) ? result : values;
 }
 
 function withValue(target: unknown, [step, ...rest]: Step[], text: string): unknown {
   if (step === undefined) return text;
   if (typeof step === "string") {
-    const map = isRecord(target) ? target : {};
-    return { ...map, [step]: withValue(getOwn(map, step), rest, text) };
+    const map = util.isRecord(target) ? target : {};
+    return { ...map, [step]: withValue(util.getOwn(map, step), rest, text) };
   }
   const list: unknown[] = Array.isArray(target) ? target : [];
   const length = Math.max(list.length, step + 1);

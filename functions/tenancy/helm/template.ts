@@ -1,4 +1,4 @@
-import { type ClusterAccess, compareText } from "../../../shared/index.ts";
+import { type runtime, util } from "lull";
 import { type Release, settingsOf } from "../spec.ts";
 import { type Chart, laidOut, STAND_IN_VERSION } from "./charts.ts";
 import { type Helm2Values, helm2Template, isHelm2Chart, needsHelm2 } from "./helm2.ts";
@@ -22,7 +22,7 @@ export interface Templating {
   as: string;
   /** That user's groups. With none, the API server chooses them. */
   groups: string[];
-  cluster: ClusterAccess;
+  cluster: runtime.ClusterAccess;
 }
 
 /** Runs `helm template`, and gives the documents that it prints. */
@@ -67,7 +67,7 @@ async function commandFor(templating: Templating): Promise<HelmCommand> {
 }
 
 function valuesFor(values: Values, release: Release): { args: string[]; file: [string, string] } {
-  const settings = Object.entries(settingsOf(release)).sort(([a], [b]) => compareText(a, b));
+  const settings = Object.entries(settingsOf(release)).sort(([a], [b]) => util.compareText(a, b));
   // Helm reads the values as YAML, which does not allow these characters as they are.
   const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
   const json = JSON.stringify(values).replace(/[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g, escaped);
@@ -108,7 +108,7 @@ export async function load(chart: Chart, signal: AbortSignal): Promise<void> {
 }
 
 /** Gives helm a kubeconfig, even in a pod: client-go does not impersonate if it finds the ServiceAccount by itself. */
-function connectionTo(cluster: ClusterAccess): HelmCommand {
+function connectionTo(cluster: runtime.ClusterAccess): HelmCommand {
   if ("kubeconfig" in cluster) {
     const args = cluster.context ? [`--kube-context=${cluster.context}`] : [];
     return { args, environment: { KUBECONFIG: cluster.kubeconfig } };

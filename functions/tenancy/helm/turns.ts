@@ -1,12 +1,12 @@
-import { type Deadline, Slots } from "../../../shared/index.ts";
+import { type Deadline, util } from "lull";
 import { NeedsRoom, OutOfTime, OverLimit } from "./run.ts";
 
 const TURN_MS = 15_000;
 
 /** One namespace's Controllers leave a slot for the others. */
-const slots = new Slots(4, 3);
+const slots = new util.Slots(4, 3);
 /** A render that proves large while this is taken waits for it, and starts again. */
-const largeSlot = new Slots(1);
+const largeSlot = new util.Slots(1);
 /** The turns that do not have that slot, each with the promise of its end. */
 const smallTurns = new WeakMap<AbortSignal, Promise<unknown>>();
 
@@ -48,7 +48,7 @@ export async function inTurn<R>(
 }
 
 function inSlot<R>(
-  pool: Slots,
+  pool: util.Slots,
   share: string | undefined,
   { startBy, endBy }: Deadline,
   work: (signal: AbortSignal) => Promise<R>,

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { ConfigMap, getOwn, isRecord, quote, Secret, sumOf } from "../../../shared/index.ts";
+import { util } from "lull";
+import { ConfigMap, Secret } from "lull/kinds";
 import type { ValuesReference } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import type { Inputs } from "./inputs.ts";
@@ -26,9 +27,9 @@ export async function readValues(references: ValuesReference[], inputs: Inputs):
     if (text !== undefined) texts.push({ ...reference, key, text });
     else if (!optional)
       throw found
-        ? new ReleaseError("SourceError", `${kind} ${name} has no key ${quote(key)}`)
+        ? new ReleaseError("SourceError", `${kind} ${name} has no key ${util.quote(key)}`)
         : inputs.missing(kind, name);
-    if (sumOf(texts, (each) => each.text.length) > MAX_VALUES_MIB * 2 ** 20)
+    if (util.sumOf(texts, (each) => each.text.length) > MAX_VALUES_MIB * 2 ** 20)
       throw new ReleaseError("SourceError", `the values of valuesFrom are over ${MAX_VALUES_MIB} MiB`);
   }
   return texts;
@@ -39,8 +40,8 @@ function textIn(
   key: string,
   { kind, name }: ValuesReference,
 ): string | undefined {
-  const encoded = getOwn(kind === "Secret" ? object.data : object.binaryData, key);
-  if (encoded === undefined) return getOwn(object.data, key);
+  const encoded = util.getOwn(kind === "Secret" ? object.data : object.binaryData, key);
+  if (encoded === undefined) return util.getOwn(object.data, key);
   const bytes = Buffer.from(encoded, "base64");
   // Decoding would replace the other bytes, and so give the chart a wrong password.
   if (!isUtf8(bytes)) throw new ReleaseError("SourceError", `${kind} ${name}: key ${key} is not UTF-8 text`);
@@ -77,8 +78,8 @@ export async function mergeTexts(
 /** Merges as helm merges two files of values. A null stays, so that it can still remove one of the chart's defaults. */
 export function mergeValues(under: Values, over: Values): Values {
   const merged = Object.entries(over).map(([key, value]) => {
-    const old = getOwn(under, key);
-    return [key, isRecord(old) && isRecord(value) ? mergeValues(old, value) : value];
+    const old = util.getOwn(under, key);
+    return [key, util.isRecord(old) && util.isRecord(value) ? mergeValues(old, value) : value];
   });
   return { ...under, ...Object.fromEntries(merged) };
 }

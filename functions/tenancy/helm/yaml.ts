@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { isRecord, jsonIn, sumOf } from "../../../shared/index.ts";
+import { util } from "lull";
 import { MAX_TENANCY_MIB, memoryOf } from "../budget.ts";
 import { OverLimit, runHelm } from "./run.ts";
 
@@ -30,10 +30,10 @@ export async function readYaml(documents: string[], signal: AbortSignal): Promis
   let bytes = 0;
   for (const part of inParts(documents)) {
     const printed = await asJson(part, signal);
-    bytes += sumOf(printed, memoryOf);
+    bytes += util.sumOf(printed, memoryOf);
     if (bytes > MAX_TENANCY_MIB * 2 ** 20)
       throw new OverLimit(`the YAML would take over ${MAX_TENANCY_MIB} MiB of memory`);
-    parsed.push(...printed.map((json) => parsedOf(jsonIn(String(json)))));
+    parsed.push(...printed.map((json) => parsedOf(util.jsonIn(String(json)))));
   }
   return parsed;
 }
@@ -64,7 +64,7 @@ async function asJson(documents: string[], signal: AbortSignal): Promise<Buffer[
 }
 
 function parsedOf(value: unknown): Parsed {
-  if (!isRecord(value)) return { is: "parsed", value: {} };
+  if (!util.isRecord(value)) return { is: "parsed", value: {} };
   // This is how `fromYaml` reports a failure.
   const failed = typeof value.Error === "string" && /^error (converting YAML|unmarshaling JSON)/.test(value.Error);
   return failed ? { is: "malformed", why: String(value.Error) } : { is: "parsed", value };

@@ -1,13 +1,5 @@
-import {
-  getOwn,
-  isRecord,
-  type Obj,
-  type ObserveContext,
-  patch,
-  type Refusal,
-  type Result,
-  refusalsIn,
-} from "../../../shared/index.ts";
+import { type ObserveContext, patch, type Refusal, type Result, refusalsIn, util } from "lull";
+import type { Obj } from "lull/kinds";
 import type { Rendered } from "../release/render.ts";
 import { mergeLive } from "../takeover/merge.ts";
 
@@ -33,8 +25,8 @@ export async function tryAccepted(
 /** Adds a null for each field that only `old` has. */
 function withRemovals(body: Record<string, unknown>, old: Record<string, unknown>): object {
   const entries = Object.entries(old).map(([key, was]) => {
-    const value = getOwn(body, key);
-    return [key, isRecord(value) && isRecord(was) ? withRemovals(value, was) : (value ?? null)];
+    const value = util.getOwn(body, key);
+    return [key, util.isRecord(value) && util.isRecord(was) ? withRemovals(value, was) : (value ?? null)];
   });
   return { ...body, ...Object.fromEntries(entries) };
 }

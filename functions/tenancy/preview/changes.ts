@@ -1,4 +1,5 @@
-import { type Difference, differences, type Obj } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Obj } from "lull/kinds";
 import { ANNOTATIONS } from "../release/annotations.ts";
 import { masked } from "../release/masking.ts";
 
@@ -6,14 +7,21 @@ import { masked } from "../release/masking.ts";
 const SHOWN_OF_WORKLOADS = /^\/spec\/(replicas|template\/spec\/(initContainers|containers)\/\d+\/image)$/;
 
 /** Lists where two states of an object differ, apart from the API server's own fields and lull's annotations. */
-export function changesBetween(before: Obj, after: Obj, isWorkload: boolean, secrets: string[] = []): Difference[] {
+export function changesBetween(
+  before: Obj,
+  after: Obj,
+  isWorkload: boolean,
+  secrets: string[] = [],
+): util.Difference[] {
   const isSecret = (value: unknown, text = String(value)): boolean =>
     masked(text, secrets) !== text || secrets.some((each) => each.trim() !== "" && text.includes(each.trim()));
-  return differences(content(before), content(after)).map((change) =>
-    isWorkload && SHOWN_OF_WORKLOADS.test(change.path) && !isSecret(change.from) && !isSecret(change.to)
-      ? change
-      : { path: masked(change.path, secrets) },
-  );
+  return util
+    .differences(content(before), content(after))
+    .map((change) =>
+      isWorkload && SHOWN_OF_WORKLOADS.test(change.path) && !isSecret(change.from) && !isSecret(change.to)
+        ? change
+        : { path: masked(change.path, secrets) },
+    );
 }
 
 function content({ metadata, status: _status, ...rest }: Obj): object {

@@ -1,4 +1,5 @@
-import { keyOf, keyText, mapLimit, type ObserveContext, type Preview, sortedUnique } from "../../../shared/index.ts";
+import { type ObserveContext, type Preview, util } from "lull";
+import { keyOf, keyText } from "lull/kinds";
 import { type Controller, entriesOf } from "../api.ts";
 import { mayGoOn } from "../budget.ts";
 import { refused } from "../failure.ts";
@@ -73,7 +74,7 @@ async function previewFrom(from: Position, known: Known, ctx: ObserveContext): P
     if (!(parts.length > 0 ? mayGoOn(ctx) : hasTime(ctx.deadline)))
       return [...parts, { releases: [], resumeAt: positionOf(tasks[0]) }];
     const tenancies = await observeTenancies(tasks.splice(0, NAMESPACES_AT_ONCE), { ...known, unrendered }, ctx, true);
-    for (const part of await mapLimit(tenancies, NAMESPACES_AT_ONCE, (each) => previewTenancy(each, ctx))) {
+    for (const part of await util.mapLimit(tenancies, NAMESPACES_AT_ONCE, (each) => previewTenancy(each, ctx))) {
       parts.push(part);
       if (part.resumeAt) return parts;
     }
@@ -95,7 +96,7 @@ async function stayingUnrendered(known: Known, ctx: ObserveContext): Promise<Unr
   const moved = unrendered.filter((each) =>
     removed.some((old) => old.id.namespace !== each.namespace && replacementOf(old, [each])),
   );
-  const tried = sortedUnique(moved.map(({ namespace }) => namespace)).slice(0, NAMESPACES_AT_ONCE);
+  const tried = util.sortedUnique(moved.map(({ namespace }) => namespace)).slice(0, NAMESPACES_AT_ONCE);
   const tenancies = await observeTenancies(tasksOf(tried, START), known, ctx, true);
   const fails = (id: Unrendered): boolean =>
     tenancies.some((tenancy) => tenancy.task.namespace === id.namespace && !isRenderedIn(tenancy, id, true));

@@ -1,4 +1,4 @@
-import { compareText, type ObserveContext, type PreviewedWrite, type Write } from "../../../shared/index.ts";
+import { type ObserveContext, type PreviewedWrite, util, type Write } from "lull";
 import { adoptionFailure, historyDeletes } from "../adoption/steps.ts";
 import { applierOf, type ReportedState } from "../api.ts";
 import { type Failure, refused } from "../failure.ts";
@@ -104,7 +104,7 @@ export async function previewRelease(release: ObservedRelease, ctx: ObserveConte
   const first = hookStep?.failure ?? tried.find((each) => each.failure)?.failure;
   const refs = first && isDenial(first.message) ? [...record.inventory, ...record.render.hooks] : [];
   const failure = withMissingRights(first, await missingRights(refs, id.namespace, root, ctx));
-  tried.sort((a, b) => compareText(a.kind, b.kind) || compareText(a.name, b.name));
+  tried.sort((a, b) => util.compareText(a.kind, b.kind) || util.compareText(a.name, b.name));
   return {
     shown: {
       ...summary(wanted ? (hooks.length > 0 ? "Progressing" : "Applied") : "Removing", failure),

@@ -1,15 +1,5 @@
-import {
-  groupBy,
-  isTerminating,
-  mapLimit,
-  metadataOf,
-  type Obj,
-  type ObserveContext,
-  patch,
-  type Reader,
-  referenceTo,
-  Secret,
-} from "../../../shared/index.ts";
+import { type ObserveContext, patch, type Reader, util } from "lull";
+import { isTerminating, metadataOf, type Obj, referenceTo, Secret } from "lull/kinds";
 import { applierOf, Controller, entriesOf, generationOf } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { asFailure } from "../failure.ts";
@@ -65,7 +55,7 @@ export async function findAdopter(
   for (const { controller: other, intents } of adopting) {
     const is = intents[release.recordName];
     if (!is || (await applierStateOf(other, ctx)) === "refused") continue;
-    const allowed = await mapLimit(objects, CHECKS_AT_ONCE, async (write) => {
+    const allowed = await util.mapLimit(objects, CHECKS_AT_ONCE, async (write) => {
       if (applierOf(other) === applierOf(release.root)) return true;
       const result = await ctx.dryRun({ ...write, as: applierOf(other) });
       return result.outcome !== "refused" || result.code !== 403;
@@ -104,7 +94,7 @@ export async function formerHoldersOf(release: ObservedRelease, live: Obj[], rea
 export async function lostObjectsOf(release: ObservedRelease, live: Obj[], read: Reader): Promise<string[]> {
   const held = live.filter((each) => hasHeld(liveId(each, release.stored?.record), release.stored?.record));
   const lost: Obj[] = [];
-  for (const [holder, objects] of groupBy(held, holderOf)) {
+  for (const [holder, objects] of util.groupBy(held, holderOf)) {
     if (holder === undefined || holder === asHolder(release)) continue;
     const record = await recordOfHolder(holder, read);
     lost.push(...objects.filter((each) => isRecorded(each, record)));

@@ -5,7 +5,7 @@ import {
   type Manifest,
   Namespace,
   type Obj,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { FIELD_MANAGER } from "../api.ts";
 import type { ObservedRelease } from "./observe.ts";
 import type { ReleaseRecord } from "./record.ts";

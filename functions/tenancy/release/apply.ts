@@ -1,4 +1,5 @@
-import { apply, groupBy, isTerminating, lackIn, type Obj, patch, type Write } from "../../../shared/index.ts";
+import { apply, patch, runtime, util, type Write } from "lull";
+import { isTerminating, type Obj } from "lull/kinds";
 import type { Failure } from "../failure.ts";
 import { handOver } from "../takeover/steps.ts";
 import { annotated, annotationOf, HELM_ANNOTATIONS, isFormerManager } from "./annotations.ts";
@@ -25,7 +26,7 @@ export function needsApply(item: Rendered, record: ReleaseRecord, release: Obser
   if (hasRunAndGone(item, record, release)) return false;
   if (!live || !isOurs(live, release) || hasDrifted(item, live, record) || lacksTtl(item, live)) return true;
   // A webhook changes a value and leaves the field to lull. What it has changed in a Job can no longer be mended.
-  return !runsOnce(item) && lackIn(applyWrite(item, record, release), live) !== undefined;
+  return !runsOnce(item) && runtime.lackIn(applyWrite(item, record, release), live) !== undefined;
 }
 
 /** Says why the release may not write to one of its objects. */
@@ -49,7 +50,7 @@ export function applyObjects(
   holds: Holds,
 ): { writes: Write[]; polls: boolean } {
   const done = release.results.flatMap(({ outcome, write }) => (outcome === "done" ? [write] : []));
-  const doneTo = groupBy(done, (write) => writeId(write, record));
+  const doneTo = util.groupBy(done, (write) => writeId(write, record));
   let polls = false;
   const writes = record.render.objects.flatMap((item): Write[] => {
     const [id, live] = [refId(item), liveOf(release, item)];

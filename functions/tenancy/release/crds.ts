@@ -1,4 +1,5 @@
-import { apply, canonicalJson, type Obj, sha256, uidOf, type Write } from "../../../shared/index.ts";
+import { apply, util, type Write } from "lull";
+import { type Obj, uidOf } from "lull/kinds";
 import type { Controller, CrdPolicy } from "../api.ts";
 import type { Rendered } from "./render.ts";
 
@@ -25,5 +26,5 @@ export function crdWrite({ item, live }: ObservedCrd, root: Controller): Write {
 }
 
 function digestOf({ body }: Rendered): string {
-  return sha256(canonicalJson(body)).slice(0, 32);
+  return util.sha256(util.canonicalJson(body)).slice(0, 32);
 }

@@ -1,5 +1,5 @@
+import { ConfigMap, Job, Pod } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { ConfigMap, Job, Pod } from "../../../shared/index.ts";
 import { idOf } from "../spec.ts";
 import {
   aKnownRelease,

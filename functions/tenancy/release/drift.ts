@@ -1,12 +1,5 @@
-import {
-  ClusterRole,
-  canonicalJson,
-  isRecord,
-  type Manifest,
-  type Obj,
-  sameKind,
-  sha256,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import { ClusterRole, type Manifest, type Obj, sameKind } from "lull/kinds";
 import { FIELD_MANAGER } from "../api.ts";
 import { annotationOf, REVISION_ANNOTATION } from "./annotations.ts";
 import type { ReleaseRecord } from "./record.ts";
@@ -20,10 +13,10 @@ export function hasDrifted(ref: Ref, live: Obj, record: ReleaseRecord): boolean 
 
 /** Drops `replicas` from a repair if someone has scaled the object. Only a new revision takes the field back. */
 export function keepingScale(body: Manifest, live: Obj | undefined, record: ReleaseRecord): Manifest {
-  if (!live || !isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
+  if (!live || !util.isRecord(body.spec) || fieldsOf(live).spec["f:replicas"]) return body;
   const isRepair = annotationOf(live, REVISION_ANNOTATION) ? isAt(live, record) : liveId(live, record) in record.hashes;
   const isAdopted = (record.fromHelm || record.fromOperator) && !record.operation;
-  const wasScaled = isAdopted && isRecord(live.spec) && live.spec.replicas !== body.spec.replicas;
+  const wasScaled = isAdopted && util.isRecord(live.spec) && live.spec.replicas !== body.spec.replicas;
   if (!isRepair && !wasScaled) return body;
   const { replicas: _, ...spec } = body.spec;
   return { ...body, spec };
@@ -41,13 +34,13 @@ export function isAt(object: Obj, { revision }: ReleaseRecord): boolean {
 
 export function hashOfFields(object: Obj): string {
   const { spec, others } = fieldsOf(object);
-  return sha256(canonicalJson([others, { ...spec, "f:replicas": undefined }])).slice(0, 16);
+  return util.sha256(util.canonicalJson([others, { ...spec, "f:replicas": undefined }])).slice(0, 16);
 }
 
 function fieldsOf({ metadata }: Obj): { spec: Record<string, unknown>; others: object } {
   const fields = metadata.managedFields?.find(
     (each) => each.manager === FIELD_MANAGER && each.operation === "Apply",
   )?.fieldsV1;
-  const { "f:spec": spec, ...others } = isRecord(fields) ? fields : {};
-  return { spec: isRecord(spec) ? spec : {}, others };
+  const { "f:spec": spec, ...others } = util.isRecord(fields) ? fields : {};
+  return { spec: util.isRecord(spec) ? spec : {}, others };
 }

@@ -1,4 +1,5 @@
-import { type Result, Secret, sameKind, type Write } from "../../../shared/index.ts";
+import type { Result, Write } from "lull";
+import { Secret, sameKind } from "lull/kinds";
 import { contested, type Failure, refused } from "../failure.ts";
 import type { ObservedCrd } from "./crds.ts";
 import { isAt } from "./drift.ts";

@@ -1,21 +1,5 @@
-import {
-  apply,
-  compareText,
-  conditionOf,
-  type Delete,
-  isRecord,
-  isTerminating,
-  isTrue,
-  Job,
-  type Manifest,
-  type Obj,
-  Pod,
-  patch,
-  placeOf,
-  remove,
-  sameKind,
-  type Write,
-} from "../../../shared/index.ts";
+import { apply, type Delete, patch, remove, util, type Write } from "lull";
+import { conditionOf, isTerminating, isTrue, Job, type Manifest, type Obj, Pod, placeOf, sameKind } from "lull/kinds";
 import { annotated, annotationOf, holdsOthers } from "./annotations.ts";
 import { ttlOf, withTtl } from "./jobs.ts";
 import type { ReleaseStep } from "./lifecycle.ts";
@@ -43,7 +27,7 @@ export function hooksOf({ operation, render }: ReleaseRecord, phases: HookPhase[
     .flatMap((event) =>
       render.hooks
         .filter((hook) => wordsIn(hook, HOOK).includes(event))
-        .sort((a, b) => weightOf(a) - weightOf(b) || compareText(a.name, b.name))
+        .sort((a, b) => weightOf(a) - weightOf(b) || util.compareText(a.name, b.name))
         .map((hook) => ({ ...hook, event })),
     );
 }
@@ -134,7 +118,7 @@ function checkRun(hook: ChartHook, live: Obj, record: ReleaseRecord): ReleaseSte
 
 /** Gives a hook's outcome, or undefined while it runs. */
 function outcomeOf(hook: ChartHook, live: Obj): "hook-succeeded" | "hook-failed" | undefined {
-  const phase = isRecord(live.status) ? live.status.phase : undefined;
+  const phase = util.isRecord(live.status) ? live.status.phase : undefined;
   if (!isRunnable(hook) || isTrue(live, "Complete") || phase === "Succeeded") return "hook-succeeded";
   return isTrue(live, "Failed") || phase === "Failed" ? "hook-failed" : undefined;
 }

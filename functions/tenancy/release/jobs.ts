@@ -1,4 +1,5 @@
-import { isRecord, Job, type Manifest, type Obj, Pod, sameKind } from "../../../shared/index.ts";
+import { util } from "lull";
+import { Job, type Manifest, type Obj, Pod, sameKind } from "lull/kinds";
 import type { ReleaseRecord } from "./record.ts";
 import { type Rendered, refId } from "./render.ts";
 
@@ -9,7 +10,7 @@ import { type Rendered, refId } from "./render.ts";
 
 export function runsOnce(item: Rendered): boolean {
   const { spec } = item.body;
-  const restartPolicy = isRecord(spec) ? spec.restartPolicy : undefined;
+  const restartPolicy = util.isRecord(spec) ? spec.restartPolicy : undefined;
   return (
     sameKind(item.kind, Job) ||
     (sameKind(item.kind, Pod) && (restartPolicy === "Never" || restartPolicy === "OnFailure"))
@@ -22,10 +23,10 @@ export function hasRun(item: Rendered, { hashes }: ReleaseRecord): boolean {
 }
 
 export function ttlOf(object: Obj): number | undefined {
-  const ttl = sameKind(object, Job) && isRecord(object.spec) ? object.spec.ttlSecondsAfterFinished : undefined;
+  const ttl = sameKind(object, Job) && util.isRecord(object.spec) ? object.spec.ttlSecondsAfterFinished : undefined;
   return typeof ttl === "number" ? ttl : undefined;
 }
 
 export function withTtl(job: Manifest, ttlSecondsAfterFinished: number | undefined): Manifest {
-  return { ...job, spec: { ...(isRecord(job.spec) && job.spec), ttlSecondsAfterFinished } };
+  return { ...job, spec: { ...(util.isRecord(job.spec) && job.spec), ttlSecondsAfterFinished } };
 }

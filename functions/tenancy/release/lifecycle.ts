@@ -1,4 +1,5 @@
-import { type Delete, isTerminating, removeUnchanged, type Write } from "../../../shared/index.ts";
+import { type Delete, removeUnchanged, type Write } from "lull";
+import { isTerminating } from "lull/kinds";
 import { adoptionFailure, leavingHelm } from "../adoption/steps.ts";
 import { generationOf } from "../api.ts";
 import { type Failure, isFailure } from "../failure.ts";

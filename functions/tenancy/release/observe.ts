@@ -1,12 +1,5 @@
-import {
-  type Context,
-  type Guard,
-  mapLimit,
-  type Obj,
-  type ObserveContext,
-  type Result,
-  refusalsIn,
-} from "../../../shared/index.ts";
+import { type Context, type Guard, type ObserveContext, type Result, refusalsIn, util } from "lull";
+import type { Obj } from "lull/kinds";
 import { type ObservedHelm, observeHelm } from "../adoption/observe.ts";
 import { applierOf, type ChartMessage, type Controller, generationOf, type PodStatus } from "../api.ts";
 import type { ApplierState } from "../applier.ts";
@@ -97,14 +90,14 @@ export async function readObjects(
     namespace ? active.includes(namespace) : release.namespaceState === "active" || !kind.namespaced,
   );
   const live = new Map<string, Obj>();
-  await mapLimit(readable, READS_AT_ONCE, async (ref) => {
+  await util.mapLimit(readable, READS_AT_ONCE, async (ref) => {
     const found = await applier.get(ref.kind, { namespace: ref.namespace ?? release.id.namespace, name: ref.name });
     if (found) live.set(refId(ref), found);
   });
   const lost = await lostObjectsOf(release, [...live.values()], read);
   const formerHolders = await formerHoldersOf({ ...release, lost }, [...live.values()], read);
   const workloads = workloadsOf({ ...release, live, lost }, record).flatMap((workload) => workload.live ?? []);
-  const pods = await mapLimit(workloads, READS_AT_ONCE, (each) => podsOf(each, release.id.namespace, applier));
+  const pods = await util.mapLimit(workloads, READS_AT_ONCE, (each) => podsOf(each, release.id.namespace, applier));
   return {
     absentNamespaces: absent,
     live,

@@ -1,13 +1,6 @@
-import {
-  type Context,
-  getEach,
-  isProtectedNamespace,
-  isTerminating,
-  metadataOf,
-  Namespace,
-  PROTECTED_NAMESPACES,
-  quote,
-} from "../../../shared/index.ts";
+import { type Context, util } from "lull";
+import { getEach, isTerminating, metadataOf, Namespace } from "lull/kinds";
+import { isProtectedNamespace, PROTECTED_NAMESPACES } from "lull/schema";
 import { ReleaseError } from "../failure.ts";
 import { otherNamespacesOf, type Ref, type Render } from "./render.ts";
 
@@ -22,7 +15,7 @@ export async function checkOtherNamespaces(
 ): Promise<{ active: string[]; absent: string[] }> {
   const isProtected = (name: string): boolean => isProtectedNamespace(name, settings.get(PROTECTED_NAMESPACES));
   const closed = otherNamespacesOf(wanted ? [...wanted.objects, ...wanted.hooks] : []).find(isProtected);
-  if (closed) throw new ReleaseError("Invalid", `the release has objects in ${quote(closed)}, which is protected`);
+  if (closed) throw new ReleaseError("Invalid", `the release has objects in ${util.quote(closed)}, which is protected`);
 
   const names = otherNamespacesOf(refs).filter((name) => !isProtected(name));
   const found = await getEach(names, (name) => read.get(metadataOf(Namespace), { name }));

@@ -1,5 +1,5 @@
+import { ClusterRole, ConfigMap, Job } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { ClusterRole, ConfigMap, Job } from "../../../shared/index.ts";
 import { anItem, applied, appliedRecord, aRelease, aRoot, firstRecord, unannotated } from "../testing/builders.ts";
 import { planRelease } from "./plan.ts";
 import { nextRevision } from "./record.ts";

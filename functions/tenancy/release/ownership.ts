@@ -1,4 +1,4 @@
-import { controllerOf, type Obj } from "../../../shared/index.ts";
+import { controllerOf, type Obj } from "lull/kinds";
 import type { Failure } from "../failure.ts";
 import {
   annotationOf,

@@ -1,5 +1,5 @@
+import { ConfigMap, Deployment, Job, Namespace, Secret } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { ConfigMap, Deployment, Job, Namespace, Secret } from "../../../shared/index.ts";
 import {
   aKnownRelease,
   anItem,

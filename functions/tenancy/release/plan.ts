@@ -1,4 +1,4 @@
-import { type Result, sameJson, type Write } from "../../../shared/index.ts";
+import { type Result, util, type Write } from "lull";
 import { applierOf, type ReportedState } from "../api.ts";
 import { crdWrite } from "./crds.ts";
 import { forRemoval, type ReleaseStep, uninstall } from "./lifecycle.ts";
@@ -88,7 +88,7 @@ function checkpointOf(
   if (!stored) return [];
   const own = results.filter(({ write }) => write.sequence === release.recordName);
   const next = withApplies(stored.record, own);
-  const isNew = !sameJson(next, withApplies(stored.record, []));
+  const isNew = !util.sameJson(next, withApplies(stored.record, []));
   return isNew ? asApplier([save(release.root, release.id, stored, next)], release) : [];
 }
 

@@ -1,4 +1,4 @@
-import type { Result } from "../../../shared/index.ts";
+import type { Result } from "lull";
 import { annotationOf, RUN_ANNOTATION } from "./annotations.ts";
 import { hashOfFields, isAt } from "./drift.ts";
 import { hooksOf } from "./hooks.ts";

@@ -1,22 +1,6 @@
 import { gunzipSync, gzipSync } from "node:zlib";
-import {
-  type Context,
-  controllerReference,
-  create,
-  Forbidden,
-  isRestored,
-  metadataOf,
-  type Obj,
-  patch,
-  type Reader,
-  removeUnchanged,
-  Secret,
-  sameJson,
-  sha256,
-  uidOf,
-  type Write,
-  withLabelKeys,
-} from "../../../shared/index.ts";
+import { type Context, create, Forbidden, patch, type Reader, removeUnchanged, util, type Write } from "lull";
+import { controllerReference, isRestored, metadataOf, type Obj, Secret, uidOf, withLabelKeys } from "lull/kinds";
 import { applierOf, type Controller, generationOf } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { type Allowance, Budget, MAX_TENANCY_MIB, memoryOf } from "../budget.ts";
@@ -91,7 +75,7 @@ const MAX_RECORD_KIB = 900;
 const BYTES_FOR_HASH_AND_UID = 224;
 
 export function recordNameOf(root: Controller, { namespace, chartName, releaseName }: ReleaseId): string {
-  return `lull-${sha256([root.metadata.name, namespace, chartName, releaseName].join("/")).slice(0, 16)}`;
+  return `lull-${util.sha256([root.metadata.name, namespace, chartName, releaseName].join("/")).slice(0, 16)}`;
 }
 
 export async function findRecord(
@@ -212,7 +196,7 @@ export function checkSize(record: ReleaseRecord, allowance: Allowance): void {
 }
 
 export function isSaved(root: Controller, { secret, record }: StoredRecord, next: ReleaseRecord): boolean {
-  return belongsTo(root, secret) && sameJson(record, next);
+  return belongsTo(root, secret) && util.sameJson(record, next);
 }
 
 /** Plans the write that stores a record. It is stale if the Secret has changed, even with nothing new to store. */

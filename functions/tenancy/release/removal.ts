@@ -1,4 +1,4 @@
-import { isTerminating } from "../../../shared/index.ts";
+import { isTerminating } from "lull/kinds";
 import type { Controller } from "../api.ts";
 import { SUSPENDED } from "../fleet/gates.ts";
 import { isSameRelease, listedReleases, type Origin, tenanciesIn } from "../spec.ts";

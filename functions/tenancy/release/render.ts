@@ -1,14 +1,5 @@
-import {
-  type GroupKind,
-  type Kind,
-  kindId,
-  type Manifest,
-  type NamespacedName,
-  type Obj,
-  sortedUnique,
-  uniqueBy,
-  type Write,
-} from "../../../shared/index.ts";
+import { util, type Write } from "lull";
+import { type GroupKind, type Kind, kindId, type Manifest, type NamespacedName, type Obj } from "lull/kinds";
 import { withoutStringData } from "./secrets.ts";
 
 /** An object of a release. */
@@ -64,12 +55,14 @@ export function refText({ kind, name, namespace }: Ref): string {
 
 /** Lists the namespaces of these objects, apart from the tenancy's. */
 export function otherNamespacesOf(refs: Ref[]): string[] {
-  return sortedUnique(refs.flatMap(({ namespace }) => namespace ?? []));
+  return util.sortedUnique(refs.flatMap(({ namespace }) => namespace ?? []));
 }
 
 /** Lists each object once, in the API version of its last mention. */
 export function uniqueRefs(refs: Ref[]): Ref[] {
-  return uniqueBy(refs, refId).map(({ kind, name, namespace }) => ({ kind, name, ...(namespace && { namespace }) }));
+  return util
+    .uniqueBy(refs, refId)
+    .map(({ kind, name, namespace }) => ({ kind, name, ...(namespace && { namespace }) }));
 }
 
 export function without(refs: Ref[], others: Ref[]): Ref[] {

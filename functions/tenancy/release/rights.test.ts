@@ -1,5 +1,6 @@
+import type { ObserveContext } from "lull";
+import { ClusterRole, ConfigMap, Deployment, Namespace } from "lull/kinds";
 import { expect, it } from "vitest";
-import { ClusterRole, ConfigMap, Deployment, Namespace, type ObserveContext } from "../../../shared/index.ts";
 import { anItem, aRoot } from "../testing/builders.ts";
 import { missingRights, withMissingRights } from "./rights.ts";
 

@@ -1,19 +1,5 @@
-import {
-  clusterKind,
-  create,
-  groupBy,
-  groupOf,
-  isRecord,
-  type Kind,
-  kindId,
-  type Manifest,
-  mapLimit,
-  type ObserveContext,
-  Pod,
-  ReplicaSet,
-  sortedUnique,
-  uniqueBy,
-} from "../../../shared/index.ts";
+import { create, type ObserveContext, util } from "lull";
+import { clusterKind, groupOf, type Kind, kindId, type Manifest, Pod, ReplicaSet } from "lull/kinds";
 import { applierOf, type Controller } from "../api.ts";
 import type { Failure } from "../failure.ts";
 import { isWorkload } from "../workloads.ts";
@@ -52,17 +38,19 @@ export async function missingRights(
 ): Promise<string | undefined> {
   const rights = rightsFor(refs, tenancy);
   // One answer for all namespaces serves every tenancy of the pass.
-  const allowed = await mapLimit(
+  const allowed = await util.mapLimit(
     rights,
     REVIEWS_AT_ONCE,
     async (right) => (await mayDo({ ...right, namespace: undefined }, root, ctx)) || mayDo(right, root, ctx),
   );
   const missing = rights.filter((_, i) => !allowed[i]);
-  const byKind = groupBy(missing, ({ kind, namespace = tenancy }) =>
+  const byKind = util.groupBy(missing, ({ kind, namespace = tenancy }) =>
     namespace === tenancy ? kind.kind : `${kind.kind} in ${namespace}`,
   );
-  const byVerbs = groupBy(byKind, ([, each]) => [...new Set(each.map(({ verb }) => verb))].join(", "));
-  const texts = [...byVerbs].map(([verbs, kinds]) => `${verbs} on ${sortedUnique(kinds.map(([k]) => k)).join(", ")}`);
+  const byVerbs = util.groupBy(byKind, ([, each]) => [...new Set(each.map(({ verb }) => verb))].join(", "));
+  const texts = [...byVerbs].map(
+    ([verbs, kinds]) => `${verbs} on ${util.sortedUnique(kinds.map(([k]) => k)).join(", ")}`,
+  );
   return texts.length > 0 ? `the applier lacks ${texts.join("; ")}` : undefined;
 }
 
@@ -77,7 +65,7 @@ function rightsFor(refs: Ref[], tenancy: string): Right[] {
       ...listed.map((each) => ({ verb: "list", kind: each, namespace })),
     ];
   });
-  return uniqueBy(rights, idOf);
+  return util.uniqueBy(rights, idOf);
 }
 
 /** A review that gets no answer counts as a yes, so that no right is named in error. */
@@ -89,7 +77,7 @@ export function mayDo(right: Right, root: Controller, ctx: ObserveContext): Prom
     // The API server refuses a review that has a name, but a write needs one.
     const result = await ctx.dryRun({ ...create(AccessReview, review), at: { name: "review" }, as: applierOf(root) });
     const status = result.outcome === "done" ? result.object?.status : undefined;
-    return !isRecord(status) || status.allowed !== false;
+    return !util.isRecord(status) || status.allowed !== false;
   });
 }
 

@@ -1,4 +1,5 @@
-import { clip, isRecord, type Manifest, type Obj, Secret, sameKind } from "../../../shared/index.ts";
+import { util } from "lull";
+import { type Manifest, type Obj, Secret, sameKind } from "lull/kinds";
 import { MIN_MASKED_LENGTH, masked } from "./masking.ts";
 import type { Render, Rendered } from "./render.ts";
 
@@ -7,7 +8,7 @@ const MAX_ERROR_BYTES = 512;
 /** Moves `stringData` to `data`, as the API server does. Otherwise no edit of a value would show as drift. */
 export function withoutStringData(secret: Manifest): Manifest {
   const { stringData, ...rest } = secret;
-  if (!sameKind(secret, Secret) || !isRecord(stringData)) return secret;
+  if (!sameKind(secret, Secret) || !util.isRecord(stringData)) return secret;
   // A value that is not text stays, so that the API server refuses it.
   if (!Object.values(stringData).every((value) => value === null || typeof value === "string")) return secret;
   const encoded = Object.entries(stringData).map(([key, text]) => [
@@ -35,7 +36,7 @@ export function safeError(message: string, renders: (Render | undefined)[]): str
     .flatMap((value) => [value, value.trim(), JSON.stringify(value).slice(1, -1)])
     .filter((value) => value.length >= MIN_MASKED_LENGTH)
     .sort((a, b) => b.length - a.length);
-  return clip(
+  return util.clip(
     masked(
       values.reduce((text, value) => text.replaceAll(value, "***"), message),
       secretValuesOf(renders),
@@ -58,5 +59,5 @@ export function withoutValues(error: unknown, values: string[]): unknown {
 
 function dataOf(secret: Obj, field: "data" | "stringData" = "data"): Record<string, unknown> {
   const data = (secret as Manifest)[field];
-  return isRecord(data) ? data : {};
+  return util.isRecord(data) ? data : {};
 }

@@ -1,4 +1,4 @@
-import { clip } from "../../../shared/index.ts";
+import { util } from "lull";
 import { applierWarnings } from "../applier.ts";
 import { masked } from "./masking.ts";
 import type { ObservedRelease } from "./observe.ts";
@@ -11,7 +11,7 @@ const MAX_WARNING_BYTES = 4096;
 export function warningsOf({ root, applier, chart, stored }: ObservedRelease, record?: ReleaseRecord): string[] {
   const render = (record ?? (chart?.is === "rendered" ? chart.next : stored?.record))?.render;
   const ofRender = (render?.warnings ?? []).map((each) =>
-    masked(clip(each, MAX_WARNING_BYTES), secretValuesOf([render])),
+    masked(util.clip(each, MAX_WARNING_BYTES), secretValuesOf([render])),
   );
   return [...applierWarnings(root, applier), ...ofRender];
 }

@@ -1,4 +1,5 @@
-import { type Context, isTerminating, Pod, sameKind } from "../../../shared/index.ts";
+import type { Context } from "lull";
+import { isTerminating, Pod, sameKind } from "lull/kinds";
 import { isWorkload } from "../workloads.ts";
 import { needsApply } from "./apply.ts";
 import { type ObservedRelease, readObjects } from "./observe.ts";

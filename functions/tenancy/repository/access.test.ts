@@ -1,5 +1,5 @@
+import { Settings } from "lull/schema";
 import { expect, it } from "vitest";
-import { Settings } from "../../../shared/index.ts";
 import { mayFollow } from "./allow-list.ts";
 import { credentialsIn } from "./credentials.ts";
 

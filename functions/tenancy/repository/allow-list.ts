@@ -1,4 +1,5 @@
-import { defineSetting, listOf, type Settings, textThat } from "../../../shared/index.ts";
+import { defineSetting } from "lull";
+import { listOf, type Settings, textThat } from "lull/schema";
 
 /** This allows no credentials, query, escape or dot segment, so lull and a server read a URL in the same way. */
 const PLAIN_URL = /^(https?|oci):\/\/[\w.:[\]-]+(\/(?!\.\.?(\/|$))[\w.~+-]+)*\/?$/;

@@ -1,4 +1,5 @@
-import { getOwn, isRecord, jsonIn, type Secret } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Secret } from "lull/kinds";
 import { ReleaseError } from "../failure.ts";
 
 export interface Credentials {
@@ -13,7 +14,7 @@ const DOCKER_HUB = /^((index|registry-1)\.)?docker\.io$/;
 /** Reads a Secret's credentials for a repository's host. No error quotes the Secret's data. */
 export function credentialsIn({ metadata, data }: Secret, host: string): Credentials {
   const read = (key: string): string | undefined => {
-    const encoded = getOwn(data, key);
+    const encoded = util.getOwn(data, key);
     // A file that was given to `kubectl create secret` may have a BOM and a closing line break.
     return encoded && new TextDecoder().decode(Buffer.from(encoded, "base64")).replace(/\r?\n$/, "");
   };
@@ -23,7 +24,7 @@ export function credentialsIn({ metadata, data }: Secret, host: string): Credent
   if (ca && !ca.includes("-----BEGIN CERTIFICATE-----")) throw fault("has a ca.crt with no PEM certificate");
   if (username && password) return { basic: basicOf(username, password), ca };
   if (config) {
-    const basic = loginIn(jsonIn(config), host);
+    const basic = loginIn(util.jsonIn(config), host);
     if (!basic) throw fault(`has a .dockerconfigjson with no login for ${host}`);
     return { basic, ca };
   }
@@ -32,9 +33,9 @@ export function credentialsIn({ metadata, data }: Secret, host: string): Credent
 }
 
 function loginIn(config: unknown, host: string): string | undefined {
-  const logins = isRecord(config) && isRecord(config.auths) ? Object.entries(config.auths) : [];
+  const logins = util.isRecord(config) && util.isRecord(config.auths) ? Object.entries(config.auths) : [];
   const [, login] = logins.find(([server]) => hostOf(server) === hostOf(host)) ?? [];
-  if (!isRecord(login)) return undefined;
+  if (!util.isRecord(login)) return undefined;
   const { auth, username, password } = login;
   if (typeof auth === "string" && auth) return `Basic ${Buffer.from(auth, "base64").toString("base64")}`;
   return typeof username === "string" && typeof password === "string" ? basicOf(username, password) : undefined;

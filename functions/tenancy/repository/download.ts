@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
-import { clip, messageOf, type Settings } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Settings } from "lull/schema";
 import { ChartMissing, ReleaseError } from "../failure.ts";
 import { OutOfTime } from "../helm/run.ts";
 import { DOWNLOAD_HOSTS, mayFollow } from "./allow-list.ts";
@@ -101,7 +102,7 @@ export async function bodyOf(answer: Answer, maxMiB: number): Promise<Buffer> {
 function failureAt(url: URL, error: unknown, signal: AbortSignal): Error {
   if (signal.reason instanceof OutOfTime) return signal.reason;
   if (error instanceof ReleaseError) return error;
-  return cannotFetch(url, signal.aborted ? `it ${messageOf(signal.reason)}` : messageOf(error));
+  return cannotFetch(url, signal.aborted ? `it ${util.messageOf(signal.reason)}` : util.messageOf(error));
 }
 
 export function cannotFetch(url: URL, why: string): ReleaseError {
@@ -110,5 +111,5 @@ export function cannotFetch(url: URL, why: string): ReleaseError {
 
 /** Leaves out a URL's password and query, since either may grant access. */
 function shown({ protocol, host, pathname }: URL): string {
-  return clip(`${protocol}//${host}${pathname}`, 200);
+  return util.clip(`${protocol}//${host}${pathname}`, 200);
 }

@@ -1,4 +1,4 @@
-import { getOwn, isRecord } from "../../../shared/index.ts";
+import { util } from "lull";
 import { ChartMissing } from "../failure.ts";
 import { MAX_CHART_MIB } from "../helm/archive.ts";
 import { readYaml } from "../helm/yaml.ts";
@@ -47,8 +47,8 @@ async function findInIndex(url: URL, { chartName, version }: ChartAddress, downl
 
 /** As in helm, the very same text wins. Otherwise a leading `v` and build metadata make no difference. */
 function linkIn({ entries }: Record<string, unknown>, chartName: string, version: string): string | undefined {
-  const listed = isRecord(entries) ? getOwn(entries, chartName) : undefined;
-  const versions = Array.isArray(listed) ? listed.filter(isRecord) : [];
+  const listed = util.isRecord(entries) ? util.getOwn(entries, chartName) : undefined;
+  const versions = Array.isArray(listed) ? listed.filter(util.isRecord) : [];
   const bare = (text: unknown): string => String(text).replace(/^v|\+.*/g, "");
   const { urls } =
     versions.find((each) => each.version === version) ??

@@ -1,4 +1,4 @@
-import { isRecord, jsonIn, sha256 } from "../../../shared/index.ts";
+import { util } from "lull";
 import { MAX_CHART_MIB } from "../helm/archive.ts";
 import type { Credentials } from "./credentials.ts";
 import { type Answer, bodyOf, cannotFetch, type Download, open, resolved } from "./download.ts";
@@ -34,7 +34,7 @@ export async function pullFromRegistry(chart: URL, version: string, download: Do
   if (!digest) throw cannotFetch(answer.url, "it is no Helm chart");
   const blob = await read(`blobs/${digest}`);
   const archive = await bodyOf(blob, MAX_CHART_MIB);
-  if (sha256(archive) !== hash) throw cannotFetch(blob.url, "its content does not match its digest");
+  if (util.sha256(archive) !== hash) throw cannotFetch(blob.url, "its content does not match its digest");
   return archive;
 }
 
@@ -59,7 +59,7 @@ async function authorizationFor(
 }
 
 async function jsonOf(answer: Answer): Promise<Record<string, unknown>> {
-  const value = jsonIn(String(await bodyOf(answer, MAX_JSON_MIB)));
-  if (!isRecord(value)) throw cannotFetch(answer.url, "it is no JSON object");
+  const value = util.jsonIn(String(await bodyOf(answer, MAX_JSON_MIB)));
+  if (!util.isRecord(value)) throw cannotFetch(answer.url, "it is no JSON object");
   return value;
 }

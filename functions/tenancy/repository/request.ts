@@ -4,8 +4,8 @@ import https from "node:https";
 import { delimiter, join } from "node:path";
 import { rootCertificates } from "node:tls";
 import { HttpProxyAgent, HttpsProxyAgent } from "hpagent";
+import { runtime } from "lull";
 import { SocksProxyAgent } from "socks-proxy-agent";
-import { proxyFor } from "../../../shared/index.ts";
 
 export interface RequestOptions {
   headers: Record<string, string>;
@@ -23,7 +23,7 @@ export async function get(url: URL, { headers, ca, signal }: RequestOptions): Pr
 }
 
 function agentFor(url: URL): http.Agent | false {
-  const proxy = proxyFor(url, undefined, process.env);
+  const proxy = runtime.proxyFor(url, undefined, process.env);
   if (!proxy) return false;
   // Go lets a SOCKS proxy resolve the server's name, which this agent does only for socks5h.
   if (proxy.protocol.startsWith("socks")) return new SocksProxyAgent(proxy.href.replace(/^socks5:/, "socks5h:"));

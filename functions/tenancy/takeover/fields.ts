@@ -1,4 +1,5 @@
-import { canonicalJson, getOwn, isRecord, jsonIn, type ManagedFields } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { ManagedFields } from "lull/kinds";
 
 /** A `fieldsV1` set. Its keys are `f:` and a field's name, `k:` and a list item's key, or `v:` and a set's value. */
 export interface FieldSet {
@@ -16,7 +17,7 @@ function union(a: FieldSet, b: FieldSet): FieldSet {
 }
 
 export function partOf(fields: FieldSet | undefined, key: string): FieldSet | undefined {
-  return fields && getOwn(fields, key);
+  return fields && util.getOwn(fields, key);
 }
 
 /** Says whether the API server tracks the parts of a value. Otherwise an apply replaces the whole value. */
@@ -27,18 +28,18 @@ export function hasParts(fields: FieldSet | undefined): boolean {
 /** Gives a function that finds the key under which a list's set has an item. */
 export function keysIn(list: FieldSet | undefined): (item: unknown) => string | undefined {
   const keys = Object.keys(list ?? {}).filter((key) => key !== ".");
-  const byValue = new Map(keys.map((key) => [canonicalJson(jsonIn(key.slice(2)) ?? null), key]));
+  const byValue = new Map(keys.map((key) => [util.canonicalJson(util.jsonIn(key.slice(2)) ?? null), key]));
   const names = keyFieldsIn(keys[0] ?? "");
   return (item) => {
-    if (names.length === 0 || !isRecord(item)) return byValue.get(canonicalJson(item));
+    if (names.length === 0 || !util.isRecord(item)) return byValue.get(util.canonicalJson(item));
     // A port's protocol is the only part of a key that has a default.
-    const parts = names.map((name) => [name, name === "protocol" ? item.protocol || "TCP" : getOwn(item, name)]);
-    return byValue.get(canonicalJson(Object.fromEntries(parts)));
+    const parts = names.map((name) => [name, name === "protocol" ? item.protocol || "TCP" : util.getOwn(item, name)]);
+    return byValue.get(util.canonicalJson(Object.fromEntries(parts)));
   };
 }
 
 /** Lists the fields that make up an item's key. */
 export function keyFieldsIn(key: string): string[] {
-  const value = key.startsWith("k:") && jsonIn(key.slice(2));
-  return isRecord(value) ? Object.keys(value) : [];
+  const value = key.startsWith("k:") && util.jsonIn(key.slice(2));
+  return util.isRecord(value) ? Object.keys(value) : [];
 }

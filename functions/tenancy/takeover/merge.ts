@@ -1,4 +1,5 @@
-import { fieldText, firstLack, getOwn, groupBy, isRecord, type Manifest, type Obj } from "../../../shared/index.ts";
+import { runtime, util } from "lull";
+import type { Manifest, Obj } from "lull/kinds";
 import { isOperatorsEntry } from "../release/annotations.ts";
 import { type FieldSet, fieldsOfAll, hasParts, keyFieldsIn, keysIn, partOf } from "./fields.ts";
 
@@ -50,7 +51,7 @@ export function mergeLive(rendered: Manifest, live: Obj, merging: Merging): Merg
     apiVersion,
     kind,
     metadata: { ...mapIn(merged.metadata), name: metadata.name, namespace: metadata.namespace },
-    ...(isRecord(spec) && "replicas" in spec && { spec: { ...mapIn(merged.spec), replicas: spec.replicas } }),
+    ...(util.isRecord(spec) && "replicas" in spec && { spec: { ...mapIn(merged.spec), replicas: spec.replicas } }),
   };
   return { body, differing: ctx.differing };
 }
@@ -61,17 +62,17 @@ function contentOf({ apiVersion: _version, kind: _kind, status: _status, metadat
   return {
     ...rest,
     metadata: { labels, annotations, finalizers, ownerReferences },
-    spec: isRecord(spec) ? { ...spec, replicas: undefined } : spec,
+    spec: util.isRecord(spec) ? { ...spec, replicas: undefined } : spec,
   };
 }
 
 function merge(field: Field, ctx: Context): unknown {
   const { asked, live, own, managed } = field;
   if (asked === undefined && !own && !field.isAtomic) return undefined;
-  if (live === undefined || live === null) return firstLack(asked, live) ? differ(field, ctx) : undefined;
+  if (live === undefined || live === null) return runtime.firstLack(asked, live) ? differ(field, ctx) : undefined;
   // Some of an object's metadata has no manager, so `metadata` itself is never atomic.
-  const isAtomic = field.isAtomic || (!hasParts(managed) && fieldText(field.path) !== "metadata");
-  if (isRecord(live) && isRecord(asked ?? {})) return mergeMap({ ...field, isAtomic }, ctx);
+  const isAtomic = field.isAtomic || (!hasParts(managed) && runtime.fieldText(field.path) !== "metadata");
+  if (util.isRecord(live) && util.isRecord(asked ?? {})) return mergeMap({ ...field, isAtomic }, ctx);
   const items = asked ?? [];
   if (Array.isArray(live) && Array.isArray(items)) {
     if (!isAtomic) return mergeKeyed(field, items, live, ctx);
@@ -79,7 +80,7 @@ function merge(field: Field, ctx: Context): unknown {
     return live.map((each, i) => merge({ path: [...field.path, i], asked: items[i], live: each, isAtomic }, ctx));
   }
   // The API server fills in an empty text or a zero, but leaves a false as it is.
-  return firstLack(asked, live) || (asked === false && live === true) ? differ(field, ctx) : live;
+  return runtime.firstLack(asked, live) || (asked === false && live === true) ? differ(field, ctx) : live;
 }
 
 function mergeMap(field: Field, ctx: Context): Record<string, unknown> {
@@ -87,8 +88,8 @@ function mergeMap(field: Field, ctx: Context): Record<string, unknown> {
   const entries = [...new Set([...Object.keys(asked), ...Object.keys(live)])].map((name) => {
     const part: Field = {
       path: [...field.path, name],
-      asked: getOwn(asked, name) ?? undefined,
-      live: getOwn(live, name),
+      asked: util.getOwn(asked, name) ?? undefined,
+      live: util.getOwn(live, name),
       own: partOf(field.own, `f:${name}`),
       managed: partOf(field.managed, `f:${name}`),
       isAtomic: field.isAtomic || field.keys?.includes(name),
@@ -102,7 +103,7 @@ function mergeMap(field: Field, ctx: Context): Record<string, unknown> {
 function mergeKeyed({ path, own, managed }: Field, asked: unknown[], live: unknown[], ctx: Context): unknown[] {
   const keyOf = keysIn(managed);
   const unmatched = new Set(asked.keys());
-  const positions = groupBy([...unmatched], (i) => keyOf(asked[i]));
+  const positions = util.groupBy([...unmatched], (i) => keyOf(asked[i]));
   const items = live.map((item) => {
     const key = keyOf(item);
     // An item that another party has added is not the release's.
@@ -121,12 +122,12 @@ function mergeKeyed({ path, own, managed }: Field, asked: unknown[], live: unkno
 }
 
 function differ({ path, asked, live }: Field, ctx: Context): unknown {
-  const text = fieldText(path);
+  const text = runtime.fieldText(path);
   if (live !== undefined && ctx.varying.includes(text)) return live;
   if (!ctx.differing.includes(text)) ctx.differing.push(text);
   return ctx.prefersChart ? asked : live;
 }
 
 function mapIn(value: unknown): Record<string, unknown> {
-  return isRecord(value) ? value : {};
+  return util.isRecord(value) ? value : {};
 }

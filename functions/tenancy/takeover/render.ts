@@ -1,4 +1,5 @@
-import { differences, fieldText, mapLimit, metadataOf, placeOf, type Reader, stepsOf } from "../../../shared/index.ts";
+import { type Reader, runtime, util } from "lull";
+import { metadataOf, placeOf } from "lull/kinds";
 import { ReleaseError } from "../failure.ts";
 import type { Chart } from "../helm/charts.ts";
 import { withOtherTime } from "../helm/helm2.ts";
@@ -25,7 +26,7 @@ export async function operatorsRender(
   applier: Reader,
 ): Promise<Render | undefined> {
   const render = await renderAsOperator(chart).catch(unlessTransient);
-  const found = await mapLimit(render?.objects ?? [], READS_AT_ONCE, ({ kind, body }) =>
+  const found = await util.mapLimit(render?.objects ?? [], READS_AT_ONCE, ({ kind, body }) =>
     applier.get(metadataOf(kind), placeOf(body)),
   );
   if (!render || !found.some((live) => live && isOperators(live))) return undefined;
@@ -33,8 +34,10 @@ export async function operatorsRender(
   const other = await renderAsOperator({ ...chart, tree: withOtherTime(chart.tree) }).catch(unlessTransient);
   const bodies = new Map((other ?? (await renderAsOperator(chart))).objects.map((item) => [refId(item), item.body]));
   const objects = render.objects.map((item) => {
-    const apart = differences(item.body, bodies.get(refId(item)) ?? item.body);
-    return apart.length > 0 ? { ...item, varying: apart.map(({ path }) => fieldText(stepsOf(path))) } : item;
+    const apart = util.differences(item.body, bodies.get(refId(item)) ?? item.body);
+    return apart.length > 0
+      ? { ...item, varying: apart.map(({ path }) => runtime.fieldText(util.stepsOf(path))) }
+      : item;
   });
   return { ...render, objects };
 }

@@ -1,12 +1,5 @@
-import {
-  acceptsTakeover,
-  isRecord,
-  type Obj,
-  patch,
-  summarize,
-  takeoverHeld,
-  type Write,
-} from "../../../shared/index.ts";
+import { patch, takeoverHeld, util, type Write } from "lull";
+import { acceptsTakeover, type Obj } from "lull/kinds";
 import { Controller, FIELD_MANAGER } from "../api.ts";
 import type { Failure } from "../failure.ts";
 import { holderOf, isOperators, isOperatorsEntry, isSpared, OLD_MANAGER } from "../release/annotations.ts";
@@ -41,10 +34,10 @@ export function takeoverFailure(record: ReleaseRecord, release: ObservedRelease)
     const live = liveOf(release, item);
     if (!live) return runsOnce(item) ? [] : [`create ${refText(item)}`];
     const { differing } = merged(item, live, false);
-    return differing.length > 0 ? [`change ${summarize(differing, ", ")} of ${refText(item)}`] : [];
+    return differing.length > 0 ? [`change ${util.summarize(differing, ", ")} of ${refText(item)}`] : [];
   });
   if (changes.length === 0) return undefined;
-  const what = `to take over from ${OLD_MANAGER}, lull would ${summarize(changes, ", and ")}`;
+  const what = `to take over from ${OLD_MANAGER}, lull would ${util.summarize(changes, ", and ")}`;
   const { message } = takeoverHeld(Controller.kind, what, "make the chart and the objects agree");
   return { state: "TakeoverHeld", message };
 }
@@ -69,7 +62,7 @@ export function takenOver(record: ReleaseRecord, release: ObservedRelease): Rele
     return { ...item, body };
   });
   const ofScale =
-    scaled.length > 0 ? [`the next revision sets the chart's replicas on ${summarize(scaled, ", ")}`] : [];
+    scaled.length > 0 ? [`the next revision sets the chart's replicas on ${util.summarize(scaled, ", ")}`] : [];
   const render = { ...record.render, objects, warnings: [...(record.render.warnings ?? []), ...ofScale] };
   const progress = { started: true, installed: true, operation: undefined };
   return { ...record, ...progress, render, hashes, uids, fromOperator: { changed } };
@@ -103,6 +96,6 @@ function merged(item: Rendered, live: Obj, isAccepted: boolean): Merged {
 }
 
 function isScaled({ body }: Rendered, live: Obj): boolean {
-  const [asked, found] = [body.spec, live.spec].map((spec) => (isRecord(spec) ? spec.replicas : undefined));
+  const [asked, found] = [body.spec, live.spec].map((spec) => (util.isRecord(spec) ? spec.replicas : undefined));
   return typeof asked === "number" && asked !== found;
 }

@@ -1,4 +1,5 @@
-import { clip, compareText, sortedUnique, whyNotRolledOut } from "../../../shared/index.ts";
+import { util } from "lull";
+import { whyNotRolledOut } from "lull/kinds";
 import type { ChartMessage, TenancyStatus } from "../api.ts";
 import { comparisonOf, whyHeld } from "../fleet/gates.ts";
 import { targetOf } from "../fleet/turn.ts";
@@ -25,7 +26,7 @@ export type PlannedRelease = ReleasePlan & { release: ObservedRelease };
 export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): TenancyStatus {
   const workloads = releases
     .flatMap(({ release }) => workloadsOf(release, release.stored?.record))
-    .sort((a, b) => compareText(a.name, b.name) || compareText(a.kind.kind, b.kind.kind));
+    .sort((a, b) => util.compareText(a.name, b.name) || util.compareText(a.kind.kind, b.kind.kind));
   const namespaceState = namespaceStateOf(tenancy);
   const applied = tenancy.wanted && namespaceState === "active" && releases.every(({ state }) => state === "Applied");
   const unready = releases.flatMap(({ release }) => release.unready ?? []);
@@ -42,7 +43,7 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
     namespace: tenancy.task.namespace,
     ready: applied && workloads.every(({ live }) => live && !whyNotRolledOut(live)),
     state: namespaceState === "missing" ? "NamespaceMissing" : error ? "Invalid" : undefined,
-    message: message && clip(message, MAX_MESSAGE_BYTES),
+    message: message && util.clip(message, MAX_MESSAGE_BYTES),
     workloadFailed: cause?.failed || undefined,
     ownsNamespace: ownsNamespace(tenancy),
     holdsOrphans: holdsOrphans(tenancy) || undefined,
@@ -57,7 +58,7 @@ export function entryOf(tenancy: ObservedTenancy, releases: PlannedRelease[]): T
       kind,
       ready: readyText(live),
     })),
-    podStatus: releases.flatMap(({ release }) => release.pods).sort((a, b) => compareText(a.podName, b.podName)),
+    podStatus: releases.flatMap(({ release }) => release.pods).sort((a, b) => util.compareText(a.podName, b.podName)),
   };
 }
 
@@ -79,7 +80,7 @@ function chartMessageOf(
     errorMessage: message,
     warnings: warnings.length > 0 ? warnings : undefined,
     revision: known?.revision,
-    chartVersion: version && clip(version, MAX_VERSION_BYTES),
+    chartVersion: version && util.clip(version, MAX_VERSION_BYTES),
     outdated: isOutdated || undefined,
     heldBecause: isOutdated ? whyHeld(release, tenancy.releases) : undefined,
     target: targetOf(release),
@@ -94,5 +95,5 @@ function chartMessageOf(
 
 function holdersInTheWay(release: ObservedRelease): string[] {
   const others = [...release.live.values()].filter((live) => !isOurs(live, release));
-  return sortedUnique(others.flatMap((live) => holderOf(live) ?? []));
+  return util.sortedUnique(others.flatMap((live) => holderOf(live) ?? []));
 }

@@ -1,13 +1,5 @@
-import {
-  isRecord,
-  isTerminating,
-  patch,
-  type Result,
-  sameJson,
-  sortedUnique,
-  uidOf,
-  type Write,
-} from "../../../shared/index.ts";
+import { patch, type Result, util, type Write } from "lull";
+import { isTerminating, uidOf } from "lull/kinds";
 import { Controller, type TenancyStatus } from "../api.ts";
 import { controllerText } from "../release/annotations.ts";
 import { listedNamespaces } from "../spec.ts";
@@ -36,12 +28,12 @@ export function ledgerOf(root: Controller): Ledger {
 export function ledgerWrites(root: Controller, entries: Map<string, TenancyStatus>, results: Result[]): Write[] {
   if (isTerminating(root) || results.some((each) => each.write.sequence === SEQUENCE && hasFailed(each))) return [];
   const old = ledgerOf(root);
-  const names = sortedUnique([...listedNamespaces(root), ...entries.keys()]);
+  const names = util.sortedUnique([...listedNamespaces(root), ...entries.keys()]);
   const own = names.filter((name) => entries.get(name)?.ownsNamespace ?? old.own.includes(name));
   const holdOrphans = own.filter((name) => entries.get(name)?.holdsOrphans ?? old.holdOrphans.includes(name));
-  const createdBy = own.length > 0 ? sortedUnique([...old.createdBy, uidOf(root)]) : [];
+  const createdBy = own.length > 0 ? util.sortedUnique([...old.createdBy, uidOf(root)]) : [];
   const next: Ledger = { createdBy, own, holdOrphans };
-  if (sameJson(old, next)) return [];
+  if (util.sameJson(old, next)) return [];
   const text = own.length > 0 ? JSON.stringify({ of: controllerText(root), ...next }) : null;
   return [
     { ...patch(Controller, root, { metadata: { annotations: { [LEDGER_ANNOTATION]: text } } }), sequence: SEQUENCE },
@@ -55,7 +47,7 @@ function hasFailed(result: Result): boolean {
 function parsed(text = "{}"): Record<string, unknown> {
   try {
     const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : {};
+    return util.isRecord(value) ? value : {};
   } catch {
     return {};
   }

@@ -1,14 +1,5 @@
-import {
-  ConfigMap,
-  Deployment,
-  isTerminating,
-  Namespace,
-  type ObserveContext,
-  Pod,
-  referenceTo,
-  Secret,
-  Service,
-} from "../../../shared/index.ts";
+import type { ObserveContext } from "lull";
+import { ConfigMap, Deployment, isTerminating, Namespace, Pod, referenceTo, Secret, Service } from "lull/kinds";
 import { Controller, entriesOf, otherNamespacesIn } from "../api.ts";
 import { applierStateOf } from "../applier.ts";
 import { controllerText } from "../release/annotations.ts";

@@ -1,15 +1,5 @@
-import {
-  create,
-  type EventSpec,
-  isTerminating,
-  Namespace,
-  type Obj,
-  refusalsIn,
-  removeUnchanged,
-  sameKind,
-  uidOf,
-  type Write,
-} from "../../../shared/index.ts";
+import { create, type EventSpec, refusalsIn, removeUnchanged, type Write } from "lull";
+import { isTerminating, Namespace, type Obj, sameKind, uidOf } from "lull/kinds";
 import { applierOf, type Controller, FIELD_MANAGER } from "../api.ts";
 import { applierFailure } from "../applier.ts";
 import { type Failure, isFailure, refused } from "../failure.ts";

@@ -1,13 +1,6 @@
-import {
-  compareText,
-  groupBy,
-  isDnsLabel,
-  isTerminating,
-  metadataOf,
-  Namespace,
-  type Obj,
-  type ObserveContext,
-} from "../../../shared/index.ts";
+import { type ObserveContext, util } from "lull";
+import { isTerminating, metadataOf, Namespace, type Obj } from "lull/kinds";
+import { isDnsLabel } from "lull/schema";
 import { type Controller, entriesOf } from "../api.ts";
 import { applierFailure, applierStateOf } from "../applier.ts";
 import { cyclesIn } from "../fleet/dependencies.ts";
@@ -38,7 +31,7 @@ export async function observeNamespace(task: TenancyTask, known: Known, ctx: Obs
   const lister = mayDelete ? await findLister(name, root, ctx) : undefined;
   const givenUp = mayDelete && lister !== controllerText(root);
   const applier = await applierStateOf(root, ctx);
-  const sequences = groupBy(ctx.results, ({ write }) => write.sequence);
+  const sequences = util.groupBy(ctx.results, ({ write }) => write.sequence);
 
   const byRecord = <T extends ReleaseId>(ids: T[]): Map<string, T> =>
     new Map(ids.filter((id) => id.namespace === name).map((id) => [recordNameOf(root, id), id]));
@@ -47,7 +40,7 @@ export async function observeNamespace(task: TenancyTask, known: Known, ctx: Obs
   const messages = storedStatus?.chartMessages ?? [];
   const inStatus = byRecord(messages.map((line) => ({ ...idOf(name, line.chartName), line })));
   const releases = [...new Map([...byRecord(known.recorded), ...inStatus, ...inSpec])]
-    .sort(([, a], [, b]) => compareText(a.label, b.label))
+    .sort(([, a], [, b]) => util.compareText(a.label, b.label))
     .map(([recordName, id]): ObservedRelease => {
       const release = inSpec.get(recordName);
       const cycle = (release?.spec.dependsOn?.length && cycles.get(id.releaseName)) || [];

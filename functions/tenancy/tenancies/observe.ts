@@ -1,4 +1,5 @@
-import { mapLimit, type Obj, type ObserveContext, type Result, turnOf } from "../../../shared/index.ts";
+import { type ObserveContext, type Result, staged, util } from "lull";
+import type { Obj } from "lull/kinds";
 import type { Controller, TenancyStatus } from "../api.ts";
 import type { ApplierState } from "../applier.ts";
 import { Budget } from "../budget.ts";
@@ -57,12 +58,12 @@ export async function observeTenancies(
   isDryRun = false,
 ): Promise<ObservedTenancy[]> {
   const { root } = known;
-  const tenancies = await mapLimit(tasks, NAMESPACES_AT_ONCE, (task) => observeNamespace(task, known, ctx));
+  const tenancies = await util.mapLimit(tasks, NAMESPACES_AT_ONCE, (task) => observeNamespace(task, known, ctx));
   const all = tenancies.flatMap((tenancy) => tenancy.releases.map((release) => ({ release, tenancy })));
   const asUnreadable = (error: unknown) => ({ unreadable: asFailure(error) });
   const allowanceOf = ({ id, recordName }: ObservedRelease) => Budget.of(ctx).allowanceOf(id.namespace, recordName);
 
-  await mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
+  await util.mapLimit(all, RELEASES_AT_ONCE, async ({ release }) => {
     if (release.unreadable) return;
     const found = findRecord(root, release.recordName, ctx.read, allowanceOf(release)).then((stored) => ({ stored }));
     Object.assign(release, await found.catch(asUnreadable));
@@ -73,7 +74,7 @@ export async function observeTenancies(
       Object.assign(tenancy, { selected: false, givenUp: false });
   const renderer = new Renderer(root, ctx, isDryRun);
   // The renders start in order, so the release at the cursor gets helm first and every pass gets further.
-  await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
+  await util.mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
     release.namespaceState = namespaceStateOf(tenancy);
     release.hasNewNamespace = !tenancy.namespace || isCreatedBy(tenancy.namespace, root);
     const canRender = release.namespaceState === "active" || (isDryRun && release.namespaceState !== "missing");
@@ -82,7 +83,7 @@ export async function observeTenancies(
     if (isDryRun ? release.suspended : isGated(release)) Object.assign(release, await compareChart(release, renderer));
     else release.chart = await checkChart(release, renderer, allowanceOf(release));
   });
-  await mapLimit(all, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
+  await util.mapLimit(all, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
     const record = release.chart?.is === "rendered" ? isDryRun && release.chart.next : release.stored?.record;
     if (!record || release.namespaceState === "protected") return;
     const isPodsOnly = tenancy.task.podsOnly && !awaitsRevision(tenancy);
@@ -90,7 +91,7 @@ export async function observeTenancies(
     Object.assign(release, part ?? (await readObjects(release, record, ctx).catch(asUnreadable)));
     Object.assign(release, await explainDenial(release, record, ctx));
   });
-  await mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
+  await util.mapLimit(all, RENDERS_AT_ONCE, async ({ release, tenancy }) => {
     if (!isGated(release)) return;
     if (isDryRun) Object.assign(release, foreseeGates(release, tenancy.releases));
     else Object.assign(release, await passGates(release, tenancy.releases, renderer, allowanceOf(release)));
@@ -99,7 +100,7 @@ export async function observeTenancies(
   const removed = all.filter(({ release }) => !release.wanted && release.stored);
   const releases = removed.map(({ release }) => release);
   const adopting = releases.length > 0 ? await listAdopting(releases, ctx.read) : [];
-  await mapLimit(removed, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
+  await util.mapLimit(removed, RELEASES_AT_ONCE, async ({ release, tenancy }) => {
     const unrendered = known.unrendered.filter((id) => !isRenderedIn(tenancy, id, isDryRun));
     release.replacement = replacementOf(release, unrendered);
     release.adopter = await findAdopter(release, adopting, ctx);
@@ -116,7 +117,7 @@ function isChartDue(release: ObservedRelease, tenancy: ObservedTenancy): boolean
 
 /** Says whether a tenancy has a turn in the rollout, or a release that waits for a revision. */
 function awaitsRevision({ root, task, storedStatus }: ObservedTenancy): boolean {
-  return Boolean(turnOf(root, task.namespace) || storedStatus?.chartMessages.some(({ outdated }) => outdated));
+  return Boolean(staged.turnOf(root, task.namespace) || storedStatus?.chartMessages.some(({ outdated }) => outdated));
 }
 
 /** A dry run assumes that a chart renders once it has its CRDs, so that it never shows too few deletes. */

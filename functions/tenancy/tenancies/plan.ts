@@ -1,4 +1,5 @@
-import { type EventSpec, isTerminating, type Result, type TurnProgress, type Write } from "../../../shared/index.ts";
+import type { EventSpec, Result, staged, Write } from "lull";
+import { isTerminating } from "lull/kinds";
 import type { TenancyStatus } from "../api.ts";
 import { isFailure } from "../failure.ts";
 import { planTurn } from "../fleet/turn.ts";
@@ -22,7 +23,7 @@ export interface TenancyPlan {
   /** Whether a release has a revision that the status does not show as applied. */
   isUpdating?: boolean;
   /** How its turn in a staged rollout stands. */
-  progress?: TurnProgress;
+  progress?: staged.TurnProgress;
   checkpoint?(results: Result[]): Write[];
 }
 

@@ -1,4 +1,5 @@
-import { ConfigMap, type Kind, type Obj, type Write } from "../../../shared/index.ts";
+import type { Write } from "lull";
+import { ConfigMap, type Kind, type Obj } from "lull/kinds";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { Controller } from "../api.ts";
 import { annotated } from "../release/annotations.ts";

@@ -1,30 +1,27 @@
 import { gunzipSync } from "node:zlib";
 import jsonPatch from "fast-json-patch";
-import { onTestFinished, vi } from "vitest";
-import { rootFor } from "../../../shared/api/define.ts";
+import { type Cause, Forbidden, type Result, type Write } from "lull";
 import {
-  type Cause,
   ConfigMap,
   CustomResourceDefinition,
   conditionOf,
   Deployment,
-  Forbidden,
   type Kind,
   keyOf,
   matches,
-  mergePatch,
   Namespace,
   type Obj,
-  type Result,
   Secret,
   ServiceAccount,
-  Settings,
-  sameJson,
-  type Write,
   whyNotRolledOut,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { Settings } from "lull/schema";
+import { onTestFinished, vi } from "vitest";
+import { rootFor } from "../../../shared/api/define.ts";
 import { contextOf } from "../../../shared/reconcile/client.ts";
 import { Pass } from "../../../shared/reconcile/loop.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { Controller } from "../api.ts";
 import { ReleaseError } from "../failure.ts";
 import { Renderer } from "../helm/renderer.ts";

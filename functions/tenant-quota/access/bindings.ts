@@ -1,15 +1,5 @@
-import {
-  ensure,
-  getEach,
-  inSequence,
-  type Kind,
-  type Obj,
-  type Reader,
-  RoleBinding,
-  sameJson,
-  type Wanted,
-  type Write,
-} from "../../../shared/index.ts";
+import { ensure, inSequence, type Reader, util, type Wanted, type Write } from "lull";
+import { getEach, type Kind, type Obj, RoleBinding } from "lull/kinds";
 import type { Environment } from "../environment/api.ts";
 import type { Tenant } from "../tenant/api.ts";
 import { ACCESS_LABEL, ACCESS_PREFIX, bindingFor, GROUPS } from "./people.ts";
@@ -38,7 +28,7 @@ export function ensureBinding(
   wanted: Wanted<RoleBinding>,
   seen: RoleBinding | undefined,
 ): Write[] {
-  const intact = sameJson([seen?.roleRef, seen?.subjects ?? []], [wanted.roleRef, wanted.subjects]);
+  const intact = util.sameJson([seen?.roleRef, seen?.subjects ?? []], [wanted.roleRef, wanted.subjects]);
   const { writes } = ensure(owner, kind, wanted, seen, { adopt: true, intact });
   return inSequence(`${wanted.metadata?.namespace}/${wanted.metadata?.name}`, writes);
 }

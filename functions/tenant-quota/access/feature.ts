@@ -1,11 +1,6 @@
-import {
-  ClusterRole,
-  ClusterRoleBinding,
-  defineSetting,
-  type Feature,
-  parseBoolean,
-  RoleBinding,
-} from "../../../shared/index.ts";
+import { defineSetting, type Feature } from "lull";
+import { ClusterRole, ClusterRoleBinding, RoleBinding } from "lull/kinds";
+import { parseBoolean } from "lull/schema";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Environment } from "../environment/api.ts";
 import { TenantGateway } from "../gateway/api.ts";

@@ -1,4 +1,5 @@
-import { ClusterRole, groupOf, type RoleBinding, sortedUnique } from "../../../shared/index.ts";
+import { util } from "lull";
+import { ClusterRole, groupOf, type RoleBinding } from "lull/kinds";
 import type { Tenant } from "../tenant/api.ts";
 
 /** Starts the name of each role and binding that lull makes for a Tenant's people. */
@@ -20,7 +21,8 @@ export type People = (typeof GROUPS)[number]["field"];
 /** Gives the content of a binding of a ClusterRole to one list of people. */
 export function bindingFor({ spec }: Tenant, field: People, role: string): Pick<RoleBinding, "roleRef" | "subjects"> {
   const apiGroup = groupOf(ClusterRole);
-  const subjects = sortedUnique(spec?.[field] ?? [])
+  const subjects = util
+    .sortedUnique(spec?.[field] ?? [])
     .map((name) =>
       name.startsWith(GROUP_PREFIX)
         ? { apiGroup, kind: "Group", name: name.slice(GROUP_PREFIX.length) }

@@ -1,16 +1,5 @@
-import {
-  ClusterRole,
-  ClusterRoleBinding,
-  ensure,
-  groupOf,
-  inSequence,
-  type Kind,
-  type Obj,
-  type Reader,
-  sortedUnique,
-  type Watch,
-  type Write,
-} from "../../../shared/index.ts";
+import { ensure, inSequence, type Reader, util, type Watch, type Write } from "lull";
+import { ClusterRole, ClusterRoleBinding, groupOf, type Kind, type Obj } from "lull/kinds";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Environment } from "../environment/api.ts";
 import { TenantGateway } from "../gateway/api.ts";
@@ -86,7 +75,7 @@ function selfService(root: Tenant, environments: Obj[]): Rules {
 
 /** Gives no rule for no objects, since a rule without names allows all. */
 function byName(kinds: Kind<unknown>[], verbs: string[], objects: Obj[]): Rules {
-  const resourceNames = sortedUnique(objects.map(({ metadata }) => metadata.name));
+  const resourceNames = util.sortedUnique(objects.map(({ metadata }) => metadata.name));
   const resources = kinds.map(({ plural }) => plural);
   return objects.length > 0 ? [{ apiGroups: [groupOf(Tenant)], resources, resourceNames, verbs }] : [];
 }

@@ -1,4 +1,5 @@
-import { formatQuantity, Node, type RootAdmission } from "../../../shared/index.ts";
+import type { RootAdmission } from "lull";
+import { formatQuantity, Node } from "lull/kinds";
 import { getTenant } from "../reads.ts";
 import { amount, exceeds, keysAbove, leftOf, resourcesOf, sum } from "../resources.ts";
 import { missing } from "../status.ts";

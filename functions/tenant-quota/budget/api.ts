@@ -1,4 +1,4 @@
-import { type ObjectOf, optionalFields, type Static, statusSchema, Type, textMap } from "../../../shared/index.ts";
+import { type ObjectOf, optionalFields, type Static, statusSchema, Type, textMap } from "lull/schema";
 import { dateTime, defineKubeGemsApi, lastUpdateTime, limitColumn, text } from "../api.ts";
 import { type ResourceList, resourceList } from "../resources.ts";
 

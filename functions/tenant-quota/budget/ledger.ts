@@ -1,11 +1,5 @@
-import {
-  formatQuantity,
-  isPaused,
-  isTerminating,
-  type Quantity,
-  subtractQuantities,
-  summarize,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import { formatQuantity, isPaused, isTerminating, type Quantity, subtractQuantities } from "lull/kinds";
 import { type Environment, specOf } from "../environment/api.ts";
 import { isQuotaKey } from "../quota-keys.ts";
 import {
@@ -147,7 +141,7 @@ export class Ledger {
     return [
       `tenant has ${formatQuantity(left)} left`,
       own.nanos > 0n && !exceeds(own, left) ? `, including the ${formatQuantity(own)} that this Environment holds` : "",
-      users.length > 0 ? ` (use is still above the quota in Environment ${summarize(users.sort(), ", ")})` : "",
+      users.length > 0 ? ` (use is still above the quota in Environment ${util.summarize(users.sort(), ", ")})` : "",
     ].join("");
   }
 

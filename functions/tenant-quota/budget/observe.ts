@@ -1,4 +1,5 @@
-import { byName, type Context, controllerOf, groupBy, type Obj, ResourceQuota } from "../../../shared/index.ts";
+import { type Context, util } from "lull";
+import { byName, controllerOf, type Obj, ResourceQuota } from "lull/kinds";
 import { type Environment, namespacesOf } from "../environment/api.ts";
 import { childrenAmong, withNameInUse } from "../environment/children.ts";
 import { environmentsOf, getTenant, listIn } from "../reads.ts";
@@ -27,8 +28,8 @@ export async function observe(root: TenantResourceQuota, ctx: Context): Promise<
   const [tenant, orphans] = await Promise.all([getTenant(read, name), orphansOf(read, name)]);
   const environments = await environmentsOf(read, name);
   const quotas = await listIn(read, ResourceQuota, environments.flatMap(namespacesOf));
-  const byOwner = groupBy(quotas, (quota) => controllerOf(quota)?.uid);
-  const ownerless = groupBy(byOwner.get(undefined) ?? [], ({ metadata }) => metadata.namespace);
+  const byOwner = util.groupBy(quotas, (quota) => controllerOf(quota)?.uid);
+  const ownerless = util.groupBy(byOwner.get(undefined) ?? [], ({ metadata }) => metadata.namespace);
   const holders = environments.sort(byName).map((environment) => {
     const { metadata, spec } = environment;
     const near = [...(byOwner.get(metadata.uid) ?? []), ...(ownerless.get(spec.namespace) ?? [])];

@@ -1,20 +1,5 @@
-import {
-  byAge,
-  earliest,
-  formatQuantity,
-  isPaused,
-  isTerminating,
-  notReady,
-  type Plan,
-  type PlanContext,
-  type PlannedCondition,
-  type ResourceQuota,
-  ready,
-  resolvedRefs,
-  stalled,
-  summarize,
-  uidOf,
-} from "../../../shared/index.ts";
+import { notReady, type Plan, type PlanContext, type PlannedCondition, ready, resolvedRefs, stalled, util } from "lull";
+import { byAge, formatQuantity, isPaused, isTerminating, type ResourceQuota, uidOf } from "lull/kinds";
 import { detachFromOtherTenant } from "../copies.ts";
 import { validateEnvironment } from "../environment/validate.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
@@ -77,7 +62,7 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantResou
     grants: [...admitted.map((holder) => grantOf(holder, ledger)), ...reserved],
     conditions: conditionsOf(observed, absence ? notReady(TENANT_NOT_FOUND, absence) : balance),
   };
-  const wakeAt = earliest(reservations.map(({ until }) => until));
+  const wakeAt = util.earliest(reservations.map(({ until }) => until));
   return { writes: detachFromOtherTenant(TenantResourceQuota, root), status, wakeAt };
 }
 
@@ -88,7 +73,7 @@ export function planInvalid(observed: Observed): Plan<TenantResourceQuota> {
 
 function conditionsOf(observed: Observed, readiness: PlannedCondition): PlannedCondition[] {
   const unknown = unknownKeysOf(observed.root);
-  return [unknown.length > 0 ? stalled("InvalidSpec", summarize(unknown)) : readiness, referencesOf(observed)];
+  return [unknown.length > 0 ? stalled("InvalidSpec", util.summarize(unknown)) : readiness, referencesOf(observed)];
 }
 
 function referencesOf({ root, tenant }: Observed): PlannedCondition {

@@ -1,16 +1,6 @@
-import {
-  type Context,
-  formerUidOf,
-  getEach,
-  isLabelValue,
-  isRestored,
-  metadataOf,
-  type Obj,
-  RESTORE_WAIT,
-  type Reader,
-  ResourceQuota,
-  uniqueBy,
-} from "../../../shared/index.ts";
+import { type Context, type Reader, util } from "lull";
+import { formerUidOf, getEach, isRestored, metadataOf, type Obj, ResourceQuota } from "lull/kinds";
+import { isLabelValue, RESTORE_WAIT } from "lull/schema";
 import { isOrphanedChild } from "../copies.ts";
 import type { Environment } from "../environment/api.ts";
 import { CLAIM_ANNOTATION, ENVIRONMENT_LABEL, hasLabels, TENANT_LABEL } from "../labels.ts";
@@ -55,7 +45,7 @@ export async function reservationsFor(holders: Holder[], orphans: Obj[], ctx: Co
     return { environment: environment.metadata.name, uid, resources: requestOf(environment), until };
   });
   const forQuotas = await getEach(early, (orphan) => reservationForQuota(orphan, ctx));
-  return uniqueBy([...forQuotas, ...forEnvironments], ({ uid }) => uid);
+  return util.uniqueBy([...forQuotas, ...forEnvironments], ({ uid }) => uid);
 }
 
 /** A ResourceQuota's labels are only a hint, so its Namespace must have them too, and a claim. */

@@ -1,11 +1,12 @@
-import { groupBy, type ResourceQuota } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { ResourceQuota } from "lull/kinds";
 import { amount, exceeds, greatest, type Resources, resourcesOf, sum } from "../resources.ts";
 
 /* Kubernetes admits a Pod against a ResourceQuota's `status.hard`, and adds it to `status.used` in the same object. */
 
 /** Gives the use that ResourceQuotas report. Two in one namespace, as during a rename, count the same objects. */
 export function usedIn(quotas: ResourceQuota[]): Resources {
-  const byNamespace = groupBy(quotas, ({ metadata }) => metadata.namespace);
+  const byNamespace = util.groupBy(quotas, ({ metadata }) => metadata.namespace);
   return sum([...byNamespace.values()].map((here) => greatest(here.map(({ status }) => resourcesOf(status?.used)))));
 }
 

@@ -1,4 +1,5 @@
-import { ResourceQuota, type Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
+import { ResourceQuota } from "lull/kinds";
 import { environmentWatch, getOnce, namespaceWatch, tenantWatch } from "../watches.ts";
 import { TenantResourceQuota } from "./api.ts";
 

@@ -1,15 +1,6 @@
-import {
-  type Context,
-  defineRule,
-  isRestored,
-  isTerminating,
-  metadataOf,
-  Namespace,
-  type Obj,
-  PROTECTED_NAMESPACES,
-  type RootAdmission,
-  withLabelKeys,
-} from "../../../shared/index.ts";
+import { type Context, defineRule, type RootAdmission } from "lull";
+import { isRestored, isTerminating, metadataOf, Namespace, type Obj, withLabelKeys } from "lull/kinds";
+import { PROTECTED_NAMESPACES } from "lull/schema";
 import { specToStore } from "../api.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger, limitsOf, requestOf } from "../budget/ledger.ts";

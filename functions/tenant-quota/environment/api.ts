@@ -1,12 +1,5 @@
-import {
-  type ObjectOf,
-  optionalFields,
-  type Static,
-  sortedUnique,
-  statusSchema,
-  Type,
-  textMap,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import { type ObjectOf, optionalFields, type Static, statusSchema, Type, textMap } from "lull/schema";
 import { defineKubeGemsApi, lastUpdateTime, limitColumn, text } from "../api.ts";
 import { heldSchema } from "../holds.ts";
 import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
@@ -142,5 +135,5 @@ export function labelsOf({ metadata, spec }: Environment): Record<string, string
 
 /** Lists the wanted namespace and the claimed one. An Environment stored under another CRD may lack a spec. */
 export function namespacesOf({ spec, status }: Environment): string[] {
-  return sortedUnique([spec?.namespace, status?.namespace].flatMap((name) => name || []));
+  return util.sortedUnique([spec?.namespace, status?.namespace].flatMap((name) => name || []));
 }

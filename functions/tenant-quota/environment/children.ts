@@ -1,4 +1,5 @@
-import { isOwnedBy, LimitRange, type Obj, ResourceQuota, type Write } from "../../../shared/index.ts";
+import type { Write } from "lull";
+import { isOwnedBy, LimitRange, type Obj, ResourceQuota } from "lull/kinds";
 import { detach, isOriginal, isOrphanedChild, madeAs, soleChildName } from "../copies.ts";
 import { type Environment, labelsOf, namespacesOf, specOf } from "./api.ts";
 import { unmarkCopy } from "./claim.ts";

@@ -1,17 +1,6 @@
-import {
-  create,
-  formerUidOf,
-  inSequence,
-  isProtectedNamespace,
-  isTerminating,
-  Namespace,
-  type Obj,
-  patch,
-  type Reader,
-  sameKind,
-  uidOf,
-  type Write,
-} from "../../../shared/index.ts";
+import { create, inSequence, patch, type Reader, type Write } from "lull";
+import { formerUidOf, isTerminating, Namespace, type Obj, sameKind, uidOf } from "lull/kinds";
+import { isProtectedNamespace } from "lull/schema";
 import {
   CLAIM_ANNOTATION,
   DELETABLE_ANNOTATION,

@@ -1,4 +1,4 @@
-import { ZERO } from "../../../shared/index.ts";
+import { ZERO } from "lull/kinds";
 import { amount, exceeds, type Resources, resourcesOf } from "../resources.ts";
 import { type Environment, specOf } from "./api.ts";
 

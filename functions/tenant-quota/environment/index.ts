@@ -1,4 +1,4 @@
-import { defineRoot } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { refused } from "../status.ts";
 import { admission, namespaceRule } from "./admission.ts";

@@ -1,15 +1,6 @@
-import {
-  canonicalJson,
-  inSequence,
-  isCreate,
-  isTerminating,
-  type Obj,
-  type Settings,
-  sameJson,
-  sameKind,
-  sha256,
-  type Write,
-} from "../../../shared/index.ts";
+import { inSequence, runtime, util, type Write } from "lull";
+import { isTerminating, type Obj, sameKind } from "lull/kinds";
+import type { Settings } from "lull/schema";
 import { ensureBindings } from "../access/bindings.ts";
 import { TENANT_ACCESS } from "../access/feature.ts";
 import type { Tenant } from "../tenant/api.ts";
@@ -23,7 +14,7 @@ import type { Observed } from "./observe.ts";
 export function tenantHashOf({ spec }: Tenant, settings: Settings): string | undefined {
   const people = settings.get(TENANT_ACCESS) ? [spec?.admin ?? [], spec?.members ?? []] : undefined;
   const metadata = spec?.namespaceMetadata;
-  return people || metadata ? sha256(canonicalJson({ people, metadata })).slice(0, 16) : undefined;
+  return people || metadata ? util.sha256(util.canonicalJson({ people, metadata })).slice(0, 16) : undefined;
 }
 
 /**
@@ -40,9 +31,9 @@ export function inheritedWrites(observed: Observed, other: Write[]): Write[] {
       const metadata = inSequence(`metadata ${name}`, ensureMetadata(root, tenant, namespace));
       const isOpen = metadata.length === 0 && hasLimits(observed, namespace);
       const access = bindings ? ensureBindings(root, tenant, name, bindings) : [];
-      return [...metadata, ...access.filter((write) => isOpen || !isCreate(write))];
+      return [...metadata, ...access.filter((write) => isOpen || !runtime.isCreate(write))];
     })
-    .filter((write) => !other.some(({ kind, at }) => sameKind(kind, write.kind) && sameJson(at, write.at)));
+    .filter((write) => !other.some(({ kind, at }) => sameKind(kind, write.kind) && util.sameJson(at, write.at)));
 }
 
 /** Nobody is let into a namespace before its ResourceQuota and LimitRange are there. */

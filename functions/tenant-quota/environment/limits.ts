@@ -1,4 +1,5 @@
-import { ensure, LimitRange, type Obj, type Write } from "../../../shared/index.ts";
+import { ensure, type Write } from "lull";
+import { LimitRange, type Obj } from "lull/kinds";
 import { hasResources, resourcesOf, toList } from "../resources.ts";
 import { type Environment, LIMIT_FIELDS, type Limit, specOf } from "./api.ts";
 import { childMetadata } from "./children.ts";

@@ -1,4 +1,5 @@
-import { getOwn, Namespace, type Obj, patch, type Write } from "../../../shared/index.ts";
+import { patch, util, type Write } from "lull";
+import { Namespace, type Obj } from "lull/kinds";
 import { KEPT_ANNOTATIONS } from "../labels.ts";
 import {
   entryError,
@@ -39,7 +40,7 @@ export function ensureMetadata(environment: Environment, tenant: Tenant, seen: O
   const changed = (field: MetadataField): MetadataChanges[MetadataField] =>
     Object.fromEntries(
       Object.entries({ ...removals[field], ...wanted[field] }).filter(
-        ([key, value]) => value !== (getOwn(seen.metadata[field], key) ?? null),
+        ([key, value]) => value !== (util.getOwn(seen.metadata[field], key) ?? null),
       ),
     );
   const metadata = { labels: changed("labels"), annotations: changed("annotations") };

@@ -1,8 +1,7 @@
+import type { Context } from "lull";
 import {
-  type Context,
   getEach,
   isCrdTerminating,
-  isLabelValue,
   isRestored,
   isTerminating,
   LimitRange,
@@ -10,11 +9,11 @@ import {
   Namespace,
   NetworkPolicy,
   type Obj,
-  PROTECTED_NAMESPACES,
   ResourceQuota,
   type RoleBinding,
   ServiceAccount,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { isLabelValue, PROTECTED_NAMESPACES } from "lull/schema";
 import { bindingsIn } from "../access/bindings.ts";
 import { TENANT_ACCESS } from "../access/feature.ts";
 import { TenantResourceQuota } from "../budget/api.ts";

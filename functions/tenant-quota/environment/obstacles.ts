@@ -1,4 +1,5 @@
-import { condition, isTerminating, notReady, type Obj, type PlannedCondition, stalled } from "../../../shared/index.ts";
+import { condition, notReady, type PlannedCondition, stalled } from "lull";
+import { isTerminating, type Obj } from "lull/kinds";
 import { hasLabels, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 import type { Environment } from "./api.ts";
 import { claimOn, isClaimedBy, isProtected } from "./claim.ts";

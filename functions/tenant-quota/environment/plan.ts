@@ -1,22 +1,18 @@
 import {
   conflictWith,
   inSequence,
-  isCreate,
-  type Kind,
-  LimitRange,
   notReady,
-  type Obj,
   type Plan,
   type PlanContext,
   type PlannedCondition,
-  ResourceQuota,
   type Result,
   refusalsIn,
   removeUnchanged,
   resolvedRefs,
-  sameKind,
+  runtime,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import { type Kind, LimitRange, type Obj, ResourceQuota, sameKind } from "lull/kinds";
 import { Ledger, requestOf } from "../budget/ledger.ts";
 import { markAsOriginal } from "../copies.ts";
 import type { Holds } from "../holds.ts";
@@ -70,7 +66,7 @@ function planWith(observed: Observed, next: EnvironmentStep, now: Date): Plan<En
   const label = home && warnOfPluginsLabel(home);
   const { used, wakeAt } = reportUse(root, quotas, granted ?? root.status?.granted, now);
   // The self-service policy judges a delete by the status, so that must name the namespace before anyone is let in.
-  const statusFirst = home?.metadata.name !== root.status?.namespace && inherited.some(isCreate);
+  const statusFirst = home?.metadata.name !== root.status?.namespace && inherited.some(runtime.isCreate);
   const isEarly = statusFirst && condition?.status === "True";
   const ready = isEarly ? notReady("Claiming", "Giving the tenant's people access") : condition;
   const status = {

@@ -1,13 +1,6 @@
-import {
-  defineSetting,
-  type Feature,
-  type Obj,
-  parseBoolean,
-  patch,
-  ServiceAccount,
-  sameJson,
-  type Write,
-} from "../../../shared/index.ts";
+import { defineSetting, type Feature, patch, util, type Write } from "lull";
+import { type Obj, ServiceAccount } from "lull/kinds";
+import { parseBoolean } from "lull/schema";
 
 const PREFIX = "application.kubegems.io/imagePullSecrets-";
 
@@ -39,7 +32,7 @@ export function pullSecretChanges(environment: Obj, accounts: ServiceAccount[]):
   const secrets = pullSecretsOf(environment);
   return accounts.flatMap((account) => {
     const wanted = [...new Set(secrets.get(account.metadata.name))].map((name) => ({ name }));
-    return sameJson(account.imagePullSecrets ?? [], wanted) ? [] : { account, wanted };
+    return util.sameJson(account.imagePullSecrets ?? [], wanted) ? [] : { account, wanted };
   });
 }
 

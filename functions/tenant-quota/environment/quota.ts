@@ -1,4 +1,5 @@
-import { ensure, notReady, type PlannedCondition, ResourceQuota, ready, type Write } from "../../../shared/index.ts";
+import { ensure, notReady, type PlannedCondition, ready, type Write } from "lull";
+import { ResourceQuota } from "lull/kinds";
 import { type Ledger, requestOf } from "../budget/ledger.ts";
 import { asksAsInBackup } from "../budget/restore.ts";
 import { usedIn } from "../budget/usage.ts";

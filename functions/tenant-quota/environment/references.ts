@@ -1,4 +1,4 @@
-import type { Obj } from "../../../shared/index.ts";
+import type { Obj } from "lull/kinds";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { unknownKeysIn } from "../quota-keys.ts";
 import { missing } from "../status.ts";

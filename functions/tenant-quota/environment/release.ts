@@ -1,20 +1,16 @@
+import { keptStatus, notReady, type Plan, removeUnchanged, type Write } from "lull";
 import {
   controllerOf,
   isTerminating,
   type Kind,
-  keptStatus,
   LimitRange,
   Namespace,
   NetworkPolicy,
-  notReady,
   type Obj,
-  type Plan,
   ResourceQuota,
   RoleBinding,
-  removeUnchanged,
   sameKind,
-  type Write,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { isPolicyOf } from "../isolation/policy.ts";
 import { DELETABLE_ANNOTATION } from "../labels.ts";

@@ -1,4 +1,5 @@
-import { IDENTITY_ANNOTATION, isRestored, notReady, type PlannedCondition } from "../../../shared/index.ts";
+import { notReady, type PlannedCondition } from "lull";
+import { IDENTITY_ANNOTATION, isRestored } from "lull/kinds";
 import { POLICY_NAME } from "../isolation/api.ts";
 import { boundaryOf } from "../isolation/policy.ts";
 import { RESTORING } from "../status.ts";

@@ -1,10 +1,5 @@
-import {
-  type LimitRange,
-  type PlannedCondition,
-  type ResourceQuota,
-  summarize,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, takeoverHeld, util } from "lull";
+import type { LimitRange, ResourceQuota } from "lull/kinds";
 import { type Ledger, requestOf } from "../budget/ledger.ts";
 import { Holds, heldIn } from "../holds.ts";
 import { GENERATION_ANNOTATION } from "../labels.ts";
@@ -99,6 +94,6 @@ export function withHeldKeys(wanted: Resources, enforced: Resources, keys: strin
 /** Names what is held. It gives undefined if nothing is. */
 export function heldCondition({ holds: { fields } }: Kept): PlannedCondition | undefined {
   if (fields.length === 0) return undefined;
-  const what = `lull keeps what KubeGems left, and would otherwise change ${summarize(fields, ", ")}`;
+  const what = `lull keeps what KubeGems left, and would otherwise change ${util.summarize(fields, ", ")}`;
   return takeoverHeld(Environment.kind, what, "ask for the values that you want (an omitted key of the budget is 0)");
 }

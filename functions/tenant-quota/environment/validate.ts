@@ -1,12 +1,6 @@
-import {
-  condition,
-  formatQuantity,
-  isDnsLabel,
-  isDnsSubdomain,
-  isLabelValue,
-  type PlannedCondition,
-  validateText,
-} from "../../../shared/index.ts";
+import { condition, type PlannedCondition } from "lull";
+import { formatQuantity } from "lull/kinds";
+import { isDnsLabel, isDnsSubdomain, isLabelValue, validateText } from "lull/schema";
 import { validateNamespaceMetadata } from "../namespace-metadata.ts";
 import { unknownKeysIn } from "../quota-keys.ts";
 import { amount, keysAbove, resourcesOf, validateResources } from "../resources.ts";

@@ -1,21 +1,18 @@
+import { type Changed, type Context, util, type Watch } from "lull";
 import {
-  type Changed,
-  type Context,
   conditionOf,
   isOwnedBy,
   isRestored,
   isTerminating,
   type Key,
   keyOf,
-  mapLimit,
   metadataOf,
   Namespace,
   NetworkPolicy,
   RoleBinding,
   ServiceAccount,
   sameKind,
-  type Watch,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { ACCESS_PREFIX } from "../access/people.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Ledger } from "../budget/ledger.ts";
@@ -37,7 +34,7 @@ export const watches: Watch<Environment>[] = [
   { kind: ServiceAccount, when: (root) => pullSecretsOf(root).size > 0 && namespacesOf(root), toRoots: byNamespace },
   {
     kind: TenantResourceQuota,
-    toRoots: async ({ names }, ctx) => (await mapLimit(names, 4, (name) => byBudget(name, ctx))).flat(),
+    toRoots: async ({ names }, ctx) => (await util.mapLimit(names, 4, (name) => byBudget(name, ctx))).flat(),
   },
   tenantWatch(async (name, ctx) => {
     const [tenant, budget] = await Promise.all([
@@ -47,7 +44,10 @@ export const watches: Watch<Environment>[] = [
     // A Tenant changes its budget when it adopts it, and that event has woken the Environments already.
     return tenant && budget && isOwnedBy(budget, tenant) ? [] : environmentsOf(ctx.read, name);
   }),
-  { kind: Tenant, toRoots: async ({ names }, ctx) => (await mapLimit(names, 4, (name) => byTenant(name, ctx))).flat() },
+  {
+    kind: Tenant,
+    toRoots: async ({ names }, ctx) => (await util.mapLimit(names, 4, (name) => byTenant(name, ctx))).flat(),
+  },
   {
     kind: RoleBinding,
     when: namespacesOf,

@@ -1,16 +1,5 @@
-import {
-  type Context,
-  conditionOf,
-  Deployment,
-  Ingress,
-  isRestored,
-  isTerminating,
-  keyOf,
-  keyText,
-  type Reader,
-  type RootAdmission,
-  summarize,
-} from "../../../shared/index.ts";
+import { type Context, type Reader, type RootAdmission, util } from "lull";
+import { conditionOf, Deployment, Ingress, isRestored, isTerminating, keyOf, keyText } from "lull/kinds";
 import { specToStore } from "../api.ts";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
 import { getTenant } from "../reads.ts";
@@ -107,7 +96,7 @@ async function gatewayWarnings(gateway: TenantGateway, nginx: Deployment | undef
     absence,
     ignored.length > 0 && `spec.gatewayClassName: a Gateway ignores ${ignored.join(", ")}`,
     served.length > 0 &&
-      `spec.gatewayClassName: once the Gateway is programmed, nothing serves the Ingresses ${summarize(served, ", ")}`,
+      `spec.gatewayClassName: once the Gateway is programmed, nothing serves the Ingresses ${util.summarize(served, ", ")}`,
   ].flatMap((warning) => warning || []);
 }
 

@@ -1,5 +1,5 @@
+import { defineSetting } from "lull";
 import {
-  defineSetting,
   enumOf,
   int32,
   intOrString,
@@ -10,7 +10,7 @@ import {
   statusSchema,
   Type,
   textMap,
-} from "../../../shared/index.ts";
+} from "lull/schema";
 import { defineKubeGemsApi, text } from "../api.ts";
 import { APPLICATION_LABEL, CLASS_LABEL, TENANT_LABEL } from "../labels.ts";
 import { resourceList } from "../resources.ts";

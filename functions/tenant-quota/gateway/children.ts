@@ -1,9 +1,9 @@
+import { ensure, type Wanted, type Write } from "lull";
 import {
   ClusterRole,
   ClusterRoleBinding,
   ConfigMap,
   Deployment,
-  ensure,
   groupOf,
   IngressClass,
   isOwnedBy,
@@ -11,9 +11,7 @@ import {
   RoleBinding,
   Service,
   ServiceAccount,
-  type Wanted,
-  type Write,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { madeAs } from "../copies.ts";
 import type { Holds } from "../holds.ts";
 import { GATEWAY_NAMESPACE } from "../labels.ts";

@@ -1,4 +1,5 @@
-import { type Deployment, getOwn, isRecord } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Deployment } from "lull/kinds";
 import { type ResourceList, resourcesOf, toList } from "../resources.ts";
 import { specOf, type TenantGateway } from "./api.ts";
 import { imageText, isRecent } from "./image.ts";
@@ -123,9 +124,10 @@ function asStored(list: ResourceList | undefined): Record<string, string> | unde
 export function isAsWanted(stored: unknown, wanted: unknown): boolean {
   if (Array.isArray(stored) && Array.isArray(wanted))
     return stored.length === wanted.length && wanted.every((item, i) => isAsWanted(stored[i], item));
-  if (!isRecord(stored) || !(isRecord(wanted) || wanted === undefined)) return stored === wanted;
+  if (!util.isRecord(stored) || !(util.isRecord(wanted) || wanted === undefined)) return stored === wanted;
   return Object.keys({ ...stored, ...wanted }).every(
     (key) =>
-      (getOwn(wanted, key) === undefined && DEFAULTED.has(key)) || isAsWanted(getOwn(stored, key), getOwn(wanted, key)),
+      (util.getOwn(wanted, key) === undefined && DEFAULTED.has(key)) ||
+      isAsWanted(util.getOwn(stored, key), util.getOwn(wanted, key)),
   );
 }

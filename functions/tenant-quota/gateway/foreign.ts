@@ -1,4 +1,6 @@
-import { Ingress, isLabelValue, metadataOf, Namespace, nameOf, type Reader } from "../../../shared/index.ts";
+import type { Reader } from "lull";
+import { Ingress, metadataOf, Namespace, nameOf } from "lull/kinds";
+import { isLabelValue } from "lull/schema";
 import { TENANT_LABEL } from "../labels.ts";
 import { isShared, specOf, type TenantGateway } from "./api.ts";
 import { classOf } from "./ingress.ts";

@@ -1,16 +1,5 @@
-import {
-  type Condition,
-  conditionOf,
-  conditionsOf,
-  ensure,
-  keyFor,
-  keyText,
-  notReady,
-  type PlannedCondition,
-  ready,
-  Secret,
-  type Write,
-} from "../../../shared/index.ts";
+import { ensure, notReady, type PlannedCondition, ready, type Write } from "lull";
+import { type Condition, conditionOf, conditionsOf, keyFor, keyText, Secret } from "lull/kinds";
 import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
 import { isShared, labelsOf, specOf, type TenantGateway } from "./api.ts";
 import { Gateway, type Listener } from "./kinds.ts";

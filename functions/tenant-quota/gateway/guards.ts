@@ -1,4 +1,5 @@
-import { getOwn, type Settings } from "../../../shared/index.ts";
+import { util } from "lull";
+import type { Settings } from "lull/schema";
 import { specOf, type TenantGateway } from "./api.ts";
 import { imageText, validateRepository } from "./image.ts";
 
@@ -24,7 +25,7 @@ export function judgeValues(gateway: TenantGateway, settings: Settings, inherite
     { errors: validateRepository(image.repository, settings), isInherited: imageText(image) === inherited.image },
     ...Object.entries(configMapData).map(([key, value]) => ({
       errors: validateSetting(key, value),
-      isInherited: value === getOwn(inherited.configMapData, key),
+      isInherited: value === util.getOwn(inherited.configMapData, key),
     })),
   ];
   return {

@@ -1,5 +1,5 @@
+import { conditionOf } from "lull/kinds";
 import { expect, it } from "vitest";
-import { conditionOf } from "../../../shared/index.ts";
 import { orphaned, outline, readyOf, restored } from "../testing/builders.ts";
 import { aGateway, childrenFor, planned, runningFor } from "../testing/gateways.ts";
 import { imageIn, imageText, resolveImage, vulnerabilityOf } from "./image.ts";

@@ -1,11 +1,6 @@
-import {
-  type Deployment,
-  defineSetting,
-  listOf,
-  type Risk,
-  type Settings,
-  validateText,
-} from "../../../shared/index.ts";
+import { defineSetting, type Risk } from "lull";
+import type { Deployment } from "lull/kinds";
+import { listOf, type Settings, validateText } from "lull/schema";
 
 export interface Image {
   repository: string;

@@ -1,4 +1,5 @@
-import { Deployment, type Obj, type Reader } from "../../../shared/index.ts";
+import type { Reader } from "lull";
+import { Deployment, type Obj } from "lull/kinds";
 import { soleChildName } from "../copies.ts";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
 import { labelsOf, type TenantGateway, TYPES } from "./api.ts";

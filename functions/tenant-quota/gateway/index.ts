@@ -1,4 +1,6 @@
-import { defineRoot, isDnsSubdomain, keyFor } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
+import { keyFor } from "lull/kinds";
+import { isDnsSubdomain } from "lull/schema";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { refused } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";

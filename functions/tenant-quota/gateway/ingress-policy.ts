@@ -1,4 +1,5 @@
-import { type AdmissionPolicy, Ingress, IngressClass } from "../../../shared/index.ts";
+import { Ingress, IngressClass } from "lull/kinds";
+import type { AdmissionPolicy } from "lull/schema";
 import { MADE_AS_ANNOTATION, TENANT_LABEL } from "../labels.ts";
 import { NO_TENANT, SHARED_ANNOTATION } from "./api.ts";
 import { controllerOfClass } from "./deployment.ts";

@@ -1,13 +1,6 @@
 import { randomInt } from "node:crypto";
-import {
-  defineRule,
-  Ingress,
-  IngressClass,
-  isOwnedBy,
-  Namespace,
-  type Reader,
-  sameJson,
-} from "../../../shared/index.ts";
+import { defineRule, type Reader, util } from "lull";
+import { Ingress, IngressClass, isOwnedBy, Namespace } from "lull/kinds";
 import { MEMBERSHIP_LABELS, TENANT_LABEL } from "../labels.ts";
 import { getNamespace } from "../reads.ts";
 import { classLabel, isShared, specOf, TenantGateway } from "./api.ts";
@@ -57,7 +50,7 @@ export const ingressRule = defineRule({
   },
   async validate({ object, old }, { read }) {
     const judged = (ingress: Ingress): unknown[] => [ingress.spec, classOf(ingress), needsHttp2(ingress)];
-    if (!object || (old && sameJson(judged(object), judged(old)))) return { errors: [] };
+    if (!object || (old && util.sameJson(judged(object), judged(old)))) return { errors: [] };
     const gateway = await gatewayOf(object, read);
     return { errors: gateway ? validateIngress(object, gateway) : [] };
   },

@@ -1,3 +1,4 @@
+import type { Feature, RbacRule } from "lull";
 import {
   ClusterRole,
   ClusterRoleBinding,
@@ -5,17 +6,15 @@ import {
   CustomResourceDefinition,
   crdNameOf,
   Deployment,
-  type Feature,
   Ingress,
   IngressClass,
   type Manifest,
   Namespace,
   Pod,
-  type RbacRule,
   RoleBinding,
   Service,
   ServiceAccount,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import { GATEWAY_NAMESPACE, GATEWAY_POD_SECURITY } from "../labels.ts";
 import { GATEWAYS, TenantGateway } from "./api.ts";
 import { Gateway, GatewayClass } from "./kinds.ts";

@@ -1,4 +1,4 @@
-import { type Condition, clusterKind, namespacedKind, type Obj } from "../../../shared/index.ts";
+import { type Condition, clusterKind, namespacedKind, type Obj } from "lull/kinds";
 
 /* The parts of the Gateway API that lull uses. A cluster may lack its CRDs, so nothing watches these kinds. */
 

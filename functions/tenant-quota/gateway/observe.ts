@@ -1,22 +1,21 @@
+import type { Context, Reader } from "lull";
 import {
   ClusterRoleBinding,
   ConfigMap,
-  type Context,
   Deployment,
   explainRollout,
   IngressClass,
-  isLabelValue,
   isOwnedBy,
   isTerminating,
   type Kind,
   metadataOf,
   type Obj,
-  type Reader,
   RoleBinding,
   Service,
   ServiceAccount,
   type Unready,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { isLabelValue } from "lull/schema";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE } from "../labels.ts";
 import { getNamespace, getTenant } from "../reads.ts";
 import { SNIPPET_SWITCH, specOf, type TenantGateway } from "./api.ts";

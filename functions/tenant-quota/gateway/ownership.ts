@@ -1,11 +1,4 @@
-import {
-  controllerOf,
-  type IngressClass,
-  isOrphanWith,
-  isOwnedBy,
-  isRestored,
-  type Obj,
-} from "../../../shared/index.ts";
+import { controllerOf, type IngressClass, isOrphanWith, isOwnedBy, isRestored, type Obj } from "lull/kinds";
 import { isOriginal } from "../copies.ts";
 import { labelsOf, type TenantGateway } from "./api.ts";
 import { controllerOfClass } from "./deployment.ts";

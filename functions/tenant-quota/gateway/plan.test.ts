@@ -1,5 +1,5 @@
+import { conditionOf } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { conditionOf } from "../../../shared/index.ts";
 import { eachUpstream, hasUpstream, upstreamJson } from "../../../test/support/data.ts";
 import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
 import { orphaned, outline, readyOf, restored, roundOf, settings, stored } from "../testing/builders.ts";

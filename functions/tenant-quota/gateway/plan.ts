@@ -1,20 +1,16 @@
 import {
   conflictWith,
   create,
-  IngressClass,
   inSequence,
-  isTerminating,
-  Namespace,
   notReady,
-  type Obj,
   type Plan,
   type PlanContext,
   type PlannedCondition,
   removeUnchanged,
-  sameKind,
   stalled,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import { IngressClass, isTerminating, Namespace, type Obj, sameKind } from "lull/kinds";
 import { detach } from "../copies.ts";
 import { ensureLabels, GATEWAY_NAMESPACE, GATEWAY_POD_SECURITY, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 import { TENANT_NOT_FOUND, tenantAbsence } from "../status.ts";

@@ -1,4 +1,5 @@
-import { type AdmissionPolicy, Deployment, IngressClass, type Settings, userOf } from "../../../shared/index.ts";
+import { Deployment, IngressClass } from "lull/kinds";
+import { type AdmissionPolicy, type Settings, userOf } from "lull/schema";
 import { GATEWAYS } from "./api.ts";
 import { controllerOfClass } from "./deployment.ts";
 import { ingressPolicy } from "./ingress-policy.ts";

@@ -1,15 +1,5 @@
-import {
-  Deployment,
-  keyFor,
-  keyText,
-  notReady,
-  type PlannedCondition,
-  type Result,
-  type Rollout,
-  ready,
-  sameKind,
-  type Write,
-} from "../../../shared/index.ts";
+import { notReady, type PlannedCondition, type Result, type Rollout, ready, type Write } from "lull";
+import { Deployment, keyFor, keyText, sameKind } from "lull/kinds";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
 import type { Observed } from "./observe.ts";
 

@@ -1,4 +1,5 @@
-import { metadataOf, type Obj, type Reader } from "../../../shared/index.ts";
+import type { Reader } from "lull";
+import { metadataOf, type Obj } from "lull/kinds";
 import { missing } from "../status.ts";
 import { Tenant } from "../tenant/api.ts";
 import { NO_TENANT, type TenantGateway } from "./api.ts";

@@ -1,4 +1,4 @@
-import type { Reader, Risk } from "../../../shared/index.ts";
+import type { Reader, Risk } from "lull";
 import type { TenantGateway } from "./api.ts";
 import { imageIn, vulnerabilityOf } from "./image.ts";
 import { getDeployment, nginxOf } from "./in-use.ts";

@@ -1,4 +1,4 @@
-import { condition, type PlannedCondition, resolvedRefs, type StatusOf, summarize } from "../../../shared/index.ts";
+import { condition, type PlannedCondition, resolvedRefs, type StatusOf, util } from "lull";
 import { specOf, type TenantGateway } from "./api.ts";
 import { unresolvedByListeners } from "./gateway-api.ts";
 import { UNSAFE_VALUES } from "./guards.ts";
@@ -53,9 +53,9 @@ function nginxStatus({ root, seen }: Observed): Omit<StatusOf<TenantGateway>, "c
 function warningsOf({ root, seen, foreignIngresses, verdicts: { tolerated } }: Observed): PlannedCondition[] {
   const flaw = vulnerabilityOf(imageIn(nginxOf(root, seen.deployment)));
   const foreign =
-    `It serves Ingresses from outside tenant ${root.spec.tenant}: ${summarize(foreignIngresses, ", ")}. ` +
+    `It serves Ingresses from outside tenant ${root.spec.tenant}: ${util.summarize(foreignIngresses, ", ")}. ` +
     "Move or delete them, or set spec.shared to true";
-  const unsafe = `It runs on with values from KubeGems that lull would refuse: ${summarize(tolerated)}`;
+  const unsafe = `It runs on with values from KubeGems that lull would refuse: ${util.summarize(tolerated)}`;
   return [
     ...(tolerated.length > 0 ? [condition(UNSAFE_VALUES, true, "TakenOver", unsafe)] : []),
     ...(flaw ? [condition(VULNERABLE_IMAGE, true, "KnownFlaws", `${flaw.fault}: ${flaw.cure}`)] : []),

@@ -1,22 +1,19 @@
+import { ensure, type PlannedCondition, removeUnchanged, type Write } from "lull";
 import {
   ClusterRoleBinding,
   ConfigMap,
   Deployment,
-  ensure,
   IngressClass,
   isOwnedBy,
   isRestored,
   isTerminating,
   type Kind,
   type Obj,
-  type PlannedCondition,
   placeOf,
   RoleBinding,
-  removeUnchanged,
   Service,
   ServiceAccount,
-  type Write,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
 import type { TenantGateway } from "./api.ts";
 import { Gateway } from "./kinds.ts";
 import type { Child, Observed } from "./observe.ts";

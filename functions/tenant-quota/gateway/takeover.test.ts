@@ -1,5 +1,6 @@
+import { conditionOf, isOwnedBy } from "lull/kinds";
 import { expect, it } from "vitest";
-import { conditionOf, isOwnedBy, mergePatch } from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../labels.ts";
 import { settings, stored } from "../testing/builders.ts";
 import { aGateway } from "../testing/gateways.ts";

@@ -1,12 +1,5 @@
-import {
-  getOwn,
-  isRecord,
-  type Obj,
-  type PlannedCondition,
-  sameJson,
-  summarize,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, takeoverHeld, util } from "lull";
+import type { Obj } from "lull/kinds";
 import { Holds, heldIn } from "../holds.ts";
 import { SNIPPET_SWITCH, TenantGateway } from "./api.ts";
 import { isChildOf, isFromOperator } from "./ownership.ts";
@@ -38,7 +31,8 @@ export function withHeldLabels(
   wanted: Record<string, string>,
 ): Record<string, string> {
   const held = Object.entries(seen?.metadata.labels ?? {}).filter(
-    ([key, value]) => value !== getOwn(wanted, key) && holds?.keeps(`metadata.labels.${key}`, getOwn(wanted, key)),
+    ([key, value]) =>
+      value !== util.getOwn(wanted, key) && holds?.keeps(`metadata.labels.${key}`, util.getOwn(wanted, key)),
   );
   return { ...wanted, ...Object.fromEntries(held) };
 }
@@ -52,17 +46,17 @@ export function withHeldParts<T>(
   defaulted: ReadonlySet<string> = new Set(),
 ): T {
   const merge = (path: string, from: unknown, to: unknown): unknown => {
-    if (sameJson(from, to)) return from;
+    if (util.sameJson(from, to)) return from;
     if (isNamedList(from) && isNamedList(to))
       return [...new Set([...from, ...to].map(({ name }) => name))].flatMap((name) => {
         const [a, b] = [from, to].map((items) => items.find((item) => item.name === name));
         return (a && b ? merge : choose)(`${path}[${name}]`, a, b) ?? [];
       });
     const [a, b] = [from ?? {}, to ?? {}];
-    if (!isRecord(a) || !isRecord(b)) return choose(path, from, to);
+    if (!util.isRecord(a) || !util.isRecord(b)) return choose(path, from, to);
     const entries = Object.keys({ ...a, ...b }).flatMap((key) => {
-      const isDefault = to !== undefined && getOwn(b, key) === undefined && defaulted.has(key);
-      const value = isDefault ? a[key] : merge(`${path}.${key}`, getOwn(a, key), getOwn(b, key));
+      const isDefault = to !== undefined && util.getOwn(b, key) === undefined && defaulted.has(key);
+      const value = isDefault ? a[key] : merge(`${path}.${key}`, util.getOwn(a, key), util.getOwn(b, key));
       return value === undefined ? [] : [[key, value]];
     });
     if (entries.length > 0) return Object.fromEntries(entries);
@@ -75,7 +69,7 @@ export function withHeldParts<T>(
 /** Ports, containers and variables are matched by name, whatever their order. */
 function isNamedList(value: unknown): value is { name: string }[] {
   if (!Array.isArray(value)) return false;
-  const names = new Set(value.map((item) => (isRecord(item) ? item.name : undefined)));
+  const names = new Set(value.map((item) => (util.isRecord(item) ? item.name : undefined)));
   return !names.has(undefined) && names.size === value.length;
 }
 
@@ -86,11 +80,11 @@ export function heldReadiness(
   readiness: PlannedCondition,
 ): PlannedCondition {
   const users =
-    snippetIngresses.length > 0 ? `these Ingresses use: ${summarize(snippetIngresses, ", ")}` : "no Ingress uses";
+    snippetIngresses.length > 0 ? `these Ingresses use: ${util.summarize(snippetIngresses, ", ")}` : "no Ingress uses";
   const changes = Object.entries(held).flatMap(([kind, fields]) => {
     const others = fields.filter((field) => field !== SNIPPET_FIELD);
     return [
-      ...(others.length > 0 ? [`change the ${kind}'s ${summarize(others, ", ")}`] : []),
+      ...(others.length > 0 ? [`change the ${kind}'s ${util.summarize(others, ", ")}`] : []),
       ...(others.length < fields.length ? [`turn off snippet annotations (which ${users})`] : []),
     ];
   });

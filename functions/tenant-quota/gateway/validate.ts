@@ -1,4 +1,4 @@
-import { isDnsLabel, isDnsSubdomain, isLabelValue, validateLabels, validateText } from "../../../shared/index.ts";
+import { isDnsLabel, isDnsSubdomain, isLabelValue, validateLabels, validateText } from "lull/schema";
 import { validateResources } from "../resources.ts";
 import { type GatewaySpec, specOf, type TenantGateway, TYPES } from "./api.ts";
 import { validateTag } from "./image.ts";

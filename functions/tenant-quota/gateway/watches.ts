@@ -1,4 +1,5 @@
-import { Deployment, Service, type Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
+import { Deployment, Service } from "lull/kinds";
 import { GATEWAY_NAMESPACE } from "../labels.ts";
 import { gatewaysOf } from "../reads.ts";
 import { tenantWatch } from "../watches.ts";

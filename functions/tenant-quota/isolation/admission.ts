@@ -1,4 +1,4 @@
-import type { RootAdmission } from "../../../shared/index.ts";
+import type { RootAdmission } from "lull";
 import { specToStore } from "../api.ts";
 import { Environment } from "../environment/api.ts";
 import { environmentsOf, getTenant } from "../reads.ts";

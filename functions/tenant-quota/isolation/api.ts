@@ -1,5 +1,5 @@
+import { defineSetting } from "lull";
 import {
-  defineSetting,
   int32,
   isCidr,
   listOf,
@@ -9,7 +9,7 @@ import {
   statusSchema,
   Type,
   textThat,
-} from "../../../shared/index.ts";
+} from "lull/schema";
 import { defineKubeGemsApi, lastUpdateTime, text } from "../api.ts";
 import { heldSchema } from "../holds.ts";
 

@@ -1,4 +1,5 @@
-import { defineRoot, NetworkPolicy } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
+import { NetworkPolicy } from "lull/kinds";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { refused } from "../status.ts";
 import { admission } from "./admission.ts";

@@ -1,14 +1,6 @@
-import {
-  type Context,
-  fieldSelector,
-  isLabelValue,
-  isOwnedBy,
-  metadataOf,
-  NetworkPolicy,
-  Node,
-  type Obj,
-  withoutFields,
-} from "../../../shared/index.ts";
+import type { Context } from "lull";
+import { fieldSelector, isOwnedBy, metadataOf, NetworkPolicy, Node, type Obj, withoutFields } from "lull/kinds";
+import { isLabelValue } from "lull/schema";
 import { type Environment, namespacesOf } from "../environment/api.ts";
 import { TENANT_LABEL } from "../labels.ts";
 import { environmentsOf, getNamespaces, getTenant, listIn } from "../reads.ts";

@@ -1,5 +1,5 @@
+import { matches } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { matches } from "../../../shared/index.ts";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { labelsOf } from "../environment/api.ts";
 import {

@@ -2,11 +2,6 @@ import {
   conflictWith,
   ensure,
   inSequence,
-  isOrphanWith,
-  isOwnedBy,
-  isRestored,
-  isTerminating,
-  NetworkPolicy,
   notReady,
   type Plan,
   type PlanContext,
@@ -14,11 +9,11 @@ import {
   ready,
   removeUnchanged,
   resolvedRefs,
-  sortedUnique,
   stalled,
-  summarize,
+  util,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import { isOrphanWith, isOwnedBy, isRestored, isTerminating, NetworkPolicy } from "lull/kinds";
 import { detach, detachFromOtherTenant, madeAs } from "../copies.ts";
 import { labelsOf, namespacesOf } from "../environment/api.ts";
 import { isClaimedBy, livesIn } from "../environment/claim.ts";
@@ -54,7 +49,7 @@ export function plan(observed: Observed, { now }: PlanContext): Plan<TenantNetwo
   if (absence) return planWith(observed, [notReady(TENANT_NOT_FOUND, absence)]);
 
   const nodeCIDRs = nodes.flatMap((node) => node.podCIDRs);
-  const podCIDRs = sortedUnique([...nodeCIDRs, ...settingCIDRs]);
+  const podCIDRs = util.sortedUnique([...nodeCIDRs, ...settingCIDRs]);
   const takeover = holdsOf(root);
   const asked = isolatedIn(observed);
   const held = new Set(asked.filter((each) => staysAsLeft(each, root, takeover)));
@@ -178,8 +173,8 @@ function clearAway(observed: Observed, isolated: Isolated[]): Write[] {
 function keptIn(isolated: Isolated[]): PlannedCondition | undefined {
   const held = isolated.filter(({ holds }) => holds.length > 0);
   if (held.length === 0) return undefined;
-  const cures = sortedUnique(held.flatMap(({ holds }) => holds.map(({ cure }) => cure)));
-  const names = sortedUnique(held.map(({ namespace }) => namespace.metadata.name));
+  const cures = util.sortedUnique(held.flatMap(({ holds }) => holds.map(({ cure }) => cure)));
+  const names = util.sortedUnique(held.map(({ namespace }) => namespace.metadata.name));
   const report = held.some(({ holds }) => holds.some(({ needsNewSpec }) => needsNewSpec)) ? stalled : notReady;
   return report("IsolationKept", `To lift isolation: ${cures.join("; ")}. Until then it stays in: ${names.join(", ")}`);
 }
@@ -190,9 +185,9 @@ function awaitsBackup({ environment, seen }: Isolated): boolean {
 }
 
 function restoringIn(isolated: Isolated[]): PlannedCondition | undefined {
-  const names = sortedUnique(isolated.filter(awaitsBackup).map(({ namespace }) => namespace.metadata.name));
+  const names = util.sortedUnique(isolated.filter(awaitsBackup).map(({ namespace }) => namespace.metadata.name));
   return names.length > 0
-    ? notReady(RESTORING, `Waiting for a backup to bring back the NetworkPolicy in: ${summarize(names, ", ")}`)
+    ? notReady(RESTORING, `Waiting for a backup to bring back the NetworkPolicy in: ${util.summarize(names, ", ")}`)
     : undefined;
 }
 
@@ -203,7 +198,7 @@ function isOurs(policy: NetworkPolicy, root: TenantNetworkPolicy): boolean {
 
 function coverage(isolated: number, podCIDRs: string[], widenings: Widening[]): PlannedCondition {
   const names = widenings.map(({ namespace, name }) => `${namespace}/${name}`);
-  const widened = names.length > 0 ? `. These NetworkPolicies widen the isolation: ${summarize(names, ", ")}` : "";
+  const widened = names.length > 0 ? `. These NetworkPolicies widen the isolation: ${util.summarize(names, ", ")}` : "";
   return isolated > 0 && podCIDRs.length === 0
     ? notReady("NoPodCIDRs", `No Node has spec.podCIDRs, so the policies may admit every pod; set ${POD_CIDRS.name}`)
     : ready(`Isolated namespaces: ${isolated}${widened}`);

@@ -1,4 +1,5 @@
-import { isOrphanWith, isRecord, type NetworkPolicy, type Obj, sameJson } from "../../../shared/index.ts";
+import { util } from "lull";
+import { isOrphanWith, type NetworkPolicy, type Obj } from "lull/kinds";
 import { isOriginal } from "../copies.ts";
 import { type Environment, labelsOf } from "../environment/api.ts";
 import {
@@ -34,14 +35,14 @@ export function boundaryOf({ spec }: TenantNetworkPolicy, environment: Environme
 /** Reads the boundary from a stored NetworkPolicy. */
 export function boundaryIn({ spec }: NetworkPolicy): string[] {
   const valuesAt = (values: unknown[], key: string): unknown[] =>
-    values.flatMap((value) => (isRecord(value) ? (value[key] ?? []) : []));
+    values.flatMap((value) => (util.isRecord(value) ? (value[key] ?? []) : []));
   const keys = ["ingress", "from", "namespaceSelector", "matchExpressions", "key"].reduce(valuesAt, [spec]);
   return MEMBERSHIP_LABELS.filter((label) => label === TENANT_LABEL || keys.includes(label));
 }
 
 /** Says whether a policy admits the platform as lull does. KubeGems admits every namespace that has its label. */
 export function hasPlatformRule({ spec }: NetworkPolicy): boolean {
-  return sameJson(spec?.ingress?.[1], PLATFORM_RULE);
+  return util.sameJson(spec?.ingress?.[1], PLATFORM_RULE);
 }
 
 /** Says whether an owned NetworkPolicy in this Environment's namespace was made there, and not copied from another. */

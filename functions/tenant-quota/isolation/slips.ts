@@ -1,4 +1,4 @@
-import { quote } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { Environment } from "../environment/api.ts";
 import { ENVIRONMENT_LABEL, PROJECT_LABEL, TENANT_LABEL } from "../labels.ts";
 import type { TenantNetworkPolicy } from "./api.ts";
@@ -25,7 +25,7 @@ export interface Hold {
 export function unresolvedIn({ spec }: TenantNetworkPolicy, environments: Environment[]): string[] {
   const missing = (field: string, entries: { name?: string }[] = [], names: string[], what: string): string[] =>
     entries.flatMap(({ name = "" }, i) =>
-      names.includes(name) ? [] : `spec.${field}[${i}].name: ${quote(name)} is not ${what} of this tenant`,
+      names.includes(name) ? [] : `spec.${field}[${i}].name: ${util.quote(name)} is not ${what} of this tenant`,
     );
   const projects = environments.map((each) => each.spec.project);
   const names = environments.map(({ metadata }) => metadata.name);

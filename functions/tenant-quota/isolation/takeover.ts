@@ -1,13 +1,5 @@
-import {
-  isRecord,
-  isRestored,
-  type NetworkPolicy,
-  type Obj,
-  type PlannedCondition,
-  sortedUnique,
-  summarize,
-  takeoverHeld,
-} from "../../../shared/index.ts";
+import { type PlannedCondition, takeoverHeld, util } from "lull";
+import { isRestored, type NetworkPolicy, type Obj } from "lull/kinds";
 import { Holds } from "../holds.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";
 import { TenantNetworkPolicy } from "./api.ts";
@@ -37,14 +29,14 @@ export function isHeld(holds: Holds, namespace: string, boundary: object, seen: 
 export function heldSpec({ spec }: NetworkPolicy, nodeCIDRs: string[]): PolicySpec {
   const stored = outsideIn(spec)?.except;
   const except = Array.isArray(stored) ? stored.map(String) : [];
-  const added = sortedUnique(nodeCIDRs).filter((cidr) => !cidr.includes(":") && !except.includes(cidr));
+  const added = util.sortedUnique(nodeCIDRs).filter((cidr) => !cidr.includes(":") && !except.includes(cidr));
   return added.length > 0 ? withExcept(spec, [...except, ...added]) : spec;
 }
 
 /** Finds the block that admits every address but the Pods'. KubeGems makes it the first source of the first rule. */
 function outsideIn(spec: PolicySpec): Record<string, unknown> | undefined {
   const block: unknown = spec?.ingress?.[0]?.from?.[0]?.ipBlock;
-  return isRecord(block) && block.cidr === EVERY_IPV4 ? block : undefined;
+  return util.isRecord(block) && block.cidr === EVERY_IPV4 ? block : undefined;
 }
 
 function withExcept(spec: PolicySpec, except: string[]): PolicySpec {
@@ -60,8 +52,8 @@ export function heldCondition(held: { namespace: Obj; seen?: NetworkPolicy }[]):
   const open = held.flatMap(({ namespace, seen }) => (seen ? [] : namespace.metadata.name));
   const narrowing = "shut out other tenants' namespaces that share a project or have the plugins label, and undo edits";
   const changes = [
-    ...(kept.length > 0 ? [`${narrowing}, in the NetworkPolicy of ${summarize(kept.toSorted(), ", ")}`] : []),
-    ...(open.length > 0 ? [`isolate ${summarize(open.toSorted(), ", ")}, where there is no NetworkPolicy`] : []),
+    ...(kept.length > 0 ? [`${narrowing}, in the NetworkPolicy of ${util.summarize(kept.toSorted(), ", ")}`] : []),
+    ...(open.length > 0 ? [`isolate ${util.summarize(open.toSorted(), ", ")}, where there is no NetworkPolicy`] : []),
   ];
   if (changes.length === 0) return undefined;
   const what = `lull keeps what KubeGems left, and would otherwise ${changes.join("; ")}`;

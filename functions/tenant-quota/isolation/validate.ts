@@ -1,6 +1,8 @@
-import { quote } from "../../../shared/index.ts";
+import { util } from "lull";
 import type { TenantNetworkPolicy } from "./api.ts";
 
 export function validateIsolation({ metadata: { name }, spec }: TenantNetworkPolicy): string[] {
-  return spec?.tenant && spec.tenant !== name ? [`spec.tenant: ${quote(spec.tenant)} is not its name, ${name}`] : [];
+  return spec?.tenant && spec.tenant !== name
+    ? [`spec.tenant: ${util.quote(spec.tenant)} is not its name, ${name}`]
+    : [];
 }

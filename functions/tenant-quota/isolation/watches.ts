@@ -1,4 +1,5 @@
-import { keyOf, NetworkPolicy, Node, type Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
+import { keyOf, NetworkPolicy, Node } from "lull/kinds";
 import { environmentWatch, namespaceWatch, tenantWatch } from "../watches.ts";
 import { isolatesAnything, TenantNetworkPolicy } from "./api.ts";
 

@@ -1,12 +1,5 @@
-import {
-  clip,
-  compareText,
-  groupBy,
-  type NetworkPolicy,
-  type Obj,
-  type Selector,
-  selectorText,
-} from "../../../shared/index.ts";
+import { util } from "lull";
+import { type NetworkPolicy, type Obj, type Selector, selectorText } from "lull/kinds";
 import { type Environment, labelsOf } from "../environment/api.ts";
 import { ENVIRONMENT_LABEL, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 import { overlap, type Range, rangesIn, rangesOf } from "./addresses.ts";
@@ -39,7 +32,7 @@ export function wideningsAmong(
   podCIDRs: string[],
 ): Widening[] {
   const pods = rangesOf(podCIDRs);
-  const byNamespace = groupBy(policies, ({ metadata }) => metadata.namespace);
+  const byNamespace = util.groupBy(policies, ({ metadata }) => metadata.namespace);
   const found = isolated.flatMap(({ namespace: { metadata }, environment, boundary }) => {
     const here = byNamespace.get(metadata.name);
     if (!here) return [];
@@ -51,11 +44,11 @@ export function wideningsAmong(
     return here.flatMap((policy) => {
       const [admits] = outsidersOf(policy, inside, pods);
       return admits
-        ? { namespace: metadata.name, name: policy.metadata.name, admits: clip(admits, MAX_TEXT_BYTES) }
+        ? { namespace: metadata.name, name: policy.metadata.name, admits: util.clip(admits, MAX_TEXT_BYTES) }
         : [];
     });
   });
-  return found.sort((a, b) => compareText(a.namespace, b.namespace) || compareText(a.name, b.name));
+  return found.sort((a, b) => util.compareText(a.namespace, b.namespace) || util.compareText(a.name, b.name));
 }
 
 /** Describes each source beyond the boundary that a policy admits. */

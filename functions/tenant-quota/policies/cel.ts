@@ -1,4 +1,5 @@
-import { groupOf, userOf } from "../../../shared/index.ts";
+import { groupOf } from "lull/kinds";
+import { userOf } from "lull/schema";
 import { FUNCTION_NAME } from "../labels.ts";
 import { Tenant } from "../tenant/api.ts";
 

@@ -1,19 +1,16 @@
+import { runtime } from "lull";
 import {
-  type AdmissionPolicy,
   ClusterRole,
   ClusterRoleBinding,
   groupOf,
   LimitRange,
   Namespace,
   NetworkPolicy,
-  PROTECTED_NAMESPACES,
   ResourceQuota,
   RoleBinding,
   ServiceAccount,
-  type Settings,
-  SYSTEM_NAMESPACE,
-  unchanged,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { type AdmissionPolicy, PROTECTED_NAMESPACES, type Settings, unchanged } from "lull/schema";
 import { ACCESS_PREFIX } from "../access/people.ts";
 import { bindingNameOf } from "../gateway/install.ts";
 import {
@@ -39,7 +36,7 @@ function detaches(fields: string[]): string {
 
 /** Says whether a namespace is protected and has no claim. lull must be able to release one that has. */
 function isClosed(namespace: string, settings: Settings): string {
-  const names = ["default", SYSTEM_NAMESPACE, ...settings.get(PROTECTED_NAMESPACES)];
+  const names = ["default", runtime.SYSTEM_NAMESPACE, ...settings.get(PROTECTED_NAMESPACES)];
   const isProtected = [
     "variables.name.matches('^(kube|knative)-')",
     `variables.name in ${listOf(names)}`,

@@ -1,4 +1,4 @@
-import type { AdmissionPolicy, Settings } from "../../../shared/index.ts";
+import type { AdmissionPolicy, Settings } from "lull/schema";
 import { gatewayPolicies } from "../gateway/policies.ts";
 import { fencePolicies } from "./fences.ts";
 import { childMarks, namespaceMarks } from "./marks.ts";

@@ -1,14 +1,5 @@
-import {
-  type AdmissionPolicy,
-  callerMay,
-  LimitRange,
-  Namespace,
-  NetworkPolicy,
-  ResourceQuota,
-  RoleBinding,
-  unchanged,
-  withLabelKeys,
-} from "../../../shared/index.ts";
+import { LimitRange, Namespace, NetworkPolicy, ResourceQuota, RoleBinding, withLabelKeys } from "lull/kinds";
+import { type AdmissionPolicy, callerMay, unchanged } from "lull/schema";
 import { ACCESS_PREFIX } from "../access/people.ts";
 import { Environment } from "../environment/api.ts";
 import {

@@ -1,4 +1,5 @@
-import { type AdmissionPolicy, callerMay, Namespace, type Settings, unchanged } from "../../../shared/index.ts";
+import { Namespace } from "lull/kinds";
+import { type AdmissionPolicy, callerMay, type Settings, unchanged } from "lull/schema";
 import { TENANT_ACCESS } from "../access/feature.ts";
 import { SELF_SERVE } from "../access/people.ts";
 import { Environment } from "../environment/api.ts";

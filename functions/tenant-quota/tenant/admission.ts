@@ -1,4 +1,5 @@
-import { type Context, isTerminating, type Obj } from "../../../shared/index.ts";
+import type { Context } from "lull";
+import { isTerminating, type Obj } from "lull/kinds";
 import { getTenant } from "../reads.ts";
 
 /** Refuses to delete a TenantResourceQuota or a TenantNetworkPolicy while its Tenant stays. */

@@ -1,5 +1,4 @@
-import type { TArray, TString } from "@sinclair/typebox";
-import { type ObjectOf, statusSchema, Type } from "../../../shared/index.ts";
+import { type ObjectOf, statusSchema, type TArray, type TString, Type } from "lull/schema";
 import { defineKubeGemsApi, lastUpdateTime, text } from "../api.ts";
 import { namespaceMetadata } from "../namespace-metadata.ts";
 

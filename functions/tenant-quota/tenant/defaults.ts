@@ -1,19 +1,6 @@
-import {
-  conditionOf,
-  defineSetting,
-  ensure,
-  identityOf,
-  inSequence,
-  isRecord,
-  isRestored,
-  isTerminating,
-  type Kind,
-  type ManagedFields,
-  type Obj,
-  parseDuration,
-  patch,
-  type Write,
-} from "../../../shared/index.ts";
+import { defineSetting, ensure, inSequence, patch, runtime, util, type Write } from "lull";
+import { conditionOf, isRestored, isTerminating, type Kind, type ManagedFields, type Obj } from "lull/kinds";
+import { parseDuration } from "lull/schema";
 import { FUNCTION_NAME, TENANT_LABEL } from "../labels.ts";
 import type { Tenant } from "./api.ts";
 
@@ -46,13 +33,13 @@ export function isDeclared({ metadata: { managedFields } }: Obj): boolean {
 }
 
 function ownsSpec({ fieldsV1 }: ManagedFields): boolean {
-  return isRecord(fieldsV1) && "f:spec" in fieldsV1;
+  return util.isRecord(fieldsV1) && "f:spec" in fieldsV1;
 }
 
 /** An earlier lull wrote a spec, and a server-side apply of those fields would conflict with it. */
 function giveUpSpec(kind: Kind, seen: Obj): Write[] {
   const steps = (seen.metadata.managedFields ?? []).flatMap((entry, i) =>
-    entry.manager === identityOf(FUNCTION_NAME) && ownsSpec(entry)
+    entry.manager === runtime.identityOf(FUNCTION_NAME) && ownsSpec(entry)
       ? { op: "remove", path: `/metadata/managedFields/${i}/fieldsV1/f:spec` }
       : [],
   );

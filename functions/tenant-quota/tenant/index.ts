@@ -1,4 +1,4 @@
-import { defineRoot } from "../../../shared/index.ts";
+import { defineRoot } from "lull";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { TenantNetworkPolicy } from "../isolation/api.ts";
 import { UPSTREAM_FINALIZERS } from "../labels.ts";

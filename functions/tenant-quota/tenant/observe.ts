@@ -1,11 +1,6 @@
-import {
-  type Context,
-  isCrdTerminating,
-  isLabelValue,
-  isTerminating,
-  metadataOf,
-  type Obj,
-} from "../../../shared/index.ts";
+import type { Context } from "lull";
+import { isCrdTerminating, isTerminating, metadataOf, type Obj } from "lull/kinds";
+import { isLabelValue } from "lull/schema";
 import { TENANT_ACCESS } from "../access/feature.ts";
 import { type Grant, grantsOf } from "../access/roles.ts";
 import { TenantResourceQuota } from "../budget/api.ts";

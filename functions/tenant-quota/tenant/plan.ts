@@ -1,21 +1,16 @@
 import {
   conflictWith,
-  controllerOf,
-  isOwnedBy,
-  isTerminating,
-  type Kind,
   notReady,
-  type Obj,
   type Plan,
   type PlanContext,
   type PlannedCondition,
   ready,
   remove,
   type StatusOf,
-  sortedUnique,
-  uidOf,
+  util,
   type Write,
-} from "../../../shared/index.ts";
+} from "lull";
+import { controllerOf, isOwnedBy, isTerminating, type Kind, type Obj, uidOf } from "lull/kinds";
 import { ensureGrant } from "../access/roles.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { Environment } from "../environment/api.ts";
@@ -78,8 +73,8 @@ export function finalize(observed: Observed, { now }: PlanContext): Plan<Tenant>
 
 function statusOf({ environments }: Observed, conditions: PlannedCondition[]): StatusOf<Tenant> {
   return {
-    environments: sortedUnique(environments.map(({ metadata }) => metadata.name)),
-    namespaces: sortedUnique(environments.flatMap(({ status }) => status?.namespace ?? [])),
+    environments: util.sortedUnique(environments.map(({ metadata }) => metadata.name)),
+    namespaces: util.sortedUnique(environments.flatMap(({ status }) => status?.namespace ?? [])),
     conditions,
   };
 }

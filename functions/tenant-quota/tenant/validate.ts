@@ -1,4 +1,4 @@
-import { validateLabels } from "../../../shared/index.ts";
+import { validateLabels } from "lull/schema";
 import { TENANT_LABEL } from "../labels.ts";
 import { validateNamespaceMetadata } from "../namespace-metadata.ts";
 import type { Tenant } from "./api.ts";

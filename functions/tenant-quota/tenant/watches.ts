@@ -1,4 +1,4 @@
-import type { Watch } from "../../../shared/index.ts";
+import type { Watch } from "lull";
 import { grantWatch } from "../access/roles.ts";
 import { TenantResourceQuota } from "../budget/api.ts";
 import { TenantNetworkPolicy } from "../isolation/api.ts";

@@ -1,12 +1,7 @@
-import {
-  controllerReference,
-  identityMark,
-  type Obj,
-  type Plan,
-  type Root,
-  Settings,
-  type Write,
-} from "../../../shared/index.ts";
+import type { Plan, Write } from "lull";
+import { controllerReference, identityMark, type Obj } from "lull/kinds";
+import { Settings } from "lull/schema";
+import type { Root } from "../../../shared/api/root.ts";
 import { planFirstRound } from "../../../shared/reconcile/round.ts";
 import { API_VERSION } from "../api.ts";
 import { madeAs } from "../copies.ts";

@@ -1,4 +1,4 @@
-import { whyNotRolledOut } from "../../../shared/index.ts";
+import { whyNotRolledOut } from "lull/kinds";
 import { deepFreeze } from "../../../test/support/data.ts";
 import { plan } from "../gateway/plan.ts";
 import { CLASS_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";

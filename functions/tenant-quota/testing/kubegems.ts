@@ -1,4 +1,4 @@
-import { controllerReference, type Obj } from "../../../shared/index.ts";
+import { controllerReference, type Obj } from "lull/kinds";
 import { labelsOf } from "../environment/api.ts";
 import { APPLICATION_LABEL, GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../labels.ts";
 

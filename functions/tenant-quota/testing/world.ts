@@ -1,19 +1,11 @@
 import jsonPatch from "fast-json-patch";
-import {
-  type Key,
-  keyOf,
-  matches,
-  mergePatch,
-  type NamespacedName,
-  type Obj,
-  type Reader,
-  type Result,
-  type Root,
-  sameJson,
-  type Write,
-} from "../../../shared/index.ts";
+import type { Reader, Result, Write } from "lull";
+import { type Key, keyOf, matches, type NamespacedName, type Obj } from "lull/kinds";
+import type { Root } from "../../../shared/api/root.ts";
 import { contextOf } from "../../../shared/reconcile/client.ts";
 import { Pass } from "../../../shared/reconcile/loop.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { tenantQuota } from "../index.ts";
 import { now, settings } from "./builders.ts";
 

@@ -1,4 +1,4 @@
-import { identityOf, SYSTEM_NAMESPACE } from "../../api/install.ts";
+import { INSTALL, identityOf, SYSTEM_NAMESPACE } from "../../api/install.ts";
 import { defineSetting, listOf, oneOf, parseDuration, type Setting } from "../../api/settings.ts";
 
 /** The Deployment, the Service and the argument of `lull serve`. */
@@ -6,7 +6,7 @@ export const ADMISSION = "admission";
 export const ADMISSION_HOST = `${ADMISSION}.${SYSTEM_NAMESPACE}.svc`;
 export const TLS_SECRET = `${identityOf(ADMISSION)}-tls`;
 /** Both webhook configurations. */
-export const WEBHOOKS = "lull";
+export const WEBHOOKS = INSTALL;
 
 /** The functions whose rules are served. With none named, all are. */
 export const SERVED_FUNCTIONS = defineSetting("LULL_FUNCTIONS", "", listOf(String));

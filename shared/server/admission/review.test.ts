@@ -1,9 +1,10 @@
+import { Type } from "@sinclair/typebox";
 import { describe, expect, it } from "vitest";
 import { defineApi } from "../../api/crd.ts";
 import { defineFunction } from "../../api/define.ts";
 import { defineRoot } from "../../api/root.ts";
 import { statusSchema } from "../../api/schema.ts";
-import { Settings, Type } from "../../index.ts";
+import { Settings } from "../../api/settings.ts";
 import { namespacedKind } from "../../kube/kinds.ts";
 import type { Obj } from "../../kube/objects.ts";
 import { convertAll, reviewText } from "./convert.ts";

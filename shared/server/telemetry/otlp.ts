@@ -19,7 +19,6 @@ import { MeterProvider, PeriodicExportingMetricReader } from "@opentelemetry/sdk
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
 import type { Counter } from "prom-client";
 import type { ReconcileHooks } from "../../api/hooks.ts";
-import { VERSION } from "../../api/install.ts";
 import type { CallObserver } from "../../kube/rest.ts";
 import type { Tracer } from "../../reconcile/tracer.ts";
 import type { Runtime } from "../runtime.ts";
@@ -32,10 +31,10 @@ const running = new AsyncLocalStorage<Context>();
 const propagator = new W3CTraceContextPropagator();
 
 /** Pushes a function's traces and metrics. Returns how to send what is left, since no scrape reaches a pod that is gone. */
-export function exportTelemetry(runtime: Runtime, signals: Signal[]): () => Promise<void> {
+export function exportTelemetry(runtime: Runtime, signals: Signal[], version: string): () => Promise<void> {
   const resource = resourceFromAttributes({
     "service.name": runtime.rest.manager,
-    "service.version": VERSION,
+    "service.version": version,
     // Each wake counts from zero.
     "service.instance.id": randomUUID(),
   }).merge(detectResources({ detectors: [envDetector] }));

@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CustomResourceDefinition, conditionOf, Job, namespacedKind } from "lull/kinds";
 import { beforeAll, expect, it } from "vitest";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap, aJob, anObject, SHOP } from "../../../functions/bundle-state/testing/builders.ts";
-import { CustomResourceDefinition, conditionOf, Job, namespacedKind, timestamp } from "../../../shared/index.ts";
+import { timestamp } from "../../../shared/util/values.ts";
 import { bundlesIn, FUNCTION } from "../../support/bundles.ts";
 import { scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,8 +1,8 @@
+import { ClusterRole, ConfigMap, Pod, Secret } from "lull/kinds";
 import { expect, it } from "vitest";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aConfigMap, aPod, aSecret } from "../../../functions/bundle-state/testing/builders.ts";
 import { identityOf } from "../../../shared/api/install.ts";
-import { ClusterRole, ConfigMap, Pod, Secret } from "../../../shared/index.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { dataJson } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";

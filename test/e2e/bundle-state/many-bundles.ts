@@ -1,7 +1,8 @@
+import { ConfigMap } from "lull/kinds";
 import { expect, it } from "vitest";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap } from "../../../functions/bundle-state/testing/builders.ts";
-import { ConfigMap, mapLimit } from "../../../shared/index.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { bundlesIn, FUNCTION } from "../../support/bundles.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 

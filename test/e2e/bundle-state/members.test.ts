@@ -1,4 +1,17 @@
 import { readFileSync } from "node:fs";
+import {
+  CertificateSigningRequest,
+  ConfigMap,
+  DaemonSet,
+  Deployment,
+  Ingress,
+  Job,
+  matches,
+  Pod,
+  Secret,
+  type Selector,
+  StatefulSet,
+} from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { toYaml } from "../../../cli/yaml.ts";
 import { Bundle, READINESS_ANNOTATION } from "../../../functions/bundle-state/api.ts";
@@ -17,19 +30,6 @@ import {
   RUNNING,
   SHOP,
 } from "../../../functions/bundle-state/testing/builders.ts";
-import {
-  CertificateSigningRequest,
-  ConfigMap,
-  DaemonSet,
-  Deployment,
-  Ingress,
-  Job,
-  matches,
-  Pod,
-  Secret,
-  type Selector,
-  StatefulSet,
-} from "../../../shared/index.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { dataJson, dataPath, hasUpstream, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";

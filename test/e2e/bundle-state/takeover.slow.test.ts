@@ -1,9 +1,9 @@
+import * as k from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { toYaml } from "../../../cli/yaml.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { ALL_KINDS } from "../../../functions/bundle-state/kinds.ts";
 import { aBundle } from "../../../functions/bundle-state/testing/builders.ts";
-import * as k from "../../../shared/index.ts";
 import { hasUpstream, upstreamJson, upstreamObjects } from "../../support/data.ts";
 import { asFormerCluster, takeOver } from "../../support/takeover.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,9 +1,11 @@
+import * as k from "lull/kinds";
 import { beforeAll, expect, it } from "vitest";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { toYaml } from "../../../cli/yaml.ts";
+import { isApi } from "../../../shared/api/crd.ts";
 import { apisOf, rootKinds } from "../../../shared/api/define.ts";
-import * as k from "../../../shared/index.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import { expectAsPlanned, snapshotOf } from "../../support/foresight.ts";
 import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
@@ -16,7 +18,7 @@ const { run, text, json } = lullOn(cluster);
 
 const STEPS = Number(process.env.LULL_TEST_EDITS ?? 10);
 const DEMO = FUNCTIONS.flatMap(demoObjectsOf);
-const ROOT_KINDS = FUNCTIONS.flatMap(rootKinds).filter(k.isApi) as k.Kind[];
+const ROOT_KINDS = FUNCTIONS.flatMap(rootKinds).filter(isApi) as k.Kind[];
 const kinds = [
   ...FUNCTIONS.flatMap(apisOf),
   ...[k.Namespace, k.Node, k.Deployment, k.Service, k.ConfigMap, k.ResourceQuota, k.LimitRange, k.NetworkPolicy],
@@ -77,7 +79,7 @@ function atRest() {
   const isBusy = (object) =>
     k.isTerminating(object) ||
     k.whyNotRolledOut(object) ||
-    (object.kind === k.ResourceQuota.kind && !k.sameJson(object.spec.hard, object.status?.hard)) ||
+    (object.kind === k.ResourceQuota.kind && !sameJson(object.spec.hard, object.status?.hard)) ||
     ["Progressing", "NotComplete", "AwaitingGrant", "WorkloadsNotReady"].includes(
       k.conditionOf(object, "Ready")?.reason,
     );

@@ -1,8 +1,9 @@
 import { delimiter, dirname } from "node:path";
+import type { Risk } from "lull";
+import * as k from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { gatewaySpecOfKubeGems, leftByOperator } from "../../../functions/tenant-quota/testing/kubegems.ts";
-import * as k from "../../../shared/index.ts";
 import { run as runProgram, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn } from "./use-lull.ts";
@@ -43,14 +44,14 @@ function anOperator(kind: k.Kind<unknown>, name: string, group: string, resource
   ];
 }
 
-async function faultsOf(check: string): Promise<k.Risk[]> {
+async function faultsOf(check: string): Promise<Risk[]> {
   const results = JSON.parse((await run(["doctor", "-o", "json"])).stdout);
   return results.find((each) => each.check === check).faults ?? [];
 }
 
 /** Waits until a check has exactly these faults, and gives their cures. */
 async function curesFor(check: string, faults: RegExp[]) {
-  let found: k.Risk[] = [];
+  let found: Risk[] = [];
   const look = async () => {
     found = await faultsOf(check);
     return found.map(({ fault }) => fault);

@@ -1,6 +1,8 @@
 import { spawn } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { FunctionDef } from "lull";
+import * as k from "lull/kinds";
 import { beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
 import { DevCluster } from "../../../cli/dev/cluster.ts";
@@ -14,9 +16,10 @@ import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { apisOf, rootKinds } from "../../../shared/api/define.ts";
-import { VERSION } from "../../../shared/api/install.ts";
-import * as k from "../../../shared/index.ts";
+import { SYSTEM_NAMESPACE, VERSION } from "../../../shared/api/install.ts";
 import { KnativeService, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
+import { PAUSED_KEY } from "../../../shared/kube/conditions.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn, nameOf } from "./use-lull.ts";
@@ -47,7 +50,7 @@ const KEPT = [
 /** One field of the metadata of everything that users have. */
 async function snapshot(field: "uid" | "resourceVersion") {
   const objects = (await Promise.all(KEPT.map((kind) => cluster.list(k.metadataOf(kind))))).flat();
-  const theirs = objects.filter((each) => each.metadata.namespace !== k.SYSTEM_NAMESPACE && !k.isTerminating(each));
+  const theirs = objects.filter((each) => each.metadata.namespace !== SYSTEM_NAMESPACE && !k.isTerminating(each));
   return Object.fromEntries(theirs.map((each) => [k.keyText(k.keyOf(each)), each.metadata[field]]));
 }
 
@@ -115,7 +118,7 @@ describe("status", () => {
     await expect.poll(() => output).toMatch(/NodeUnit\/station +True/);
 
     const pause = (value: string | null) =>
-      cluster.patch(NodeUnit, { name: "station" }, { metadata: { annotations: { [k.PAUSED_KEY]: value } } });
+      cluster.patch(NodeUnit, { name: "station" }, { metadata: { annotations: { [PAUSED_KEY]: value } } });
     await pause("true");
     await expect.poll(() => output).toMatch(/NodeUnit\/station +True +Paused/);
     expect((await json(["status", "--unready"])).roots.map(k.keyText)).toEqual(["NodeUnit/station"]);
@@ -232,7 +235,7 @@ describe("plan", () => {
   });
 
   it("plans new objects in a namespace that is yet to come", async () => {
-    const file = toYaml(demoObjectsOf(FUNCTIONS.find(({ name }) => name === "machine-deployment") as k.FunctionDef));
+    const file = toYaml(demoObjectsOf(FUNCTIONS.find(({ name }) => name === "machine-deployment") as FunctionDef));
     const { roots } = await json(["plan", "-f", "-"], file.replaceAll("demo-machines", "elsewhere"));
     const pool = roots.find(({ root }) => root === "MachineDeployment/elsewhere/workers");
     expect(pool.writes.map(nameOf)).toContain("patch MachineDeployment/elsewhere/workers");
@@ -288,7 +291,7 @@ describe("plan", () => {
       [unit({ noodles: [] }), /NodeUnit\/harbour is not valid: .*noodles/],
       [applying(toYaml([{ ...member, data: { password: [SECRET] } }])), /Secret\/demo\/key is not valid/],
     ];
-    await k.mapLimit(mistakes, 2, async ([args, cause]) => {
+    await mapLimit(mistakes, 2, async ([args, cause]) => {
       const { code, stdout, stderr } = await run(args);
       expect({ code, stdout }, args.join(" ")).toEqual({ code: 1, stdout: "" });
       expect(stderr).toMatch(/^lull: .*\n$/);
@@ -326,7 +329,7 @@ describe("explain", () => {
     expect(shown).toMatch(/^Filter\n +Wakes for: Machine in demo-machines/m);
     expect(shown).toMatch(/^Plan\n +Nothing to write/m);
 
-    const trigger = { namespace: k.SYSTEM_NAMESPACE, name: "machine-deployment-interest" };
+    const trigger = { namespace: SYSTEM_NAMESPACE, name: "machine-deployment-interest" };
     await cluster.patch(Trigger, trigger, { spec: { filters: null } });
     expect((await json(explain)).filter).toEqual({ covered: [], missing: ["Machine in demo-machines", "Node"] });
   });
@@ -340,7 +343,7 @@ describe("explain", () => {
 });
 
 describe("uninstall", () => {
-  const inSystem = (kind: k.Kind<unknown>) => cluster.list(kind, { namespace: k.SYSTEM_NAMESPACE });
+  const inSystem = (kind: k.Kind<unknown>) => cluster.list(kind, { namespace: SYSTEM_NAMESPACE });
 
   it("keeps all that users have, lets roots go, and leaves what a new install takes over", {
     timeout: 300_000,

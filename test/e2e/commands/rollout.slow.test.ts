@@ -1,7 +1,7 @@
+import { Deployment } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { Deployment } from "../../../shared/index.ts";
 import { runGuide } from "../../support/guide.ts";
 import { onTerminal } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,3 +1,4 @@
+import * as k from "lull/kinds";
 import { beforeAll, expect, it } from "vitest";
 import { KNATIVE_CRDS } from "../../../cli/dev/knative/crds.ts";
 import { crdFor } from "../../../cli/manifests/crds.ts";
@@ -11,7 +12,8 @@ import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import * as k from "../../../shared/index.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
+import { versionOf } from "../../../shared/kube/objects.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn, nameOf } from "./use-lull.ts";
 
@@ -23,7 +25,7 @@ const { run, text, json } = lullOn(cluster);
 const THEIR_FINALIZER = "finalizer.gems.kubegems.io/namespace";
 
 /** With none of lull's defaults or selectable fields. */
-function theirCrd(kind: k.Kind<unknown>, version = k.versionOf(kind)) {
+function theirCrd(kind: k.Kind<unknown>, version = versionOf(kind)) {
   const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
   return {
     apiVersion: k.CustomResourceDefinition.apiVersion,
@@ -107,9 +109,9 @@ it("plans a file whose kind has no CRD yet, with lull's defaults", async () => {
 it("plans for a user who may only read, and says what it had to guess", async () => {
   const rules = [{ apiGroups: ["*"], resources: ["*"], verbs: ["get", "list"] }];
   const roleRef = { apiGroup: "rbac.authorization.k8s.io", kind: "ClusterRole", name: "reader" };
-  const subjects = [{ kind: "ServiceAccount", name: "reader", namespace: k.SYSTEM_NAMESPACE }];
+  const subjects = [{ kind: "ServiceAccount", name: "reader", namespace: SYSTEM_NAMESPACE }];
   await cluster.apply([
-    an(k.ServiceAccount, { name: "reader", namespace: k.SYSTEM_NAMESPACE }),
+    an(k.ServiceAccount, { name: "reader", namespace: SYSTEM_NAMESPACE }),
     { ...an(k.ClusterRole, { name: "reader" }), rules },
     { ...an(k.ClusterRoleBinding, { name: "reader" }), roleRef, subjects },
   ]);

@@ -2,7 +2,7 @@ import { beforeAll, expect, it } from "vitest";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { SYSTEM_NAMESPACE } from "../../../shared/index.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {
   addEnvironment,

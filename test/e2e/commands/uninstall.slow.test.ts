@@ -1,3 +1,4 @@
+import * as k from "lull/kinds";
 import { beforeAll, expect, it } from "vitest";
 import { objectsOf } from "../../../cli/manifests/install.ts";
 import { installOptions } from "../../../cli/manifests/options.ts";
@@ -6,9 +7,9 @@ import { functionsIn } from "../../../cli/registry.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { FUNCTION_LABEL, inSystem, PART_OF } from "../../../shared/api/install.ts";
-import * as k from "../../../shared/index.ts";
+import { FUNCTION_LABEL, inSystem, PART_OF, SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { PingSource, WIRING_KINDS } from "../../../shared/knative/kinds.ts";
+import { sameType } from "../../../shared/kube/objects.ts";
 import { bundlesIn } from "../../support/bundles.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn } from "./use-lull.ts";
@@ -41,7 +42,7 @@ const finalizersOn = async (kind: k.Kind, name: string) => (await cluster.get(ki
 /** Gives, for each object of an install, the parts that depend on its functions. */
 function outline(objects) {
   const relevant = objects.filter(
-    (each) => KINDS.some((kind) => k.sameType(kind, each)) && !each.metadata.name.startsWith("lull-gateway"),
+    (each) => KINDS.some((kind) => sameType(kind, each)) && !each.metadata.name.startsWith("lull-gateway"),
   );
   const partsOf = ({ rules, webhooks, spec }) => ({
     rights: rules?.flatMap(({ apiGroups, resources }) => resources.map((each) => `${apiGroups} ${each}`)).sort(),
@@ -124,7 +125,7 @@ it("keeps the others working, with their admission rules", async () => {
 
 it("cleans up after a function whose Service was deleted by hand, and removes admission with its last user", async () => {
   await cluster.settled();
-  await cluster.kubectl(["delete", "-n", k.SYSTEM_NAMESPACE, "ksvc,trigger", "-l", `${FUNCTION_LABEL}=sites`]);
+  await cluster.kubectl(["delete", "-n", SYSTEM_NAMESPACE, "ksvc,trigger", "-l", `${FUNCTION_LABEL}=sites`]);
   expect(await text(["uninstall", "--functions", "sites"])).toMatch(/give lull manifests --functions bundle-state$/m);
 
   expect(await stored()).toEqual(freshInstallOf("bundle-state"));

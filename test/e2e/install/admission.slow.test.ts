@@ -1,11 +1,12 @@
 import { connect } from "node:tls";
+import { create } from "lull";
+import { Secret, ValidatingWebhookConfiguration } from "lull/kinds";
 import { expect, it, onTestFinished } from "vitest";
 import { startAdmission } from "../../../cli/dev/admission.ts";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { freePort } from "../../../cli/dev/loopback.ts";
 import { functionNamed } from "../../../cli/registry.ts";
 import { inSystem } from "../../../shared/api/install.ts";
-import { create, Secret, ValidatingWebhookConfiguration } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({

@@ -1,10 +1,11 @@
+import { create, patch, remove, type Write } from "lull";
+import { Lease, Pod } from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { objectsOf } from "../../../cli/manifests/install.ts";
 import { installOptions } from "../../../cli/manifests/options.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { toYaml } from "../../../cli/yaml.ts";
 import { inSystem } from "../../../shared/api/install.ts";
-import { create, Lease, Pod, patch, remove, type Write } from "../../../shared/index.ts";
 import { pingSpec } from "../../../shared/knative/alarms.ts";
 import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { keyOf, keyText } from "lull/kinds";
 import { expect, it, onTestFinished } from "vitest";
 import { Child } from "../../../cli/dev/child.ts";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
@@ -7,7 +8,6 @@ import { cachedProgram } from "../../../cli/dev/programs.ts";
 import { packagePath } from "../../../cli/paths.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
 import { identityOf } from "../../../shared/api/install.ts";
-import { keyOf, keyText } from "../../../shared/index.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 

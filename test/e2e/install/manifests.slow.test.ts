@@ -1,3 +1,4 @@
+import { keyOf, keyText, type Obj } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { cachedProgram } from "../../../cli/dev/programs.ts";
 import { objectsOf } from "../../../cli/manifests/install.ts";
@@ -5,7 +6,7 @@ import { installOptions } from "../../../cli/manifests/options.ts";
 import { OVERLAYS } from "../../../cli/manifests/tree.ts";
 import { packagePath } from "../../../cli/paths.ts";
 import { parseObjects, toYaml } from "../../../cli/yaml.ts";
-import { canonicalJson, keyOf, keyText, type Obj } from "../../../shared/index.ts";
+import { canonicalJson } from "../../../shared/util/values.ts";
 import { lull, run } from "../../support/lull.ts";
 
 const printed = async (...flags: string[]) =>

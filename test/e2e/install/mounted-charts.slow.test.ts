@@ -1,9 +1,9 @@
+import { ConfigMap, placeOf } from "lull/kinds";
 import { expect, it } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { tenancy } from "../../../functions/tenancy/index.ts";
 import { inSystem } from "../../../shared/api/install.ts";
-import { ConfigMap, placeOf } from "../../../shared/index.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn } from "../commands/use-lull.ts";

@@ -1,10 +1,10 @@
+import { conditionOf, Node } from "lull/kinds";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import { LOOPBACK } from "../../../cli/dev/loopback.ts";
 import { Machine, SPARED } from "../../../functions/machine-deployment/api.ts";
-import { conditionOf, Node } from "../../../shared/index.ts";
 import { listAlarms } from "../../../shared/knative/alarms.ts";
 import { FRESH_ANSWER_MS } from "../../../shared/reconcile/timing.ts";
-import type { ApiCall } from "../../support/proxy.ts";
+import type { ApiCall } from "../../../testing/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, FUNCTION, NEVER_READY } from "./objects.ts";
 import { type Pool, usePools } from "./pool.ts";

@@ -1,3 +1,4 @@
+import { conditionOf, Event, Node, nameOf } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import {
   API_VERSION,
@@ -7,7 +8,6 @@ import {
   STARTUP_TIMEOUT,
   UNHEALTHY_AFTER,
 } from "../../../functions/machine-deployment/api.ts";
-import { conditionOf, Event, Node, nameOf } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { FUNCTION, kubelet, NEW, setNodeReady } from "./objects.ts";
 import { type Pool, usePools } from "./pool.ts";

@@ -1,3 +1,4 @@
+import { conditionOf, controllerOf, isTerminating, Node, type Obj } from "lull/kinds";
 import {
   DELETE_ANNOTATION,
   Machine,
@@ -7,7 +8,6 @@ import {
   UNHEALTHY_AFTER,
 } from "../../../functions/machine-deployment/api.ts";
 import type { Change } from "../../../shared/api/watches.ts";
-import { conditionOf, controllerOf, isTerminating, Node, type Obj } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 export interface Sighting {

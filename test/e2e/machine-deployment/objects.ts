@@ -1,5 +1,6 @@
+import { Node } from "lull/kinds";
 import { API_VERSION, type Machine } from "../../../functions/machine-deployment/api.ts";
-import { Node, timestamp } from "../../../shared/index.ts";
+import { timestamp } from "../../../shared/util/values.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 export const FUNCTION = "machine-deployment";

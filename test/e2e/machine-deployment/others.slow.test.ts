@@ -1,11 +1,11 @@
+import { conditionOf, controllerOf, Event, isTrue, type Kind, type Obj, placeOf } from "lull/kinds";
 import { describe, expect, it, vi } from "vitest";
 import { Machine, MachineDeployment, MachineSet, REVISION } from "../../../functions/machine-deployment/api.ts";
-import { conditionOf, controllerOf, Event, isTrue, type Kind, type Obj, placeOf } from "../../../shared/index.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
-import { lose, restore } from "../../support/backup.ts";
+import { lose, restore } from "../../../testing/backup.ts";
+import { startWebhook } from "../../../testing/webhook.ts";
 import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { startWebhook } from "../../support/webhook.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEVER_READY, NEW, OLD } from "./objects.ts";
 import { type Pool, usePools } from "./pool.ts";
 

@@ -1,6 +1,7 @@
+import { isTerminating, type Kind, keyText, type Obj, placeOf } from "lull/kinds";
 import { afterEach, beforeAll, expect } from "vitest";
 import { Machine, MachineDeployment, MachineSet, REVISION } from "../../../functions/machine-deployment/api.ts";
-import { isTerminating, type Kind, keyText, type Obj, placeOf, sameJson } from "../../../shared/index.ts";
+import { sameJson } from "../../../shared/util/values.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { Invariants } from "./invariants.ts";
 import { aDeployment, FUNCTION } from "./objects.ts";

@@ -1,6 +1,6 @@
+import { conditionOf, ResourceQuota } from "lull/kinds";
 import { expect, it } from "vitest";
 import { Machine } from "../../../functions/machine-deployment/api.ts";
-import { conditionOf, ResourceQuota } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, FUNCTION } from "./objects.ts";
 import { usePools } from "./pool.ts";

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { conditionOf, controllerOf, Event, identityMark, isOwnedBy, keyOf, keyText, placeOf } from "lull/kinds";
 import { beforeAll, describe, expect, it, vi } from "vitest";
 import {
   DELETE_ANNOTATION,
@@ -9,16 +10,6 @@ import {
   REVISION_HISTORY,
   ROLLBACK_TO,
 } from "../../../functions/machine-deployment/api.ts";
-import {
-  conditionOf,
-  controllerOf,
-  Event,
-  identityMark,
-  isOwnedBy,
-  keyOf,
-  keyText,
-  placeOf,
-} from "../../../shared/index.ts";
 import { dataPath, hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEVER_READY, NEW, NEWER, OLD, rolling } from "./objects.ts";

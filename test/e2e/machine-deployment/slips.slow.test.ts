@@ -1,3 +1,4 @@
+import { conditionOf, controllerOf, Event, isTerminating, type Obj, placeOf } from "lull/kinds";
 import { describe, expect, it, vi } from "vitest";
 import {
   API_VERSION,
@@ -8,7 +9,6 @@ import {
   MachineSet,
   MIN_SIZE,
 } from "../../../functions/machine-deployment/api.ts";
-import { conditionOf, controllerOf, Event, isTerminating, type Obj, placeOf } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aDeployment, aSet, FUNCTION, kubelet, NEVER_READY, NEW } from "./objects.ts";
 import { type Pool, usePools } from "./pool.ts";

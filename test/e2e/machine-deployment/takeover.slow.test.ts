@@ -1,7 +1,8 @@
+import * as k from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { toYaml } from "../../../cli/yaml.ts";
 import * as api from "../../../functions/machine-deployment/api.ts";
-import * as k from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { asFormerCluster, takeOver } from "../../support/takeover.ts";
 import { useCluster } from "../../support/use-cluster.ts";
@@ -76,7 +77,7 @@ describe.skipIf(!hasUpstream)("a takeover from Kubermatic", () => {
     const root = await store(
       MachineDeployment,
       { name, annotations: { [api.REVISION]: "2" }, finalizers: [api.FOREGROUND] },
-      { spec: k.mergePatch(spec, change) },
+      { spec: mergePatch(spec, change) },
     );
     const status = { observedGeneration: 1, replicas: 2, updatedReplicas: 2, readyReplicas: 2, availableReplicas: 2 };
     await cluster.patch(MachineDeployment, root.metadata, { status }, "status");

@@ -1,5 +1,6 @@
+import { apply } from "lull";
+import { DaemonSet, Deployment, Service, StatefulSet } from "lull/kinds";
 import { describe, expect, it } from "vitest";
-import { apply, DaemonSet, Deployment, Service, StatefulSet } from "../../../shared/index.ts";
 import { sendWrite } from "../../../shared/reconcile/send-write.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 

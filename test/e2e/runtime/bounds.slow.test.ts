@@ -1,14 +1,15 @@
 import { once } from "node:events";
 import { request } from "node:http";
+import { conditionOf } from "lull/kinds";
 import { expect, it, onTestFinished } from "vitest";
 import { demoObjectsOf } from "../../../cli/dev/demo.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { inSystem, interestTriggerOf } from "../../../shared/api/install.ts";
-import { conditionOf, mapLimit } from "../../../shared/index.ts";
 import { Trigger } from "../../../shared/knative/kinds.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
+import { failure } from "../../../testing/proxy.ts";
 import { aBundle, aLargeService, createAll, times } from "../../bench/fixtures.ts";
-import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 /* Each function runs with a heap that is smaller than the inputs. */

@@ -2,6 +2,8 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { ConfigMap, conditionOf, Event, Lease, Pod } from "lull/kinds";
+import { Settings } from "lull/schema";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
@@ -14,16 +16,16 @@ import {
   RECONCILE_EVENT,
   VERSION,
 } from "../../../shared/api/install.ts";
-import { ConfigMap, conditionOf, Event, Lease, PAUSED_KEY, Pod, Settings } from "../../../shared/index.ts";
 import { catchUpNameOf } from "../../../shared/knative/catch-up.ts";
 import { Broker, PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
 import { sendWorkItems } from "../../../shared/knative/send.ts";
+import { PAUSED_KEY } from "../../../shared/kube/conditions.ts";
 import { createClient } from "../../../shared/server/runtime.ts";
+import { failure } from "../../../testing/proxy.ts";
 import { bundlesIn, FUNCTION, summaryOf } from "../../support/bundles.ts";
 import { loopbackCertificate } from "../../support/certificate.ts";
 import { scratchFolder } from "../../support/lull.ts";
-import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({ functions: FUNCTION });

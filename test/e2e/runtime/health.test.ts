@@ -1,12 +1,12 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { CustomResourceDefinition, conditionOf, crdNameOf } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { findProgram } from "../../../cli/dev/programs.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap, SHOP } from "../../../functions/bundle-state/testing/builders.ts";
-import { CustomResourceDefinition, conditionOf, crdNameOf } from "../../../shared/index.ts";
+import { failure } from "../../../testing/proxy.ts";
 import { lull, run, scratchFolder } from "../../support/lull.ts";
-import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({ functions: "bundle-state" });

@@ -1,13 +1,13 @@
+import { ConfigMap, type NamespacedName } from "lull/kinds";
 import { expect, it } from "vitest";
 import { envelope } from "../../../cli/dev/knative/broker.ts";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap } from "../../../functions/bundle-state/testing/builders.ts";
 import { inSystem } from "../../../shared/api/install.ts";
-import { ConfigMap, type NamespacedName } from "../../../shared/index.ts";
 import { alarmNameOf } from "../../../shared/knative/alarms.ts";
 import { PingSource } from "../../../shared/knative/kinds.ts";
+import { failure } from "../../../testing/proxy.ts";
 import { bundlesIn, FUNCTION } from "../../support/bundles.ts";
-import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 
 const cluster = useCluster({

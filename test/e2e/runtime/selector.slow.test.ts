@@ -1,3 +1,4 @@
+import * as k from "lull/kinds";
 import { expect, it } from "vitest";
 import { Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
@@ -5,8 +6,8 @@ import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { create, remove } from "../../../shared/api/writes.ts";
-import * as k from "../../../shared/index.ts";
 import { parseSelector } from "../../../shared/kube/parse-selector.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
@@ -50,7 +51,7 @@ it("reconciles the selected roots, and writes nothing for the others", async () 
     { store: "north", east: expect.any(String) },
     { store: "south" },
   ]);
-  const files = await cluster.list(k.ConfigMap, { namespace: k.SYSTEM_NAMESPACE });
+  const files = await cluster.list(k.ConfigMap, { namespace: SYSTEM_NAMESPACE });
   expect(files.map(k.nameOf).filter((name) => name.startsWith("hosts-"))).toEqual(["hosts-east"]);
 
   const reasons = async (...flags: string[]) => (await json(["status", ...flags])).roots.map(({ reason }) => reason);

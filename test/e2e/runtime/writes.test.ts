@@ -1,14 +1,6 @@
+import { apply, create, patch, remove, removeUnchanged, type Write } from "lull";
+import { ConfigMap, metadataOf } from "lull/kinds";
 import { expect, it } from "vitest";
-import {
-  apply,
-  ConfigMap,
-  create,
-  metadataOf,
-  patch,
-  remove,
-  removeUnchanged,
-  type Write,
-} from "../../../shared/index.ts";
 import { sendWrite } from "../../../shared/reconcile/send-write.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 

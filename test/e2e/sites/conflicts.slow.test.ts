@@ -1,10 +1,10 @@
+import { conditionOf, Event, Node } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { conditionOf, Event, Node } from "../../../shared/index.ts";
+import { failure } from "../../../testing/proxy.ts";
 import { dataObjects } from "../../support/data.ts";
 import { outrun } from "../../support/outrun.ts";
-import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addNodes, aGroup, aNode, at, aUnit, deleteRoot, marksOf, SITES } from "./objects.ts";
 import { useShops } from "./use-shops.ts";

@@ -1,9 +1,9 @@
+import { conditionOf, Deployment, Event, Node, nameOf } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { MIN_SIZE } from "../../../functions/sites/deployment/replicas.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { conditionOf, Deployment, Event, Node, nameOf } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addNodes, aGroup, aNode, anEDeployment, at, aUnit, deleteRoot, SITES } from "./objects.ts";
 

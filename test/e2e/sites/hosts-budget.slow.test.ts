@@ -1,7 +1,8 @@
+import { Event, Pod, Service } from "lull/kinds";
 import { expect, it } from "vitest";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { Event, mapLimit, Pod, Service } from "../../../shared/index.ts";
 import { collectionPath } from "../../../shared/kube/paths.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addNodes, aNode, at, aUnit, hostsFiles, SITES } from "./objects.ts";
 

@@ -1,8 +1,8 @@
+import { conditionOf, type Kind, Node } from "lull/kinds";
 import { expect, it } from "vitest";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { conditionOf, type Kind, Node } from "../../../shared/index.ts";
 import { hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addNodes, aGroup, aNode, anEDeployment, at, aUnit, deleteRoot, hostsFiles, SITES } from "./objects.ts";

@@ -1,3 +1,4 @@
+import { controllerOf, Deployment, Node, type Obj } from "lull/kinds";
 import {
   annotationId,
   type ItemId,
@@ -7,7 +8,6 @@ import {
   valueOn,
 } from "../../../functions/sites/node/items.ts";
 import { type NodeView, viewOf } from "../../../functions/sites/node/view.ts";
-import { controllerOf, Deployment, Node, type Obj } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 /**

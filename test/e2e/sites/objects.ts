@@ -1,8 +1,9 @@
+import { ConfigMap, Deployment, Node, type Obj, Pod, ReplicaSet, Service } from "lull/kinds";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { ConfigMap, Deployment, mapLimit, Node, type Obj, Pod, ReplicaSet, Service } from "../../../shared/index.ts";
 import { collectionPath } from "../../../shared/kube/paths.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { dataObjects } from "../../support/data.ts";
 

@@ -1,7 +1,3 @@
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import { EDeployment } from "../../../functions/sites/deployment/api.ts";
-import { NodeGroup } from "../../../functions/sites/group/api.ts";
-import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import {
   ConfigMap,
   conditionOf,
@@ -16,14 +12,18 @@ import {
   Pod,
   sameKind,
   ValidatingWebhookConfiguration,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { EDeployment } from "../../../functions/sites/deployment/api.ts";
+import { NodeGroup } from "../../../functions/sites/group/api.ts";
+import { NodeUnit } from "../../../functions/sites/unit/api.ts";
 import { CustomResourceDefinition, ResourceQuota } from "../../../shared/kube/kinds.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
-import { lose, restore } from "../../support/backup.ts";
-import { hasLanded } from "../../support/proxy.ts";
+import { lose, restore } from "../../../testing/backup.ts";
+import { hasLanded } from "../../../testing/proxy.ts";
+import { startWebhook } from "../../../testing/webhook.ts";
 import { SEED, seeded } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { startWebhook } from "../../support/webhook.ts";
 import {
   addNodes,
   aGroup,

@@ -1,6 +1,6 @@
+import { conditionOf, Deployment, Node, ReplicaSet } from "lull/kinds";
 import { afterEach, expect, it, onTestFinished } from "vitest";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
-import { conditionOf, Deployment, Node, ReplicaSet } from "../../../shared/index.ts";
 import { runGuide } from "../../support/guide.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn } from "../commands/use-lull.ts";

@@ -1,4 +1,4 @@
-import { Deployment, type Obj, whyNotRolledOut } from "../../../shared/index.ts";
+import { Deployment, type Obj, whyNotRolledOut } from "lull/kinds";
 import type { TestCluster } from "../../support/cluster.ts";
 import { imageOf } from "../tenancy/fleet.ts";
 

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { delimiter, dirname } from "node:path";
+import * as k from "lull/kinds";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { packagePath } from "../../../cli/paths.ts";
 import { toYaml } from "../../../cli/yaml.ts";
@@ -12,7 +13,7 @@ import { sha1 } from "../../../functions/sites/labels.ts";
 import { RECORD_ANNOTATION } from "../../../functions/sites/node/record.ts";
 import { theirGroup, theirNode, theirUnit } from "../../../functions/sites/testing/superedge.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import * as k from "../../../shared/index.ts";
+import { mergePatch } from "../../../shared/util/json.ts";
 import { hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { asFormerCluster, takeOver } from "../../support/takeover.ts";
@@ -210,7 +211,7 @@ describe.skipIf(!hasUpstream)("a takeover from SuperEdge", () => {
     // site-manager replaces its two CRDs when it starts.
     await cluster.kubectl(["replace", "-f", "-"], toYaml(theirCrds().slice(0, 2)));
 
-    const withoutRecord = nodes.map((node) => k.mergePatch(node, { annotations: { [RECORD_ANNOTATION]: null } }));
+    const withoutRecord = nodes.map((node) => mergePatch(node, { annotations: { [RECORD_ANNOTATION]: null } }));
     expect((await cluster.list(k.Node)).map(marksOf)).toEqual(withoutRecord);
     expect([await specs(), await deployments()]).toEqual([before, ["agent-crane", "agent-till"]]);
   });

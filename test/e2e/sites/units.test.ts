@@ -1,7 +1,7 @@
+import { conditionOf, Node } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { conditionOf, Node } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { itSurvivesACrash } from "./large-unit.ts";
 import { addNodes, aNode, at, deleteRoot, hostsFiles, marksOf, readyStatus, SITES } from "./objects.ts";

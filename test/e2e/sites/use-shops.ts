@@ -1,5 +1,5 @@
+import type { Node } from "lull/kinds";
 import { afterEach, beforeEach, expect } from "vitest";
-import type { Node } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { watchInvariants } from "./invariants.ts";
 import { clearSites, startShops } from "./objects.ts";

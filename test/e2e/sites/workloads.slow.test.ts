@@ -1,10 +1,10 @@
+import { ConfigMap, conditionOf, Deployment, Event, isTrue, Node, Pod } from "lull/kinds";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { packagePath } from "../../../cli/paths.ts";
 import { readObjects } from "../../../cli/yaml.ts";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { ConfigMap, conditionOf, Deployment, Event, isTrue, Node, Pod } from "../../../shared/index.ts";
 import { dataObjects, hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { outrun } from "../../support/outrun.ts";
 import { useCluster } from "../../support/use-cluster.ts";

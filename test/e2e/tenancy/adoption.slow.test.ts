@@ -1,9 +1,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ConfigMap, Deployment, Secret } from "lull/kinds";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, Deployment, Secret } from "../../../shared/index.ts";
 import { runGuide } from "../../support/guide.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { writeChart } from "./feature-charts.ts";

@@ -1,6 +1,6 @@
+import { ConfigMap, ServiceAccount } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, ServiceAccount } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { aChartMap, aController, aPage, at, entryOf, fromConfigMap, install } from "./objects.ts";

@@ -1,12 +1,6 @@
 import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
-import { freePort, LOOPBACK } from "../../../cli/dev/loopback.ts";
-import { packagePath } from "../../../cli/paths.ts";
-import { Controller } from "../../../functions/tenancy/api.ts";
-import { configMapChart, openChart } from "../../../functions/tenancy/helm/charts.ts";
-import { template } from "../../../functions/tenancy/helm/template.ts";
 import {
   ConfigMap,
   conditionOf,
@@ -18,7 +12,13 @@ import {
   Service,
   ServiceAccount,
   StatefulSet,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from "vitest";
+import { freePort, LOOPBACK } from "../../../cli/dev/loopback.ts";
+import { packagePath } from "../../../cli/paths.ts";
+import { Controller } from "../../../functions/tenancy/api.ts";
+import { configMapChart, openChart } from "../../../functions/tenancy/helm/charts.ts";
+import { template } from "../../../functions/tenancy/helm/template.ts";
 import { alarmNameOf, listAlarms } from "../../../shared/knative/alarms.ts";
 import { loadKubeConfig } from "../../../shared/kube/kubeconfig/config.ts";
 import { dataJson, hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { ConfigMap, conditionOf, isTerminating, Job, type Kind, Namespace, Secret } from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { RECONCILE_EVENT } from "../../../shared/api/install.ts";
-import { ConfigMap, conditionOf, isTerminating, Job, type Kind, Namespace, Secret } from "../../../shared/index.ts";
+import { failure } from "../../../testing/proxy.ts";
 import { scratchFolder } from "../../support/lull.ts";
-import { failure } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {
   aChartMap,

@@ -1,8 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
-import type { Controller } from "../../../functions/tenancy/api.ts";
 import {
   ClusterRole,
   ConfigMap,
@@ -11,13 +9,15 @@ import {
   isTerminating,
   Job,
   type Kind,
-  mapLimit,
   namespacedKind,
   type Obj,
   Secret,
   Service,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import type { Controller } from "../../../functions/tenancy/api.ts";
 import { onCode } from "../../../shared/kube/reader.ts";
+import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { TestCluster } from "../../support/cluster.ts";
 import { COMMON_FILES, FEATURE_CHARTS, writeChart } from "./feature-charts.ts";
 import { aChart, aController, entryOf, example, HOME, synced } from "./objects.ts";

@@ -1,5 +1,5 @@
 import { gunzipSync } from "node:zlib";
-import { Deployment, type Obj, Secret, whyNotRolledOut } from "../../../shared/index.ts";
+import { Deployment, type Obj, Secret, whyNotRolledOut } from "lull/kinds";
 import type { TestCluster } from "../../support/cluster.ts";
 import { aChartMap, aController, fromConfigMap, HOME } from "./objects.ts";
 

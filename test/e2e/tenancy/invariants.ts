@@ -1,6 +1,6 @@
 import { gunzipSync } from "node:zlib";
+import { ConfigMap, Deployment, Job, type Kind, keyOf, keyText, type Obj, Secret } from "lull/kinds";
 import { afterEach, beforeAll, expect } from "vitest";
-import { ConfigMap, Deployment, Job, type Kind, keyOf, keyText, type Obj, Secret } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 const mark = (object: Obj | undefined, name: string) => object?.metadata.annotations?.[`lull.dev/${name}`];

@@ -1,19 +1,9 @@
+import { ConfigMap, conditionOf, Deployment, Event, isTerminating, Job, Namespace, Pod, Secret } from "lull/kinds";
 import { afterEach, beforeAll, describe, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import {
-  ConfigMap,
-  conditionOf,
-  Deployment,
-  Event,
-  isTerminating,
-  Job,
-  Namespace,
-  Pod,
-  Secret,
-} from "../../../shared/index.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
+import { hasLanded } from "../../../testing/proxy.ts";
 import { dataJson } from "../../support/data.ts";
-import { hasLanded } from "../../support/proxy.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";
 import {

@@ -1,7 +1,7 @@
+import { Secret } from "lull/kinds";
 import { packagePath } from "../../../cli/paths.ts";
 import { readObjects } from "../../../cli/yaml.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { Secret } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 /** Where applier-rbac.yaml lets Controllers do anything. */

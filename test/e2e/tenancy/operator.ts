@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { parseObjects } from "../../../cli/yaml.ts";
 import { mountConfigMap } from "../../../functions/tenancy/testing/kubelet.ts";
-import { groupBy } from "../../../shared/index.ts";
+import { groupBy } from "../../../shared/util/values.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { scratchFolder } from "../../support/lull.ts";
 import { writeChart } from "./feature-charts.ts";

@@ -1,5 +1,3 @@
-import { afterEach, beforeAll, describe, expect, it } from "vitest";
-import { Controller } from "../../../functions/tenancy/api.ts";
 import {
   ClusterRole,
   ConfigMap,
@@ -13,11 +11,13 @@ import {
   Pod,
   Secret,
   Service,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { afterEach, beforeAll, describe, expect, it } from "vitest";
+import { Controller } from "../../../functions/tenancy/api.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
-import { lose, restore } from "../../support/backup.ts";
+import { lose, restore } from "../../../testing/backup.ts";
+import { startWebhook } from "../../../testing/webhook.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { startWebhook } from "../../support/webhook.ts";
 import {
   aChartMap,
   aController,

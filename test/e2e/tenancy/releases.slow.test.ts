@@ -1,6 +1,6 @@
+import { ConfigMap, conditionOf, Event, Job, type Kind, Namespace, Pod, Secret } from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, conditionOf, Event, Job, type Kind, Namespace, Pod, Secret } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { lullOn } from "../commands/use-lull.ts";
 import {

@@ -2,9 +2,9 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
+import { ConfigMap, CustomResourceDefinition, Deployment, Job, namespacedKind, Secret } from "lull/kinds";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, CustomResourceDefinition, Deployment, Job, namespacedKind, Secret } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {
   aChart,

@@ -1,6 +1,6 @@
+import { Namespace, Pod, withLabelKeys } from "lull/kinds";
 import { expect, it } from "vitest";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { Namespace, Pod, withLabelKeys } from "../../../shared/index.ts";
 import { PingSource } from "../../../shared/knative/kinds.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { useInvariants } from "./invariants.ts";

@@ -6,10 +6,10 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { ConfigMap, Event } from "lull/kinds";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { LOOPBACK, listenOnLoopback } from "../../../cli/dev/loopback.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, Event } from "../../../shared/index.ts";
 import { loopbackCertificate } from "../../support/certificate.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {

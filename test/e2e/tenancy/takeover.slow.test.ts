@@ -1,8 +1,6 @@
 import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, it, onTestFinished, vi } from "vitest";
-import { Controller } from "../../../functions/tenancy/api.ts";
 import {
   ConfigMap,
   conditionOf,
@@ -16,7 +14,9 @@ import {
   Service,
   StatefulSet,
   whyNotRolledOut,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { afterAll, afterEach, beforeAll, expect, it, onTestFinished, vi } from "vitest";
+import { Controller } from "../../../functions/tenancy/api.ts";
 import { hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { asFormerCluster, takeOver } from "../../support/takeover.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,3 +1,4 @@
+import { ConfigMap, Namespace, Node, Service } from "lull/kinds";
 import { beforeAll, expect, it } from "vitest";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
@@ -5,7 +6,6 @@ import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { CLASS_LABEL, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { ConfigMap, Namespace, Node, Service } from "../../../shared/index.ts";
 import { dataObjects } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {

@@ -1,10 +1,10 @@
+import { conditionOf, LimitRange, Namespace, ResourceQuota, RoleBinding } from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { PLUGINS_LABEL, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { conditionOf, LimitRange, Namespace, ResourceQuota, RoleBinding } from "../../../shared/index.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {
   aBudget,

@@ -1,16 +1,9 @@
+import { conditionOf, type Kind, type NamespacedName, type Obj, ResourceQuota, ServiceAccount } from "lull/kinds";
 import { API_VERSION } from "../../../functions/tenant-quota/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import {
-  conditionOf,
-  type Kind,
-  type NamespacedName,
-  type Obj,
-  ResourceQuota,
-  ServiceAccount,
-} from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 
 /* A size is an amount of `limits.cpu`. An Environment's namespace has its name, unless its spec says otherwise. */

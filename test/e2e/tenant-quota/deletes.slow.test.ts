@@ -1,10 +1,3 @@
-import { beforeAll, describe, it } from "vitest";
-import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
-import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
-import { CLAIM_ANNOTATION, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
-import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import {
   ConfigMap,
   conditionOf,
@@ -20,7 +13,14 @@ import {
   ResourceQuota,
   RoleBinding,
   Service,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { beforeAll, describe, it } from "vitest";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { CLAIM_ANNOTATION, GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {
   addEnvironment,

@@ -1,10 +1,3 @@
-import { describe, expect, it } from "vitest";
-import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
-import { Environment, specOf } from "../../../functions/tenant-quota/environment/api.ts";
-import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
-import { CLAIM_ANNOTATION, DELETABLE_ANNOTATION, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
-import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import {
   CustomResourceDefinition,
   controllerReference,
@@ -15,7 +8,14 @@ import {
   Namespace,
   ResourceQuota,
   ServiceAccount,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { describe, expect, it } from "vitest";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment, specOf } from "../../../functions/tenant-quota/environment/api.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { CLAIM_ANNOTATION, DELETABLE_ANNOTATION, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { dataObjects, hasUpstream, upstreamJson, upstreamObjects } from "../../support/data.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {

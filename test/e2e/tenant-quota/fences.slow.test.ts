@@ -1,3 +1,5 @@
+import { sameKind } from "lull/kinds";
+import { userOf } from "lull/schema";
 import { beforeAll, describe, expect, it } from "vitest";
 import { objectsOf } from "../../../cli/manifests/install.ts";
 import { installOptions, settingsWithout } from "../../../cli/manifests/options.ts";
@@ -8,7 +10,6 @@ import { aBundle } from "../../../functions/bundle-state/testing/builders.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
 import { GATEWAY_NAMESPACE } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { sameKind, userOf } from "../../../shared/index.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addEnvironment, addTenant, aNamespace, anEnvironment, gone, NAME } from "./builders.ts";

@@ -1,9 +1,5 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { beforeAll, describe, expect, it } from "vitest";
-import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { Gateway, GatewayClass } from "../../../functions/tenant-quota/gateway/kinds.ts";
-import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import {
   ClusterRoleBinding,
   ConfigMap,
@@ -17,7 +13,11 @@ import {
   RoleBinding,
   Service,
   ServiceAccount,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { beforeAll, describe, expect, it } from "vitest";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { Gateway, GatewayClass } from "../../../functions/tenant-quota/gateway/kinds.ts";
+import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,7 +1,8 @@
+import { create } from "lull";
+import { conditionOf, Deployment, Ingress, IngressClass, Pod } from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { GATEWAY_NAMESPACE, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
-import { conditionOf, create, Deployment, Ingress, IngressClass, Pod } from "../../../shared/index.ts";
 import { lull } from "../../support/lull.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addEnvironment, addTenant, aGateway, anEnvironment, anIngress, NAME } from "./builders.ts";

@@ -1,5 +1,5 @@
+import { Namespace, RoleBinding } from "lull/kinds";
 import { expect, it } from "vitest";
-import { Namespace, RoleBinding } from "../../../shared/index.ts";
 import { runGuide } from "../../support/guide.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { example } from "../tenancy/objects.ts";

@@ -1,5 +1,5 @@
+import { keyOf, keyText, ResourceQuota } from "lull/kinds";
 import { TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
-import { keyOf, keyText, ResourceQuota } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { CPU } from "./builders.ts";
 

@@ -1,3 +1,4 @@
+import { controllerReference, namespacedKind, type Obj } from "lull/kinds";
 import { API_VERSION } from "../../../functions/tenant-quota/api.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
@@ -8,7 +9,6 @@ import {
   leftByOperator,
   leftInNamespace,
 } from "../../../functions/tenant-quota/testing/kubegems.ts";
-import { controllerReference, namespacedKind, type Obj } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { upstreamJson } from "../../support/data.ts";
 import { aNamespace } from "./builders.ts";

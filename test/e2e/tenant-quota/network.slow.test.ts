@@ -1,8 +1,3 @@
-import { beforeAll, describe, expect, it } from "vitest";
-import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
-import { GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import {
   ClusterRole,
   ClusterRoleBinding,
@@ -19,7 +14,12 @@ import {
   Service,
   ServiceAccount,
   withLabelKeys,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { beforeAll, describe, expect, it } from "vitest";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { GATEWAY_NAMESPACE, PLUGINS_LABEL, TENANT_LABEL } from "../../../functions/tenant-quota/labels.ts";
 import { dataObjects, hasUpstream, upstreamObjects } from "../../support/data.ts";
 import { outrun } from "../../support/outrun.ts";
 import { useCluster } from "../../support/use-cluster.ts";

@@ -1,3 +1,4 @@
+import { isTrue, type Kind, NetworkPolicy, ResourceQuota } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { toYaml } from "../../../cli/yaml.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
@@ -5,7 +6,6 @@ import { Environment } from "../../../functions/tenant-quota/environment/api.ts"
 import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
 import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { isTrue, type Kind, NetworkPolicy, ResourceQuota } from "../../../shared/index.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";

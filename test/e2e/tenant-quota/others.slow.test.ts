@@ -1,15 +1,3 @@
-import { describe, expect, it, onTestFinished } from "vitest";
-import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
-import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
-import {
-  CLAIM_ANNOTATION,
-  DELETABLE_ANNOTATION,
-  GATEWAY_NAMESPACE,
-  TENANT_LABEL,
-} from "../../../functions/tenant-quota/labels.ts";
-import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import {
   ClusterRoleBinding,
   ConfigMap,
@@ -34,13 +22,25 @@ import {
   ServiceAccount,
   sameKind,
   ValidatingWebhookConfiguration,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import {
+  CLAIM_ANNOTATION,
+  DELETABLE_ANNOTATION,
+  GATEWAY_NAMESPACE,
+  TENANT_LABEL,
+} from "../../../functions/tenant-quota/labels.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
-import { asRestored, lose, restore } from "../../support/backup.ts";
-import { hasLanded } from "../../support/proxy.ts";
+import { asRestored, lose, restore } from "../../../testing/backup.ts";
+import { hasLanded } from "../../../testing/proxy.ts";
+import { startWebhook } from "../../../testing/webhook.ts";
 import { SEED, seeded, shuffled } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
-import { startWebhook } from "../../support/webhook.ts";
 import {
   aBudget,
   addEnvironment,

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { conditionOf, fieldSelector } from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { conditionOf, fieldSelector } from "../../../shared/index.ts";
-import type { ApiCall } from "../../support/proxy.ts";
+import type { ApiCall } from "../../../testing/proxy.ts";
 import { SEED, seeded } from "../../support/seeded.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import { addEnvironment, addTenant, anEnvironment, enforcedAt, grantsOf, NAME, quotaIn, resize } from "./builders.ts";

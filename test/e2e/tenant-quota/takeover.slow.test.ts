@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname } from "node:path";
+import * as k from "lull/kinds";
 import { beforeAll, describe, expect, it } from "vitest";
 import { packagePath } from "../../../cli/paths.ts";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
@@ -9,7 +10,6 @@ import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/a
 import { GATEWAY_NAMESPACE } from "../../../functions/tenant-quota/labels.ts";
 import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
 import { accepted, policyOfKubeGems } from "../../../functions/tenant-quota/testing/kubegems.ts";
-import * as k from "../../../shared/index.ts";
 import { hasUpstream, upstreamObjects, upstreamPath } from "../../support/data.ts";
 import { run, scratchFolder } from "../../support/lull.ts";
 import { asFormerCluster, takeOver } from "../../support/takeover.ts";

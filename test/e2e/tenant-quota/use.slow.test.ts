@@ -1,7 +1,7 @@
+import { Pod, ResourceQuota } from "lull/kinds";
 import { describe, expect, it } from "vitest";
 import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
 import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { Pod, ResourceQuota } from "../../../shared/index.ts";
 import type { TestCluster } from "../../support/cluster.ts";
 import { useCluster } from "../../support/use-cluster.ts";
 import {

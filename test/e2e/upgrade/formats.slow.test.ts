@@ -1,8 +1,9 @@
 import { dirname, join } from "node:path";
+import { crdNameOf, isTrue, keyOf, keyText } from "lull/kinds";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { ROOTS } from "../../../cli/commands/cluster/target.ts";
 import { findProgram } from "../../../cli/dev/programs.ts";
-import { crdNameOf, isTrue, keyOf, keyText, SYSTEM_NAMESPACE } from "../../../shared/index.ts";
+import { SYSTEM_NAMESPACE } from "../../../shared/api/install.ts";
 import { dataPath } from "../../support/data.ts";
 import { lull, run, scratchFolder, startDev } from "../../support/lull.ts";
 import { buildRelease, FORMATS } from "../../support/releases.ts";

@@ -1,16 +1,17 @@
+import { ConfigMap, Secret } from "lull/kinds";
 import { Bundle } from "../../../functions/bundle-state/api.ts";
 import { aBundle, aConfigMap, aSecret, SHOP } from "../../../functions/bundle-state/testing/builders.ts";
-import { ConfigMap, Secret } from "../../../shared/index.ts";
-import type { Scenario } from "../scenario.ts";
+import { bundleState } from "../../../functions/index.ts";
+import type { FullScenario } from "../../../testing/faults/scenario.ts";
 
 const namespace = "bundle";
 const selecting = (matchLabels: Record<string, string>) => aBundle("shop", { matchLabels }, { namespace });
 const [page, menu] = ["page", "menu"].map((name) => aConfigMap(name, { namespace }));
 const password = aSecret("password", { namespace, labels: { ...SHOP, tier: "back" } });
 
-export const bundle: Scenario = {
+export const bundle: FullScenario = {
   name: "bundle",
-  function: "bundle-state",
+  fn: bundleState,
   namespaces: [namespace],
   kinds: [Bundle, ConfigMap, Secret],
   steps: [

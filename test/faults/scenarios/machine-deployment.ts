@@ -1,3 +1,5 @@
+import { Node } from "lull/kinds";
+import { machineDeployment } from "../../../functions/index.ts";
 import {
   Machine,
   MachineDeployment,
@@ -5,11 +7,10 @@ import {
   SPARED,
   UNHEALTHY_AFTER,
 } from "../../../functions/machine-deployment/api.ts";
-import { Node } from "../../../shared/index.ts";
+import type { FullScenario } from "../../../testing/faults/scenario.ts";
 import { Invariants } from "../../e2e/machine-deployment/invariants.ts";
-import { aDeployment, aSet, FUNCTION, kubelet, NEW, setNodeReady } from "../../e2e/machine-deployment/objects.ts";
+import { aDeployment, aSet, kubelet, NEW, setNodeReady } from "../../e2e/machine-deployment/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import type { Scenario } from "../scenario.ts";
 
 export const at = { namespace: "default", name: "pool" };
 export const placed = (root: object) => ({ ...root, metadata: at });
@@ -21,7 +22,7 @@ export const MACHINE_SUFFIX = /(?<=pool-(\w+-)?)\w{5}(?=[",./])/g;
 const SET_HASH = /\b[0-9a-f]{10}\b/g;
 
 const pools = {
-  function: FUNCTION,
+  fn: machineDeployment,
   kinds: [MachineDeployment, MachineSet, Machine, Node],
   generated: [MACHINE_SUFFIX, SET_HASH],
   traces: [SPARED],
@@ -31,7 +32,7 @@ const pools = {
   },
 };
 
-export const rollout: Scenario = {
+export const rollout: FullScenario = {
   ...pools,
   name: "rollout",
   children: [MachineSet],
@@ -60,7 +61,7 @@ async function failNodes(cluster: TestCluster, ...hours: number[]) {
     await setNodeReady(cluster, machines[i], "Unknown", new Date(Date.now() + each * HOUR_MS));
 }
 
-export const deadNodes: Scenario = {
+export const deadNodes: FullScenario = {
   ...pools,
   name: "dead nodes",
   // Whether a dead Machine goes as such or as an old one depends on timing.
@@ -99,7 +100,7 @@ export const deadNodes: Scenario = {
   ],
 };
 
-export const loneSet: Scenario = {
+export const loneSet: FullScenario = {
   ...pools,
   name: "lone set",
   steps: [

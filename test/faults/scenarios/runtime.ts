@@ -1,12 +1,13 @@
+import { Lease, Node } from "lull/kinds";
 import { envelope } from "../../../cli/dev/knative/broker.ts";
+import { machineDeployment } from "../../../functions/index.ts";
 import { Machine, MachineDeployment, MachineSet } from "../../../functions/machine-deployment/api.ts";
 import { FUNCTION_EXTENSION, inSystem, SOURCE_POD_PREFIX } from "../../../shared/api/install.ts";
-import { Lease, Node } from "../../../shared/index.ts";
 import { PingSource, Trigger } from "../../../shared/knative/kinds.ts";
 import { LEASE_ANNOTATIONS } from "../../../shared/knative/lease.ts";
+import type { FullScenario } from "../../../testing/faults/scenario.ts";
+import { askForSweep, ringAlarms } from "../../../testing/faults/stage.ts";
 import { aDeployment, FUNCTION, NEVER_READY } from "../../e2e/machine-deployment/objects.ts";
-import type { Scenario } from "../scenario.ts";
-import { askForSweep, ringAlarms } from "../stage.ts";
 import { at, MACHINE_SUFFIX, placed } from "./machine-deployment.ts";
 
 /* The runtime's own writes. A MachineDeployment that never gets ready needs a wide filter, and an alarm for its deadline. */
@@ -28,9 +29,9 @@ const sourcePod = {
   ...inSystem(`${SOURCE_POD_PREFIX}namespaced`),
 };
 
-export const runtime: Scenario = {
+export const runtime: FullScenario = {
   name: "runtime",
-  function: FUNCTION,
+  fn: machineDeployment,
   kinds: [MachineDeployment, MachineSet, Machine, Node, Trigger, PingSource, Lease],
   aimAt: [Trigger, PingSource, Lease],
   faults: [

@@ -1,16 +1,17 @@
+import { ConfigMap, Deployment, Node, Pod, Service } from "lull/kinds";
 import { aPod } from "../../../functions/bundle-state/testing/builders.ts";
+import { sites as sitesFunction } from "../../../functions/index.ts";
 import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { NodeGroup } from "../../../functions/sites/group/api.ts";
 import { NodeUnit } from "../../../functions/sites/unit/api.ts";
-import { ConfigMap, Deployment, Node, Pod, Service } from "../../../shared/index.ts";
+import { BY_OTHERS, type FullScenario } from "../../../testing/faults/scenario.ts";
 import { watchInvariants } from "../../e2e/sites/invariants.ts";
 import { aGroup, aNode, anEDeployment, aUnit, readyStatus } from "../../e2e/sites/objects.ts";
 import { watchUpgrades, running as withImage } from "../../e2e/sites/rollouts.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
 const sites = {
-  function: "sites",
+  fn: sitesFunction,
   // The hosts files come from a singleton.
   remade: [ConfigMap],
   invariants: async (cluster: TestCluster) => (await watchInvariants(cluster)).check,
@@ -21,7 +22,7 @@ const taints = [{ key: "site", value: "depot", effect: "PreferNoSchedule" as con
 const depot = aUnit("depot", { nodes: ["edge1"], setNode: { labels: { tier: "store" }, taints } });
 const shops = aGroup("shops", { nodeUnits: ["depot"] });
 
-export const units: Scenario = {
+export const units: FullScenario = {
   ...sites,
   name: "units",
   given: nodes,
@@ -46,7 +47,7 @@ export const units: Scenario = {
 
 const zones = aGroup("zones", { autoFindNodeKeys: ["zone"] });
 
-export const autoUnit: Scenario = {
+export const autoUnit: FullScenario = {
   ...sites,
   name: "auto unit",
   given: nodes,
@@ -73,7 +74,7 @@ const published = {
 const running = { NodeUnit: 1, ConfigMap: 1, EDeployment: 1, Deployment: 1 };
 
 /** Also the two fixed roots: the hosts files, and what a unit leaves that goes without its finalizer. */
-export const workloads: Scenario = {
+export const workloads: FullScenario = {
   ...sites,
   name: "workloads",
   given: [...nodes, { ...cache, spec: { ...cache.spec, nodeName: "edge1" } }],
@@ -121,7 +122,7 @@ function aShop(image: string, replicas = 0) {
 const atEachSite = { EDeployment: 1, Deployment: 3 };
 
 /** v2 never gets ready, so the second site must never get it. The site that is offline must get nothing. */
-export const staged: Scenario = {
+export const staged: FullScenario = {
   ...sites,
   name: "staged sites",
   given: [...siteNodes, ...SITES.map((name) => aUnit(name, { nodes: [name] }))],

@@ -1,10 +1,11 @@
+import { ConfigMap, Deployment, Namespace, type Obj, Secret } from "lull/kinds";
+import { tenancy } from "../../../functions/index.ts";
 import { Controller } from "../../../functions/tenancy/api.ts";
-import { ConfigMap, Deployment, Namespace, type Obj, Secret } from "../../../shared/index.ts";
+import { BY_OTHERS, type FullScenario } from "../../../testing/faults/scenario.ts";
 import { aFleet, appChart, watchRollout } from "../../e2e/tenancy/fleet.ts";
 import { unimpersonated, watchInvariants } from "../../e2e/tenancy/invariants.ts";
 import { aChartMap, aController, aPage, example, fromConfigMap, HOME } from "../../e2e/tenancy/objects.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import { BY_OTHERS, type Scenario } from "../scenario.ts";
 
 const chart = aChartMap("shop", [
   aPage("migration", {}, { "helm.sh/hook": "pre-upgrade", "helm.sh/hook-delete-policy": "hook-succeeded" }),
@@ -13,7 +14,8 @@ const chart = aChartMap("shop", [
 ]);
 
 const tenancies = {
-  function: "tenancy",
+  fn: tenancy,
+  brokenByUndoing: (object: string) => `${object} went back a revision`,
   namespaces: [HOME, "shop"],
   given: [...example("applier-rbac.yaml"), chart],
   kinds: [Controller, Namespace, Secret, ConfigMap],
@@ -38,7 +40,7 @@ const tenancies = {
 const showing = (page: string) => aController("shop", { shop: [fromConfigMap("shop", { page })] });
 const installed = { Controller: 1, Secret: 2, ConfigMap: 1 };
 
-export const release: Scenario = {
+export const release: FullScenario = {
   ...tenancies,
   name: "release",
   children: [ConfigMap],
@@ -58,7 +60,7 @@ const book = aChartMap(
 const reader = aController("reader", { shop: [fromConfigMap("book")] });
 
 /** At 0.6 s a write, a pass is cut after most of its objects. */
-export const largeRelease: Scenario = {
+export const largeRelease: FullScenario = {
   ...tenancies,
   name: "large release",
   given: [...tenancies.given, book],
@@ -75,7 +77,7 @@ const running = (values: object) => aFleet("fleet", MEMBERS, values, { rollout: 
 const deployed = { Controller: 1, Secret: 2, Deployment: 2 };
 
 /** v2 never gets ready, so the second tenancy must never get it. The others have no Pods, to be quick. */
-export const fleet: Scenario = {
+export const fleet: FullScenario = {
   ...tenancies,
   name: "fleet",
   namespaces: [HOME, ...MEMBERS],
@@ -113,7 +115,7 @@ export const fleet: Scenario = {
 
 const owner = aController("owner", { owned: [] }, { namespaceDeletionPolicy: "Delete" });
 
-export const tenancyNamespace: Scenario = {
+export const tenancyNamespace: FullScenario = {
   ...tenancies,
   name: "tenancy's namespace",
   slow: true,

@@ -1,10 +1,3 @@
-import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
-import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
-import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
-import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
-import { GENERATION_ANNOTATION } from "../../../functions/tenant-quota/labels.ts";
-import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
-import { RECONCILE_EVENT } from "../../../shared/api/install.ts";
 import {
   ClusterRoleBinding,
   ConfigMap,
@@ -19,13 +12,21 @@ import {
   RoleBinding,
   Service,
   ServiceAccount,
-} from "../../../shared/index.ts";
+} from "lull/kinds";
+import { tenantQuota } from "../../../functions/index.ts";
+import { TenantResourceQuota } from "../../../functions/tenant-quota/budget/api.ts";
+import { Environment } from "../../../functions/tenant-quota/environment/api.ts";
+import { TenantGateway } from "../../../functions/tenant-quota/gateway/api.ts";
+import { TenantNetworkPolicy } from "../../../functions/tenant-quota/isolation/api.ts";
+import { GENERATION_ANNOTATION } from "../../../functions/tenant-quota/labels.ts";
+import { Tenant } from "../../../functions/tenant-quota/tenant/api.ts";
+import { RECONCILE_EVENT } from "../../../shared/api/install.ts";
+import { RIVAL } from "../../../testing/faults/fault.ts";
+import { BY_OTHERS, type FullScenario } from "../../../testing/faults/scenario.ts";
+import { send } from "../../../testing/faults/stage.ts";
 import { aBudget, aGateway, anEnvironment, aTenant, CPU, NAME } from "../../e2e/tenant-quota/builders.ts";
 import { watchBudget } from "../../e2e/tenant-quota/invariant.ts";
 import type { TestCluster } from "../../support/cluster.ts";
-import { RIVAL } from "../fault.ts";
-import { BY_OTHERS, type Scenario } from "../scenario.ts";
-import { send } from "../stage.ts";
 
 const BUDGET = 10;
 const acme = aTenant("acme");
@@ -35,7 +36,7 @@ const isSizedByRival = ({ metadata }: Obj) =>
   metadata.managedFields?.some(({ manager, fieldsV1 = {} }) => manager === RIVAL && "f:spec" in fieldsV1);
 
 const tenants = {
-  function: NAME,
+  fn: tenantQuota,
   kinds: [
     Tenant,
     TenantResourceQuota,
@@ -59,7 +60,7 @@ const withEnvironments = (count: number) => ({
   ...{ Environment: count, ResourceQuota: count, LimitRange: count },
 });
 
-export const tenant: Scenario = {
+export const tenant: FullScenario = {
   ...tenants,
   name: "tenant",
   namespaces: ["dev"],
@@ -87,7 +88,7 @@ export const tenant: Scenario = {
 
 const sized = (a: number, b: number) => [anEnvironment("acme", "a", a), anEnvironment("acme", "b", b)];
 
-export const grants: Scenario = {
+export const grants: FullScenario = {
   ...tenants,
   name: "grants",
   namespaces: ["a", "b"],
@@ -120,7 +121,7 @@ const anIsolation = {
   spec: { tenant: "acme", tenantIsolated: true },
 };
 
-export const isolation: Scenario = {
+export const isolation: FullScenario = {
   ...tenants,
   name: "isolation",
   namespaces: ["a", "b"],
@@ -143,7 +144,7 @@ export const isolation: Scenario = {
 
 const ownNamespace = anEnvironment("acme", "own", 0, { deletePolicy: "delNamespace" });
 
-export const environmentNamespace: Scenario = {
+export const environmentNamespace: FullScenario = {
   ...tenants,
   name: "environment's namespace",
   slow: true,
@@ -165,9 +166,9 @@ const running = Object.fromEntries([TenantGateway, ...gatewayChildren].map(({ ki
 /** Knative cannot watch a gateway, so admission sends this. */
 const wake = async (cluster: TestCluster) => send(cluster, NAME, RECONCILE_EVENT, { keys: [keyOf(edge())] });
 
-export const gateway: Scenario = {
+export const gateway: FullScenario = {
   name: "gateway",
-  function: NAME,
+  fn: tenantQuota,
   kinds: [TenantGateway, ...gatewayChildren],
   children: [ConfigMap],
   unwatched: true,

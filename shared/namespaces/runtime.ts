@@ -1,0 +1,12 @@
+export { MAX_WRITES } from "../api/batch.ts";
+export { identityOf, SYSTEM_NAMESPACE } from "../api/install.ts";
+export { TAKEOVER_HELD } from "../api/takeover.ts";
+export { isCreate } from "../api/writes.ts";
+export { fieldText, firstLack } from "../kube/compare.ts";
+export { finishStatus } from "../kube/conditions.ts";
+export type { ClusterAccess } from "../kube/kubeconfig/access.ts";
+export { proxyFor } from "../kube/kubeconfig/proxy.ts";
+export { forFindingRoots } from "../kube/reader.ts";
+export { lackIn } from "../reconcile/answers.ts";
+export { nextCreateAt } from "../reconcile/fights.ts";
+export { DECISION_MS, IN_FLIGHT_MS } from "../reconcile/timing.ts";
