@@ -2,6 +2,8 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { argocdFile, generatedFiles } from "../cli/manifests/tree.ts";
 import { packagePath } from "../cli/paths.ts";
+import { apiReference, REFERENCE_PATH } from "./api/reference.ts";
+import { emitTypes } from "./library.ts";
 
 const files = generatedFiles();
 rmSync(packagePath("knative"), { recursive: true, force: true });
@@ -11,3 +13,5 @@ for (const [path, text] of files) {
   writeFileSync(file, text);
 }
 writeFileSync(packagePath("docs/argocd-health.yaml"), argocdFile());
+await emitTypes();
+writeFileSync(packagePath(REFERENCE_PATH), apiReference());

@@ -6,6 +6,7 @@ import type { FunctionDef, RbacRule } from "./define.ts";
 import type { Root } from "./root.ts";
 import { isSelected, selectsAll, withoutUnselected } from "./selection.ts";
 import type { Settings } from "./settings.ts";
+
 export type Operation = "CREATE" | "UPDATE" | "DELETE";
 
 export interface Verdict {

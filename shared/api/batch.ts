@@ -1,7 +1,8 @@
 import { type Kind, sameKind } from "../kube/objects.ts";
 import type { Plan } from "./plan.ts";
 import { type Result, refusalsIn, type Write } from "./writes.ts";
-/** A pass that has sent this many writes to one kind leaves the rest to the next pass. */
+
+/** How many writes a pass sends to one kind before it leaves the rest to the next. */
 export const MAX_WRITES = 500;
 
 /** How a pass's writes to one kind have gone so far. */
@@ -12,6 +13,7 @@ export interface Progress {
   refused: ReadonlyMap<string, string>;
 }
 
+/** Counts this pass's writes to one kind, for `batchOf`. `most` is how many one pass may send. */
 export function progressOf(results: Result[], kind: Kind<unknown>, most = MAX_WRITES): Progress {
   const sent = results.filter(({ write }) => sameKind(write.kind, kind));
   const refusals = refusalsIn(sent);
@@ -21,6 +23,7 @@ export function progressOf(results: Result[], kind: Kind<unknown>, most = MAX_WR
   };
 }
 
+/** One round's share of many writes, and what is left of them. */
 export interface Batch extends Pick<Plan, "writes" | "resume"> {
   /** How many writes are still to be tried, in this pass or a later one. */
   open: number;

@@ -5,6 +5,7 @@ import { differences } from "../util/json.ts";
 import { sameJson } from "../util/values.ts";
 import { isRestored } from "./restore.ts";
 import { create, type PatchStep, patch, type Write } from "./writes.ts";
+
 /** A child as its owner wants it. Its name and namespace are the owner's unless they are given. */
 export type Wanted<T extends Obj> = Partial<Omit<T, "apiVersion" | "kind" | "metadata">> & {
   metadata?: Partial<Pick<Metadata, "name" | "namespace" | "labels" | "annotations">>;

@@ -3,6 +3,7 @@ import type { ValidateFunction } from "ajv";
 import type { Kind, Obj } from "../kube/objects.ts";
 import { groupBy } from "../util/values.ts";
 
+/** A column of `kubectl get`. */
 export interface Column {
   name: string;
   type: "string" | "integer" | "boolean" | "date";
@@ -20,6 +21,7 @@ export interface OlderVersion {
   fromStored(object: Obj): Obj;
 }
 
+/** What a custom kind's CRD has beyond its names. */
 export interface Crd<S extends TObject = TObject> {
   /** The object's fields but `apiVersion`, `kind` and `metadata`. */
   schema: S;
@@ -39,8 +41,10 @@ export interface Api<T = Obj> extends Kind<T> {
   crd: Crd;
 }
 
+/** The type of the objects that a schema describes. */
 export type ObjectOf<S extends TObject> = Pick<Obj, "apiVersion" | "kind" | "metadata"> & Static<S>;
 
+/** Declares a custom kind. Its one schema gives the CRD, the validator and the TypeScript type. */
 export function defineApi<S extends TObject>(kind: Omit<Kind, "type">, crd: Crd<S>): Api<ObjectOf<S>> {
   return { ...kind, crd };
 }
@@ -54,6 +58,7 @@ export interface Singleton extends Kind {
   singleton: true;
 }
 
+/** Declares the kind of a root that always exists and is stored nowhere, for work that belongs to no one object. */
 export function singleton(name: string): Singleton {
   return { apiVersion: "lull.dev/v1", kind: name, plural: name, namespaced: false, singleton: true };
 }
@@ -62,16 +67,19 @@ export function isSingleton(kind: Kind<unknown>): kind is Singleton {
   return "singleton" in kind;
 }
 
+/** The column of `kubectl get` that shows whether a root is Ready. */
 export const readyColumn: Column = {
   name: "Ready",
   type: "string",
   jsonPath: '.status.conditions[?(@.type=="Ready")].status',
 };
+/** The column of `kubectl get` that shows the reason of Ready. */
 export const reasonColumn: Column = {
   name: "Reason",
   type: "string",
   jsonPath: '.status.conditions[?(@.type=="Ready")].reason',
 };
+/** The column of `kubectl get` that shows an object's age. */
 export const ageColumn: Column = { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" };
 
 const MAX_ERRORS = 20;
@@ -100,7 +108,7 @@ export async function validateSchema({ crd }: Api<unknown>, object: Obj): Promis
 }
 
 async function compile(crd: Crd): Promise<ValidateFunction> {
-  const { Ajv } = await import("ajv");
+  const { default: Ajv } = await import("ajv");
   const ajv = new Ajv({
     allErrors: true,
     strict: false,

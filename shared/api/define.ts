@@ -10,6 +10,7 @@ import type { Root } from "./root.ts";
 import type { Setting, Settings } from "./settings.ts";
 import type { Upstream } from "./upstream.ts";
 import { allWatches, kindsOf } from "./watches.ts";
+
 /** A function. Its CRDs, RBAC, watches, Triggers and webhooks are derived from this declaration. */
 export interface FunctionDef {
   name: string;
@@ -37,6 +38,7 @@ export interface FunctionDef {
   replaces?: Upstream;
 }
 
+/** A right that a function needs beyond those that its roots imply. */
 export interface RbacRule {
   kind: Kind<unknown>;
   verbs: string[];

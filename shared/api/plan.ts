@@ -2,6 +2,7 @@ import type { PlannedStatus } from "../kube/conditions.ts";
 import type { NamespacedName, Obj } from "../kube/objects.ts";
 import type { Difference } from "../util/json.ts";
 import type { EventSpec, Result, Write } from "./writes.ts";
+
 /** A root's status as a plan gives it. The runtime adds the conditions' times and generations. */
 export type StatusOf<T extends Obj> = Omit<Partial<NonNullable<T["status"]>>, "conditions"> & PlannedStatus;
 
@@ -35,7 +36,7 @@ export interface Plan<T extends Obj = Obj> {
   finalized?: boolean;
 }
 
-/** A rollout runs from when `isUpdating` is first set until the root is Ready. */
+/** How a root's rollout stands. It runs from when `isUpdating` is first set until the root is Ready. */
 export interface Rollout {
   /** Whether some child is not at the root's revision, or was brought to it in this pass. */
   isUpdating: boolean;

@@ -7,6 +7,7 @@ import type { Plan, Preview, StatusOf } from "./plan.ts";
 import type { Settings } from "./settings.ts";
 import type { Watch } from "./watches.ts";
 import type { Refusal } from "./writes.ts";
+
 /** One kind of object that a function reconciles. `T` is the object, `O` what is observed, and `P` the plan. */
 export interface RootDef<T extends Obj, O, P extends Plan<T> = Plan<T>> {
   /** A kind from `defineApi`, `labelled` or `singleton`. */

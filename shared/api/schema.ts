@@ -15,23 +15,27 @@ import type { Selector } from "../kube/selectors.ts";
 
 type Options = Record<string, unknown>;
 
+/** Gives the schema of a text that is one of these values. */
 export function enumOf<const V extends string>(values: readonly V[], options: Options = {}): TUnsafe<V> {
   return Type.Unsafe<V>({ type: "string", enum: values, ...options });
 }
 
+/** Gives the schema of a map with any keys. */
 export function mapOf<S extends TSchema>(values: S, options: Options = {}): TUnsafe<Record<string, S["static"]>> {
   return Type.Unsafe({ type: "object", additionalProperties: values, ...options });
 }
 
+/** Gives the schema of a map of texts, such as labels. */
 export function textMap(options: Options = {}): TUnsafe<Record<string, string>> {
   return mapOf(Type.String(), options);
 }
 
-/** An object that the API server stores as it is sent. */
+/** Gives the schema of an object that the API server stores as it is sent. */
 export function openObject<T = Record<string, unknown>>(options: Options = {}): TUnsafe<T> {
   return Type.Unsafe<T>({ type: "object", "x-kubernetes-preserve-unknown-fields": true, ...options });
 }
 
+/** Gives the schema of a number or a text, such as a count or a percent. */
 export function intOrString(options: Options = {}): TUnsafe<number | string> {
   return Type.Unsafe({
     anyOf: [{ type: "integer" }, { type: "string" }],
@@ -40,10 +44,12 @@ export function intOrString(options: Options = {}): TUnsafe<number | string> {
   });
 }
 
+/** Gives the schema of a 32-bit integer. */
 export function int32(options: Options = {}): TInteger {
   return Type.Integer({ format: "int32", ...options });
 }
 
+/** Gives the schema of a label selector. */
 export function selectorSchema(options: Options = {}): TUnsafe<Selector> {
   const requirement = Type.Object({
     key: Type.String({ description: "The label's key." }),
@@ -94,13 +100,13 @@ export function asRootSchema(schema: TObject): TObject {
 type AllOptional<P extends TProperties> = { [K in keyof P]: TOptional<P[K]> };
 type StandardStatus = { observedGeneration: TInteger; conditions: TArray<TUnsafe<Condition>> };
 
-/** An object in which no field is required. */
+/** Gives the schema of an object in which no field is required. */
 export function optionalFields<P extends TProperties>(fields: P, options: Options = {}): TObject<AllOptional<P>> {
   const properties = Object.entries(fields).map(([name, schema]) => [name, Type.Optional(schema)]);
   return Type.Object(Object.fromEntries(properties) as AllOptional<P>, options);
 }
 
-/** A status with these fields, `observedGeneration` and `conditions`. */
+/** Gives the schema of a status with these fields, `observedGeneration` and `conditions`. */
 export function statusSchema<P extends TProperties>(
   fields: P,
   options: Options = {},

@@ -15,7 +15,7 @@ export function selectsAll(settings: Settings): boolean {
   return isEmptySelector(settings.get(ROOT_SELECTOR));
 }
 
-/** Whether a root's own labels match. */
+/** Says whether a root's own labels match the setting LULL_ROOT_SELECTOR. */
 export function isSelected({ metadata }: Pick<Obj, "metadata">, settings: Settings): boolean {
   return matches(settings.get(ROOT_SELECTOR), metadata.labels);
 }

@@ -14,6 +14,7 @@ export interface Setting<V> {
 
 export type Env = Record<string, string | undefined>;
 
+/** The values of a function's settings. */
 export class Settings {
   readonly #environment: Env;
 
@@ -33,11 +34,12 @@ export class Settings {
   }
 }
 
+/** Declares an environment variable that `lull manifests --set` takes. `parse` throws if the text is wrong. */
 export function defineSetting<V>(name: string, fallback: string, parse: (text: string) => V): Setting<V> {
   return { name, fallback, parse };
 }
 
-/** A parser that lets text through if it passes `test`. `expected` completes "is not …". */
+/** Gives a parser that lets text through if it passes `test`. `expected` completes "is not …". */
 export function textThat(test: (text: string) => boolean, expected: string): (text: string) => string {
   return (text) => {
     if (!test(text)) throw new Error(`${quote(text)} is not ${expected}`);
@@ -45,15 +47,17 @@ export function textThat(test: (text: string) => boolean, expected: string): (te
   };
 }
 
+/** Gives a parser for a setting that is one of these words. */
 export function oneOf(...choices: string[]): (text: string) => string {
   return textThat((text) => choices.includes(text), `one of ${choices.join(", ")}`);
 }
 
+/** Parses a setting that is `true` or `false`. */
 export function parseBoolean(text: string): boolean {
   return oneOf("true", "false")(text) === "true";
 }
 
-/** A parser for comma-separated items. */
+/** Gives a parser for a setting that has items with commas between them. */
 export function listOf<V>(parse: (text: string) => V): (text: string) => V[] {
   return (text) =>
     text
@@ -70,7 +74,7 @@ export function integerIn(least: number, most: number): (text: string) => number
 
 const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
-/** Milliseconds, from text such as `15s` or `1m30s`. */
+/** Parses a time such as `15s` or `1m30s`, and gives milliseconds. */
 export function parseDuration(text: string): number {
   textThat((each) => /^(\d{1,6}(ms|s|m|h))+$/.test(each), "a duration such as 15s or 10m")(text);
   return [...text.matchAll(/(\d+)([a-z]+)/g)].reduce(
@@ -79,6 +83,7 @@ export function parseDuration(text: string): number {
   );
 }
 
+/** Parses a setting that lists namespaces, with commas between them. */
 export const namespaceList: (text: string) => string[] = listOf(textThat(isDnsLabel, "a namespace name"));
 
 export const PORT = defineSetting("PORT", "8080", integerIn(0, 65535));
@@ -98,12 +103,13 @@ export const SWEEP_MS = defineSetting("LULL_SWEEP", "10m", parseDuration);
 export const CATCH_UP = defineSetting("LULL_CATCH_UP", "15s", parseDuration);
 export const FILTER_DELAY = defineSetting("LULL_FILTER_DELAY", "1m", parseDuration);
 export const FIGHT_RETRY = defineSetting("LULL_FIGHT_RETRY", "1m", parseDuration);
+/** The setting for how long a restored root waits for the rest of its backup. */
 export const RESTORE_WAIT = defineSetting("LULL_RESTORE_WAIT", "10m", parseDuration);
 export const PASS_MIB = defineSetting("LULL_PASS_MIB", "32", integerIn(1, 65536));
 export const ROOT_SELECTOR = defineSetting("LULL_ROOT_SELECTOR", "", parseSelector);
 export const LOG_LEVEL = defineSetting("LULL_LOG_LEVEL", "info", oneOf("debug", "info", "warn", "error", "silent"));
 export const REQUIRE_TOKEN = defineSetting("LULL_REQUIRE_TOKEN", "false", parseBoolean);
-/** Declared by a function that can leave changes to Nodes to the sweep. `--no-node-events` turns it off. */
+/** The setting of a function that can leave changes to Nodes to the sweep. `--no-node-events` turns it off. */
 export const NODE_EVENTS = defineSetting("LULL_NODE_EVENTS", "true", parseBoolean);
 
 /** What every function reads. */

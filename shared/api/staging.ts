@@ -43,7 +43,9 @@ const turnSchema = Type.Object({
 export const turnsSchema = mapOf(turnSchema, { description: "The members whose turn it is in the rollout, by name." });
 
 export type RolloutPolicy = Static<typeof rolloutSchema>;
+/** A member's stored permission to be upgraded. */
 export type Turn = Static<typeof turnSchema>;
+/** The turns in `status.rollout`, by member. */
 export type Turns = Record<string, Turn>;
 
 export interface StagedRoot extends Obj {
@@ -65,10 +67,12 @@ export interface RolloutMember {
   progress?: TurnProgress;
 }
 
+/** How far a member has come in its turn. */
 export type TurnProgress =
   /** It is upgraded and ready, and no write that was sent in this turn can still land. */
   { is: "done" } | { is: "failed"; why: string } | { is: "unready"; why?: string };
 
+/** What `stageRollout` has decided. */
 export interface Staging {
   /** The next `status.rollout`. */
   turns?: Turns;
@@ -78,6 +82,7 @@ export interface Staging {
   wakeAt?: Date;
 }
 
+/** Lists what is wrong with a `spec.rollout`. */
 export function validateRollout({ maxUnavailable = 1, timeoutSeconds = 1 }: RolloutPolicy = {}): string[] {
   const isAmount = typeof maxUnavailable === "number" ? maxUnavailable >= 1 : /^(100|[1-9]\d?)%$/.test(maxUnavailable);
   const isTimeout = timeoutSeconds >= 1 && timeoutSeconds <= MAX_TIMEOUT_SECONDS;

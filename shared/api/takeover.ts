@@ -5,6 +5,7 @@ import type { Obj } from "../kube/objects.ts";
 
 const TAKEOVER_ANNOTATION = "lull.dev/takeover";
 
+/** The reason of the condition that `takeoverHeld` gives. */
 export const TAKEOVER_HELD = "TakeoverHeld";
 
 /** Says whether lull may take away what a root had before lull adopted it. */

@@ -18,6 +18,7 @@ import { groupBy } from "../util/values.ts";
 import type { Context } from "./context.ts";
 import { asStored } from "./labelled.ts";
 import type { Root } from "./root.ts";
+
 export type Change = "add" | "update" | "delete";
 
 /** A batch of changed objects from one namespace. They may be gone or relabelled by now. */

@@ -12,8 +12,8 @@ export interface EventSpec {
 }
 
 /**
- * Tested on a fresh copy of the root just before the write. `path` is a JSON Pointer. Any guard also fails if the root
- * is gone, terminating or paused, or if its spec has changed since the plan.
+ * A field of the root that must still have a value just before a write is sent. `path` is a JSON Pointer. A guard also
+ * fails if the root is gone, terminating or paused, or if its spec has changed since the plan.
  */
 export interface Guard {
   path: string;
@@ -21,6 +21,7 @@ export interface Guard {
   until?: Date;
 }
 
+/** One change to one object, with its precondition. Build it with `create`, `patch`, `apply`, `setStatus` or `remove`. */
 export type Write = {
   kind: Kind<unknown>;
   at: NamespacedName;
@@ -46,6 +47,7 @@ export type Write = {
   | { op: "delete"; uid: string; resourceVersion?: string; reason: string }
 );
 
+/** A write that deletes an object. */
 export type Delete = Extract<Write, { op: "delete" }>;
 
 /** A write that has not worked, or has not lasted. The runtime keeps these in `status.contested`. */
@@ -62,6 +64,7 @@ export interface Fight {
   reportUntil: string;
 }
 
+/** How a write has ended: `done`, `stale` or `refused`. */
 export type Result = {
   write: Write;
 } /** `lacks` is the first field that was asked for, and is not in the answer. */ & (
@@ -72,6 +75,7 @@ export type Result = {
   | { outcome: "refused"; code: number; message: string; fight?: Fight }
 );
 
+/** The result of a write that the API server has refused. */
 export type Refusal = Extract<Result, { outcome: "refused" }>;
 
 /** Any part of a `T`. Null removes a field, and a list replaces the whole list. */
@@ -91,11 +95,12 @@ export interface PatchStep {
 /** No stored object has this version, so an apply under it can create but never overwrite. */
 const ABSENT = "1";
 
+/** Gives the write that creates an object. It is stale if one of that name exists. */
 export function create<T extends Obj>(kind: Kind<T>, body: T): Write {
   return { op: "create", kind, at: placeOf(body), body };
 }
 
-/** A forced server-side apply over the object as it was `seen`. With none seen, it only creates. */
+/** Gives a forced server-side apply over the object as it was `seen`. With none seen, it only creates. */
 export function apply<T extends Obj>(kind: Kind<T>, body: T, seen: Obj | undefined): Write {
   const precondition = seen
     ? { resourceVersion: stored(seen, "resourceVersion"), uid: stored(seen, "uid") }
@@ -103,7 +108,10 @@ export function apply<T extends Obj>(kind: Kind<T>, body: T, seen: Obj | undefin
   return { op: "apply", kind, at: placeOf(body), body, ...precondition };
 }
 
-/** A merge patch, or a JSON Patch if `body` is an array. It is stale if the object has changed since it was `seen`. */
+/**
+ * Gives a merge patch, or a JSON Patch if `body` is an array. It is stale if the object has changed since it was
+ * `seen`.
+ */
 export function patch<T>(kind: Kind<T>, seen: Obj, body: (MergePatch<NoInfer<T>> & object) | PatchStep[]): Write {
   return { op: "patch", kind, at: placeOf(seen), body, resourceVersion: stored(seen, "resourceVersion") };
 }
@@ -123,7 +131,7 @@ export function remove(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
   return { op: "delete", kind, at: placeOf(seen), uid: stored(seen, "uid"), reason };
 }
 
-/** As `remove`, and stale if the object has changed. Use it when the object's owner or labels allow the delete. */
+/** Deletes as `remove` does, but is stale if the object has changed. Use it when its owner or labels allow the delete. */
 export function removeUnchanged(kind: Kind<unknown>, seen: Obj, reason: string): Delete {
   return { ...remove(kind, seen, reason), resourceVersion: stored(seen, "resourceVersion") };
 }
@@ -133,10 +141,12 @@ export function isCreate(write: Write): boolean {
   return write.op === "create" || (write.op === "apply" && write.uid === undefined);
 }
 
+/** Puts writes in a named sequence. They run in order and stop at the first that fails, beside other sequences. */
 export function inSequence(sequence: string, writes: Write[]): Write[] {
   return writes.map((write) => ({ ...write, sequence }));
 }
 
+/** Picks the writes that the API server has refused. */
 export function refusalsIn(results: Result[]): Refusal[] {
   return results.filter((result) => result.outcome === "refused");
 }

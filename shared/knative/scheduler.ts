@@ -4,6 +4,7 @@ import { setAlarm } from "./alarms.ts";
 import { coverageOf } from "./filter.ts";
 import type { InterestTrigger } from "./interest.ts";
 import { sendWorkItems } from "./send.ts";
+
 /** Schedules work with Knative: the broker is the queue, PingSources are the timers, and a Trigger is the watch filter. */
 export function knativeScheduler(client: FunctionClient, trigger: InterestTrigger): Scheduler {
   return {

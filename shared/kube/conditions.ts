@@ -2,6 +2,7 @@ import { clip, compareText, summarize } from "../util/text.ts";
 import { isRecord, timestamp } from "../util/values.ts";
 import type { Obj } from "./objects.ts";
 
+/** A condition as it is stored in a status. */
 export interface Condition {
   type: string;
   status: string;
@@ -11,6 +12,7 @@ export interface Condition {
   lastTransitionTime?: string;
 }
 
+/** A condition as a plan gives it. */
 export interface PlannedCondition extends Condition {
   /** The message quotes the API server, so the stored one stays while the reason and the generation do. */
   stable?: boolean;
@@ -27,6 +29,7 @@ export const PAUSED_KEY = "lull.dev/paused";
 const ALWAYS_OWNED = ["Ready", "Paused", "Reconciled", "Stalled"];
 const MAX_MESSAGE_BYTES = 2048;
 
+/** Gives a condition of any type. The runtime adds its time and generation. */
 export function condition(
   type: string,
   status: boolean | "Unknown",
@@ -36,15 +39,17 @@ export function condition(
   return { type, status: status === "Unknown" ? status : status ? "True" : "False", reason, message };
 }
 
+/** Gives `Ready=True`. */
 export function ready(message: string, reason = "Ready"): PlannedCondition {
   return condition("Ready", true, reason, message);
 }
 
+/** Gives `Ready=False`. The reason is one word for programs, and the message names the cure. */
 export function notReady(reason: string, message: string): PlannedCondition {
   return condition("Ready", false, reason, message);
 }
 
-/** As `notReady`, for a root that only a change of its spec can mend. Flux and Helm then stop waiting for it. */
+/** Gives `Ready=False` for a root that only a change of its spec can mend. Flux and Helm then stop waiting for it. */
 export function stalled(reason: string, message: string): PlannedCondition {
   return { ...notReady(reason, message), stalled: true };
 }
@@ -61,18 +66,22 @@ export function stableMessage(planned: PlannedCondition): PlannedCondition {
   return { ...planned, stable: true };
 }
 
+/** Lists an object's conditions. It gives none if the status has no such list. */
 export function conditionsOf({ status }: Pick<Obj, "status">): Condition[] {
   return isRecord(status) && Array.isArray(status.conditions) ? status.conditions : [];
 }
 
+/** Finds an object's condition of one type. */
 export function conditionOf(object: Pick<Obj, "status">, type: string): Condition | undefined {
   return conditionsOf(object).find((each) => each.type === type);
 }
 
+/** Says whether an object has a condition of this type that is True. */
 export function isTrue(object: Obj, type: string): boolean {
   return conditionOf(object, type)?.status === "True";
 }
 
+/** Says whether a root has `lull.dev/paused: "true"`, as an annotation or a label. */
 export function isPaused({ metadata }: Obj): boolean {
   return metadata.annotations?.[PAUSED_KEY] === "true" || metadata.labels?.[PAUSED_KEY] === "true";
 }
@@ -94,7 +103,7 @@ export function finishStatus<S extends PlannedStatus>(
   return { observedGeneration: object.metadata.generation, ...planned, conditions };
 }
 
-/** The stored status, for a plan that leaves all but its conditions as they are. */
+/** Gives the stored status, for a plan that changes only its conditions. */
 export function keptStatus<S extends { observedGeneration?: number }>(root: { status?: S }): Partial<S> {
   const { observedGeneration: _generation, ...kept } = root.status ?? {};
   return kept as Partial<S>;

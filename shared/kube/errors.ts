@@ -11,7 +11,7 @@ export class ApiError extends Error {
   }
 }
 
-/** A read was denied to an impersonated user. That is a fact to report, so `observe` catches it. */
+/** The error of a read that was denied to an impersonated user. That is a fact to report, so `observe` catches it. */
 export class Forbidden extends ApiError {}
 
 /** The API server answered 429, and said when to try again. */

@@ -15,7 +15,7 @@ export async function getEach<K, T>(keys: K[], get: (key: K) => Promise<T | unde
   return (await mapLimit(keys, READS_AT_ONCE, get)).filter((found) => found !== undefined);
 }
 
-/** Those of the named objects that exist, as `pick` leaves them. A `shared` list gives their neighbours too. */
+/** Reads the named objects that exist, and gives what `pick` makes of each. A `shared` list gives their neighbours too. */
 export function getAll<T extends Obj, R>(
   read: Reader,
   kind: Kind<T>,

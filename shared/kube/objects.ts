@@ -2,7 +2,7 @@ import { compareText } from "../util/text.ts";
 import { uniqueBy } from "../util/values.ts";
 import type { Selector } from "./selectors.ts";
 
-/** Kubernetes objects as raw JSON. Nothing is converted or dropped on the way in or out. */
+/** A Kubernetes object as raw JSON. Nothing is converted or dropped on the way in or out. */
 export interface Obj {
   apiVersion: string;
   kind: string;
@@ -11,6 +11,7 @@ export interface Obj {
   status?: unknown;
 }
 
+/** An object's `metadata`. */
 export interface Metadata {
   name: string;
   namespace?: string;
@@ -35,6 +36,7 @@ export interface OwnerReference {
   blockOwnerDeletion?: boolean;
 }
 
+/** An entry of `metadata.managedFields`. */
 export interface ManagedFields {
   manager?: string;
   operation?: string;
@@ -60,6 +62,7 @@ export type Wire<T> = T extends Date
 /** A whole object of one of that package's types. */
 export type Raw<T> = Omit<Wire<T>, "apiVersion" | "kind" | "metadata"> & Pick<Obj, "apiVersion" | "kind" | "metadata">;
 
+/** Says how the API server serves one kind. `T` is the type of its objects. */
 export interface Kind<T = Obj> {
   apiVersion: string;
   kind: string;
@@ -90,6 +93,7 @@ export interface Key extends NamespacedName {
   kind: string;
 }
 
+/** Gives one text for a kind in all its versions, to use as a map's key. */
 export function kindId(kind: GroupKind): string {
   return `${groupOf(kind)}/${kind.kind}`;
 }
@@ -104,6 +108,7 @@ export function sameType(a: Pick<Obj, "apiVersion" | "kind">, b: Pick<Obj, "apiV
   return a.apiVersion === b.apiVersion && a.kind === b.kind;
 }
 
+/** Says whether a list has a kind, in any version. */
 export function includesKind(kinds: GroupKind[], kind: GroupKind): boolean {
   return kinds.some((each) => sameKind(each, kind));
 }
@@ -118,23 +123,27 @@ export function uidOf({ kind, metadata: { name, uid } }: Obj): string {
   return uid;
 }
 
+/** Gives an object's name. */
 export function nameOf({ metadata }: Pick<Obj, "metadata">): string {
   return metadata.name;
 }
 
+/** Gives an object's namespace and name. */
 export function placeOf({ metadata: { namespace, name } }: Obj): NamespacedName {
   return namespace ? { namespace, name } : { name };
 }
 
+/** Gives the key of the object of a kind that is at this place. */
 export function keyFor(kind: Kind<unknown>, { namespace, name }: NamespacedName): Key {
   return { group: groupOf(kind), kind: kind.kind, ...(kind.namespaced && { namespace }), name };
 }
 
+/** Gives an object's key. */
 export function keyOf(object: Obj): Key {
   return { group: groupOf(object), kind: object.kind, ...placeOf(object) };
 }
 
-/** Shows a key to people: `Kind/namespace/name`, or `Kind/name`. To tell keys apart, use `keyId`. */
+/** Shows a key to people, as `Kind/namespace/name` or `Kind/name`. It leaves the group out. */
 export function keyText({ kind, namespace, name }: Omit<Key, "group">): string {
   return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
 }
@@ -143,11 +152,12 @@ export function keyId(key: Key): string {
   return `${key.group}/${keyText(key)}`;
 }
 
+/** Drops the repeats from a list of keys. */
 export function uniqueKeys(keys: Key[]): Key[] {
   return uniqueBy(keys, keyId);
 }
 
-/** The API group, which is empty for the core kinds. */
+/** Gives a kind's API group, which is empty for the core kinds. */
 export function groupOf(kind: { apiVersion: string } | { group: string }): string {
   return "apiVersion" in kind ? kind.apiVersion.slice(0, Math.max(0, kind.apiVersion.indexOf("/"))) : kind.group;
 }
@@ -156,7 +166,7 @@ export function versionOf({ apiVersion }: { apiVersion: string }): string {
   return apiVersion.slice(apiVersion.indexOf("/") + 1);
 }
 
-/** `plural.group`: the name of a custom kind's CRD. */
+/** Gives the name of a custom kind's CRD, which is `plural.group`. */
 export function crdNameOf(kind: Kind<unknown>): string {
   return `${kind.plural}.${groupOf(kind)}`;
 }
@@ -178,10 +188,12 @@ export function referenceTo({ apiVersion, kind, metadata }: Obj): Pick<Obj, "api
   return { apiVersion, kind, metadata: { namespace, name, uid } };
 }
 
+/** Says whether an object is being deleted. */
 export function isTerminating(object: Obj): boolean {
   return object.metadata.deletionTimestamp !== undefined;
 }
 
+/** Sorts objects by name. */
 export function byName(a: Pick<Obj, "metadata">, b: Pick<Obj, "metadata">): number {
   return compareText(a.metadata.name, b.metadata.name);
 }

@@ -1,10 +1,11 @@
 import { type Obj, type OwnerReference, uidOf } from "./objects.ts";
 
+/** Finds the owner reference that is an object's controller. */
 export function controllerOf(object: Obj): OwnerReference | undefined {
   return object.metadata.ownerReferences?.find((reference) => reference.controller);
 }
 
-/** Compares uids, so a new owner with an old one's name inherits nothing. */
+/** Says whether `owner` controls an object. It compares uids, so a new owner with an old one's name inherits nothing. */
 export function isOwnedBy(object: Obj, owner: Obj): boolean {
   const controller = controllerOf(object);
   return controller !== undefined && controller.uid === owner.metadata.uid;
@@ -18,6 +19,7 @@ export function isOrphanWith(object: Obj, labels: Record<string, string> = {}): 
   );
 }
 
+/** Gives the owner reference by which an object controls its child. */
 export function controllerReference(owner: Obj): OwnerReference {
   const { apiVersion, kind, metadata } = owner;
   return { apiVersion, kind, name: metadata.name, uid: uidOf(owner), controller: true, blockOwnerDeletion: true };

@@ -8,6 +8,7 @@ export interface Quantity {
   readonly format: QuantityFormat;
 }
 
+/** The quantity 0. */
 export const ZERO: Quantity = { nanos: 0n, format: "DecimalSI" };
 
 const MAX_LENGTH = 64;
@@ -22,13 +23,16 @@ const DECIMAL_SUFFIXES = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
 const BINARY_SUFFIXES = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
 const SYNTAX = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([+-]?\d+)|([numkMGTPE]?))$/;
 
-/** Undefined if it is malformed or past the limits that `validateQuantity` names. Finer than a nano rounds away from 0. */
+/**
+ * Parses a quantity, and gives undefined if `validateQuantity` would refuse its form. A part of a nano rounds away from
+ * 0.
+ */
 export function parseQuantity(value: string | number): Quantity | undefined {
   const parsed = parse(value);
   return typeof parsed === "string" ? undefined : parsed;
 }
 
-/** Why a value cannot be an amount of a resource, if it cannot. */
+/** Says why a value cannot be an amount of a resource, if it cannot. */
 export function validateQuantity(value: string | number): string | undefined {
   const parsed = parse(value);
   const error = typeof parsed === "string" ? parsed : parsed.nanos < 0n ? "is negative" : undefined;
@@ -57,7 +61,7 @@ function parse(value: string | number): Quantity | string {
   };
 }
 
-/** The canonical text: a whole number with the largest suffix that keeps it whole. */
+/** Shows a quantity as Kubernetes does: a whole number with the largest suffix that keeps it whole. */
 export function formatQuantity({ nanos, format }: Quantity): string {
   if (nanos === 0n) return "0";
   if (nanos < 0n) return `-${formatQuantity({ nanos: -nanos, format })}`;
@@ -83,20 +87,22 @@ function divideAway(value: bigint, divisor: bigint): bigint {
   return (value + (value < 0n ? 1n - divisor : divisor - 1n)) / divisor;
 }
 
-/** As the API server stores every quantity of a resource list. */
+/** Rounds a quantity as the API server does in a list of resources. */
 export function roundUpToMilli({ nanos, format }: Quantity): Quantity {
   return { nanos: divideAway(nanos, MILLI) * MILLI, format };
 }
 
-/** It has the format of its first term that is not zero. */
+/** Adds quantities. The sum has the format of the first that is not zero. */
 export function addQuantities(a: Quantity, b: Quantity): Quantity {
   return { nanos: a.nanos + b.nanos, format: a.nanos === 0n ? b.format : a.format };
 }
 
+/** Gives the first quantity less the second. */
 export function subtractQuantities(a: Quantity, b: Quantity): Quantity {
   return addQuantities(a, { ...b, nanos: -b.nanos });
 }
 
+/** Orders two quantities by their values. */
 export function compareQuantities(a: Quantity, b: Quantity): -1 | 0 | 1 {
   return a.nanos < b.nanos ? -1 : a.nanos > b.nanos ? 1 : 0;
 }

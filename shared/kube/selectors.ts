@@ -8,6 +8,7 @@ export interface Requirement {
   values?: string[];
 }
 
+/** A label selector. */
 export interface Selector {
   matchLabels?: Record<string, string>;
   matchExpressions?: Requirement[];
@@ -15,7 +16,7 @@ export interface Selector {
 
 const MAX_SELECTOR_LENGTH = 4096;
 
-/** What is wrong with a selector, each error starting with the field's path. Check it before any other use. */
+/** Lists what is wrong with a selector, each error starting with the field's path. Check it before any other use. */
 export function validateSelector(selector: Selector, path: string): string[] {
   const errors = [
     ...validateLabels(selector.matchLabels, `${path}.matchLabels`),
@@ -27,6 +28,7 @@ export function validateSelector(selector: Selector, path: string): string[] {
   return [`${path}: is longer than ${MAX_SELECTOR_LENGTH} characters`];
 }
 
+/** Lists the keys and values that no label can have, each error starting with `path`. */
 export function validateLabels(labels: Record<string, string> | undefined, path: string): string[] {
   return Object.entries(labels ?? {}).flatMap(([key, value]) => validateSyntax(key, [value], path));
 }
@@ -50,7 +52,7 @@ function validateRequirement({ key, operator, values = [] }: Requirement, path: 
   return errors;
 }
 
-/** A valid selector as the `labelSelector` of a list. */
+/** Gives a valid selector as the `labelSelector` of a list. */
 export function selectorText({ matchLabels = {}, matchExpressions = [] }: Selector): string {
   const equalities = Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`);
   const expressions = matchExpressions.map(({ key, operator, values = [] }) => {
@@ -62,11 +64,12 @@ export function selectorText({ matchLabels = {}, matchExpressions = [] }: Select
   return [...equalities.sort(), ...expressions].join(",");
 }
 
+/** Says whether a selector has no term, and so matches everything. */
 export function isEmptySelector({ matchLabels = {}, matchExpressions = [] }: Selector): boolean {
   return Object.keys(matchLabels).length === 0 && matchExpressions.length === 0;
 }
 
-/** An empty selector matches everything. */
+/** Says whether labels match a selector. An empty selector matches everything. */
 export function matches(selector: Selector, labels: Record<string, string> | undefined): boolean {
   return (
     Object.entries(selector.matchLabels ?? {}).every(([key, value]) => getOwn(labels, key) === value) &&
@@ -79,7 +82,7 @@ function meets({ operator, values = [] }: Requirement, value: string | undefined
   return operator === "Exists" || operator === (values.includes(value) ? "In" : "NotIn");
 }
 
-/** The `fieldSelector` for one field's value, whatever text that is. */
+/** Gives the `fieldSelector` for one field's value, whatever text that is. */
 export function fieldSelector(field: string, value: string): string {
   return `${field}=${value.replace(/[\\,=]/g, "\\$&")}`;
 }

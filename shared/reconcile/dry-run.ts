@@ -5,6 +5,7 @@ import { type FunctionClient, roundContextOf } from "./client.ts";
 import { showWrite } from "./describe.ts";
 import { planFirstRound } from "./round.ts";
 import { getRoot, isWellFormed, stageOf } from "./stage.ts";
+
 /** Shows a root's first round, and stores nothing. `from` is for a root's own `preview`. */
 export async function dryRun(client: FunctionClient, key: Key, from: string): Promise<object | undefined> {
   const [def, ctx] = [rootFor(client.fn, key), roundContextOf(client)];

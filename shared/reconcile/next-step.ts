@@ -1,4 +1,5 @@
 import type { Round } from "./round.ts";
+
 /** How a round's writes ended. */
 export interface WriteReport {
   /** The writes that changed something. */

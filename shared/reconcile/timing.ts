@@ -24,10 +24,10 @@ export const START_WRITES_MS = 20_000;
 /** A pass is aborted at this time. */
 export const PASS_MS = 25_000;
 
-/** A guarded write does not start on a decision that is older than this. */
+/** The greatest age of a decision on which a guarded write may still start. */
 export const DECISION_MS = 30_000;
 
-/** This long after a decision, every write that it allowed has landed or timed out. */
+/** The time after a decision by which every write that it allowed has landed or timed out. */
 export const IN_FLIGHT_MS = 60_000;
 
 /** The broker, and Knative Serving, wait this long for an answer. */

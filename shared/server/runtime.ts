@@ -16,6 +16,7 @@ import { Dispatcher, type Scheduler } from "../reconcile/dispatcher.ts";
 import { NO_TRACER } from "../reconcile/tracer.ts";
 import { createLog, logHooks } from "./telemetry/log.ts";
 import { createMetrics, type Metrics } from "./telemetry/metrics.ts";
+
 /** A client with the metrics of `/metrics`. */
 export interface ServerClient extends Client {
   metrics: Metrics;

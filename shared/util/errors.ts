@@ -14,6 +14,7 @@ export class Conflict extends Error {}
 /** The broker did not answer, or time ran out. The answer is 503, and the broker retries. */
 export class Unavailable extends Error {}
 
+/** Gives the message of anything that was thrown. */
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -9,6 +9,7 @@ export interface Difference {
   to?: unknown;
 }
 
+/** Lists the places where two JSON values differ. */
 export function differences(from: unknown, to: unknown, path = ""): Difference[] {
   if (sameJson(from, to)) return [];
   if (Array.isArray(from) && Array.isArray(to))
@@ -19,7 +20,7 @@ export function differences(from: unknown, to: unknown, path = ""): Difference[]
   );
 }
 
-/** The keys that a JSON Pointer goes through. */
+/** Lists the keys that a JSON Pointer goes through. */
 export function stepsOf(pointer: string): string[] {
   return pointer
     .split("/")
@@ -38,7 +39,7 @@ export function mergePatch(target: unknown, patch: unknown): unknown {
   return Object.fromEntries(merged);
 }
 
-/** Gives undefined for text that is not JSON. The parser's error is dropped, because it quotes the text. */
+/** Parses JSON, and gives undefined for other text. The parser's error is dropped, because it quotes the text. */
 export function jsonIn(text: string): unknown {
   try {
     return JSON.parse(text);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { compareText } from "./text.ts";
 
+/** Says whether a value is a JSON object. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -19,13 +20,14 @@ function definedKeys(record: Record<string, unknown>): string[] {
   return Object.keys(record).filter((key) => record[key] !== undefined);
 }
 
-/** JSON with sorted keys, for hashing. */
+/** Gives JSON with sorted keys, for hashing. */
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_, each) =>
     isRecord(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => compareText(a, b))) : each,
   );
 }
 
+/** Gives a SHA-256 hash in hexadecimal. */
 export function sha256(data: string | Uint8Array): string {
   return createHash("sha256").update(data).digest("hex");
 }
@@ -35,10 +37,12 @@ export function getOwn<V>(map: Record<string, V> | undefined, key: string): V | 
   return map && Object.hasOwn(map, key) ? map[key] : undefined;
 }
 
+/** Adds up an amount of each item. */
 export function sumOf<T>(items: readonly T[], amountOf: (item: T) => number): number {
   return items.reduce((total, item) => total + amountOf(item), 0);
 }
 
+/** Sorts texts, and drops the repeats. */
 export function sortedUnique(texts: Iterable<string>): string[] {
   return [...new Set(texts)].sort();
 }
@@ -48,6 +52,7 @@ export function uniqueBy<T>(items: readonly T[], idOf: (item: T) => string): T[]
   return [...new Map(items.map((item) => [idOf(item), item])).values()];
 }
 
+/** Groups items by a key, and keeps their order. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {
@@ -59,11 +64,12 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
-/** A time as Kubernetes stores it: RFC 3339 in whole seconds. */
+/** Shows a time as Kubernetes stores it: RFC 3339 in whole seconds. */
 export function timestamp(time: Date): string {
   return `${time.toISOString().slice(0, 19)}Z`;
 }
 
+/** Gives the first of the times that are given. */
 export function earliest(times: (Date | undefined)[]): Date | undefined {
   return times.reduce((first, time) => (time && (!first || time < first) ? time : first), undefined);
 }

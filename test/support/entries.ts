@@ -1,5 +1,5 @@
 import { packagePath } from "../../cli/paths.ts";
-import tsconfig from "../../tsconfig.json";
+import tsconfig from "../../tsconfig.json" with { type: "json" };
 
 /** Has vitest take the package's entries from the source, as tsconfig.json does. */
 export const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]) => ({

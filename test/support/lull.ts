@@ -47,14 +47,12 @@ export function scratchFolder(test = { onTestFinished }) {
   return dir;
 }
 
-/** Starts `lull dev` in a process group of its own, as a terminal would, and stops it when the test ends. */
-export function startDev(args: string[], command = [process.execPath, LULL_BIN]) {
-  const [program, ...rest] = command;
-  const child = spawn(program, [...rest, "dev", ...args], {
-    detached: true,
-    cwd: tmpdir(),
-    stdio: ["ignore", "pipe", "pipe"],
-  });
+export const startDev = (args: string[], command = [process.execPath, LULL_BIN]) =>
+  startInBackground([...command, "dev", ...args]);
+
+/** Starts a command that runs `lull dev` in a process group of its own, as a terminal would, and stops it when the test ends. */
+export function startInBackground([program, ...args]: string[], cwd = tmpdir()) {
+  const child = spawn(program, args, { detached: true, cwd, stdio: ["ignore", "pipe", "pipe"] });
   const ended = new Promise<number | null>((resolve) => child.on("close", resolve));
   const dev = {
     output: "",

@@ -3,6 +3,7 @@ import { chmod, mkdir, readFile, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
+import tar from "tar-stream";
 import { messageOf } from "../../../shared/util/errors.ts";
 import { addToCache, cachePath, type InstallProgress } from "./cache.ts";
 import { mirrored } from "./mirror.ts";
@@ -51,7 +52,7 @@ async function publishedChecksum(release: Release, file: string, options: Instal
 }
 
 async function extract(archive: string, member: string, file: string): Promise<void> {
-  const entries = (await import("tar-stream")).extract();
+  const entries = tar.extract();
   async function save(): Promise<boolean> {
     let isFound = false;
     for await (const entry of entries) {

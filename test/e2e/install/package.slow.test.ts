@@ -1,20 +1,15 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { packagePath } from "../../../cli/paths.ts";
-import { lull, run, scratchFolder, startDev } from "../../support/lull.ts";
-
-async function succeed(cwd: string, program: string, ...args: string[]) {
-  const { code, stdout, stderr } = await run(program, args, { cwd });
-  expect(code, stderr).toBe(0);
-  return stdout;
-}
+import { lull, scratchFolder, startDev, startInBackground } from "../../support/lull.ts";
+import { copyExample, edit, succeed } from "../../support/project.ts";
 
 /** A repository with the checkout's files as they are now, and nothing built or installed. */
 async function freshRepository() {
   const dir = scratchFolder();
   const git = (...args: string[]) =>
-    succeed(dir, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", ...args);
+    succeed("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd: dir });
   await git("init", "--quiet");
   await git(`--work-tree=${packagePath("")}`, "add", "--all");
   await git("commit", "--quiet", "--no-gpg-sign", "--message", "test");
@@ -22,27 +17,56 @@ async function freshRepository() {
   return dir;
 }
 
-const SOURCES = {
-  async "npm pack's tarball"() {
-    const dir = await freshRepository();
-    await succeed(dir, "npm", "pack", "--prefer-offline");
-    return join(dir, readdirSync(dir).find((file) => file.endsWith(".tgz")) ?? "no tarball");
-  },
-  "a git URL": async () => `git+file://${await freshRepository()}`,
-};
+const env = { npm_config_prefer_offline: "true", npm_config_audit: "false", LULL_FAULTS_ONE_IN: "8" };
+const npm = (cwd: string, ...args: string[]) => succeed("npm", args, { cwd, env });
 
-it.each(Object.keys(SOURCES))("works outside the checkout, installed from %s", { timeout: 400_000 }, async (source) => {
-  const project = scratchFolder();
-  writeFileSync(join(project, "package.json"), "{}");
-  await succeed(project, "npm", "install", "--prefer-offline", await SOURCES[source]());
-  const installed = join(project, "node_modules/.bin/lull");
-
-  expect(readdirSync(join(project, "node_modules")).filter((name) => !name.startsWith("."))).toEqual(["lull"]);
-  expect(readdirSync(join(project, "node_modules/lull/dist"))).toEqual(
+/** Installs lull into an empty folder, and gives its command. */
+async function install(spec: string) {
+  const home = scratchFolder();
+  writeFileSync(join(home, "package.json"), "{}");
+  await npm(home, "install", spec);
+  const installed = join(home, "node_modules/.bin/lull");
+  expect(readdirSync(join(home, "node_modules/lull/dist"))).toEqual(
     expect.arrayContaining(["THIRD_PARTY_NOTICES.txt", "sbom.cdx.json"]),
   );
-  expect(await succeed(project, installed, "manifests")).toBe((await lull(["manifests"])).stdout);
+  expect(await succeed(installed, ["manifests"])).toBe((await lull(["manifests"])).stdout);
+  return installed;
+}
+
+/** Makes a project with that lull, and runs what `lull new` says to. */
+async function startProject(installed: string, ...flags: string[]) {
+  const dir = join(scratchFolder(), "banner");
+  await succeed(installed, ["new", dir, ...flags]);
+  await npm(dir, "install");
+  expect(await npm(dir, "test")).toMatch(/Tests +6 passed/);
+  const started = startInBackground(["npm", "start"], dir);
+  await started.says(/^demo: Banner\/default\/welcome is Ready/m);
+  await started.stop();
+  return dir;
+}
+
+it("runs lull and both examples outside the checkout, from npm pack's tarball", { timeout: 900_000 }, async () => {
+  const repository = await freshRepository();
+  await npm(repository, "pack");
+  const tarball = join(repository, readdirSync(repository).find((file) => file.endsWith(".tgz")) ?? "no tarball");
+  const installed = await install(tarball);
   const dev = startDev(["--demo", "--functions", "bundle-state,tenancy"], [installed]);
   await dev.says(/^demo: done/m);
   expect(dev.output).toMatch(/demo: ResourceBundleState\S+ is Ready[\s\S]*demo: Controller\S+ is Ready/);
+  await dev.stop();
+
+  const dir = await startProject(installed, "--lull", tarball);
+  for (const folder of ["src", "examples"]) rmSync(join(dir, folder), { recursive: true });
+  const { dependencies } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
+  edit(copyExample("secret-copier", dir), "package.json", "file:../..", dependencies.lull);
+  expect(await npm(dir, "run", "build")).toContain("dist/serve/secret-copier.js");
+  await npm(dir, "test");
+  const faults = await npm(dir, "run", "test:faults", "--", "-t", "killed|stalled|dropped|restored");
+  expect(faults).toMatch(/copies \{"replays":[1-9]\d*,"faults":[1-9]\d*,"missed":\d+,"failed":0/);
+});
+
+it("makes a project that depends on the very lull that came from a git URL", { timeout: 900_000 }, async () => {
+  const dir = await startProject(await install(`git+file://${await freshRepository()}`));
+  const { packages } = JSON.parse(readFileSync(join(dir, "package-lock.json"), "utf8"));
+  expect(packages["node_modules/lull"].resolved).toMatch(/^file:vendor\/lull-[\d.]+\.tgz$/);
 });
