@@ -1,4 +1,4 @@
-import type { Fight, Result } from "../api/writes.ts";
+import { type Fight, type Result, refusalsIn } from "../api/writes.ts";
 import { conditionOf, notReady, type PlannedCondition } from "../kube/conditions.ts";
 import { keyFor, keyText, type Obj } from "../kube/objects.ts";
 import { compareText, summarize } from "../util/text.ts";
@@ -36,9 +36,11 @@ export function contestOf(root: Obj, results: Result[], now: Date): Contest {
       fights.delete(keyText(keyFor(result.write.kind, result.write.at)));
   }
   const isAhead = (time: string): boolean => new Date(time) > now;
-  const open = [...fights.values()].filter(({ retryAt }) => isAhead(retryAt));
+  // A write that this pass held back is still wanted, even if its time has come since. Its alarm then rings at once.
+  const held = new Set(refusalsIn(results).map(({ fight }) => fight));
+  const open = [...fights.values()].filter((fight) => held.has(fight) || isAhead(fight.retryAt));
   const contested = open.sort((a, b) => compareText(a.object, b.object)).slice(0, MAX_STORED);
-  const reported = contested.filter(({ reportUntil }) => isAhead(reportUntil));
+  const reported = contested.filter((fight) => held.has(fight) || isAhead(fight.reportUntil));
   return {
     contested: contested.length > 0 ? contested : undefined,
     ready: reported.length > 0 ? notReady("Contested", summarize(reported.map(fightMessage))) : undefined,

@@ -56,6 +56,17 @@ it("holds back a write that is undone again and again, and tries it once a minut
   expect(world.sent).toBe(7);
 });
 
+it("asks for another pass if a write's time comes between its being held back and the end of the pass", () => {
+  const due = "2030-01-01T00:01:00Z";
+  const fight = { object: "ConfigMap/a/page", by: "rival", write: "w", retryAt: due, reportUntil: due };
+  const results = [{ write: repair(), outcome: "refused", code: 409, message: "", fight }];
+  expect(contestOf(aRoot().root, results, new Date(Date.parse(due) + 100))).toMatchObject({
+    contested: [fight],
+    ready: { reason: "Contested" },
+    wakeAt: new Date(due),
+  });
+});
+
 it("ends the report soon after a try has lasted, and forgets the fight when the next is due", async () => {
   const world = aRoot();
   for (let second = 0; second < 5; second++) await world.pass(second, repair());

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import http from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -5,7 +6,11 @@ import { Child } from "../../cli/dev/child.ts";
 import { freePort, LOOPBACK } from "../../cli/dev/loopback.ts";
 import { LULL_BIN } from "../../cli/paths.ts";
 import { FUNCTIONS } from "../../cli/registry.ts";
+import { pages } from "../../examples/banner/src/index.ts";
+import { secretCopier } from "../../examples/secret-copier/src/index.ts";
 import { identityOf } from "../../shared/api/install.ts";
+import { mapLimit } from "../../shared/util/concurrency.ts";
+import { copyExampleTo } from "../support/examples.ts";
 import { median, memoryOf, timed, withCluster } from "./measure.ts";
 import type { Report } from "./report.ts";
 
@@ -42,18 +47,27 @@ export default (report: Report) =>
   withCluster({ functions: FUNCTIONS.map(({ name }) => name).join(",") }, async (cluster) => {
     const { plane, options } = cluster.dev;
     const log = join(options.dir, "logs", "start-up.log");
+    const own = await mapLimit(FUNCTIONS, 1, async (fn) => ({
+      ...fn,
+      bin: LULL_BIN,
+      KUBECONFIG: await plane.kubeconfigFor(identityOf(fn.name), `start-up-${fn.name}.kubeconfig`),
+    }));
+    const examples = await mapLimit([pages, secretCopier], 1, async (fn) => {
+      const dir = copyExampleTo(fn.name, join(options.dir, fn.name));
+      execFileSync(process.execPath, [LULL_BIN, "build", "--project", dir]);
+      const manifests = execFileSync(process.execPath, [LULL_BIN, "manifests", "--project", dir]);
+      await cluster.kubectl(["apply", "-f", "-"], manifests.toString());
+      return { ...fn, bin: join(dir, "dist/lull.cjs"), KUBECONFIG: plane.kubeconfig };
+    });
     await cluster.settled();
-    for (const { name, roots } of FUNCTIONS) {
-      const env = {
-        KUBECONFIG: await plane.kubeconfigFor(identityOf(name), "start-up.kubeconfig"),
-        LULL_CATCH_UP: "12h",
-      };
+    for (const { name, roots, bin, KUBECONFIG } of [...own.slice(0, 1), ...examples, ...own.slice(1)]) {
+      const env = { KUBECONFIG, LULL_CATCH_UP: "12h" };
       const { kind, namespaced } = roots[0].kind;
       const [bare, lull]: Awaited<ReturnType<typeof start>>[][] = [[], []];
       for (let run = 0; run < RUNS; run++) {
         bare.push(await start(["-e", BARE], {}, log));
         lull.push(
-          await start([LULL_BIN, "serve", name], env, log, `/reconcile/${kind}/${namespaced ? "default/" : ""}absent`),
+          await start([bin, "serve", name], env, log, `/reconcile/${kind}/${namespaced ? "default/" : ""}absent`),
         );
       }
       const of = (runs: typeof bare, field: keyof (typeof bare)[0]) => median(runs.map((each) => each[field]));

@@ -103,7 +103,7 @@ it("runs two projects beside lull, and uninstalls one without touching the other
 
   // An unlabelled root is found by the sweep alone, and loses its marks.
   await cluster.patch(Namespace, { name: namespace }, { metadata: { labels: { note: null } } });
-  expect(await lull(["sweep", "--local", "--project", blue], { env })).toMatchObject({ code: 0 });
+  expect(await lull(["sweep", "notes", "--local", "--project", blue], { env })).toMatchObject({ code: 0 });
   expect((await cluster.get(Namespace, { name: namespace })).metadata.annotations).toBeUndefined();
 
   expect(await lull(["uninstall"], { env })).toMatchObject({ code: 0 });
