@@ -9,7 +9,7 @@ const EQUALITY = /^([^\s!=<>()]+)\s*(!=|==?)\s*(\S*)$/;
 const SET = /^([^\s!=<>()]+)\s+(in|notin)\s*\(([^()]*)\)$/;
 const FORMS = "key=value, key!=value, key in (a,b), key notin (a,b), key or !key";
 
-/** Reads a label selector as `kubectl -l` takes it, but for `<` and `>`. Empty text selects everything. */
+/** Reads a label selector as `kubectl -l` takes it, except for `<` and `>`. Empty text selects everything. */
 export function parseSelector(text: string): Selector {
   if (text.trim() === "") return {};
   return { matchExpressions: text.split(SEPARATOR).map((term) => checked(parseRequirement(term.trim()))) };

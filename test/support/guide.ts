@@ -14,6 +14,10 @@ export interface GuideStep {
 
 export interface GuideOptions {
   env?: NodeJS.ProcessEnv;
+  /** The folder to run in. The default is an empty one. */
+  cwd?: string;
+  /** Turns kubectl's writes into dry runs. */
+  dryRun?: boolean;
   /** The context of a concurrent test. */
   test?: TestContext;
   /** Runs after each block, with what the block printed. */
@@ -25,20 +29,36 @@ export function stepsOf(path: string): GuideStep[] {
   return [...blocks].map(([, commands, shown = ""]) => ({ commands, shows: shown.split("\n").filter(Boolean) }));
 }
 
+/** What a guide may create is often there already, so only the client checks a create. */
+const DRY_KUBECTL = `case "$*" in
+  *--dry-run*) ;;
+  create*) set -- "$@" --dry-run=client ;;
+  apply* | annotate* | patch*) set -- "$@" --dry-run=server ;;
+esac`;
+
 /**
- * Runs a guide's `sh` blocks against a test's cluster, in order and each in a shell of its own. They share an empty
- * folder, and find `kubectl`, `lull` and `helm`. Each must succeed, and print the lines that the guide shows after it.
+ * Runs a guide's `sh` blocks against a test's cluster or a kubeconfig, in order and each in a shell of its own. They share
+ * a folder, and find `kubectl`, `lull` and `helm`. Each must succeed, and print the lines that the guide shows after it.
  */
-export async function runGuide(path: string, cluster: TestCluster, { env, after, test }: GuideOptions = {}) {
-  const [cwd, home] = [scratchFolder(test), scratchFolder(test)];
-  const { programs, kubeconfig } = cluster.dev.plane;
-  writeFileSync(join(home, "lull"), '#!/bin/sh\nexec "$GUIDE_NODE" "$GUIDE_LULL" "$@"\n', { mode: 0o755 });
-  const folders = [home, dirname(programs.kubectl), dirname(await findProgram("helm")), process.env.PATH];
+export async function runGuide(path: string, cluster: TestCluster | string, options: GuideOptions = {}) {
+  const { env, after, test, dryRun, cwd = scratchFolder(test) } = options;
+  const home = scratchFolder(test);
+  const scripts = {
+    lull: 'exec "$GUIDE_NODE" "$GUIDE_LULL" "$@"',
+    // The real one could ask a registry.
+    npx: 'exec "$@"',
+    kubectl: `${dryRun ? DRY_KUBECTL : ""}\nexec "$GUIDE_KUBECTL" "$@"`,
+  };
+  for (const [name, script] of Object.entries(scripts))
+    writeFileSync(join(home, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  const folders = [home, dirname(await findProgram("helm")), process.env.PATH];
   const shell = {
     PATH: folders.join(delimiter),
     GUIDE_NODE: process.execPath,
     GUIDE_LULL: LULL_BIN,
-    KUBECONFIG: kubeconfig,
+    GUIDE_KUBECTL: await findProgram("kubectl"),
+    IMAGE: "registry.example.com/lull:test",
+    KUBECONFIG: typeof cluster === "string" ? cluster : cluster.dev.plane.kubeconfig,
     KUBECACHEDIR: join(home, "kubectl"),
     HELM_CACHE_HOME: join(home, "helm"),
     HELM_CONFIG_HOME: join(home, "helm"),

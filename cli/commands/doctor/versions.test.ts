@@ -16,6 +16,6 @@ it.each([
 });
 
 it("has the versions that the manual names", () => {
-  const text = readFileSync(packagePath("docs/install.md"), "utf8").replaceAll("\n", " ");
+  const text = readFileSync(packagePath("docs/guides/install.md"), "utf8").replaceAll("\n", " ");
   for (const [name, least] of Object.entries(LEAST)) expect(text).toContain(`${name} ${least}`);
 });

@@ -1,7 +1,7 @@
 import { Deployment } from "../../../shared/kube/kinds.ts";
 import type { Fault, Finding, Installation } from "./check.ts";
 
-/** The least minor versions, which docs/install.md names. An older Knative ignores lull's annotations without a word. */
+/** The least minor versions, which docs/guides/install.md names. An older Knative ignores lull's annotations without a word. */
 export const LEAST = { Kubernetes: "1.32", "Knative Serving": "1.19", "Knative Eventing": "1.19" };
 
 export async function checkVersions({ rest, read }: Installation): Promise<Finding> {

@@ -1,15 +1,16 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { expect, it } from "vitest";
 import { isRunning } from "../../../cli/dev/lock.ts";
-import { packagePath } from "../../../cli/paths.ts";
 import { FUNCTIONS } from "../../../cli/registry.ts";
+import { runGuide } from "../../support/guide.ts";
 import { run, startDev } from "../../support/lull.ts";
+import { blocksOf } from "../docs/pages.ts";
 
 /** A curl command, with its continued lines. */
 const CURL = /^ *curl (?:.*\\\n)*.*$/gm;
 
-it("runs the demo, answers the README's curl commands, and leaves nothing behind after Ctrl-C", {
+it("runs the demo, the guides that follow it, and leaves nothing behind after Ctrl-C", {
   timeout: 300_000,
 }, async () => {
   const dev = startDev(["--demo", "--idle", "3s"]);
@@ -30,14 +31,17 @@ it("runs the demo, answers the README's curl commands, and leaves nothing behind
     expect(code, `${command}\n${stdout}${stderr}`).toBe(0);
     return stdout;
   };
-  const answers = [];
-  for (const command of readFileSync(packagePath("README.md"), "utf8").match(CURL) ?? [])
-    answers.push(await curl(command));
-  expect(answers).toEqual([
-    expect.stringMatching(/"dryRun":true.*"resourceCount":5/),
-    expect.stringContaining('"outcome":"done","roots":1'),
-    expect.stringContaining("controller_runtime_reconcile_total"),
-  ]);
+  const shown = blocksOf("README.md", "console").flatMap((block) => block.trim().split("\n"));
+  for (const line of shown) expect(dev.output).toContain(line.replace(/^[\d:]{8} {2}|(?<=wakes for).*/g, ""));
+  const outputs: string[] = [];
+  for (const guide of ["troubleshooting", "getting-started"])
+    await runGuide(`docs/guides/${guide}.md`, await dev.kubeconfig(), {
+      env,
+      after: (_, output) => outputs.push(output),
+    });
+  expect(outputs[1]).toMatch(
+    /"dryRun":true.*"resourceCount":5.*"outcome":"done","roots":1.*controller_runtime_reconcile_total/s,
+  );
   const suggested = dev.output.match(CURL) ?? [];
   expect(suggested).toHaveLength(FUNCTIONS.length);
   for (const command of suggested) expect(JSON.parse(await curl(command))).toBeTypeOf("object");

@@ -4,6 +4,7 @@ import { expect, it } from "vitest";
 import { packagePath } from "../../../cli/paths.ts";
 import { lull, scratchFolder, startDev, startInBackground } from "../../support/lull.ts";
 import { copyExample, edit, succeed } from "../../support/project.ts";
+import { blocksOf } from "../docs/pages.ts";
 
 /** A repository with the checkout's files as they are now, and nothing built or installed. */
 async function freshRepository() {
@@ -56,6 +57,10 @@ it("runs lull and both examples outside the checkout, from npm pack's tarball", 
   await dev.stop();
 
   const dir = await startProject(installed, "--lull", tarball);
+  const [ofGuide] = blocksOf("docs/guides/write-a-controller.md", "ts").filter((block) => block.includes("testFaults"));
+  writeFileSync(join(dir, "src/faults.test.ts"), ofGuide);
+  expect(await npm(dir, "test", "--", "faults", "-t", "killed")).toMatch(/a page \{"replays":[1-9].*"failed":0/);
+
   for (const folder of ["src", "examples"]) rmSync(join(dir, folder), { recursive: true });
   const { dependencies } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
   edit(copyExample("secret-copier", dir), "package.json", "file:../..", dependencies.lull);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { findProgram } from "../../../cli/dev/programs.ts";
+import { runGuide } from "../../support/guide.ts";
 import { lull, run, startDev } from "../../support/lull.ts";
 import { copyExample, edit } from "../../support/project.ts";
 
@@ -42,6 +43,14 @@ it("runs every command for a project, and follows its source", { timeout: 300_00
   const blank = () => kubectl('patch banner welcome --dry-run=server --type=merge -p {"spec":{"text":""}}');
   await expect.poll(async () => (await blank()).stderr).toContain("spec.text: must not be blank");
   expect(await dev.stop()).toBe(0);
+});
+
+it("runs the guide to writing a controller", { timeout: 300_000 }, async () => {
+  const cwd = copyExample("banner");
+  const { env, kubectl } = await demoOf(cwd);
+  await runGuide("docs/guides/write-a-controller.md", env.KUBECONFIG, { cwd });
+  expect((await kubectl("get configmap welcome -o jsonpath={.data.text}")).stdout).toMatch(/^Good morning/);
+  expect((await kubectl("get ksvc -n lull-banner -o name")).stdout).toBe("");
 });
 
 it("shows, plans and releases a labelled root", { timeout: 300_000 }, async () => {

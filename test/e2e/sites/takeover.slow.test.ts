@@ -118,7 +118,7 @@ describe.skipIf(!hasUpstream)("a takeover from SuperEdge", () => {
 
   /** Runs the `kubectl` commands in the numbered steps of one section of the page. */
   async function runStepsOf(heading: string) {
-    const page = readFileSync(packagePath("docs/sites.md"), "utf8");
+    const page = readFileSync(packagePath("docs/reference/sites.md"), "utf8");
     const commands = page
       .split(`\n## ${heading}\n`)[1]
       .split("\n#")[0]
@@ -150,7 +150,7 @@ describe.skipIf(!hasUpstream)("a takeover from SuperEdge", () => {
     const { plan, before, after, unmarked } = await takeOver(cluster, "sites", {
       kinds: [k.Node, NodeUnit, NodeGroup, EDeployment, k.Deployment, k.Pod],
       ignores: ({ metadata }) => metadata.namespace === "edge-system",
-      beforeInstall: () => runStepsOf("Taking over from SuperEdge"),
+      beforeInstall: () => runStepsOf("Taking over"),
       async ended() {
         for (const [kind, place] of HELD) await cluster.waitFor(kind, place, "TakeoverHeld");
         for (const [kind, place] of READY) await cluster.waitFor(kind, place);

@@ -58,7 +58,9 @@ describe.skipIf(!hasUpstream)("a takeover from KubeGems", () => {
 
   /** Runs the blocks of the function's page that have these texts, in one folder. */
   async function follow(...texts: string[]) {
-    const blocks = readFileSync(packagePath("docs/tenant-quota.md"), "utf8").matchAll(/^ +```sh\n(.*?)^ +```$/gms);
+    const blocks = readFileSync(packagePath("docs/reference/tenant-quota.md"), "utf8").matchAll(
+      /^ +```sh\n(.*?)^ +```$/gms,
+    );
     const steps = [...blocks]
       .map(([, commands]) => commands)
       .filter((each) => texts.some((text) => each.includes(text)));
