@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { build, context, type OutputFile } from "esbuild";
+import { type BuildResult, build, context, type OutputFile } from "esbuild";
 import type { FunctionDef } from "../../shared/api/define.ts";
 import type { Project } from "../../shared/api/install.ts";
 import { ADMISSION } from "../../shared/server/admission/names.ts";
@@ -71,7 +71,7 @@ export class ProjectBuild {
 
   /** Writes the servers again whenever a source file changes, until the signal aborts. A failed build changes none. */
   async watch({ onBuilt, onError, signal }: Watcher): Promise<void> {
-    const rebuild = async ({ errors, outputFiles = [] }: { errors: unknown[]; outputFiles?: OutputFile[] }) => {
+    const rebuild = async ({ errors, outputFiles = [] }: BuildResult): Promise<void> => {
       if (errors.length === 0 && outputFiles[0]?.hash === this.#hash) return;
       try {
         this.#hash = undefined;
@@ -82,14 +82,19 @@ export class ProjectBuild {
         onError(error);
       }
     };
+    // esbuild is not kept waiting, since it throws if Ctrl-C has ended its process before it gets the answer.
+    let queue = Promise.resolve();
+    const enqueue = (result: BuildResult): void => {
+      queue = queue.then(() => rebuild(result));
+    };
     const { plugins = [], ...options } = entryOptions(this.#project, this.#install, this.dist);
     const watching = await context({
       ...options,
       ...FOR_NODE,
-      plugins: [...plugins, { name: "rebuild", setup: ({ onEnd }) => onEnd(rebuild) }],
+      plugins: [...plugins, { name: "rebuild", setup: ({ onEnd }) => onEnd(enqueue) }],
     });
     if (signal.aborted) return watching.dispose();
-    signal.addEventListener("abort", () => void watching.dispose());
+    signal.addEventListener("abort", () => void watching.dispose().catch(() => {}));
     await watching.watch();
   }
 

@@ -42,7 +42,7 @@ it("runs every command for a project, and follows its source", { timeout: 300_00
   edit(dir, "src/index.ts", "  admission: false,\n", "");
   const blank = () => kubectl('patch banner welcome --dry-run=server --type=merge -p {"spec":{"text":""}}');
   await expect.poll(async () => (await blank()).stderr).toContain("spec.text: must not be blank");
-  expect(await dev.stop()).toBe(0);
+  expect(await dev.stop(), dev.output).toBe(0);
 });
 
 it("runs the guide to writing a controller", { timeout: 300_000 }, async () => {
