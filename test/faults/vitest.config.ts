@@ -12,6 +12,7 @@ const project = (name: string, file: string) => ({
 
 /** A project, and so a cluster, for each function. */
 export default defineConfig({
+  resolve: { alias },
   test: {
     maxWorkers: 2,
     reporters: "verbose",
