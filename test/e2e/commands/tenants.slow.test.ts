@@ -29,6 +29,9 @@ beforeAll(async () => {
   await enforcedAt(cluster, "acme-prod", 4);
   await addPod(cluster, "acme-prod", "web", 3);
   await cluster.settled();
+  // A new namespace restarts the source, which may so have missed the change in use.
+  await cluster.sweep(NAME);
+  await cluster.settled();
 });
 
 it("shows every tenant, with no bars in a pipe", async () => {
