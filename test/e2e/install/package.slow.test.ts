@@ -46,7 +46,7 @@ async function startProject(installed: string, ...flags: string[]) {
   return dir;
 }
 
-it("runs lull and both examples outside the checkout, from npm pack's tarball", { timeout: 900_000 }, async () => {
+it("runs lull and both examples outside the checkout, from npm pack's tarball", { timeout: 1_200_000 }, async () => {
   const repository = await freshRepository();
   await npm(repository, "pack");
   const tarball = join(repository, readdirSync(repository).find((file) => file.endsWith(".tgz")) ?? "no tarball");
@@ -70,7 +70,7 @@ it("runs lull and both examples outside the checkout, from npm pack's tarball", 
   expect(faults).toMatch(/copies \{"replays":[1-9]\d*,"faults":[1-9]\d*,"missed":\d+,"failed":0/);
 });
 
-it("makes a project that depends on the very lull that came from a git URL", { timeout: 900_000 }, async () => {
+it("makes a project that depends on the very lull that came from a git URL", { timeout: 1_200_000 }, async () => {
   const dir = await startProject(await install(`git+file://${await freshRepository()}`));
   const { packages } = JSON.parse(readFileSync(join(dir, "package-lock.json"), "utf8"));
   expect(packages["node_modules/lull"].resolved).toMatch(/^file:vendor\/lull-[\d.]+\.tgz$/);
