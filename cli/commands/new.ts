@@ -48,7 +48,14 @@ async function writeProject(folder: string, { lull = packagePath("") }: { lull?:
 
 function templateFor(name: string): Record<string, string> {
   const inFolder = (folder: string): string[] => readdirSync(join(TEMPLATE, folder)).map((file) => `${folder}/${file}`);
-  const paths = ["package.json", "tsconfig.json", "Dockerfile", "README.md", ...["src", "examples"].flatMap(inFolder)];
+  const paths = [
+    "package.json",
+    "tsconfig.json",
+    "vitest.config.ts",
+    "Dockerfile",
+    "README.md",
+    ...["src", "examples"].flatMap(inFolder),
+  ];
   return Object.fromEntries(
     paths.map((path) => [path, readFileSync(join(TEMPLATE, path), "utf8").replace(TEMPLATE_NAME, name)]),
   );
