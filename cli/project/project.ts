@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Project } from "../../shared/api/install.ts";
-import { isDnsLabel } from "../../shared/kube/names.ts";
+import { isServiceName } from "../../shared/kube/names.ts";
 import { jsonIn } from "../../shared/util/json.ts";
 import { quote } from "../../shared/util/text.ts";
 import { isRecord } from "../../shared/util/values.ts";
@@ -22,7 +22,7 @@ export interface ProjectFolder extends Project {
 /** Says why a project cannot have this name, if it cannot. */
 export function flawInName(name: string): string | undefined {
   if (RESERVED.includes(name)) return `the name ${quote(name)} belongs to lull's own install`;
-  const fits = isDnsLabel(name) && /^[a-z]/.test(name) && name.length <= MAX_NAME;
+  const fits = isServiceName(name, MAX_NAME);
   const rule = `up to ${MAX_NAME} lower-case letters, digits and hyphens, from a letter to a letter or a digit`;
   return fits ? undefined : `the name ${quote(name)} must be ${rule}`;
 }

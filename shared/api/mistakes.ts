@@ -1,5 +1,5 @@
 import { guessedPlural } from "../kube/kinds.ts";
-import { isDnsLabel, isDnsSubdomain, isLabelKey, validateText } from "../kube/names.ts";
+import { isDnsLabel, isDnsSubdomain, isLabelKey, isServiceName, validateText } from "../kube/names.ts";
 import { groupOf, type Kind, versionOf } from "../kube/objects.ts";
 import { validateSelector } from "../kube/selectors.ts";
 import { groupBy } from "../util/values.ts";
@@ -19,7 +19,7 @@ type Found = string | false | undefined;
 
 /** Lists what cannot work in a function's declaration. */
 export function mistakesIn({ name = "", roots = [] }: FunctionDef): string[] {
-  const isName = isDnsLabel(name) && /^[a-z]/.test(name) && name.length <= MAX_NAME;
+  const isName = isServiceName(name, MAX_NAME);
   const kindless = roots.findIndex((root) => !isKind(root?.kind));
   if (kindless >= 0) return [`roots[${kindless}] has no kind`];
   const repeated = [...groupBy(roots, ({ kind }) => kind.kind)].filter(([, same]) => same.length > 1);

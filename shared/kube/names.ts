@@ -9,6 +9,11 @@ export function isDnsLabel(text: string): boolean {
   return text.length <= 63 && DNS_LABEL.test(text);
 }
 
+/** Says whether a Service can have this name, and the name is no longer than `maxLength`. */
+export function isServiceName(text: string, maxLength: number): boolean {
+  return isDnsLabel(text) && /^[a-z]/.test(text) && text.length <= maxLength;
+}
+
 /** Says whether most kinds of object can have this name. */
 export function isDnsSubdomain(text: string): boolean {
   return text.length <= 253 && text.split(".").every((part) => DNS_LABEL.test(part));
