@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { packagePath } from "../../cli/paths.ts";
 
 /* Shows that the harness can fail. Each mutant is a copy of lull without one safeguard, and must fail for its reason. */
@@ -112,7 +113,7 @@ function outputOf(mutant: Mutant, dir: string) {
   }
   const args = ["run", "--silent", "test:faults", "--", "--project", mutant.function, "-t", mutant.test];
   const { status, stdout, stderr } = spawnSync("npm", args, { cwd: dir, encoding: "utf8" });
-  return { failed: status !== 0, output: stdout + stderr };
+  return { failed: status !== 0, output: stripVTControlCharacters(stdout + stderr) };
 }
 
 const names = process.argv.slice(2);

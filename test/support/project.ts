@@ -1,14 +1,15 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { stripVTControlCharacters } from "node:util";
 import { expect } from "vitest";
 import { copyExampleTo } from "./examples.ts";
 import { type RunOptions, run, scratchFolder } from "./lull.ts";
 
-/** Runs a program that must succeed, and gives its output. */
+/** Runs a program that must succeed, and gives its output. Some programs, such as vitest, colour it even in a pipe. */
 export async function succeed(program: string, args: string[], options?: RunOptions) {
   const { code, stdout, stderr } = await run(program, args, options);
   expect(code, stdout + stderr).toBe(0);
-  return stdout;
+  return stripVTControlCharacters(stdout);
 }
 
 export const copyExample = (name: string, dir = join(scratchFolder(), name)) => copyExampleTo(name, dir);
