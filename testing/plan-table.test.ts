@@ -25,3 +25,9 @@ it.each([
 ])("fails a plan with $name", ({ plan, ...expected }) => {
   expect(() => checkRow(plan, { ...row, ...expected })).toThrow();
 });
+
+it("fails a plan that changes something inside a frozen object", () => {
+  const observed = Object.freeze({ names: ["a"] });
+  const plan = ({ names }) => names.push("b") && planned;
+  expect(() => checkRow(plan, { ...row, observed })).toThrow("not extensible");
+});

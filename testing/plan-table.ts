@@ -4,6 +4,7 @@ import type { Plan } from "../shared/api/plan.ts";
 import type { EventSpec, Result, Write } from "../shared/api/writes.ts";
 import { conditionOf } from "../shared/kube/conditions.ts";
 import { type Kind, keyText, type Metadata, type Obj } from "../shared/kube/objects.ts";
+import { deepFreeze } from "./freeze.ts";
 
 const NOW = new Date("2030-01-01T12:00:00Z");
 
@@ -55,10 +56,4 @@ export function stored<T extends Obj>(
   const uid = `uid-of-${keyText({ kind, namespace, name })}`;
   const complete = { ...(namespace && { namespace }), uid, resourceVersion: "10", generation: 1, ...metadata };
   return { apiVersion, kind, metadata: complete, ...fields } as Obj as T;
-}
-
-function deepFreeze<T>(value: T): T {
-  if (typeof value !== "object" || value === null || Object.isFrozen(value) || ArrayBuffer.isView(value)) return value;
-  Object.values(Object.freeze(value)).forEach(deepFreeze);
-  return value;
 }

@@ -65,7 +65,8 @@ function asDemoRoot(root: Obj, functions: FunctionDef[]): DemoRoot[] {
 async function awaitReady({ applier, broker, signal }: DevCluster, { kind, root }: DemoRoot): Promise<void> {
   const find = async (): Promise<Obj | undefined> => {
     const stored = await applier.read.get(kind, placeOf(root));
-    return stored && isTrue(asRoot(kind, stored), "Ready") ? asRoot(kind, stored) : undefined;
+    const view = stored && asRoot(kind, stored);
+    return view && isTrue(view, "Ready") ? view : undefined;
   };
   const name = keyText(keyOf(root));
   // The user may have changed the example in a cluster that is resumed, which is no reason to stop it.

@@ -4,7 +4,7 @@ import type { BuildOptions, OutputFile } from "esbuild";
 import { apisOf, type FunctionDef } from "../../shared/api/define.ts";
 import type { Project } from "../../shared/api/install.ts";
 import { crdNameOf } from "../../shared/kube/objects.ts";
-import { groupBy, isRecord, sha256 } from "../../shared/util/values.ts";
+import { isRecord, repeatedIn } from "../../shared/util/values.ts";
 import { REQUIRE_BANNER, replaceFile } from "./bundler.ts";
 import { ENTRY, type ProjectFolder } from "./project.ts";
 import { optionsFor } from "./sources.ts";
@@ -22,7 +22,7 @@ export function entryOptions(project: ProjectFolder, install: Project | undefine
 export async function loadFunctions([output]: OutputFile[]): Promise<Exported> {
   if (!output) throw new Error("it gave no bundle");
   replaceFile(output.path, output.contents);
-  const module: object = await import(`${pathToFileURL(output.path).href}?${sha256(output.contents)}`);
+  const module: object = await import(`${pathToFileURL(output.path).href}?${encodeURIComponent(output.hash)}`);
   const declared = Object.entries(module).filter(([, value]) => isRecord(value) && Array.isArray(value.roots));
   const exported: Exported = new Map(declared);
   const mistake = mistakeAmong(exported);
@@ -38,8 +38,4 @@ function mistakeAmong(exported: Exported): string | undefined {
   const [name] = repeatedIn(functions.map((fn) => fn.name));
   const [crd] = repeatedIn(functions.flatMap(apisOf).map(crdNameOf));
   return (name && `it exports two functions called ${name}`) ?? (crd && `two of its functions define ${crd}`);
-}
-
-function repeatedIn(texts: string[]): string[] {
-  return [...groupBy(texts, String)].flatMap(([text, same]) => (same.length > 1 ? [text] : []));
 }

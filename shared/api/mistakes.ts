@@ -2,7 +2,7 @@ import { guessedPlural } from "../kube/kinds.ts";
 import { isDnsLabel, isDnsSubdomain, isLabelKey, isServiceName, validateText } from "../kube/names.ts";
 import { groupOf, type Kind, versionOf } from "../kube/objects.ts";
 import { validateSelector } from "../kube/selectors.ts";
-import { groupBy } from "../util/values.ts";
+import { repeatedIn } from "../util/values.ts";
 import { isApi, isSingleton } from "./crd.ts";
 import type { FunctionDef } from "./define.ts";
 import type { Root } from "./root.ts";
@@ -22,7 +22,7 @@ export function mistakesIn({ name = "", roots = [] }: FunctionDef): string[] {
   const isName = isServiceName(name, MAX_NAME);
   const kindless = roots.findIndex((root) => !isKind(root?.kind));
   if (kindless >= 0) return [`roots[${kindless}] has no kind`];
-  const repeated = [...groupBy(roots, ({ kind }) => kind.kind)].filter(([, same]) => same.length > 1);
+  const repeated = repeatedIn(roots.map(({ kind }) => kind.kind));
   return [
     ...validateText(
       "name",
@@ -32,7 +32,7 @@ export function mistakesIn({ name = "", roots = [] }: FunctionDef): string[] {
     ),
     ...(RESERVED_NAMES.includes(name) ? ["a part of the install has that name"] : []),
     ...(roots.length === 0 ? ["it has no root"] : []),
-    ...repeated.map(([kind]) => `it has two roots of the kind ${kind}`),
+    ...repeated.map((kind) => `it has two roots of the kind ${kind}`),
     ...roots.flatMap((root) => mistakesInRoot(root).map((mistake) => `root ${root.kind.kind}: ${mistake}`)),
   ];
 }

@@ -1,16 +1,14 @@
 import { rootKinds } from "../api/define.ts";
 import type { Root } from "../api/root.ts";
-import { isUnselected } from "../api/selection.ts";
 import { type Interest, interestsOf } from "../api/watches.ts";
 import { conditionOf } from "../kube/conditions.ts";
 import { type Key, keyId, keyOf, keyText, type Obj } from "../kube/objects.ts";
-import { forFindingRoots } from "../kube/reader.ts";
 import { type Client, contextOf, type FunctionClient } from "../reconcile/client.ts";
 import type { Dispatcher, Tally } from "../reconcile/dispatcher.ts";
 import type { WorkItem } from "../reconcile/loop.ts";
-import { isObserved, listRoots, stageOf } from "../reconcile/stage.ts";
+import { listSelectedRoots } from "../reconcile/selected.ts";
+import { isObserved, stageOf } from "../reconcile/stage.ts";
 import { Batcher } from "../util/batcher.ts";
-import { mapLimit } from "../util/concurrency.ts";
 import { messageOf } from "../util/errors.ts";
 import { uniqueBy } from "../util/values.ts";
 import { listAlarms } from "./alarms.ts";
@@ -19,9 +17,6 @@ import { type Coverage, coverageOf, union } from "./filter.ts";
 import type { InterestTrigger } from "./interest.ts";
 import { parseKey } from "./keys.ts";
 import { renewLease } from "./lease.ts";
-
-/** Roots can be large, so they are listed in small pages. */
-const PAGE_SIZE = 100;
 
 /** Reconciles every root, like an informer's resync. Because of the sweep, a lost event is only a delay. */
 export class Sweeper {
@@ -52,7 +47,7 @@ export class Sweeper {
     }
 
     // The roots are listed again. One that appeared meanwhile may have relied on a part of the filter that has just gone.
-    const roots = await eachRoot(client, (_, root) => ({
+    const roots = await listSelectedRoots(client, (_, root) => ({
       key: keyOf(root),
       failing: conditionOf(root, "Reconciled")?.status === "False",
     }));
@@ -70,16 +65,6 @@ export class Sweeper {
   }
 }
 
-/** Gives what `pick` makes of each root, but for the unselected ones. */
-async function eachRoot<R>({ fn, read, settings }: FunctionClient, pick: (def: Root, root: Obj) => R): Promise<R[]> {
-  const lists = await mapLimit(fn.roots, 1, (def) =>
-    listRoots(def, forFindingRoots(read), { pageSize: PAGE_SIZE }, (root) =>
-      isUnselected(def, root, settings) ? undefined : pick(def, root),
-    ),
-  );
-  return lists.flat();
-}
-
 /** Lists the events that a root needs now. A paused root needs none, since its next pass widens the filter again. */
 export async function interestsNow(def: Root, root: Obj, client: Client): Promise<Interest[]> {
   return isObserved(def, await stageOf(def, root, client.settings)) ? interestsOf(def, root, contextOf(client)) : [];
@@ -89,7 +74,7 @@ export async function interestsNow(def: Root, root: Obj, client: Client): Promis
 async function surveyInterest(client: FunctionClient): Promise<Coverage> {
   const failures: unknown[] = [];
   // Each root is asked on arrival, so that none is kept in memory.
-  const asked = await eachRoot(client, (def, root) =>
+  const asked = await listSelectedRoots(client, (def, root) =>
     interestsNow(def, root, client)
       .then(coverageOf)
       .catch((error): Coverage => {

@@ -73,3 +73,8 @@ export function timestamp(time: Date): string {
 export function earliest(times: (Date | undefined)[]): Date | undefined {
   return times.reduce((first, time) => (time && (!first || time < first) ? time : first), undefined);
 }
+
+/** Lists the texts that occur more than once. */
+export function repeatedIn(texts: string[]): string[] {
+  return [...groupBy(texts, String)].flatMap(([text, same]) => (same.length > 1 ? [text] : []));
+}

@@ -29,10 +29,4 @@ export const dataPath = (path: string) => packagePath(`test/data/${path}`);
 export const dataObjects = (path: string) => readObjects(dataPath(path));
 export const dataJson = (path: string) => JSON.parse(readFileSync(dataPath(path), "utf8"));
 
-/** Makes a `plan` that changes its input fail. */
-export function deepFreeze<T>(value: T): T {
-  if (typeof value === "object" && value !== null && !ArrayBuffer.isView(value)) {
-    for (const each of Object.values(Object.freeze(value))) deepFreeze(each);
-  }
-  return value;
-}
+export { deepFreeze } from "../../testing/freeze.ts";

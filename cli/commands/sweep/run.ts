@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { PING_EVENT } from "../../../shared/api/install.ts";
-import { isUnselected } from "../../../shared/api/selection.ts";
 import { type Key, keyOf, keyText } from "../../../shared/kube/objects.ts";
-import { forFindingRoots } from "../../../shared/kube/reader.ts";
-import type { FunctionClient } from "../../../shared/reconcile/client.ts";
-import { byMetadata, listRoots } from "../../../shared/reconcile/stage.ts";
+import { listSelectedRoots, type SweepScope } from "../../../shared/reconcile/selected.ts";
+import { byMetadata } from "../../../shared/reconcile/stage.ts";
 import type { Runtime } from "../../../shared/server/runtime.ts";
 import { mapLimit } from "../../../shared/util/concurrency.ts";
 import { messageOf } from "../../../shared/util/errors.ts";
@@ -22,9 +20,6 @@ export interface Swept {
   errors?: { root: string; error: string }[];
 }
 
-/** What decides which roots a sweep runs. */
-type Scope = Pick<FunctionClient, "fn" | "read" | "settings">;
-
 const ROOTS_AT_ONCE = 4;
 const MAX_LOCAL_SWEEPS = 10;
 
@@ -41,7 +36,7 @@ export async function askForSweep(invoker: Invoker): Promise<Swept> {
 }
 
 /** Asks for each deferred root's pass directly, since nothing reports when the broker has delivered them. */
-export async function seeThrough(swept: Swept, invoker: Invoker, scope: Scope): Promise<Swept> {
+export async function seeThrough(swept: Swept, invoker: Invoker, scope: SweepScope): Promise<Swept> {
   const { fn } = scope;
   const keys = await rootKeysOf(scope);
   const tenth = Math.ceil(keys.length / 10);
@@ -85,11 +80,8 @@ export async function sweepHere(runtime: Runtime): Promise<Swept> {
   }
 }
 
-async function rootKeysOf({ fn, read, settings }: Scope): Promise<Key[]> {
-  const lists = await mapLimit(fn.roots, 1, (def) =>
-    listRoots(byMetadata(def), forFindingRoots(read), {}, (root) =>
-      isUnselected(def, root, settings) ? undefined : keyOf(root),
-    ),
+function rootKeysOf({ fn, read, settings }: SweepScope): Promise<Key[]> {
+  return listSelectedRoots({ fn: { ...fn, roots: fn.roots.map(byMetadata) }, read, settings }, (_, root) =>
+    keyOf(root),
   );
-  return lists.flat();
 }
