@@ -1,5 +1,6 @@
 import express, { type Request, type Response } from "express";
 import { BadRequest, Unavailable } from "../util/errors.ts";
+import { makeRoom } from "../util/garbage.ts";
 import { countValues } from "../util/json-stream.ts";
 
 /* Anyone can send a body, and parsed JSON can take thirty times its bytes. So each is charged the memory that it will take. */
@@ -29,6 +30,7 @@ export function readBody(request: Request, response: Response, mebibytes: number
       throw new BadRequest(`the body is too large: it would take over ${MAX_COST / MIB} MiB once it is parsed`, 413);
     if (isOver || charged - own + cost > MAX_COST + (cost < SMALL_COST ? RESERVE : 0))
       throw new Unavailable("too many large requests are under way; try again");
+    if (cost >= SMALL_COST) makeRoom(cost - own);
     charged += cost - own;
     own = cost;
   };
@@ -40,6 +42,7 @@ export function readBody(request: Request, response: Response, mebibytes: number
         work();
       } catch (error) {
         // The rest of the body is not wanted, and the connection closes with the answer.
+        request.pause();
         if (!response.headersSent) response.setHeader("connection", "close");
         reject(error);
       }
@@ -55,7 +58,8 @@ export function readBody(request: Request, response: Response, mebibytes: number
     });
     request.on("data", ({ length }: Buffer) => {
       received += length;
-      if (received > own && received <= limit) attempt(() => charge(received));
+      const cost = received * COST.byte;
+      if (cost > own && received <= limit) attempt(() => charge(cost));
     });
   });
 }

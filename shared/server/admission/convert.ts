@@ -1,6 +1,8 @@
 import type { Api } from "../../api/crd.ts";
 import { groupOf, type Obj, sameKind } from "../../kube/objects.ts";
 import { BadRequest, messageOf } from "../../util/errors.ts";
+import { makeRoom } from "../../util/garbage.ts";
+import { estimateBytes } from "../../util/memory.ts";
 import { quote } from "../../util/text.ts";
 import { isRecord } from "../../util/values.ts";
 
@@ -11,6 +13,10 @@ export interface ConversionResponse {
 }
 
 const PIECE_LENGTH = 64 * 1024;
+/** Each character of a piece is copied twice as text, and then as bytes. */
+const BYTES_TO_SEND = 8;
+/** Each object is written out whole. The largest that the API server takes needs 6 MiB as text. */
+const MAX_OBJECT_MIB = 8;
 
 /** The response to a ConversionReview. Every version converts by way of the stored one. */
 export function convertAll(apis: Api<unknown>[], review: unknown): ConversionResponse {
@@ -19,6 +25,8 @@ export function convertAll(apis: Api<unknown>[], review: unknown): ConversionRes
     throw new BadRequest("not a ConversionReview: request needs desiredAPIVersion and objects");
   }
   const { uid, desiredAPIVersion, objects } = request;
+  if ([uid, ...objects].some((each) => estimateBytes(each) > MAX_OBJECT_MIB * 2 ** 20))
+    throw new BadRequest(`the body is too large: one object in it takes over ${MAX_OBJECT_MIB} MiB of memory`, 413);
   try {
     const convertedObjects = objects.map((object) => convert(apis, object, desiredAPIVersion));
     return { uid, result: { status: "Success" }, convertedObjects };
@@ -36,6 +44,7 @@ export function* reviewText({ convertedObjects = [], ...rest }: ConversionRespon
   for (const [index, object] of convertedObjects.entries()) {
     piece += (index > 0 ? "," : "") + JSON.stringify(object);
     if (piece.length < PIECE_LENGTH) continue;
+    makeRoom(piece.length * BYTES_TO_SEND);
     yield piece;
     piece = "";
   }

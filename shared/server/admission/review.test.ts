@@ -154,6 +154,12 @@ describe("a conversion", () => {
     expect(Math.max(...pieces.map(({ length }) => length))).toBeLessThan(70_000);
   });
 
+  it("refuses an object that is larger than any stored one, and takes the largest that the API server does", () => {
+    const ofMebibytes = (count: number) => tray({ size: "€".padEnd(count * 2 ** 20) });
+    expect(convert("example.com/v1", ofMebibytes(3)).result).toEqual({ status: "Success" });
+    expect(() => convert("example.com/v1", ofMebibytes(5))).toThrow("one object in it takes over 8 MiB");
+  });
+
   it("fails for an unknown version", () => {
     expect(convert("example.com/v3", tray({}))).toEqual({
       uid: "1",
