@@ -72,3 +72,13 @@ it("counts what a pass keeps beside its lists against the shared memory alone", 
   });
   expect(tries).toEqual({ a: 1, b: 2 });
 });
+
+it("calls a namespace heavy only while one of its passes holds much", async () => {
+  const memory = new PassMemory(1);
+  const heavyAfter = (tenths: number) =>
+    memory.run("a", async (budget) => {
+      await listing(budget, tenths);
+      return ["a", "b"].filter((namespace) => memory.isHeavy(namespace));
+    });
+  expect([await heavyAfter(1), await heavyAfter(9), memory.isHeavy("a")]).toEqual([[], ["a"], false]);
+});

@@ -28,6 +28,11 @@ export class ReadBudget {
     this.#pool = pool;
   }
 
+  /** Whether this round or the one before it has kept much. */
+  get isLarge(): boolean {
+    return Math.max(this.#bytes.now, this.#bytes.before) > SMALL_BYTES;
+  }
+
   /** Gives a reader whose answers are counted. */
   meter(read: Reader): Reader {
     return {
@@ -101,20 +106,42 @@ export class PassMemory {
   readonly #pool = { bytes: 0 };
   /** Namespaces take turns at this one place, which has a budget of its own. */
   readonly #alone = new Slots(1);
+  readonly #running = new Set<{ namespace: string | undefined; budget: ReadBudget; isCrowded: boolean }>();
 
   constructor(mebibytes: number) {
     this.#mebibytes = mebibytes;
   }
 
+  /** Whether one of a namespace's passes under way has proved large. */
+  isHeavy(namespace: string | undefined): boolean {
+    return [...this.#running].some((each) => each.namespace === namespace && (each.isCrowded || each.budget.isLarge));
+  }
+
   async run<R>(namespace: string | undefined, pass: (budget: ReadBudget) => Promise<R>): Promise<R> {
-    const budget = new ReadBudget(this.#mebibytes, this.#pool);
+    const running = { namespace, budget: new ReadBudget(this.#mebibytes, this.#pool), isCrowded: false };
+    this.#running.add(running);
     try {
-      return await pass(budget);
-    } catch (error) {
-      if (!(error instanceof Crowded)) throw error;
+      const ended = await unlessCrowded(pass, running.budget);
+      if (ended) return ended.result;
+      running.isCrowded = true;
+      return await this.#alone.hold(() => pass(new ReadBudget(this.#mebibytes)), namespace);
     } finally {
-      budget.release();
+      this.#running.delete(running);
     }
-    return this.#alone.hold(() => pass(new ReadBudget(this.#mebibytes)), namespace);
+  }
+}
+
+/** The error is dropped here, since its stack would keep all that the pass has read in memory. */
+async function unlessCrowded<R>(
+  pass: (budget: ReadBudget) => Promise<R>,
+  budget: ReadBudget,
+): Promise<{ result: R } | undefined> {
+  try {
+    return { result: await pass(budget) };
+  } catch (error) {
+    if (error instanceof Crowded) return undefined;
+    throw error;
+  } finally {
+    budget.release();
   }
 }

@@ -79,7 +79,7 @@ export class Dispatcher {
   /** Bounds the passes under way, so that a storm of events queues up and does not time out together. */
   readonly #slots: Slots;
   readonly #memory: PassMemory;
-  readonly #way = new RightOfWay();
+  readonly #way = new RightOfWay((namespace) => this.#memory.isHeavy(namespace));
   readonly #passes: Batcher<Asked<WorkItem>, PassReport>;
   readonly #mappings: { kinds: Kind<unknown>[]; batcher: Batcher<Asked<Key>, Mapped> }[];
 

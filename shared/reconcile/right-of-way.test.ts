@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { ConfigMap } from "../kube/kinds.ts";
 import type { Reader } from "../kube/reader.ts";
 import { RightOfWay } from "./right-of-way.ts";
@@ -10,7 +10,7 @@ it.each([
 ])("orders the reads of $passes passes in one namespace and one in another", async ({ passes, order }) => {
   const reads: string[] = [];
   const reader = { get: async (_, { name }) => void reads.push(name), as: () => reader } as unknown as Reader;
-  const way = new RightOfWay();
+  const way = new RightOfWay(() => false);
   const start = (name: string, turns: number) =>
     way.run(name, reader, async (read) => {
       for (let turn = 0; turn < turns; turn++) await setImmediate();
@@ -20,4 +20,49 @@ it.each([
   await Promise.all([...Array.from({ length: passes }, () => start("busy", 1)), start("lone", 3)]);
 
   expect(reads).toEqual(order);
+});
+
+/** Starts passes of two reads each in one namespace. A read ends when the test says so. */
+function startPasses(passes: number, isHeavy: boolean, shared?: string) {
+  const open: (() => void)[] = [];
+  const reader = { list: () => new Promise<void>((end) => open.push(end)) } as unknown as Reader;
+  const way = new RightOfWay(() => isHeavy);
+  const pass = async (read: Reader) => {
+    await setImmediate();
+    await Promise.all([read.list(ConfigMap, { shared }), read.list(ConfigMap, { shared })]);
+  };
+  return { open, ended: Promise.all(Array.from({ length: passes }, () => way.run("a", reader, pass))) };
+}
+
+it.each([
+  { passes: 6, isHeavy: true, reads: 4 },
+  { passes: 6, isHeavy: false, reads: 12 },
+  { passes: 3, isHeavy: true, reads: 6 },
+  { passes: 5, isHeavy: true, shared: "all", reads: 10 },
+])("has $reads reads under way for $passes passes if heavy is $isHeavy", async ({ passes, isHeavy, shared, reads }) => {
+  const { open, ended } = startPasses(passes, isHeavy, shared);
+  await expect.poll(() => open.length).toBe(reads);
+  await setImmediate();
+  expect(open).toHaveLength(reads);
+
+  for (let left = passes * 2; left > 0; left--) {
+    open.shift()();
+    await setImmediate();
+  }
+  await ended;
+});
+
+it("holds no read back for over 3 s, however slow the others are", async () => {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const { open, ended } = startPasses(6, true);
+  while (open.length < 4) await setImmediate();
+  await setImmediate();
+
+  await vi.advanceTimersByTimeAsync(2999);
+  expect(open).toHaveLength(4);
+  await vi.advanceTimersByTimeAsync(1);
+  expect(open).toHaveLength(12);
+  for (const end of open) end();
+  await ended;
 });
