@@ -29,7 +29,8 @@ function build(...args: string[]): void {
   execFileSync("buildah", [...STORE, ...BUILD, ...args], { stdio: "inherit" });
 }
 
-async function buildBases(): Promise<void> {
+/** Makes the stand-ins that the Dockerfiles start from. */
+export async function buildBases(): Promise<void> {
   const context = cachePath("image/bases");
   mkdirSync(context, { recursive: true });
   if (!existsSync(join(context, "debian.tar"))) {
@@ -43,10 +44,9 @@ async function buildBases(): Promise<void> {
     build("--layers", "--file", file, "--target", stage, "--tag", name, context);
 }
 
-/** Builds the Dockerfile on stand-ins for its base images, and keeps the result mounted while `use` runs. */
-export async function withImage<T>(use: (image: Image) => Promise<T>): Promise<T> {
-  await buildBases();
-  build("--tag", "lull", packagePath(""));
+/** Builds a folder's Dockerfile, and keeps the result mounted while `use` runs. */
+export async function withImage<T>(folder: string, use: (image: Image) => Promise<T>): Promise<T> {
+  build("--tag", "lull", folder);
   const container = buildah("from", "--pull-never", "lull");
   try {
     const { config } = JSON.parse(buildah("inspect", "--type", "image", "lull")).OCIv1;

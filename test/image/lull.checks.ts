@@ -8,7 +8,6 @@ import { demoObjectsOf, prepareDemo } from "../../cli/dev/demo.ts";
 import { answerTo, freePort } from "../../cli/dev/loopback.ts";
 import { packagePath } from "../../cli/paths.ts";
 import { FUNCTIONS } from "../../cli/registry.ts";
-import { parseObjects } from "../../cli/yaml.ts";
 import { Controller } from "../../functions/tenancy/api.ts";
 import { NOTICES_FILE } from "../../scripts/bill/notices.ts";
 import { rootKinds } from "../../shared/api/define.ts";
@@ -17,7 +16,7 @@ import { ADMISSION, ADMISSION_HOST, TLS_SECRET } from "../../shared/server/admis
 import { aChart, aController } from "../e2e/tenancy/objects.ts";
 import { useCluster } from "../support/use-cluster.ts";
 import { Container, subject } from "./container.ts";
-import { containerOf, type PodSpec } from "./pod.ts";
+import { containerOf, podsIn } from "./pod.ts";
 
 /* The stand-in for Knative starts each process as a container, from the manifests that the image itself prints. */
 
@@ -39,11 +38,7 @@ const configMaps = {
 const flags = Object.keys(configMaps).flatMap((name) => ["--mount-chart", `${name.replace("-", "/")}=${name}`]);
 const printer = new Container({ args: ["manifests", ...flags], readOnlyRoot: true });
 if ((await printer.run()) !== 0) throw new Error(printer.output);
-const pods: Record<string, PodSpec> = Object.fromEntries(
-  parseObjects(printer.output, "lull manifests").flatMap(({ metadata, spec }) =>
-    spec?.template?.spec?.containers ? [[metadata.name, spec.template.spec]] : [],
-  ),
-);
+const pods = podsIn(printer.output);
 
 const podOf = (name: string, env?: Record<string, string>) =>
   containerOf(pods[name], { plane: cluster.dev.plane, configMaps, env });
@@ -137,8 +132,8 @@ it("converts for the API server", async () => {
 });
 
 /** One character beyond Latin-1 doubles the memory that a text takes. */
-function conversionOf(mebibytes: number) {
-  const metadata = { name: "unit", annotations: { note: `€${"x".repeat(2000)}` } };
+function conversionOf(mebibytes: number, noteLength = 2000) {
+  const metadata = { name: "unit", annotations: { note: `€${"x".repeat(noteLength)}` } };
   const unit = { apiVersion: "site.superedge.io/v1alpha2", kind: "NodeUnit", metadata, spec: { nodes: ["a", "b"] } };
   const objects = Array(Math.floor((mebibytes * 2 ** 20) / (Buffer.byteLength(JSON.stringify(unit)) + 1))).fill(unit);
   return JSON.stringify({ request: { uid: "1", desiredAPIVersion: "site.superedge.io/v1alpha1", objects } });
@@ -158,8 +153,10 @@ it("keeps the admission server alive through the largest conversions, and past t
       ({ code }) => code,
     );
   expect(await outcome(conversionOf(30))).toBeOneOf([413, "EPIPE", "ECONNRESET"]);
-  for (const each of await Promise.all(Array(8).fill(largest).map(outcome)))
-    expect(each).toBeOneOf([200, 503, "EPIPE", "ECONNRESET"]);
+  expect(await outcome(conversionOf(15.9, 15.8 * 2 ** 20))).toBe(413);
+  for (const body of [largest, largest, conversionOf(15.9, 3.9 * 2 ** 20)])
+    for (const each of await Promise.all(Array(8).fill(body).map(outcome)))
+      expect(each).toBeOneOf([200, 503, "EPIPE", "ECONNRESET"]);
 
   expect((await convert(largest)).status).toBe(200);
   console.log(`admission peaked at ${container.memory().peak} MiB`);

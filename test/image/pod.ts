@@ -3,8 +3,9 @@ import { join, posix } from "node:path";
 import { ServiceAccount } from "lull/kinds";
 import type { ControlPlane } from "../../cli/dev/control-plane.ts";
 import { mebibytesIn } from "../../cli/manifests/options.ts";
+import { parseObjects } from "../../cli/yaml.ts";
 import { mountConfigMap } from "../../functions/tenancy/testing/kubelet.ts";
-import { inSystem, SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
+import { SYSTEM_NAMESPACE } from "../../shared/api/install.ts";
 import { objectPath } from "../../shared/kube/paths.ts";
 import { Container, type Mount, subject } from "./container.ts";
 
@@ -29,19 +30,30 @@ export interface PodSpec {
 
 export interface Surroundings {
   plane: ControlPlane;
+  /** The pod's namespace, which is lull's own unless given. */
+  namespace?: string;
   /** The data of each ConfigMap that a pod may mount. */
   configMaps: Record<string, Record<string, string>>;
   /** Variables that are added to the pod's, as Knative adds PORT. */
   env?: Record<string, string>;
 }
 
+/** Gives each pod of an install's manifests, by the name of its Service or Deployment. */
+export function podsIn(manifests: string): Record<string, PodSpec> {
+  return Object.fromEntries(
+    parseObjects(manifests, "lull manifests").flatMap(({ metadata, spec }) =>
+      spec?.template?.spec?.containers ? [[metadata.name, spec.template.spec]] : [],
+    ),
+  );
+}
+
 /** Makes a pod's container as a kubelet would: its limits, variables and volumes, and its account's token. */
 export async function containerOf(pod: PodSpec, around: Surroundings) {
   const [{ args, env, resources, securityContext, volumeMounts }] = pod.containers;
-  const { plane, configMaps } = around;
+  const { plane, configMaps, namespace = SYSTEM_NAMESPACE } = around;
 
   async function tokenFor(audiences?: string[]) {
-    const path = `${objectPath(ServiceAccount, inSystem(pod.serviceAccountName))}/token`;
+    const path = `${objectPath(ServiceAccount, { namespace, name: pod.serviceAccountName })}/token`;
     const body = { spec: { audiences } };
     return (await plane.admin.call<{ status: { token: string } }>({ method: "POST", path, body })).status.token;
   }
@@ -55,7 +67,7 @@ export async function containerOf(pod: PodSpec, around: Surroundings) {
   }
 
   const ca = readFileSync(plane.credentials.certFile, "utf8");
-  const account = folderWith({ token: await tokenFor(), "ca.crt": ca, namespace: SYSTEM_NAMESPACE });
+  const account = folderWith({ token: await tokenFor(), "ca.crt": ca, namespace });
   const mounts: Mount[] = [
     { source: account, destination: "/var/run/secrets/kubernetes.io/serviceaccount", readOnly: true },
   ];

@@ -5,7 +5,7 @@ import { alias } from "../support/entries.ts";
 export default defineConfig({
   resolve: { alias },
   test: {
-    include: ["test/image/checks.ts"],
+    include: ["test/image/*.checks.ts"],
     reporters: "verbose",
     testTimeout: 300_000,
     hookTimeout: 300_000,
