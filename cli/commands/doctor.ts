@@ -12,7 +12,7 @@ import { checkCrds, foreignConversions } from "./doctor/crds.ts";
 import { checkKnative, checkWiring } from "./doctor/knative.ts";
 import { checkLeftovers } from "./doctor/leftovers.ts";
 import { checkNamespaces } from "./doctor/namespaces.ts";
-import { probe } from "./doctor/probe.ts";
+import { notProbed, probe } from "./doctor/probe.ts";
 import { checkRbac } from "./doctor/rbac.ts";
 import { checkRisks } from "./doctor/risks.ts";
 import { checkSelection } from "./doctor/selection.ts";
@@ -67,9 +67,9 @@ async function doctor(flags: Flags): Promise<void> {
   const { functions, settings } = installation.install;
   const all = selectsAll(new Settings(settings)) ? CHECKS : { ...CHECKS, selector: checkSelection };
   const checks = functions.length > 0 ? all : { knative: checkKnative, versions: checkVersions, install: notInstalled };
-  const probes = (flags.probe ? functions : []).flatMap(({ name, roots }): [string, Check][] => {
+  const probes = (flags.probe ? functions : []).map(({ name, roots }): [string, Check] => {
     const root = roots.find(({ canary }) => canary);
-    return root ? [[`probe ${name}`, () => probe(installation, name, root, timeoutMs)]] : [];
+    return [`probe ${name}`, async () => (root ? probe(installation, name, root, timeoutMs) : notProbed(name))];
   });
 
   const results: Result[] = [];

@@ -54,6 +54,13 @@ export async function probe(installation: Installation, name: string, root: Root
   }
 }
 
+/** The finding for a function that has no root with a canary. */
+export function notProbed(name: string): Finding {
+  const fault = `${name} was not probed, since none of its roots declares a canary`;
+  const cure = `change one of its roots, and see the result with ${LULL} status`;
+  return { summary: "", faults: [], warnings: [{ fault, cure }] };
+}
+
 /** Gives labels that a selector matches, so that the function does not leave the canary alone. */
 function labelsFor(selector: Selector): Record<string, string> {
   const { matchExpressions: all = [] } = selector;

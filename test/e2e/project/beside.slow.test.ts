@@ -88,6 +88,8 @@ it("runs two projects beside lull, and uninstalls one without touching the other
     JSON.parse(await cluster.kubectl(["get", "-f", "-", "-o", "json"], text)).items.map(({ metadata }) => metadata.uid);
   const before = await Promise.all(texts.map(uidsIn));
   const env = { KUBECONFIG: cluster.dev.plane.kubeconfig };
+  const { stdout } = await lull(["doctor", "--probe", "--project", red], { env });
+  expect(stdout).toMatch(/^warn +probe notes: notes was not probed/m);
   expect(await lull(["uninstall", "--project", red], { env })).toMatchObject({ code: 0 });
   expect(await Promise.all(texts.map(uidsIn))).toEqual(before);
   expect(await cluster.kubectl(["get", "clusterroles,validatingadmissionpolicies", "-o", "name"])).not.toContain(
