@@ -36,8 +36,7 @@ export function rolloutCommand(): Command {
     .action((text: string, flags: ClusterFlags & { revision?: number }) =>
       showHistory(new Subject(connect(flags), text, POOLS), flags),
     );
-  const verbs = [
-    status,
+  const ofPools = [
     history,
     changing("undo", "give a MachineDeployment an earlier template", POOLS, undo).option(
       "--to-revision <number>",
@@ -45,12 +44,15 @@ export function rolloutCommand(): Command {
       revisionIn("--to-revision"),
     ),
     changing("restart", "replace every Machine of a MachineDeployment", POOLS, restart),
+  ];
+  const verbs = [
+    status,
+    ...(PROJECT ? [] : ofPools),
     changing("pause", "hold a rollout", ROLLOUT_KINDS, pause),
     changing("resume", "let a paused rollout go on", ROLLOUT_KINDS, resume),
   ];
   const rollout = new Command("rollout").description("follow and steer a MachineDeployment, EDeployment or Controller");
-  // The other verbs change fields that only lull's own kinds have.
-  for (const each of PROJECT ? [status] : verbs) rollout.addCommand(each);
+  for (const each of verbs) rollout.addCommand(each);
   return rollout;
 }
 

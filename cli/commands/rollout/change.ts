@@ -1,7 +1,7 @@
-import type { MachineDeployment } from "../../../functions/machine-deployment/api.ts";
-import { Controller } from "../../../functions/tenancy/api.ts";
+import { MachineDeployment } from "../../../functions/machine-deployment/api.ts";
+import { EDeployment } from "../../../functions/sites/deployment/api.ts";
 import { isPaused, PAUSED_KEY } from "../../../shared/kube/conditions.ts";
-import type { Obj } from "../../../shared/kube/objects.ts";
+import { includesKind, type Obj } from "../../../shared/kube/objects.ts";
 import { isRecord, timestamp } from "../../../shared/util/values.ts";
 import { CHANGE_CAUSE, findRevision, revisionsOf } from "./history.ts";
 import type { Subject } from "./subject.ts";
@@ -10,21 +10,27 @@ const RESTARTED_AT = "kubectl.kubernetes.io/restartedAt";
 
 /** Says whether a root's spec or lull's mark holds its rollout. */
 export function isHeld(root: Obj): boolean {
-  return isPaused(root) || (isRecord(root.spec) && root.spec.paused === true);
+  return isPaused(root) || (hasPausedField(root) && isRecord(root.spec) && root.spec.paused === true);
+}
+
+/** Any other kind is paused by lull's mark. A project's own `spec.paused` may mean anything. */
+function hasPausedField(root: Obj): boolean {
+  return includesKind([MachineDeployment, EDeployment], root);
 }
 
 export async function pause(subject: Subject): Promise<string> {
-  if (isHeld(await subject.get())) throw new Error(`${subject.name} is already paused`);
-  // A Controller's spec has no such field.
+  const root = await subject.get();
+  if (isHeld(root)) throw new Error(`${subject.name} is already paused`);
   const mark = { metadata: { annotations: { [PAUSED_KEY]: "true" } } };
-  await subject.patch(subject.is(Controller) ? mark : { spec: { paused: true } });
+  await subject.patch(hasPausedField(root) ? { spec: { paused: true } } : mark);
   return "paused";
 }
 
 export async function resume(subject: Subject): Promise<string> {
-  if (!isHeld(await subject.get())) throw new Error(`${subject.name} is not paused`);
+  const root = await subject.get();
+  if (!isHeld(root)) throw new Error(`${subject.name} is not paused`);
   const metadata = { annotations: { [PAUSED_KEY]: null }, labels: { [PAUSED_KEY]: null } };
-  await subject.patch({ metadata, spec: subject.is(Controller) ? undefined : { paused: null } });
+  await subject.patch({ metadata, spec: hasPausedField(root) ? { paused: null } : undefined });
   return "resumed";
 }
 

@@ -33,6 +33,10 @@ it("runs every command for a project, and follows its source", { timeout: 300_00
   for (const [args, text] of Object.entries(answers))
     expect(await own(args), args).toMatchObject({ code: 0, stdout: expect.stringContaining(text) });
 
+  expect((await own("rollout pause banner/welcome")).stdout).toContain("paused");
+  expect(await kubectl("wait banner/welcome --for=condition=Paused")).toMatchObject({ code: 0 });
+  expect((await own("rollout resume banner/welcome")).stdout).toContain("resumed");
+
   edit(dir, "src/plan.ts", "{ data: { text } }", "{ data: { text: text.toUpperCase( } }");
   await dev.says(/^not rebuilt: src\/plan\.ts:\d+:\d+: /m);
   edit(dir, "src/plan.ts", "toUpperCase(", "toUpperCase()");
