@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, it, onTestFinished, vi } from "vitest";
+import { gates } from "../../test/support/gates.ts";
 import { ConfigMap } from "../kube/kinds.ts";
 import type { Reader } from "../kube/reader.ts";
 import { RightOfWay } from "./right-of-way.ts";
@@ -24,14 +25,14 @@ it.each([
 
 /** Starts passes of two reads each in one namespace. A read ends when the test says so. */
 function startPasses(passes: number, isHeavy: boolean, shared?: string) {
-  const open: (() => void)[] = [];
-  const reader = { list: () => new Promise<void>((end) => open.push(end)) } as unknown as Reader;
+  const { started, work, finish } = gates();
+  const reader = { list: work } as unknown as Reader;
   const way = new RightOfWay(() => isHeavy);
   const pass = async (read: Reader) => {
     await setImmediate();
     await Promise.all([read.list(ConfigMap, { shared }), read.list(ConfigMap, { shared })]);
   };
-  return { open, ended: Promise.all(Array.from({ length: passes }, () => way.run("a", reader, pass))) };
+  return { started, finish, ended: Promise.all(Array.from({ length: passes }, () => way.run("a", reader, pass))) };
 }
 
 it.each([
@@ -40,29 +41,26 @@ it.each([
   { passes: 3, isHeavy: true, reads: 6 },
   { passes: 5, isHeavy: true, shared: "all", reads: 10 },
 ])("has $reads reads under way for $passes passes if heavy is $isHeavy", async ({ passes, isHeavy, shared, reads }) => {
-  const { open, ended } = startPasses(passes, isHeavy, shared);
-  await expect.poll(() => open.length).toBe(reads);
+  const { started, finish, ended } = startPasses(passes, isHeavy, shared);
+  await expect.poll(() => started.length).toBe(reads);
   await setImmediate();
-  expect(open).toHaveLength(reads);
+  expect(started).toHaveLength(reads);
 
-  for (let left = passes * 2; left > 0; left--) {
-    open.shift()();
-    await setImmediate();
-  }
+  for (let read = 0; read < passes * 2; read++) await finish(read);
   await ended;
 });
 
 it("holds no read back for over 3 s, however slow the others are", async () => {
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   onTestFinished(() => void vi.useRealTimers());
-  const { open, ended } = startPasses(6, true);
-  while (open.length < 4) await setImmediate();
+  const { started, finish, ended } = startPasses(6, true);
+  while (started.length < 4) await setImmediate();
   await setImmediate();
 
   await vi.advanceTimersByTimeAsync(2999);
-  expect(open).toHaveLength(4);
+  expect(started).toHaveLength(4);
   await vi.advanceTimersByTimeAsync(1);
-  expect(open).toHaveLength(12);
-  for (const end of open) end();
+  expect(started).toHaveLength(12);
+  for (const read of started.keys()) await finish(read);
   await ended;
 });
