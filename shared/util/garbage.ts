@@ -11,7 +11,7 @@ const COLLECT_AFTER_BYTES = 32 * 2 ** 20;
 let taken = 0;
 let collect: (() => void) | undefined;
 
-/** Call this before taking so many bytes. It collects the garbage whenever 32 MiB have been taken, in about 10 ms. */
+/** Call this before taking so many bytes. It collects the garbage whenever 32 MiB have been taken. */
 export function makeRoom(bytes: number): void {
   taken += bytes;
   if (taken < COLLECT_AFTER_BYTES) return;

@@ -1,4 +1,4 @@
-import { includesKind, type Key, type Kind, keyText, type Obj, sameKind } from "../../../shared/kube/objects.ts";
+import { includesKind, type Key, type Kind, keyText, type Obj } from "../../../shared/kube/objects.ts";
 import { objectPath } from "../../../shared/kube/paths.ts";
 import type { Reader } from "../../../shared/kube/reader.ts";
 import type { Connection } from "../cluster/connect.ts";
@@ -22,10 +22,6 @@ export class Subject {
     this.#connection = connection;
     this.#kind = def.kind;
     this.#key = key;
-  }
-
-  is(kind: Kind<unknown>): boolean {
-    return sameKind(this.#kind, kind);
   }
 
   async get<T extends Obj>(): Promise<T> {
